@@ -1,0 +1,65 @@
+"""Check our Java with `javac -Xlint` and google-java-format.
+
+lint_java.py                  check everything
+lint_java.py --fix PATH ...   reformat these files and folders
+"""
+
+import importlib
+import pkgutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pracrepair
+from pracrepair.project.jars import fetch_jars
+from pracrepair.project.java_tool import JavaTool
+from pracrepair.project.jdk import QUICK_START, tool_jdk
+
+FORMATTER = "com.google.googlejavaformat:google-java-format:1.28.0:all-deps"
+# The three left out speak of the JDK's release level and of other people's jars.
+LINT = ("-Xlint:all,-options,-path,-classfile", "-Werror")
+PACKAGES = ("project", "instrumentation", "cpg_loader", "validation", "patterns")
+ROOT = Path(__file__).parent.parent
+
+
+def java_tools() -> set[JavaTool]:
+    modules = pkgutil.walk_packages(pracrepair.__path__, "pracrepair.")
+    names = (module.name for module in modules if module.name.split(".")[1] in PACKAGES)
+    values = (value for name in names for value in vars(importlib.import_module(name)).values())
+    return {value for value in values if isinstance(value, JavaTool)}
+
+
+def java_files(places: list[Path]) -> list[Path]:
+    return [file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*.java")))]
+
+
+def formatted(files: list[Path], *flags: str) -> bool:
+    [jar] = fetch_jars([FORMATTER], ["*:*"])
+    command = [tool_jdk().program("java"), *QUICK_START, "-jar", jar, *flags, *files]
+    return subprocess.run(command, check=False).returncode == 0
+
+
+def lints_clean(tool: JavaTool) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        classes = Path(scratch, "classes")
+        classes.mkdir()
+        finished = tool.compile(classes, LINT)
+    print(f"javac -Xlint {tool.name}: {'clean' if finished.status == 0 else finished.output}")
+    return finished.status == 0
+
+
+def main() -> bool:
+    if sys.argv[1:2] == ["--fix"]:
+        return formatted(java_files([Path(place) for place in sys.argv[2:]]), "--replace")
+    # Files in a `samples` folder are test input, whose layout is part of the test.
+    ours = [
+        file for file in java_files([ROOT / "src", ROOT / "tests", ROOT / "benchmarks"]) if "samples" not in file.parts
+    ]
+    checks = [formatted(ours, "--dry-run", "--set-exit-if-changed")]
+    checks += [lints_clean(tool) for tool in sorted(java_tools(), key=lambda tool: tool.name)]
+    return all(checks)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

@@ -1,0 +1,1 @@
+"""PracRepair: repairs a Java project with a failing test by debugging it."""

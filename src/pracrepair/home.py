@@ -1,0 +1,54 @@
+"""Where runs and caches live, and how a cache entry is made safely."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+
+def home() -> Path:
+    chosen = os.environ.get("PRACREPAIR_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("pracrepair")
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short key for the given content."""
+    total = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else part.encode("utf-8", "surrogatepass")
+        total.update(len(data).to_bytes(8, "big") + data)
+    return total.hexdigest()[:16]
+
+
+def cached(folder: Path, fill: Callable[[Path], object]) -> Path:
+    """Return `folder`, first having `fill` make it under another name, so that it exists whole or not at all."""
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            partial = folder.with_name(f"{folder.name}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            fill(partial)
+            partial.rename(folder)
+    return folder
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step: a crash or a full disk leaves the old content."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace"))
+        if path.exists():
+            shutil.copymode(path, partial)
+        Path(partial).replace(path)
+    finally:
+        Path(partial).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""What runs inside the test JVM, and the reading of what it records."""

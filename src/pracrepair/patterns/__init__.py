@@ -1,0 +1,1 @@
+"""Repair without a model: a search over typed edits."""

@@ -1,0 +1,135 @@
+"""Child processes: they get no secrets, their output is bounded, and they never outlive us."""
+
+import contextlib
+import functools
+import os
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from pracrepair import reaper
+from pracrepair.errors import EnvironmentFault
+
+KEPT_BYTES = 1 << 20
+"""How much of a child's output is kept from its start, and again from its end."""
+
+_SECRET = re.compile(
+    r"(PRACREPAIR|OPENAI|AZURE_OPENAI|ANTHROPIC|DEEPSEEK|OPENROUTER|GEMINI|NEO4J|LANGSMITH|LANGCHAIN)_.*|PGPASSWORD",
+    re.IGNORECASE,
+)
+_reaper_lock = threading.Lock()
+
+Command = Sequence[str | Path]
+
+
+@functools.cache
+def _reaper() -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-I", "-S", reaper.__file__]
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=_environment({}), start_new_session=True
+    )
+
+
+def _tell_reaper(line: str) -> None:
+    with _reaper_lock, contextlib.suppress(BrokenPipeError):
+        pipe = _reaper().stdin
+        assert pipe
+        os.write(pipe.fileno(), f"{line}\n".encode())
+
+
+def _environment(extra: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not _SECRET.fullmatch(name)} | dict(extra)
+
+
+class Child:
+    """A running process in a group of its own. Its stdout and stderr are drained together."""
+
+    def __init__(self, command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+        try:
+            self._process = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=_environment(env or {}),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            message = f"Cannot start {command[0]}: {error.strerror}. Check that it is installed and executable."
+            raise EnvironmentFault(message) from error
+        self.pid = self._process.pid
+        _tell_reaper(f"+{self.pid}")
+        self._killed = False
+        self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
+        self._drainer = threading.Thread(target=self._drain, daemon=True)
+        self._drainer.start()
+
+    def _drain(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as stream:
+            while chunk := os.read(stream.fileno(), 1 << 16):
+                (self._head if len(self._head) < KEPT_BYTES else self._tail).extend(chunk)
+                if (excess := len(self._tail) - KEPT_BYTES) > 0:
+                    del self._tail[:excess]
+                    self._dropped += excess
+
+    @property
+    def output(self) -> str:
+        gap = f"\n[{self._dropped} bytes left out]\n".encode() if self._dropped else b""
+        return (bytes(self._head) + gap + bytes(self._tail)).decode("utf-8", "replace")
+
+    def wait(self, timeout: float | None = None) -> int | None:
+        """The exit status, or None if the process still runs after `timeout` seconds."""
+        try:
+            return self._process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+
+    def kill(self) -> None:
+        """End the process and all that it started. Harmless to repeat."""
+        if self._killed:
+            return
+        self._killed = True
+        descendants = []
+        if self._process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                descendants = psutil.Process(self.pid).children(recursive=True)
+        reaper.kill_group(self.pid)
+        for descendant in descendants:  # Some leave the group, as Gradle's daemon does.
+            with contextlib.suppress(psutil.Error):
+                descendant.kill()
+        self._process.wait()
+        self._drainer.join(timeout=2)
+        _tell_reaper(f"-{self.pid}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.kill()
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int | None
+    """None after a time-out."""
+    output: str
+
+    def tail(self, lines: int = 20) -> str:
+        return "\n".join(self.output.strip().splitlines()[-lines:])
+
+
+def run(command: Command, *, timeout: float, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Finished:
+    """Run a command to its end. A time-out kills it and keeps what it had printed."""
+    with Child(command, cwd=cwd, env=env) as child:
+        status = child.wait(timeout)
+    return Finished(status, child.output)

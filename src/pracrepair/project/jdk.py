@@ -1,0 +1,81 @@
+"""Finding JDKs."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pracrepair.errors import EnvironmentFault
+
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+"""Our JVMs are short-lived, and these flags roughly halve their time and memory."""
+
+_USUAL_PLACES = (
+    ("/usr/lib/jvm", "*"),
+    ("/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
+    ("~/.sdkman/candidates/java", "*"),
+    ("~/.jdks", "*"),
+    ("C:/Program Files/Java", "*"),
+    ("C:/Program Files/Eclipse Adoptium", "*"),
+)
+
+
+@dataclass(frozen=True)
+class Jdk:
+    home: Path
+
+    def program(self, name: str) -> Path:
+        return self.home / "bin" / (f"{name}.exe" if os.name == "nt" else name)
+
+    @property
+    def version(self) -> int:
+        """The feature release: 8, 17, 25."""
+        release = self.home / "release"
+        text = release.read_text(errors="replace") if release.is_file() else ""
+        found = re.search(r'^JAVA_VERSION="(?:1\.)?(\d+)', text, re.MULTILINE)
+        return int(found[1]) if found else 8  # Only builds of JDK 8 come without the file.
+
+
+def default_jdk() -> Jdk:
+    """The JDK that a build started from this shell would use."""
+    if java_home := os.environ.get("JAVA_HOME"):
+        jdk = Jdk(Path(java_home))
+        if not jdk.program("javac").is_file():
+            raise EnvironmentFault(f"JAVA_HOME is {java_home}, which holds no JDK. Point it at a JDK, or unset it.")
+        return jdk
+    if javac := shutil.which("javac"):
+        jdk = Jdk(Path(javac).resolve().parent.parent)
+        if (jdk.home / "release").is_file() or (jdk.home / "jre").is_dir():
+            return jdk
+        # A launcher that stands for some JDK, as on macOS.
+        if newest := max(installed_jdks(), key=lambda found: found.version, default=None):
+            return newest
+    raise EnvironmentFault("No JDK was found. Install JDK 17 or later, and set JAVA_HOME or put javac on PATH.")
+
+
+def installed_jdks() -> Iterator[Jdk]:
+    for folder, pattern in _USUAL_PLACES:
+        for home in sorted(Path(folder).expanduser().glob(pattern)):
+            if Jdk(home).program("javac").is_file():
+                yield Jdk(home)
+
+
+def tool_jdk(at_least: int = 17) -> Jdk:
+    """A JDK for our own tools, whatever the project uses."""
+    chosen = os.environ.get("PRACREPAIR_JAVA_HOME")
+    for jdk in (Jdk(Path(chosen)),) if chosen else (default_jdk(), *installed_jdks()):
+        if jdk.program("javac").is_file() and jdk.version >= at_least:
+            return jdk
+    raise EnvironmentFault(
+        f"PracRepair's own tools need JDK {at_least} or later. Install one and point PRACREPAIR_JAVA_HOME at it; "
+        "the project keeps its own JDK."
+    )
+
+
+def write_argument_file(file: Path, arguments: list[str]) -> str:
+    """Write an @-file for javac (or java 9+), so that no command line grows too long. Returns the argument."""
+    quoted = ('"' + argument.replace("\\", "\\\\").replace('"', '\\"') + '"' for argument in arguments)
+    file.write_bytes(os.fsencode("\n".join(quoted)))
+    return f"@{file}"

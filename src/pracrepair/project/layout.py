@@ -1,0 +1,60 @@
+"""What the build tool says about a project. Every path is absolute; the project's own are in the working copy."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from pracrepair.records import Record
+
+
+class TestSettings(Record):
+    """How the build starts its test JVM and which tests it runs."""
+
+    __test__ = False
+
+    class_path: tuple[Path, ...] = ()
+    """In the build's order, with this module's and its siblings' class folders."""
+    jvm_args: tuple[str, ...] = ()
+    """With system properties and `-ea`, and placeholders resolved."""
+    environment: dict[str, str] = Field(default_factory=dict)
+    directory: Path
+    classes: tuple[str, ...] = ()
+    """Binary names of the classes that the includes and excludes select. Some may hold no test."""
+    groups: tuple[str, ...] = ()
+    """JUnit 4 categories, JUnit 5 tag expressions or TestNG groups."""
+    excluded_groups: tuple[str, ...] = ()
+    suite_files: tuple[Path, ...] = ()
+
+
+class Module(Record):
+    name: str
+    directory: Path
+    jdk: Path
+    """The home of the JDK that compiles and tests this module."""
+    encoding: str = "UTF-8"
+    source_roots: tuple[Path, ...] = ()
+    """Handwritten production code: all that a patch may change."""
+    generated_roots: tuple[Path, ...] = ()
+    test_roots: tuple[Path, ...] = ()
+    classes: Path
+    test_classes: tuple[Path, ...] = ()
+    compile_class_path: tuple[Path, ...] = ()
+    """Without this module's own `classes`."""
+    compiler_args: tuple[str, ...] = ()
+    """Language level, processors and the user's flags; no class path, encoding, debug or output option."""
+    test_compiler_args: tuple[str, ...] = ()
+    tests: TestSettings
+
+
+class Layout(Record):
+    root: Path
+    modules: tuple[Module, ...]
+    """In build order."""
+
+    def module_of(self, path: str) -> Module | None:
+        """The module that compiles a source file."""
+        file = self.root / path
+        for module in self.modules:
+            if any(map(file.is_relative_to, (*module.source_roots, *module.generated_roots, *module.test_roots))):
+                return module
+        return None

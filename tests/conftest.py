@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED_CACHE = Path(__file__).parent.parent / ".cache"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pracrepair_home(tmp_path_factory):
+    """A home of its own for each session. Only our jars and downloads, which are keyed by content, are kept."""
+    home = tmp_path_factory.mktemp("home")
+    for kept in ("tools", "downloads"):
+        (SHARED_CACHE / kept).mkdir(parents=True, exist_ok=True)
+        (home / kept).symlink_to(SHARED_CACHE / kept, target_is_directory=True)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("PRACREPAIR_", "OPENAI_", "AZURE_OPENAI_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")):
+                patch.delenv(name)
+        patch.setenv("PRACREPAIR_HOME", str(home))
+        yield home
