@@ -1,0 +1,197 @@
+package pracrepair.maven;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import javax.inject.Named;
+import javax.inject.Singleton;
+import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.artifact.DependencyResolutionRequiredException;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.execution.MojoExecutionEvent;
+import org.apache.maven.execution.MojoExecutionListener;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.project.MavenProject;
+
+/**
+ * Writes down how the compiler and Surefire are configured at the moment they start, and steers
+ * them as the file {@code request.properties} asks. Command-line properties could do neither: a POM
+ * overrides them, and other plugins change the configuration while the build runs.
+ */
+@Named("pracrepair")
+@Singleton
+public final class Extension extends AbstractMavenLifecycleParticipant
+    implements MojoExecutionListener {
+  private final Path folder = Paths.get(System.getenv("PRACREPAIR_BUILD"));
+  private final Properties request = new Properties();
+  private final Set<String> awaited = new HashSet<>();
+  private int steps;
+
+  public Extension() throws IOException {
+    try (Reader reader = Files.newBufferedReader(folder.resolve("request.properties"))) {
+      request.load(reader);
+    }
+  }
+
+  @Override
+  public void afterProjectsRead(MavenSession session) {
+    List<String> unwanted = requested("unwanted");
+    for (MavenProject project : session.getProjects()) {
+      if (!"pom".equals(project.getPackaging())) {
+        awaited.add(project.getId());
+      }
+      for (Plugin plugin : project.getBuildPlugins()) {
+        for (PluginExecution execution : plugin.getExecutions()) {
+          List<String> goals = new ArrayList<>(execution.getGoals());
+          goals.removeIf(goal -> unwanted.contains(plugin.getArtifactId() + ":" + goal));
+          execution.setGoals(goals);
+        }
+      }
+    }
+  }
+
+  @Override
+  public synchronized void beforeMojoExecution(MojoExecutionEvent event)
+      throws MojoExecutionException {
+    Parameters mojo = new Parameters(event);
+    try {
+      switch (goal(event)) {
+        case "maven-compiler-plugin:compile":
+          steerCompiler(mojo, "skipMain");
+          break;
+        case "maven-compiler-plugin:testCompile":
+          steerCompiler(mojo, "skip");
+          break;
+        case "maven-surefire-plugin:test":
+          describe(event, event.getProject().getTestClasspathElements());
+          noteArrival(event.getProject(), mojo);
+          steerSurefire(mojo);
+          break;
+        default:
+          // The working copy has no Git folder.
+          mojo.set("failOnNoGitDirectory", false);
+      }
+    } catch (IOException | DependencyResolutionRequiredException error) {
+      throw new MojoExecutionException("PracRepair cannot describe the build", error);
+    }
+  }
+
+  @Override
+  public synchronized void afterMojoExecutionSuccess(MojoExecutionEvent event)
+      throws MojoExecutionException {
+    try {
+      if (goal(event).startsWith("maven-compiler-plugin:")) {
+        describe(event, event.getProject().getCompileClasspathElements());
+      }
+    } catch (IOException | DependencyResolutionRequiredException error) {
+      throw new MojoExecutionException("PracRepair cannot describe the build", error);
+    }
+  }
+
+  @Override
+  public void afterExecutionFailure(MojoExecutionEvent event) {}
+
+  private static String goal(MojoExecutionEvent event) {
+    return event.getExecution().getArtifactId() + ":" + event.getExecution().getGoal();
+  }
+
+  private List<String> requested(String name) {
+    String value = request.getProperty(name, "");
+    return new ArrayList<>(Arrays.asList(value.isEmpty() ? new String[0] : value.split(",")));
+  }
+
+  private boolean asked(String name) {
+    return Boolean.parseBoolean(request.getProperty(name));
+  }
+
+  private void steerCompiler(Parameters mojo, String skip) {
+    mojo.set("debug", true);
+    mojo.set("debuglevel", null);
+    if (!asked("compile")) {
+      mojo.set(skip, true);
+    }
+  }
+
+  /** Once every module has come as far as its tests, all classes are compiled. */
+  private void noteArrival(MavenProject project, Parameters surefire) throws IOException {
+    if (!surefire.isTrue("skip") && !surefire.isTrue("skipTests")) {
+      if (awaited.remove(project.getId()) && awaited.isEmpty()) {
+        Files.write(folder.resolve("described"), new byte[0]);
+      }
+    }
+  }
+
+  private void steerSurefire(Parameters mojo) {
+    if (!asked("test")) {
+      mojo.set("skip", true);
+    }
+    mojo.set("reportsDirectory", new File(folder.toFile(), "reports/" + steps));
+    mojo.set("testFailureIgnore", true);
+    mojo.set("failIfNoTests", false);
+    mojo.set("failIfNoSpecifiedTests", false);
+    mojo.set("skipAfterFailureCount", 0);
+    mojo.set("trimStackTrace", false);
+    mojo.set("printSummary", true);
+    mojo.set("disableXmlReport", false);
+    mojo.set("statelessTestsetReporter", null);
+    mojo.set("reportNameSuffix", null);
+    Object argLine = mojo.get("argLine");
+    mojo.set("argLine", (argLine == null ? "" : argLine + " ") + request.getProperty("argLine"));
+    if (!requested("includes").isEmpty()) {
+      mojo.set("test", null);
+      mojo.set("includesFile", null);
+      mojo.set("includes", requested("includes"));
+    }
+    if (!requested("excludes").isEmpty()) {
+      List<Object> excludes = new ArrayList<>(requested("excludes"));
+      List<?> own = (List<?>) mojo.get("excludes");
+      excludes.addAll(own == null || own.isEmpty() ? Arrays.asList("**/*$*") : own);
+      mojo.set("excludes", excludes);
+    }
+  }
+
+  private void describe(MojoExecutionEvent event, List<String> classPath) throws IOException {
+    MavenProject project = event.getProject();
+    Parameters mojo = new Parameters(event);
+    Map<String, Object> step = new LinkedHashMap<>();
+    step.put("goal", event.getExecution().getGoal());
+    step.put("version", event.getExecution().getVersion());
+    step.put("module", project.getArtifactId());
+    step.put("directory", project.getBasedir());
+    step.put("output", project.getBuild().getDirectory());
+    step.put("classes", project.getBuild().getOutputDirectory());
+    step.put("class_path", classPath);
+    step.put("parameters", mojo.all());
+    step.put("java_home", mojo.javaHome());
+    step.put("processor_path", mojo.call("resolveProcessorPathEntries"));
+    step.put("arg_line", lateBound(mojo.get("argLine"), project.getProperties()));
+    step.put("user_properties", event.getSession().getUserProperties());
+    Path partial = folder.resolve("step.partial");
+    Files.write(partial, Json.of(step).getBytes(StandardCharsets.US_ASCII));
+    Path whole = folder.resolve("step-" + (100000 + ++steps) + ".json");
+    Files.move(partial, whole, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static String lateBound(Object argLine, Properties properties) {
+    String line = argLine == null ? "" : argLine.toString();
+    for (String name : properties.stringPropertyNames()) {
+      line = line.replace("@{" + name + "}", properties.getProperty(name));
+    }
+    return line;
+  }
+}

@@ -1,0 +1,41 @@
+"""Finding the program that starts a build tool: the project's wrapper if it has one, or else the installed tool."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from pracrepair.errors import EnvironmentFault
+
+ToolName = Literal["Maven", "Gradle"]
+
+_PROGRAMS = {"Maven": "mvn", "Gradle": "gradle"}
+_WINDOWS_WRAPPERS = {"Maven": "mvnw.cmd", "Gradle": "gradlew.bat"}
+_WRAPPER_FOLDERS = {"Maven": ".mvn/wrapper", "Gradle": "gradle/wrapper"}
+
+
+def launcher(root: Path, tool: ToolName) -> list[str]:
+    command = wrapper(root, tool) or installed(tool)
+    if not command:
+        program = _PROGRAMS[tool]
+        raise EnvironmentFault(
+            f"{tool} was not found. Install it and put {program} on PATH, or add the {program}w wrapper to the project."
+        )
+    return command
+
+
+def installed(tool: ToolName) -> list[str] | None:
+    program = shutil.which(_PROGRAMS[tool])
+    return [program] if program else None
+
+
+def wrapper(root: Path, tool: ToolName) -> list[str] | None:
+    script = root / (_WINDOWS_WRAPPERS[tool] if os.name == "nt" else f"{_PROGRAMS[tool]}w")
+    if not script.is_file() or not (root / _WRAPPER_FOLDERS[tool]).is_dir():
+        return None
+    if os.name == "nt":
+        return [str(script)]
+    # A checkout made on Windows, or from a zip file, has lost the right to execute and may have gained carriage
+    # returns. The shell gets the text itself, with the script's path as $0.
+    text = os.fsdecode(script.read_bytes()).replace("\r\n", "\n")
+    return ["bash" if "bash" in text.partition("\n")[0] else "sh", "-c", text, str(script)]

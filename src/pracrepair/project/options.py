@@ -1,0 +1,40 @@
+"""What a user can say about how their project is built."""
+
+from pydantic import ConfigDict, Field
+
+from pracrepair.records import Record
+
+
+class ExplicitModule(Record):
+    """A `[[module]]` table of pracrepair.toml, for a project that neither Maven nor Gradle builds.
+
+    Paths start at the project's root. Modules come in build order, and each sees the classes of those before it.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = "main"
+    directory: str = "."
+    """Where its tests run."""
+    source_roots: tuple[str, ...] = ()
+    test_roots: tuple[str, ...] = ()
+    resource_roots: tuple[str, ...] = ()
+    class_path: tuple[str, ...] = ()
+    """Jars and folders, the test framework's included. Patterns such as `lib/*.jar` are expanded."""
+    encoding: str = "UTF-8"
+    compiler_args: tuple[str, ...] = ()
+    jvm_args: tuple[str, ...] = ()
+    environment: dict[str, str] = Field(default_factory=dict)
+    includes: tuple[str, ...] = ()
+    """Which classes are tests, in Surefire's patterns and with its defaults."""
+    excludes: tuple[str, ...] = ()
+
+
+class BuildOptions(Record):
+    build_args: tuple[str, ...] = ()
+    modules: tuple[ExplicitModule, ...] = ()
+    confine: bool = False
+    timeout: float = 1800
+    """Seconds for one run of the build."""
+    test_timeout: float = 120
+    """Seconds after which one test method in the build counts as hanging."""

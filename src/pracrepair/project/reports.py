@@ -1,0 +1,59 @@
+"""Reading the JUnit XML reports that build tools write."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from pracrepair.records import TestResult
+
+_LONGEST_TEXT = 20_000
+_NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
+_METHOD = re.compile(r"(?P<method>[^(\[{]*)(?:\([^)]*\)|\{[^}]*\})?\s*(?P<case>.*)", re.DOTALL)
+
+
+def read_reports(folder: Path) -> list[TestResult]:
+    return [result for file in sorted(folder.rglob("TEST-*.xml")) for result in _read(file)]
+
+
+def identify(class_name: str, name: str) -> tuple[str, str]:
+    """The test id and the case for the names that runners give: `adds`, `adds[2]`, `adds(int, int)[2]`."""
+    class_name = class_name.partition("[")[0].strip()
+    parts = _METHOD.fullmatch(name)
+    assert parts
+    method = parts["method"].strip()
+    if method in _NO_METHOD or method == class_name:
+        return class_name, parts["case"]
+    return f"{class_name}#{method}", parts["case"]
+
+
+def _read(file: Path) -> Iterator[TestResult]:
+    # A JVM that dies leaves a report that breaks off. What comes before the break still counts.
+    with contextlib.suppress(ElementTree.ParseError), file.open("rb") as stream:
+        suite = ""
+        for event, element in ElementTree.iterparse(stream, ("start", "end")):
+            if event == "start" and element.tag == "testsuite":
+                suite = element.get("name", "")
+            elif event == "end" and element.tag == "testcase":
+                yield _result(element, suite)
+                element.clear()
+
+
+def _result(case: ElementTree.Element, suite: str) -> TestResult:
+    test, label = identify(case.get("classname") or suite, case.get("name", ""))
+    seconds = float(re.sub(r"[^\d.]", "", case.get("time", "")) or 0)
+    # A test that passed when Surefire ran it again has only `flakyFailure` children, and counts as passed.
+    fault = next((child for child in case if child.tag in ("failure", "error")), None)
+    if fault is None:
+        skipped = case.find("skipped") is not None
+        return TestResult(id=test, case=label, status="skipped" if skipped else "passed", seconds=seconds)
+    return TestResult(
+        id=test,
+        case=label,
+        status="failed" if fault.tag == "failure" else "error",
+        exception=fault.get("type", "").partition(":")[0],
+        message=fault.get("message", "")[:_LONGEST_TEXT],
+        stack=(fault.text or "").strip()[:_LONGEST_TEXT],
+        seconds=seconds,
+    )
