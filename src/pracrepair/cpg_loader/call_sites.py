@@ -1,0 +1,66 @@
+"""Every call that a file spells out. Joern is checked against this list, since it skips some code without a word."""
+
+from dataclasses import dataclass
+
+from tree_sitter import Node, Query, QueryCursor
+
+from pracrepair.cpg_loader.positions import Position, climb, position_of
+from pracrepair.project.sources import SourceFile
+from pracrepair.project.syntax import JAVA, simple_type, text_of
+
+CONSTRUCTOR = "<init>"
+
+_SITES = Query(
+    JAVA,
+    """[(method_invocation) (method_reference) (object_creation_expression) (explicit_constructor_invocation)
+        (enum_constant)] @site""",
+)
+_CLASSES = ("class_declaration", "enum_declaration", "record_declaration")
+
+
+@dataclass(frozen=True)
+class CallSite:
+    path: str
+    start: Position
+    """Of the whole expression, receiver included."""
+    line: int
+    """Of the name."""
+    name: str
+    arguments: int | None
+    """How many; unknown for a method reference."""
+    qualifier: str
+    """What stands before the dot, if that is one word; for a constructor, its class's simple name."""
+    qualified: bool
+
+
+def call_sites(file: SourceFile) -> list[CallSite]:
+    """Inner calls come before outer ones."""
+    nodes = QueryCursor(_SITES).captures(file.outline.root).get("site", [])
+    return [_site(file, node) for node in sorted(nodes, key=lambda node: (node.end_byte, -node.start_byte))]
+
+
+def _site(file: SourceFile, node: Node) -> CallSite:
+    listed = node.child_by_field_name("arguments")
+    arguments: int | None = sum(not child.is_extra for child in listed.named_children) if listed else 0
+    receiver = node.child_by_field_name("object")
+    named = node.child_by_field_name("name") or node
+    if node.type == "method_reference":
+        receiver, named, arguments = node.children[0], node.children[-1], None
+    name = text_of(named)
+    qualifier = text_of(receiver) if receiver and receiver.child_count == 0 else ""
+    if node.type == "method_reference" and name == "new":
+        name, qualifier = CONSTRUCTOR, simple_type(text_of(receiver))
+    elif not node.type.startswith("method_"):
+        name, qualifier = CONSTRUCTOR, _class_made(node)
+    line = named.start_point[0] + 1
+    return CallSite(file.path, position_of(file, node), line, name, arguments, qualifier, receiver is not None)
+
+
+def _class_made(node: Node) -> str:
+    if node.type == "object_creation_expression":
+        return simple_type(text_of(node.child_by_field_name("type")))
+    owner = climb(node, _CLASSES)
+    if owner and text_of(node.child_by_field_name("constructor")) == "super":
+        extended = owner.child_by_field_name("superclass")
+        return simple_type(text_of(extended.named_children[-1])) if extended else ""
+    return text_of(owner.child_by_field_name("name")) if owner else ""

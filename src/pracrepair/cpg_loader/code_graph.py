@@ -1,0 +1,217 @@
+"""A project's code property graph: built in the background, held by Neo4j, asked in Cypher."""
+
+import contextlib
+import json
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeVar
+
+from filelock import FileLock
+
+from pracrepair.cpg_loader.body import BODY, BodyNode, tree
+from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
+from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
+from pracrepair.cpg_loader.skeleton import skeleton
+from pracrepair.cpg_loader.store import Store, maker
+from pracrepair.errors import EnvironmentFault
+from pracrepair.home import cached, digest, home
+from pracrepair.process import Child
+from pracrepair.project.project import Project
+from pracrepair.project.sources import Sources
+from pracrepair.project.syntax import Method
+
+__all__ = ["Caller", "CodeGraph", "Neo4jServer"]
+
+log = logging.getLogger(__name__)
+
+_Resource = TypeVar("_Resource", Child, PrivateNeo4j, Store)
+
+_BODIES_A_TRANSACTION = 50
+_THE_METHOD = """
+MATCH (file:PracRepair {key: $file}) USING INDEX file:PracRepair(key)
+MATCH (file)<-[:SOURCE_FILE]-(method:METHOD) WHERE $start IN method.starts"""
+_WHERE_BODY = " RETURN method.key AS key, method.body AS body"
+_CALLERS = """
+MATCH (method)<-[dispatch:DISPATCHES_TO*0..1]-(named)<-[link:CALL|MAY_CALL]-(call)
+WHERE all(step IN dispatch WHERE call.receiver IN step.receivers)
+RETURN call.path AS path, call.line AS line, type(link) = 'CALL' AS certain, call.analysed AS analysed,
+       CASE WHEN named = method THEN '' ELSE coalesce(named.reference, named.NAME) END AS through,
+       named.library IS NOT NULL AS library"""
+_ALL_METHODS = "MATCH (method:PracRepair:METHOD) WHERE method.key STARTS WITH $prefix AND method.body IS NOT NULL"
+
+
+@dataclass(frozen=True)
+class Caller:
+    path: str
+    line: int
+    certain: bool
+    """False if only its name and number of arguments tie the call to the method."""
+    analysed: bool
+    """False if Joern skipped the call."""
+    through: str
+    """The overridden method that the call names, if it does not name this one."""
+    library: bool
+    """Whether `through` belongs to a library or the JDK."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    id: str
+    server: Neo4jServer
+    store: Store
+    folder: Path
+
+
+def _never(path: str) -> bool:
+    return False
+
+
+class CodeGraph:
+    """Nothing runs until `start` or the first query. Thread-safe.
+
+    `server` is the user's, or a private one that the caller started early and will close; by default we start one.
+    """
+
+    def __init__(
+        self, project: Project, server: Neo4jServer | PrivateNeo4j | None = None, hidden: Callable[[str], bool] = _never
+    ) -> None:
+        self.sources = Sources(file for file in project.sources if not hidden(file.path))
+        """The files that may be shown."""
+        self._project = project
+        self._server = server
+        self._lock = threading.Lock()
+        self._resources = contextlib.ExitStack()
+        self._closed = False
+        self._loading: Future[Loaded] | None = None
+
+    def start(self) -> None:
+        """Returns at once."""
+        self._started()
+
+    def wait(self) -> Loaded:
+        return self._started().result()
+
+    def callers(self, method: Method) -> list[Caller]:
+        """Those in hidden files too."""
+        return [Caller(**row) for row in self._about(method, _CALLERS)]
+
+    def body(self, method: Method) -> BodyNode | None:
+        """None if Joern skipped the method. Static blocks come with the rest of their class's initialisation."""
+        [row] = self._about(method, _WHERE_BODY)
+        if not row["body"]:
+            return None
+        self._load_bodies([row])
+        return tree(row["key"], self.wait().store.query(BODY, key=row["key"]))
+
+    def load_every_body(self) -> None:
+        loaded = self.wait()
+        rows = loaded.store.query(_ALL_METHODS + _WHERE_BODY, prefix=f"{loaded.id}:")
+        log.info("Loading the bodies of %d methods", len(rows))
+        for start in range(0, len(rows), _BODIES_A_TRANSACTION):
+            self._load_bodies(rows[start : start + _BODIES_A_TRANSACTION])
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _about(self, method: Method, question: str) -> list[Row]:
+        loaded = self.wait()
+        rows = loaded.store.query(_THE_METHOD + question, file=f"{loaded.id}:{method.path}", start=method.start)
+        if not rows and not loaded.store.is_loaded(f"{loaded.id}:"):
+            raise EnvironmentFault("The code graph was removed from Neo4j while in use. Try again to load it anew.")
+        return rows
+
+    def _load_bodies(self, methods: Sequence[Row]) -> None:
+        loaded = self.wait()
+        with _writing(loaded.id):
+            if missing := [method for method in methods if not loaded.store.is_loaded(method["key"])]:
+                bodies = [read_body(loaded.folder, *method["body"]) for method in missing]
+                whole = Fragment([n for body in bodies for n in body.nodes], [e for body in bodies for e in body.edges])
+                loaded.store.add(loaded.id, whole, completes=[method["key"] for method in missing])
+
+    def _started(self) -> Future[Loaded]:
+        with self._lock:
+            if not self._loading:
+                self._loading = _in_background(self._load)
+            return self._loading
+
+    def _load(self) -> Loaded:
+        connecting = _in_background(self._connect)
+        if isinstance(self._server, Neo4jServer):
+            connecting.result()  # A wrong address or password should not wait for Joern.
+        folder = self._build()
+        server, store = connecting.result()
+        graph = digest(folder.name, maker())
+        with _writing(graph):
+            if not store.is_loaded(f"{graph}:"):
+                nodes, edges = json.loads((folder / "skeleton.json").read_bytes())
+                store.load(graph, self._project.origin.name, Fragment(nodes, edges))
+        log.info("The code graph is ready")
+        return Loaded(graph, server, store, folder)
+
+    def _connect(self) -> tuple[Neo4jServer, Store]:
+        server = self._server or self._own(PrivateNeo4j())
+        if isinstance(server, PrivateNeo4j):
+            server = server.wait()
+        store = self._own(Store(server))
+        store.prepare()
+        # A cold server takes seconds to plan its first queries. It can do that while Joern works.
+        store.add("", Fragment([], []))
+        for question in (_CALLERS, _WHERE_BODY):
+            store.query(_THE_METHOD + question, file="", start=0)
+        store.query(BODY, key="")
+        return server, store
+
+    def _build(self) -> Path:
+        files = [file for file in self._project.sources if not file.path.endswith("module-info.java")]
+        joern = Joern(self._project.layout, files, lambda command: self._own(Child(command)))
+
+        def fill(folder: Path) -> None:
+            log.info("Building the code graph of %d files", len(files))
+            (folder / "skeleton.json").write_text(json.dumps(skeleton(files, joern.run(folder))))
+
+        # The skeleton depends on this package's code as much as on the project's.
+        code = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
+        return cached(home() / "graphs" / digest(joern.key(), *code), fill)
+
+    def _own(self, resource: _Resource) -> _Resource:
+        """Have `close` end it, or end it now if that has already happened."""
+        with self._lock:
+            self._resources.push(resource)
+            if self._closed:
+                self._resources.close()
+                raise EnvironmentFault("The code graph was closed before it was ready.")
+        return resource
+
+
+def _writing(graph: str) -> FileLock:
+    """Only this installation writes to its graphs, so a local lock keeps writers apart on any server."""
+    return FileLock(home() / "graphs" / f"{graph}.writing")
+
+
+_Result = TypeVar("_Result")
+
+
+def _in_background(work: Callable[[], _Result]) -> Future[_Result]:
+    """Unlike an executor's thread, this one does not hold up the end of the process."""
+    future: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:  # noqa: BLE001 - raised again in whoever waits
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

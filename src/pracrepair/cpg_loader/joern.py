@@ -1,0 +1,102 @@
+"""Running Joern on a project's sources."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pracrepair.errors import EnvironmentFault
+from pracrepair.home import cached, digest, home
+from pracrepair.process import Child, Command, Finished
+from pracrepair.project.java_tool import JavaTool
+from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk, write_argument_file
+from pracrepair.project.layout import Layout
+from pracrepair.project.sources import SourceFile
+
+JOERN = JavaTool(
+    "cpg",
+    Path(__file__).parent / "java",
+    libraries=("io.joern:javasrc2cpg_3:4.0.379",),
+    exclusions=("org.gradle:*",),
+    release=17,
+)
+
+Row = dict[str, Any]
+"""A node's properties. Joern's own are in capitals."""
+Edge = tuple[str, int | str, int | str, Row]
+"""Type, the ids of both ends, properties."""
+
+
+class Fragment(NamedTuple):
+    nodes: list[tuple[str, Row]]
+    """Each with its label."""
+    edges: list[Edge]
+
+
+_TIMEOUT = 3600
+# A small young generation and a tight heap keep the memory near what is live. Long expressions need the stack.
+_MEMORY = ("-Xms128m", "-Xmn64m", "-XX:MinHeapFreeRatio=20", "-Xss16m")
+
+
+class Joern:
+    def __init__(self, layout: Layout, files: Sequence[SourceFile], spawn: Callable[[Command], Child]) -> None:
+        self._files = files
+        self._spawn = spawn
+        self._jdk = max((Jdk(module.jdk) for module in layout.modules), key=lambda jdk: jdk.version)
+        paths = (path for module in layout.modules for path in (*module.compile_class_path, *module.tests.class_path))
+        self._jars = [path for path in dict.fromkeys(paths) if path.suffix == ".jar" and path.is_file()]
+
+    def key(self) -> str:
+        """Stands for everything that the result depends on."""
+        return digest(
+            JOERN.jar().parent.name,
+            str(self._jdk.version),
+            *(f"{jar.name} {jar.stat().st_size}" for jar in self._jars),
+            *(part for file in self._files for part in (file.path, file.encoding, file.data)),
+        )
+
+    def run(self, folder: Path) -> Row:
+        """Write the methods' bodies into `folder`, and return the declarations and calls."""
+        staged = folder / "staged"
+        staged.mkdir()
+        # Joern reads UTF-8 alone, and numbers spare it whatever the real paths hold.
+        paths = {}
+        for number, file in enumerate(self._files):
+            paths[f"{number}.java"] = file.path
+            (staged / f"{number}.java").write_bytes("\n".join(file.lines).replace("\ufeff", " ").encode())
+        (staged / "jars").write_text("".join(f"{jar}\n" for jar in self._jars), encoding="utf-8")
+        self._java(staged, "BuildGraph", staged, self._jdk_classes(), staged / "jars", folder)
+        shutil.rmtree(staged)
+        declarations: Row = json.loads((folder / "declarations.json").read_bytes())
+        (folder / "declarations.json").unlink()
+        types = [row | {"path": paths[row["file"]]} for row in declarations["types"] if row["file"] in paths]
+        return declarations | {"types": sorted(types, key=lambda row: (row["path"], row.get("LINE_NUMBER", 0)))}
+
+    def _jdk_classes(self) -> Path:
+        """Joern reads jars and jmods. Some JDKs ship neither, and one jar is quicker to scan than all the jmods."""
+        jdk = self._jdk
+        if jdk.version == 8:
+            return jdk.home
+        folder = home() / "tools" / f"jdk-classes-{digest((jdk.home / 'release').read_bytes())}"
+        return cached(folder, lambda partial: self._java(partial, "PackRuntime", jdk.home, partial / "classes.jar"))
+
+    def _java(self, scratch: Path, main: str, *arguments: Path) -> None:
+        class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join(map(str, JOERN.class_path()))])
+        java = [tool_jdk().program("java"), *QUICK_START, *_MEMORY, "-Dfile.encoding=UTF-8", class_path]
+        with self._spawn([*java, f"pracrepair.cpg.{main}", *arguments]) as child:
+            status = child.wait(_TIMEOUT)
+        if status != 0:
+            cause = "did not finish within an hour" if status is None else "failed"
+            raise EnvironmentFault(
+                f"Joern {cause} on this project. Check the free memory and disk, or go on with --variant no-context, "
+                f"which needs no code graph.\n{Finished(status, child.output).tail()[-2000:]}"
+            )
+
+
+def read_body(folder: Path, offset: int, size: int) -> Fragment:
+    with (folder / "bodies").open("rb") as bodies:
+        bodies.seek(offset)
+        return Fragment(*json.loads(zlib.decompress(bodies.read(size))))

@@ -1,0 +1,117 @@
+"""A Neo4j to talk to: the user's own, or a private one that lives as long as we need it."""
+
+import hashlib
+import itertools
+import os
+import re
+import secrets
+import shutil
+import time
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+from pydantic import Field
+
+from pracrepair.errors import EnvironmentFault
+from pracrepair.home import home
+from pracrepair.process import Child, Finished
+from pracrepair.project.jars import fetch_jars
+from pracrepair.project.jdk import QUICK_START, tool_jdk, write_argument_file
+from pracrepair.records import Record
+
+NEO4J = "org.neo4j:neo4j:5.26.30"
+
+_START_SECONDS = 600
+_SETTINGS = """\
+server.default_listen_address=127.0.0.1
+server.bolt.listen_address=127.0.0.1:0
+server.http.enabled=false
+server.https.enabled=false
+server.bolt.telemetry.enabled=false
+dbms.usage_report.enabled=false
+client.allow_telemetry=false
+dbms.security.auth_enabled=true
+dbms.security.allow_csv_import_from_file_urls=false
+server.memory.pagecache.size=64m
+dbms.cypher.min_replan_interval=1440m
+db.tx_log.preallocate=false
+db.tx_log.rotation.retention_policy=keep_none
+"""
+
+
+class Neo4jServer(Record):
+    uri: str
+    username: str = "neo4j"
+    password: str = Field(default="", repr=False)
+
+
+class PrivateNeo4j:
+    """Starts a server with an empty store and a random password, on a loopback port that the system picks."""
+
+    def __init__(self) -> None:
+        class_path = os.pathsep.join(map(str, fetch_jars([NEO4J])))
+        self._folder, self._lock = _claim_folder()
+        self._password = secrets.token_urlsafe(24)
+        (self._folder / "neo4j.conf").write_text(_SETTINGS)
+        (self._folder / "data" / "dbms").mkdir(parents=True)
+        (self._folder / "data" / "dbms" / "auth.ini").write_text(_first_user(self._password))
+        self._child = Child(
+            [
+                tool_jdk().program("java"),
+                *(*QUICK_START, "-Xms64m", "-Xmn32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"),
+                write_argument_file(self._folder / "arguments", ["-cp", class_path]),
+                *("org.neo4j.server.CommunityEntryPoint", f"--home-dir={self._folder}", f"--config-dir={self._folder}"),
+            ],
+            cwd=self._folder,
+        )
+        self.pid = self._child.pid
+
+    def wait(self) -> Neo4jServer:
+        """Where it answers, once it does."""
+        deadline = time.monotonic() + _START_SECONDS
+        while (status := self._child.wait(0.05)) is None and time.monotonic() < deadline:
+            if found := re.search(r"Bolt enabled on \S+:(\d+)\..* Started\.", self._child.output, re.DOTALL):
+                return Neo4jServer(uri=f"bolt://127.0.0.1:{found[1]}", password=self._password)
+        raise EnvironmentFault(
+            "The private Neo4j did not start. Check the free memory and disk, or set NEO4J_URI to a server of your "
+            f"own.\n{Finished(status, self._child.output).tail()[-2000:]}"
+        )
+
+    def close(self) -> None:
+        """A polite stop takes seconds, and the store is only a cache."""
+        self._child.kill()
+        if self._lock.is_locked:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _claim_folder() -> tuple[Path, FileLock]:
+    """The first folder that no living process holds, emptied of what a killed one left."""
+    (home() / "neo4j").mkdir(parents=True, exist_ok=True)
+    for number in itertools.count():
+        folder = home() / "neo4j" / str(number)
+        lock = FileLock(f"{folder}.lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            continue
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(mode=0o700)
+        break
+    return folder, lock
+
+
+def _first_user(password: str) -> str:
+    """The line that `neo4j-admin dbms set-initial-password` writes. That command shows the password to `ps`."""
+    salt, rounds = secrets.token_bytes(32), 1024
+    hashed = salt + password.encode()
+    for _ in range(rounds):
+        hashed = hashlib.sha256(hashed).digest()
+    return f"neo4j:SHA-256,{hashed.hex()},{salt.hex()},{rounds}:\n"

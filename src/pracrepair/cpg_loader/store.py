@@ -1,0 +1,145 @@
+"""Graphs in Neo4j. Every node of ours has the label PracRepair, and a key that starts with its graph's id."""
+
+import contextlib
+import socket
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from pracrepair.cpg_loader.joern import Fragment, Row
+from pracrepair.cpg_loader.server import Neo4jServer
+from pracrepair.errors import EnvironmentFault
+from pracrepair.home import digest, home
+
+OLDEST_SERVER = (5, 26)
+"""The first that takes labels as parameters."""
+
+_BATCH = 5000
+_CONSTRAINT = "CREATE CONSTRAINT pracrepair_key IF NOT EXISTS FOR (n:PracRepair) REQUIRE n.key IS UNIQUE"
+_ADD_NODES = """
+UNWIND $rows AS row
+MERGE (n:PracRepair {key: row[1]}) ON CREATE SET n:$(row[0]), n += row[2], n.graph = $graph"""
+_ADD_EDGES = """
+UNWIND $rows AS row
+MATCH (a:PracRepair {key: row[1]}) USING INDEX a:PracRepair(key)
+MATCH (b:PracRepair {key: row[2]}) USING INDEX b:PracRepair(key)
+CREATE (a)-[edge:$(row[0])]->(b) SET edge = row[3]"""
+_MARK = "UNWIND $keys AS key MATCH (n:PracRepair {key: key}) SET n.loaded = true"
+_IS_LOADED = "MATCH (n:PracRepair {key: $key}) RETURN n.loaded AS loaded"
+_DELETE_SOME = """
+MATCH (n:PracRepair) WHERE n.key STARTS WITH $prefix AND NOT n:GRAPH
+WITH n LIMIT $batch DETACH DELETE n RETURN count(*) AS deleted"""
+
+
+def maker() -> str:
+    """Tells this installation's graphs from those of others who share the server."""
+    return digest(socket.gethostname(), str(home()))
+
+
+class Store:
+    def __init__(self, server: Neo4jServer) -> None:
+        import neo4j  # Takes half a second, and most commands need no graph.
+
+        self._server = server
+        with self._explained():
+            self._driver = neo4j.GraphDatabase.driver(
+                server.uri,
+                auth=(server.username, server.password),
+                connection_timeout=10,
+                max_transaction_retry_time=2,
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+            )
+
+    def version(self) -> str:
+        """Connects, and refuses a server that is too old."""
+        with self._explained():
+            version = self._driver.get_server_info().agent.partition("/")[2]
+        if tuple(int(part) for part in version.partition("-")[0].split(".")[:2] if part.isdigit()) < OLDEST_SERVER:
+            raise EnvironmentFault(f"Neo4j {version} is too old. Use 5.26 or later, or unset NEO4J_URI.")
+        return version
+
+    def prepare(self) -> None:
+        self.version()
+        self.query(_CONSTRAINT)
+
+    def query(self, cypher: str, **parameters: object) -> list[Row]:
+        with self._explained():
+            return [dict(record) for record in self._driver.execute_query(cypher, parameters).records]
+
+    def is_loaded(self, key: str) -> bool:
+        return any(row["loaded"] for row in self.query(_IS_LOADED, key=key))
+
+    def load(self, graph: str, project: str, skeleton: Fragment) -> None:
+        """Replace what an unfinished load left. The marker is made first, for `remove`, and completed last."""
+        self._empty(graph)
+        self.add(graph, Fragment([("GRAPH", {"id": "", "project": project, "maker": maker()})], []))
+        for start in range(0, len(skeleton.nodes), _BATCH):
+            self.add(graph, Fragment(skeleton.nodes[start : start + _BATCH], []))
+        for start in range(0, len(skeleton.edges), _BATCH):
+            self.add(graph, Fragment([], skeleton.edges[start : start + _BATCH]))
+        self.add(graph, Fragment([], []), completes=[f"{graph}:"])
+
+    def add(self, graph: str, fragment: Fragment, completes: Sequence[str] = ()) -> None:
+        """In one transaction, which also marks the nodes with the given keys as loaded."""
+        nodes = [
+            [label, f"{graph}:{row['id']}", {name: value for name, value in row.items() if name != "id"}]
+            for label, row in fragment.nodes
+        ]
+        edges = [[kind, f"{graph}:{start}", f"{graph}:{end}", values] for kind, start, end, values in fragment.edges]
+        with self._explained(), self._driver.session() as session, session.begin_transaction() as transaction:
+            transaction.run(_ADD_NODES, rows=nodes, graph=graph).consume()
+            transaction.run(_ADD_EDGES, rows=edges).consume()
+            transaction.run(_MARK, keys=list(completes)).consume()
+
+    def remove(self) -> int:
+        """Delete the graphs that this installation made, and say how many there were."""
+        markers = self.query("MATCH (n:PracRepair:GRAPH {maker: $maker}) RETURN n.graph AS graph", maker=maker())
+        for graph in (marker["graph"] for marker in markers):
+            self.query("MATCH (n:PracRepair {key: $key}) REMOVE n.loaded", key=f"{graph}:")
+            self._empty(graph)
+            self.query("MATCH (n:PracRepair {key: $key}) DELETE n", key=f"{graph}:")
+        if markers and not self.query("MATCH (n:PracRepair) RETURN n.key LIMIT 1"):
+            self.query("DROP CONSTRAINT pracrepair_key IF EXISTS")
+        return len(markers)
+
+    def _empty(self, graph: str) -> None:
+        while self.query(_DELETE_SOME, prefix=f"{graph}:", batch=_BATCH)[0]["deleted"]:
+            pass
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        from neo4j import exceptions
+
+        try:
+            yield
+        except exceptions.AuthError as error:
+            message = f"Neo4j at {self._server.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            raise EnvironmentFault(message) from error
+        except (exceptions.DriverError, exceptions.Neo4jError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise EnvironmentFault(
+                f"Cannot use Neo4j at {self._server.uri}: {cause.rstrip('.:')}. If NEO4J_URI is set, check it and "
+                "that server, or unset it to use a private one. Then try again."
+            ) from error
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def check_server(server: Neo4jServer) -> str:
+    """What answers there. Writes nothing; raises EnvironmentFault with the remedy if it cannot be used."""
+    with Store(server) as store:
+        return f"Neo4j {store.version()} at {server.uri}"
+
+
+def remove_graphs(server: Neo4jServer) -> int:
+    """Delete this installation's graphs from the user's server, and nothing else. Returns how many."""
+    with Store(server) as store:
+        store.version()
+        return store.remove()
