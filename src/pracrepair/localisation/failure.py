@@ -1,0 +1,67 @@
+"""All that is known about one failing test, in terms of statements and methods."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.coverage_agent import Place
+from pracrepair.instrumentation.failing_runs import Step, failing_runs
+from pracrepair.localisation.stacks import thrown_chain
+from pracrepair.localisation.units import Statement, Unit, Units
+from pracrepair.project.project import Project
+from pracrepair.records import TestResult
+
+
+class Failure:
+    def __init__(self, units: Units, result: TestResult, covered: dict[str, set[int]], steps: Sequence[Step]) -> None:
+        self.units = units
+        self.result = result
+        self.chain = thrown_chain(units.sources, result)
+        self.steps = self._until_failure(steps)
+        """What ran later, such as a tear-down, cannot have caused it."""
+        lines = [Place(path, line) for path, numbers in covered.items() for line in numbers]
+        self.places = {*lines, *(place for step in self.steps for place in step.lines), *self.frames}
+        self.statements = self.statements_at(self.places)
+
+    def statements_at(self, places: Iterable[Place]) -> set[Statement]:
+        return {statement for place in places if (statement := self.units.statement_at(place))}
+
+    def units_at(self, places: Iterable[Place]) -> list[Unit]:
+        """Each once, in order."""
+        return list(dict.fromkeys(unit for place in places if (unit := self.units.unit_at(place))))
+
+    @cached_property
+    def frames(self) -> list[Place]:
+        """The production frames, from where the first cause was thrown outwards."""
+        places = (place for thrown in reversed(self.chain) for place in thrown.places)
+        return list(dict.fromkeys(place for place in places if self.units.sources[place.path].role != "test"))
+
+    @cached_property
+    def stretch(self) -> Sequence[Step]:
+        """The steps since the last check that held, or since the one before if no production code ran in between."""
+        start = len(self.steps)
+        while start and not (self.steps[start - 1].checked and any(step.lines for step in self.steps[start:])):
+            start -= 1
+        return self.steps[start:]
+
+    @property
+    def passed_steps(self) -> Sequence[Step]:
+        return self.steps[: len(self.steps) - len(self.stretch)]
+
+    def _until_failure(self, steps: Sequence[Step]) -> Sequence[Step]:
+        last = {step.place: index for index, step in enumerate(steps)}
+        ends = (last[place] for thrown in self.chain for place in thrown.places if place in last)
+        return steps[: next(ends, len(steps)) + 1]
+
+
+def failures_of(project: Project, tests: Sequence[str], coverage: Coverage) -> list[Failure]:
+    """One for each failing test that `tests` names, by itself or by its class."""
+    wanted = set(tests)
+    results: dict[str, TestResult] = {}
+    # The build's own result stands in for a test that did not fail under the probes.
+    for result in (*coverage.report.failures, *project.baseline().failures):
+        if result.id in wanted or result.id.partition("#")[0] in wanted:
+            results.setdefault(result.id, result)
+    runs = failing_runs(project, list(results.values()))
+    units = Units(project.sources)
+    return [Failure(units, result, coverage.lines_of(test), runs[test]) for test, result in results.items()]
