@@ -1,0 +1,186 @@
+"""Compiling changed files in memory, with the build's JDK and flags, and with the files that depend on them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from pracrepair.errors import EditRejected, EnvironmentFault
+from pracrepair.home import cached, digest
+from pracrepair.instrumentation.channel import WORKER, Jvm, Message
+from pracrepair.project.jdk import QUICK_START, Jdk
+from pracrepair.project.layout import Module
+from pracrepair.project.project import Project
+from pracrepair.project.sources import SourceFile
+from pracrepair.records import Changes
+
+_SECONDS = 600
+_SHOWN_ERRORS = 6
+_ANY_FILE = "*"
+# For our reading of --release, and for processors and plugins such as Lombok and Error Prone.
+_JAVAC_PACKAGES = (
+    "platform",
+    "api",
+    "code",
+    "comp",
+    "file",
+    "jvm",
+    "main",
+    "model",
+    "parser",
+    "processing",
+    "tree",
+    "util",
+)
+
+
+@dataclass(frozen=True)
+class Compilation:
+    ok: bool
+    diagnostics: str
+    overlays: Path
+    bytecode: Mapping[str, bytes] = field(default_factory=dict)
+    """By binary name."""
+
+    @cached_property
+    def classes(self) -> Path:
+        """A folder to put first on a class path. It is written on first use: most patches never need one."""
+
+        def write(folder: Path) -> None:
+            for name, content in self.bytecode.items():
+                file = folder / f"{name.replace('.', '/')}.class"
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+
+        return cached(self.overlays / digest(*self.bytecode.values()), write)
+
+
+class Compiler:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._jvms: dict[Path, Jvm] = {}
+        self._homes: dict[str, Module] = {}
+
+    def compile(self, changes: Changes, also: Sequence[str], flags: Sequence[str]) -> Compilation:
+        files = {path: self._project.sources[path] for path in also}
+        files |= {path: self._changed(path, data) for path, data in changes.items()}
+        overlays = self._project.scratch / "overlays"
+        followed: set[str] = set()
+        while True:
+            bytecode: dict[str, bytes] = {}
+            words: set[str] = set()
+            for module, group in self._groups(files):
+                reply = self._javac(module, group, bytecode, flags, compare=bool(changes))
+                if "failed" in reply:
+                    return Compilation(False, self._errors(reply, files), overlays)
+                bytecode |= zip(reply.texts("class"), reply.values["bytecode"], strict=True)
+                words.update(reply.texts("changed"))
+            # A dependant's own constants can change in turn.
+            more = {file.path: file for file in self._dependants(words - followed, changes) if file.path not in files}
+            if not more:
+                return Compilation(True, "", overlays, bytecode)
+            files |= more
+            followed |= words
+
+    def start(self, module: Module) -> Jvm:
+        if module.jdk not in self._jvms:
+            jdk = Jdk(module.jdk)
+            opens = [f"--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED" for name in _JAVAC_PACKAGES]
+            self._jvms[module.jdk] = Jvm(
+                self._project,
+                jdk,
+                "pracrepair.worker.compiler.CompileServer",
+                [*WORKER.class_path(), *([] if jdk.version > 8 else [jdk.home / "lib" / "tools.jar"])],
+                [*QUICK_START, "-Xms128m", "-Xss16m", "-Duser.language=en", *(opens if jdk.version > 8 else ())],
+                self._project.root,
+            )
+        return self._jvms[module.jdk]
+
+    def close(self) -> None:
+        while self._jvms:
+            self._jvms.popitem()[1].close()
+
+    def _module_of(self, path: str) -> Module:
+        if path not in self._homes:
+            module = self._project.layout.module_of(path)
+            if not module or not path.endswith(".java"):
+                raise EditRejected(f"{path} is not a Java file in one of the project's source folders.")
+            self._homes[path] = module
+        return self._homes[path]
+
+    def _changed(self, path: str, data: bytes) -> SourceFile:
+        if known := self._project.sources.files.get(path):
+            return known.with_data(data)
+        module = self._module_of(path)
+        is_test = any(map((self._project.root / path).is_relative_to, module.test_roots))
+        return SourceFile(path, data, module.encoding, "test" if is_test else "main")
+
+    def _groups(self, files: Mapping[str, SourceFile]) -> Iterator[tuple[Module, list[SourceFile]]]:
+        """What javac takes at once, in build order. Module descriptors are left to the build."""
+        for module in self._project.layout.modules:
+            own = [f for f in files.values() if self._module_of(f.path) is module and "module-info" not in f.path]
+            for tests in (False, True):
+                if group := [file for file in own if (file.role == "test") == tests]:
+                    yield module, group
+
+    def _dependants(self, words: set[str], changes: Changes) -> Iterator[SourceFile]:
+        if not words:
+            return
+        changed = {self._module_of(path).classes for path in changes}
+        reached = [m.name for m in self._project.layout.modules if changed & {m.classes, *m.tests.class_path}]
+        mention = re.compile("" if _ANY_FILE in words else rf"\b(?:{'|'.join(map(re.escape, words))})\b")
+        for file in self._project.sources:
+            if mention.search(file.text) and self._was_built(file, reached):
+                yield file
+
+    def _was_built(self, file: SourceFile, modules: Sequence[str]) -> bool:
+        """Builds leave files out, often ones that no longer compile."""
+        module = self._module_of(file.path)
+        names = [f"{declared.owner.replace('.', '/')}.class" for declared in file.outline.types[:1]]
+        folders = (module.classes, *module.test_classes)
+        return module.name in modules and any((folder / name).is_file() for folder in folders for name in names)
+
+    def _javac(
+        self, module: Module, files: list[SourceFile], earlier: dict[str, bytes], flags: Sequence[str], *, compare: bool
+    ) -> Message:
+        tests = files[0].role == "test"
+        jvm = self.start(module)
+        reply = None
+        try:
+            jvm.send(
+                {
+                    "option": module.test_compiler_args if tests else module.compiler_args,
+                    "path": module.tests.class_path if tests else (module.classes, *module.compile_class_path),
+                    "flag": ["-g", *flags],
+                    "compare": [""] if compare else [],
+                    "file": [self._project.root / file.path for file in files],
+                    "text": [file.text for file in files],
+                    "class": earlier.keys(),
+                    "bytecode": earlier.values(),
+                }
+            )
+            if not (reply := jvm.receive(_SECONDS)):
+                raise EnvironmentFault(f"The compiler's JVM ended. Check the JDK and free memory.\n{jvm.last_words()}")
+        except TimeoutError as error:
+            raise EnvironmentFault(f"javac gave no answer in {_SECONDS} s. Check the annotation processors.") from error
+        finally:
+            if not reply:  # Also after Ctrl-C, when its answer would be taken for the next one's.
+                self._jvms.pop(module.jdk).close()
+        return reply
+
+    def _errors(self, reply: Message, files: Mapping[str, SourceFile]) -> str:
+        rows = list(zip(*map(reply.texts, ("severity", "file", "line", "text")), strict=True))
+        in_files = [row for row in rows if row[0] == "ERROR" and int(row[2]) > 0]
+        known = {str(self._project.root / path): file for path, file in files.items()}
+        shown = []
+        # With -Werror the one error has no place, and the warnings say what is wrong.
+        errors = in_files or [row for row in rows if row[0] != "NOTE"]
+        for severity, name, line, text in errors[:_SHOWN_ERRORS]:
+            said = f"{'error' if severity == 'ERROR' else 'warning'}: {text[:600]}"
+            if (file := known.get(name)) and 0 < int(line) <= len(file.lines):
+                said = f"{file.path}:{line}: {said}\n    {file.lines[int(line) - 1].strip()[:200]}"
+            shown.append(said)
+        if len(errors) > _SHOWN_ERRORS:
+            shown.append(f"and {len(errors) - _SHOWN_ERRORS} more errors")
+        return "\n".join(shown) or reply.text("failed")[:1500]

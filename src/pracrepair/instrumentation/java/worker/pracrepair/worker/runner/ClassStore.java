@@ -1,0 +1,83 @@
+package pracrepair.worker.runner;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.jar.Manifest;
+import pracrepair.worker.Message;
+import pracrepair.worker.Streams;
+
+/** The bytes of the classes that every patch loads anew, read and guarded once. */
+final class ClassStore {
+  static final class Entry {
+    byte[] bytecode;
+    URL origin;
+    Manifest manifest;
+  }
+
+  private static final ClassLoader JDK = ClassLoader.getSystemClassLoader().getParent();
+
+  final URLClassLoader files;
+  final BiFunction<byte[], Boolean, byte[]> guard;
+  private final Map<String, Entry> entries = new HashMap<>();
+  private final Map<String, Manifest> manifests = new HashMap<>();
+
+  @SuppressWarnings("unchecked")
+  ClassStore(Message setup) throws IOException {
+    files = new URLClassLoader(urls(setup.texts("reloaded")), null);
+    try {
+      ClassLoader hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
+      Class<?> type = hidden.loadClass("pracrepair.worker.runner.LoopGuard");
+      guard = (BiFunction<byte[], Boolean, byte[]>) type.getConstructor().newInstance();
+    } catch (ReflectiveOperationException damaged) {
+      throw new IOException("PracRepair's own jars are damaged", damaged);
+    }
+  }
+
+  /** Null for a class that the JDK or the test framework supplies. */
+  synchronized Entry find(String name) throws IOException {
+    if (!entries.containsKey(name)) {
+      String path = name.replace('.', '/') + ".class";
+      URL url = files.findResource(path);
+      entries.put(name, url == null || JDK.getResource(path) != null ? null : read(url));
+    }
+    return entries.get(name);
+  }
+
+  private Entry read(URL url) throws IOException {
+    Entry entry = new Entry();
+    URLConnection connection = url.openConnection();
+    entry.bytecode = Streams.readAndClose(connection.getInputStream());
+    if (connection instanceof JarURLConnection) {
+      JarURLConnection jar = (JarURLConnection) connection;
+      entry.origin = jar.getJarFileURL();
+      if (!manifests.containsKey(entry.origin.getPath())) {
+        manifests.put(entry.origin.getPath(), jar.getManifest());
+      }
+      entry.manifest = manifests.get(entry.origin.getPath());
+      return entry;
+    }
+    entry.bytecode = guard.apply(entry.bytecode, false);
+    for (URL folder : files.getURLs()) {
+      if (url.getPath().startsWith(folder.getPath())) {
+        entry.origin = folder;
+      }
+    }
+    return entry;
+  }
+
+  private static URL[] urls(List<String> paths) throws IOException {
+    URL[] urls = new URL[paths.size()];
+    for (int i = 0; i < urls.length; i++) {
+      urls[i] = new File(paths.get(i)).toPath().toUri().toURL();
+    }
+    return urls;
+  }
+}

@@ -1,0 +1,78 @@
+package pracrepair.worker.runner;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.security.Provider;
+import java.security.Security;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.TimeZone;
+
+/** What a run can leave behind outside its class loader: we put it back, or give up the JVM. */
+final class JvmState {
+  private static final int IDLE_THREADS = 32;
+  private static final long WIND_DOWN_MILLIS = 50;
+  private static final long HEAP_BYTES = 320L << 20;
+  private static final long CLASS_BYTES = 192L << 20;
+
+  private final TimeZone zone = TimeZone.getDefault();
+  private final Locale locale = Locale.getDefault();
+  private final Locale display = Locale.getDefault(Locale.Category.DISPLAY);
+  private final Locale format = Locale.getDefault(Locale.Category.FORMAT);
+  private final Properties properties = (Properties) System.getProperties().clone();
+  private final InputStream in = System.in;
+  private final Provider[] providers = Security.getProviders();
+  private final List<Thread> threads = otherThreads();
+
+  void restore() {
+    System.setProperties((Properties) properties.clone());
+    TimeZone.setDefault(zone);
+    Locale.setDefault(locale);
+    Locale.setDefault(Locale.Category.DISPLAY, display);
+    Locale.setDefault(Locale.Category.FORMAT, format);
+    Thread.setDefaultUncaughtExceptionHandler(null);
+    System.setIn(in);
+    System.setOut(new PrintStream(new Discard()));
+    System.setErr(new PrintStream(new Discard()));
+  }
+
+  boolean isSpoiled() throws InterruptedException {
+    List<Thread> left = otherThreads();
+    left.removeAll(threads);
+    for (Thread thread : left) {
+      // The JDK's own pools leave idle daemons, which do no harm.
+      if (!thread.isDaemon() || thread.getState() == Thread.State.RUNNABLE) {
+        thread.join(WIND_DOWN_MILLIS);
+        if (thread.isAlive() && (!thread.isDaemon() || thread.getState() == Thread.State.RUNNABLE)) {
+          return true;
+        }
+      }
+    }
+    return left.size() > IDLE_THREADS
+        || System.getSecurityManager() != null
+        || !Arrays.equals(providers, Security.getProviders())
+        || Runtime.getRuntime().totalMemory() > HEAP_BYTES
+        || ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > CLASS_BYTES;
+  }
+
+  /** The threads of this thread's group and below, where the tests' threads are. */
+  static List<Thread> otherThreads() {
+    Thread[] all = new Thread[Thread.activeCount() + 16];
+    List<Thread> others = new ArrayList<>(Arrays.asList(all).subList(0, Thread.enumerate(all)));
+    others.remove(Thread.currentThread());
+    return others;
+  }
+
+  private static final class Discard extends OutputStream {
+    @Override
+    public void write(int value) {}
+
+    @Override
+    public void write(byte[] values, int start, int count) {}
+  }
+}

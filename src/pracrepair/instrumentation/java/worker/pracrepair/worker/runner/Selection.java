@@ -1,0 +1,72 @@
+package pracrepair.worker.runner;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import pracrepair.worker.Message;
+
+/** The tests that one request asks for. */
+final class Selection {
+  /** What the build configures: groups, suite files and all its test classes. */
+  final Message setup;
+
+  /** Whether the request is for all that the build runs. */
+  final boolean everything;
+
+  private final ClassLoader loader;
+  private final Set<String> wanted;
+  private final Set<String> skipped;
+  private final Map<String, Set<String>> classes = new LinkedHashMap<>();
+
+  Selection(Message setup, Message request, ClassLoader loader) {
+    this.setup = setup;
+    this.loader = loader;
+    everything = !request.has("test");
+    wanted = new LinkedHashSet<>(everything ? setup.texts("testClass") : request.texts("test"));
+    skipped = new HashSet<>(request.texts("skip"));
+    for (String id : wanted) {
+      String name = id.split("#")[0];
+      if (!skipped.contains(outer(name))) {
+        classes.computeIfAbsent(outer(name), unused -> new LinkedHashSet<>()).add(name);
+      }
+    }
+  }
+
+  static String outer(String className) {
+    int nested = className.indexOf('$');
+    return nested > 0 ? className.substring(0, nested) : className;
+  }
+
+  List<String> outerClasses() {
+    return new ArrayList<>(classes.keySet());
+  }
+
+  /** The named classes among an outer class and those nested in it. */
+  Set<String> classesIn(String outerClass) {
+    return classes.get(outerClass);
+  }
+
+  Class<?> load(String name) throws ClassNotFoundException {
+    return Class.forName(name, false, loader);
+  }
+
+  /** Whether a test that was found by way of the class `root` is to run. */
+  boolean includes(String root, String id) {
+    String owner = id.split("#")[0];
+    boolean asked = wanted.contains(id) || wanted.contains(owner) || wanted.contains(root);
+    return asked && !skips(id);
+  }
+
+  boolean skips(String id) {
+    return skipped.contains(id) || skipped.contains(id.split("#")[0]);
+  }
+
+  /** A runner may not know a method by the build's name for it. Then its whole class runs. */
+  boolean widen(String className) {
+    return skipped.isEmpty() && wanted.add(className);
+  }
+}

@@ -1,0 +1,98 @@
+package pracrepair.worker.runner;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import pracrepair.worker.Channel;
+import pracrepair.worker.Message;
+
+/** Runs tests: once on the real class path, or for patch after patch in fresh class loaders. */
+public final class TestServer {
+  private static final long UNWIND_MILLIS = 500;
+
+  private static volatile Reporter current;
+
+  private TestServer() {}
+
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Channel channel = Channel.open(arguments);
+    Message setup = channel.receive();
+    System.setProperty("java.class.path", String.join(File.pathSeparator, setup.texts("path")));
+    Runtime.getRuntime().addShutdownHook(new Thread(TestServer::reportExit));
+    if (setup.has("reloaded")) {
+      serve(channel, setup);
+    }
+    run(channel, setup, channel.receive(), ClassLoader.getSystemClassLoader());
+    channel.send(new Message().add("done", ""));
+    System.exit(0); // Whatever threads the tests left behind.
+  }
+
+  private static void serve(Channel channel, Message setup)
+      throws IOException, InterruptedException {
+    ClassStore store = new ClassStore(setup);
+    JvmState clean = new JvmState();
+    while (true) {
+      Message request = channel.receive();
+      clean.restore();
+      Deadline.passed = false;
+      Thread tests = run(channel, setup, request, new PatchLoader(store, request.classes()));
+      if (Deadline.passed) {
+        tests.interrupt();
+        tests.join(UNWIND_MILLIS);
+      }
+      Message reply = new Message().add("done", "");
+      channel.send(current.ranOutOfMemory || clean.isSpoiled() ? reply.add("spent", "") : reply);
+    }
+  }
+
+  /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */
+  private static Thread run(Channel channel, Message setup, Message request, ClassLoader loader)
+      throws InterruptedException {
+    Reporter reporter = new Reporter(channel, request);
+    current = reporter;
+    Selection selection = new Selection(setup, request, loader);
+    Thread tests = new Thread(() -> runAll(setup.texts("framework"), selection, reporter), "main");
+    tests.setContextClassLoader(loader);
+    tests.setUncaughtExceptionHandler((thread, thrown) -> reporter.abort("error", thrown));
+    tests.start();
+    new Watchdog(request, reporter).watch(tests);
+    reporter.close();
+    return tests;
+  }
+
+  private static void runAll(List<String> frameworks, Selection selection, Reporter reporter) {
+    List<String> left = selection.outerClasses();
+    for (String name : frameworks) {
+      left = framework(name, selection, reporter).run(left);
+      if (left.isEmpty()) {
+        return;
+      }
+    }
+  }
+
+  /** By name, so that nothing links against a framework that the project does not have. */
+  private static Framework framework(String name, Selection selection, Reporter reporter) {
+    try {
+      return Class.forName("pracrepair.worker.runner." + name)
+          .asSubclass(Framework.class)
+          .getDeclaredConstructor(Selection.class, Reporter.class)
+          .newInstance(selection, reporter);
+    } catch (ReflectiveOperationException mismatch) {
+      throw new IllegalStateException("PracRepair cannot drive this test framework", mismatch);
+    }
+  }
+
+  private static void reportExit() {
+    Throwable exit = new Throwable("The JVM was told to exit while this test ran");
+    for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+      for (StackTraceElement frame : stack) {
+        if (frame.getClassName().equals("java.lang.Runtime")) {
+          exit.setStackTrace(stack);
+        }
+      }
+    }
+    if (current != null) {
+      current.abort("crashed", exit);
+    }
+  }
+}
