@@ -42,6 +42,8 @@ class Compilation:
     overlays: Path
     bytecode: Mapping[str, bytes] = field(default_factory=dict)
     """By binary name."""
+    attempted: tuple[str, ...] = ()
+    """If it failed, the files that javac was given."""
 
     @cached_property
     def classes(self) -> Path:
@@ -73,7 +75,8 @@ class Compiler:
             for module, group in self._groups(files):
                 reply = self._javac(module, group, bytecode, flags, compare=bool(changes))
                 if "failed" in reply:
-                    return Compilation(False, self._errors(reply, files), overlays)
+                    attempted = tuple(file.path for file in group)
+                    return Compilation(False, self._errors(reply, files), overlays, attempted=attempted)
                 bytecode |= zip(reply.texts("class"), reply.values["bytecode"], strict=True)
                 words.update(reply.texts("changed"))
             # A dependant's own constants can change in turn.

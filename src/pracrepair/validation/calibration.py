@@ -1,0 +1,118 @@
+"""Finding the quickest way to run the targets in which, unpatched, they fail as they do under the build."""
+
+import re
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from pracrepair.errors import UsageError
+from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.worker import Compilation
+from pracrepair.project.project import Project
+from pracrepair.records import TestReport, TestResult
+from pracrepair.validation.expectations import outer_class_of, results_of
+
+_ABORTED = ("timeout", "crashed")
+_REPEATS = 3
+_SLOW_SECONDS = 3
+_HANG_SECONDS = 3
+"""How long a test that hung under the build must hang again."""
+_UNLIKE, _SAME_TYPE, _SAME_MESSAGE = range(3)
+
+
+class RunTests(Protocol):
+    def __call__(
+        self, tests: Sequence[str], compilation: Compilation | None, limits: Limits, decisive: Collection[str] = ()
+    ) -> TestReport: ...
+
+
+def in_fresh_jvms(project: Project) -> RunTests:
+    def run(
+        tests: Sequence[str], compilation: Compilation | None, limits: Limits, decisive: Collection[str] = ()
+    ) -> TestReport:
+        overlay = compilation.classes if compilation else None
+        return run_fresh(
+            project, tests, overlay=overlay, timeout=limits.total, test_timeout=limits.each, keep_going=False
+        )
+
+    return run
+
+
+@dataclass(frozen=True)
+class Calibration:
+    run: RunTests
+    scope: tuple[str, ...]
+    """What is run to judge the targets: themselves, or their classes."""
+    seconds: float
+    """What that takes unpatched, hangs aside."""
+
+
+class Flaky(UsageError):
+    def __init__(self, target: str) -> None:
+        super().__init__(
+            f"{target} is flaky: with no patch it fails in one run and passes in another, so no patch could be told "
+            "from luck. Make the test deterministic, or choose another with --test."
+        )
+
+
+def passing_targets(targets: Sequence[str], report: TestReport) -> list[str]:
+    return [target for target in targets if not any(result.broken for result in results_of(target, report))]
+
+
+def calibrate(run: RunTests, targets: Sequence[str], baseline: TestReport, timeout: float) -> Calibration | None:
+    """None if the targets do not fail this way as under the build. Raises Flaky if they do only sometimes."""
+    built = {target: [r for r in results_of(target, baseline) if r.broken] for target in targets}
+    # A hang or an exit ends a run, so those go last.
+    alone = tuple(sorted(targets, key=lambda target: built[target][0].status in _ABORTED))
+    hangs = any(failures[0].status == "timeout" for failures in built.values())
+    limits = Limits(timeout, (_HANG_SECONDS if hangs else 60) + 10 * _longest(targets, baseline))
+    best, best_likeness = None, _UNLIKE
+    for scope in dict.fromkeys((alone, tuple(dict.fromkeys(map(outer_class_of, alone))))):
+        reports, seconds = _repeat(run, scope, alone, limits)
+        passed = [set(passing_targets(targets, report)) for report in reports]
+        if flipped := set.union(*passed) - set.intersection(*passed):
+            raise Flaky(min(flipped))
+        likeness = min(_likeness(built[t], results_of(t, report)) for t in targets for report in reports)
+        if likeness > best_likeness:
+            best, best_likeness = Calibration(run, scope, seconds), likeness
+        if likeness == _SAME_MESSAGE:
+            break
+    return best
+
+
+def _longest(targets: Sequence[str], baseline: TestReport) -> float:
+    results = (result for target in targets for result in results_of(target, baseline))
+    return max((result.seconds for result in results if result.status != "timeout"), default=0)
+
+
+def _repeat(
+    run: RunTests, scope: Sequence[str], targets: Sequence[str], limits: Limits
+) -> tuple[list[TestReport], float]:
+    reports: list[TestReport] = []
+    times: list[float] = []
+    while len(reports) < _REPEATS and not (len(reports) > 1 and sum(times) > _SLOW_SECONDS):
+        start = time.monotonic()
+        report = run(scope, None, limits)
+        if any(result.status in _ABORTED for result in report.results):
+            unreached = [target for target in targets if not results_of(target, report)]
+            later = (result for target in unreached for result in run([target], None, limits).results)
+            report = TestReport(results=(*report.results, *later))
+        reports.append(report)
+        times.append(time.monotonic() - start)
+    return reports, max(0, min(times) - sum(limits.each for r in reports[0].results if r.status == "timeout"))
+
+
+def _likeness(built: Sequence[TestResult], ours: Sequence[TestResult]) -> int:
+    def kinds(results: Sequence[TestResult], *, messages: bool) -> set[str]:
+        # Numbers are left out: temporary names, ports and hash codes differ from run to run.
+        return {
+            "aborted" if r.status in _ABORTED else r.exception + re.sub(r"[\W\d]", "", r.message)[: 100 * messages]
+            for r in results
+            if r.broken
+        }
+
+    if kinds(built, messages=True) == kinds(ours, messages=True):
+        return _SAME_MESSAGE
+    return _SAME_TYPE if kinds(built, messages=False) == kinds(ours, messages=False) else _UNLIKE

@@ -1,0 +1,79 @@
+"""What a patched run must show, given what the unpatched one did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from pracrepair.records import Outcome, TestReport, TestResult
+
+
+def class_of(test: str) -> str:
+    return test.partition("#")[0]
+
+
+def outer_class_of(test: str) -> str:
+    return class_of(test).partition("$")[0]
+
+
+def results_of(target: str, report: TestReport) -> list[TestResult]:
+    """A target's own results, and failures of the classes around it."""
+
+    def belongs(result: TestResult) -> bool:
+        inside = "#" not in target and result.id.startswith((f"{target}#", f"{target}$"))
+        around = result.broken and target.startswith((f"{result.id}#", f"{result.id}$"))
+        return result.id == target or inside or around
+
+    return list(filter(belongs, report.results))
+
+
+def _absent(test: str, report: TestReport) -> TestResult:
+    skipped = any(result.status == "skipped" for result in results_of(test, report))
+    return TestResult(id=test, status="skipped", message="was skipped" if skipped else "did not run, or not in full")
+
+
+class Expectations:
+    """Cases are counted and not named, because each runner labels them in its own way."""
+
+    def __init__(self, baseline: TestReport, targets: Sequence[str]) -> None:
+        self.targets = targets
+        self.passing = Counter(result.id for result in baseline.results if result.status == "passed")
+        self.before: dict[str, list[TestResult]] = defaultdict(list)
+        for result in baseline.results:
+            self.before[result.id].append(result)
+        self._owed = {
+            target: Counter(r.id for r in results_of(target, baseline) if "#" in r.id and r.status != "skipped")
+            for target in targets
+        }
+        self._thrown = {(result.id, result.exception) for result in baseline.failures}
+
+    def unmet(self, target: str, report: TestReport) -> list[TestResult]:
+        """Why the target does not count as mended; nothing if it does."""
+        results = results_of(target, report)
+        if broken := [result for result in results if result.broken]:
+            return broken
+        passed = Counter(result.id for result in results if result.status == "passed")
+        return [_absent(test, report) for test in self._owed[target] - passed] if passed else [_absent(target, report)]
+
+    def lost(self, tests: Iterable[str], report: TestReport) -> dict[str, TestResult]:
+        """Those of the tests that pass less than they did, each with the result that says why."""
+        passed = Counter(result.id for result in report.results if result.status == "passed")
+        failures = TestReport(results=tuple(report.failures))
+        suspects = {outer_class_of(failure.id) for failure in failures.results}
+        lost = {}
+        for test in filter(self.passing.get, tests):
+            near = results_of(test, failures) if outer_class_of(test) in suspects else []
+            new = [failure for failure in near if self.is_new(failure)]
+            if new or passed[test] < self.passing[test]:
+                lost[test] = (new or near or [_absent(test, report)])[0]
+        return lost
+
+    def is_new(self, failure: TestResult) -> bool:
+        before = self.before.get(failure.id, [])
+        same_case = [result for result in before if result.case == failure.case]
+        return not any(result.broken for result in same_case or before)
+
+    def outcome(self, failures: Sequence[TestResult], otherwise: Outcome) -> Outcome:
+        for failure in failures:
+            new_exception = failure.status == "error" and (failure.id, failure.exception) not in self._thrown
+            if new_exception or failure.status in ("timeout", "crashed"):
+                return "runtime"
+        return otherwise

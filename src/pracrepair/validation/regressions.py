@@ -1,0 +1,105 @@
+"""Looking for a test that a patch breaks, with the likeliest tried first and nothing believed at first sight."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.worker import Compilation
+from pracrepair.records import TestResult
+from pracrepair.validation.calibration import RunTests
+from pracrepair.validation.expectations import Expectations, outer_class_of
+
+Group = tuple[str, ...]
+"""Tests that run together, before and after a patch alike: one class's, or one test alone."""
+
+_REMEMBERED = 8
+
+
+def limits_for(seconds: float, total: float, *, hasty: bool) -> Limits:
+    """For work that takes `seconds` unpatched. A mended test may get much further than it did."""
+    if hasty:
+        return Limits(total, each=3 + 10 * seconds, computing=0.2 + 5 * seconds)
+    return Limits(total, each=30 + 20 * seconds, computing=10 + 10 * seconds)
+
+
+class Regressions:
+    def __init__(self, run: RunTests, expected: Expectations, coverage: Coverage | None, timeout: float) -> None:
+        self._run, self._expected, self._timeout = run, expected, timeout
+        self._seconds = {test: sum(result.seconds for result in results) for test, results in expected.before.items()}
+        # Tests that already fail still run, for the sake of those after them, unless they would end the run.
+        runnable = [
+            test
+            for test, results in expected.before.items()
+            if "#" in test and all(result.status not in ("timeout", "crashed") for result in results)
+        ]
+        by_class = itertools.groupby(sorted(runnable, key=outer_class_of), outer_class_of)
+        self._classes = {name: tuple(tests) for name, tests in by_class}
+        self._doubted: set[str] = set()
+        """Tests that pass under the build and not always under us. The confirming build judges them."""
+        if coverage:
+            self._doubted = {failure.id for failure in coverage.report.failures if expected.is_new(failure)}
+        self._unpatched_losses: dict[tuple[Group, bool], set[str]] = {}
+        self._rejecters: list[Group] = []
+
+    def find(self, patch: Compilation, near: Collection[str], *, rest: bool, hasty: bool) -> list[TestResult]:
+        """The failures of the first class that breaks: among earlier rejecters, the `near` tests, then the rest."""
+        first = set(map(outer_class_of, near))
+        stages = [
+            list(self._rejecters),
+            *self._batches([tests for name, tests in self._classes.items() if name in first]),
+            *self._batches([tests for name, tests in self._classes.items() if rest and name not in first]),
+        ]
+        return next(filter(None, (self._search(groups, patch, hasty) for groups in stages)), [])
+
+    def _batches(self, groups: list[Group]) -> Iterator[list[Group]]:
+        """Quick classes first, and apart, so that a slow one does not lengthen their time limit."""
+
+        def magnitude(group: Group) -> int:
+            return round(math.log10(max(self._slowest(group), 0.1)))
+
+        groups.sort(key=lambda group: (magnitude(group), sum(self._seconds[test] for test in group)))
+        return (list(batch) for _, batch in itertools.groupby(groups, magnitude))
+
+    def _slowest(self, tests: Sequence[str]) -> float:
+        return max(self._seconds[test] for test in tests)
+
+    def _search(self, groups: list[Group], patch: Compilation, hasty: bool) -> list[TestResult]:
+        while groups:
+            lost = self._losses([test for group in groups for test in group], patch, hasty, stop_early=True)
+            broken = {test for test, result in lost.items() if result.broken}
+            groups = sorted((group for group in groups if not lost.keys().isdisjoint(group)), key=broken.isdisjoint)
+            if groups and (failures := self._verified(groups.pop(0), patch, hasty)):
+                return failures
+        return []
+
+    def _verified(self, group: Group, patch: Compilation, hasty: bool) -> list[TestResult]:
+        """What the patch breaks a second time, and what twice passes without it."""
+        lost = self._losses(group, patch, hasty)
+        if lost:
+            self._doubted |= self._unpatched(group, hasty)
+        real = [test for test in lost if test not in self._doubted]
+        # After a hang, the tests that were never reached say nothing.
+        real = [test for test in real if lost[test].broken] or real
+        if real:
+            alone = (real[0],)
+            rejecter = group if self._unpatched(alone, hasty) else alone
+            self._rejecters = list(dict.fromkeys((rejecter, *self._rejecters)))[:_REMEMBERED]
+        return list(dict.fromkeys(lost[test] for test in real))
+
+    def _unpatched(self, group: Group, hasty: bool) -> set[str]:
+        if (group, hasty) not in self._unpatched_losses:
+            self._unpatched_losses[group, hasty] = {test for _ in range(2) for test in self._losses(group, None, hasty)}
+        return self._unpatched_losses[group, hasty]
+
+    def _losses(
+        self, tests: Sequence[str], patch: Compilation | None, hasty: bool, *, stop_early: bool = False
+    ) -> dict[str, TestResult]:
+        tests = [test for test in tests if test not in self._doubted]
+        if not tests:
+            return {}
+        # The baseline's times leave out class loading and class setup.
+        limits = limits_for(0.1 + self._slowest(tests), self._timeout, hasty=hasty)
+        steady = [test for test in tests if self._expected.passing[test] == len(self._expected.before[test])]
+        return self._expected.lost(tests, self._run(tests, patch, limits, steady if stop_early else ()))

@@ -1,0 +1,198 @@
+"""The verdict on a patch: from the warm JVMs as a filter, and from the project's own build as the judge."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from functools import cached_property
+
+from pracrepair.errors import UsageError
+from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.worker import Compilation, Worker
+from pracrepair.project.patching import changed_methods
+from pracrepair.project.project import Project
+from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
+from pracrepair.validation.calibration import Calibration, Flaky, calibrate, in_fresh_jvms, passing_targets
+from pracrepair.validation.diagnostics import Diagnostics
+from pracrepair.validation.expectations import Expectations, results_of
+from pracrepair.validation.regressions import Regressions, limits_for
+
+log = logging.getLogger(__name__)
+
+_KEPT_FAILURES = 20
+
+
+class Validator:
+    """A patch is plausible if every target ran and passed, and nothing that passed before fails or vanishes."""
+
+    def __init__(
+        self,
+        project: Project,
+        worker: Worker,
+        targets: Sequence[str],
+        coverage: Coverage | None = None,
+        timeout: float = 600,
+    ) -> None:
+        self._project, self._worker, self._coverage, self._timeout = project, worker, coverage, timeout
+        self.targets = tuple(targets)
+        self.notes: list[str] = []
+        """Each fallback that was needed, in a sentence."""
+        self._checking = threading.Lock()
+        self._checked = False
+        self._quick: tuple[Calibration, Regressions] | None = None
+        self._compiles: dict[tuple[str, ...], bool] = {}
+
+    def check(self) -> None:
+        """Repeat the targets unpatched, and choose how to judge. Raises UsageError if one passes or is flaky."""
+        with self._checking:
+            if self._checked:
+                return
+            baseline = self._project.baseline()
+            if not self.targets:
+                raise UsageError("No test fails, so there is nothing to repair. Add a test that shows the bug.")
+            for target in passing_targets(self.targets, baseline):
+                ran = any(result.status == "passed" for result in results_of(target, baseline))
+                state = "passes" if ran else "is not run by the build"
+                raise UsageError(f"{target} {state}, so there is nothing to repair. Name a failing test with --test.")
+            if calibration := self._calibrate(baseline):
+                self._quick = calibration, Regressions(calibration.run, self._expected, self._coverage, self._timeout)
+            else:
+                self._repeat_in_build()
+            self._checked = True
+
+    @property
+    def is_fast(self) -> bool:
+        """False if each verdict takes a new JVM or a build."""
+        self.check()
+        return self._quick is not None and self._quick[0].run == self._worker.run
+
+    @property
+    def already_failing(self) -> list[str]:
+        """The other tests that fail unpatched. They do not count against a patch."""
+        baseline = self._project.baseline()
+        own = {result.id for target in self.targets for result in results_of(target, baseline)}
+        return sorted({failure.id for failure in baseline.failures} - own)
+
+    def judge(
+        self, changes: Changes, *, targets_only: bool = False, covering_only: bool = False, hasty: bool = False
+    ) -> Verdict:
+        """Run the targets, the tests that cover the change, then the rest, until one of them decides.
+
+        `hasty` is for searches: it takes a test that computes a few times longer than before for endless.
+        """
+        self.check()
+        start = time.monotonic()
+        compilation = self._worker.compile(changes) if self._quick else None
+        if not self._quick or not compilation or not self._can_trust(compilation, changes):
+            return self.confirm(changes)
+        calibration, regressions = self._quick
+        if compilation.ok:
+            limits = limits_for(calibration.seconds, self._timeout, hasty=hasty)
+            verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits))
+            if verdict.outcome == "plausible" and not targets_only:
+                failures = regressions.find(compilation, self._near(changes), rest=not covering_only, hasty=hasty)
+                verdict = self._verdict(failures, "regression", self.targets)
+        else:
+            verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
+        return verdict.model_copy(update={"seconds": time.monotonic() - start})
+
+    def confirm(self, changes: Changes) -> Verdict:
+        """The verdict of the project's own build, on a clean copy."""
+        start = time.monotonic()
+        built = self._project.build_and_test(changes, timeout=self._build_seconds)
+        if built.timed_out:
+            ended = f"The build did not end within {self._build_seconds:.0f} s."
+            verdict = Verdict(outcome="runtime", diagnostics=ended)
+        elif not built.compiled:
+            verdict = Verdict(outcome="compilation", diagnostics=built.diagnostics)
+        elif (verdict := self._of_targets(built.report)).outcome == "plausible":
+            verdict = self._verdict(self._broken_in_build(changes, built.report), "regression", self.targets)
+        return verdict.model_copy(update={"confirmed": True, "seconds": time.monotonic() - start})
+
+    @cached_property
+    def _expected(self) -> Expectations:
+        return Expectations(self._project.baseline(), self.targets)
+
+    @cached_property
+    def _diagnostics(self) -> Diagnostics:
+        return Diagnostics(self._project.sources)
+
+    @cached_property
+    def _build_seconds(self) -> float:
+        """A suite that is slow unpatched must not make every patch a time-out."""
+        return max(self._timeout, 120 + 3 * sum(result.seconds for result in self._project.baseline().results))
+
+    @cached_property
+    def _unsteady_in_build(self) -> set[str]:
+        return set(self._expected.lost(self._expected.passing, self._project.build_and_test({}).report))
+
+    def _note(self, sentence: str) -> None:
+        log.warning(sentence)
+        self.notes.append(sentence)
+
+    def _calibrate(self, baseline: TestReport) -> Calibration | None:
+        covered = self._coverage.lines_of(self.targets[0]) if self._coverage else {}
+        files = [file.path for file in self._project.sources if file.role == "main" and "-info." not in file.path]
+        if not self._compiles_unpatched(tuple(sorted(files, key=lambda path: path not in covered)[:1])):
+            return None
+        try:
+            if warm := calibrate(self._worker.run, self.targets, baseline, self._timeout):
+                return warm
+        except Flaky:
+            log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
+        fresh = calibrate(in_fresh_jvms(self._project), self.targets, baseline, self._timeout)
+        if fresh:
+            self._note("The failure does not repeat in a reused JVM, so each patch gets a new one. That is slower.")
+        else:
+            self._note("The failure does not repeat outside the build, so the build judges each patch. That is slow.")
+        return fresh
+
+    def _repeat_in_build(self) -> None:
+        for target in passing_targets(self.targets, self._project.build_and_test({}).report):
+            raise Flaky(target)
+
+    def _compiles_unpatched(self, paths: tuple[str, ...]) -> bool:
+        if paths not in self._compiles:
+            compilation = self._worker.compile({}, also=paths)
+            self._compiles[paths] = compilation.ok
+            if not compilation.ok:
+                error = compilation.diagnostics.partition("\n")[0]
+                self._note(f"Only the build can compile the unpatched code ({error}), so it judges. That is slow.")
+        return self._compiles[paths]
+
+    def _can_trust(self, compilation: Compilation, changes: Changes) -> bool:
+        """An error counts only in files that we can compile unpatched."""
+        if any(path.endswith("module-info.java") for path in changes):
+            return False
+        return self._compiles_unpatched(tuple(filter(self._project.sources.files.get, compilation.attempted)))
+
+    def _near(self, changes: Changes) -> set[str]:
+        near = set(self.targets)
+        if self._coverage:
+            for method in changed_methods(self._project.sources, changes):
+                near |= self._coverage.tests_covering(method.path, range(method.first_line, method.last_line + 1))
+        return near
+
+    def _of_targets(self, report: TestReport) -> Verdict:
+        unmet = {target: self._expected.unmet(target, report) for target in self.targets}
+        failures = list(dict.fromkeys(failure for failures in unmet.values() for failure in failures))
+        if not all(failure.broken for failure in failures):  # What kept a target from running?
+            failures += [other for other in report.failures if other not in failures and self._expected.is_new(other)]
+        failures.sort(key=lambda failure: not failure.broken)
+        return self._verdict(failures, "remaining", [target for target in self.targets if not unmet[target]])
+
+    def _broken_in_build(self, changes: Changes, report: TestReport) -> list[TestResult]:
+        """Whole runs are repeated, because a test may depend on any that ran before it."""
+        lost = self._expected.lost(self._expected.passing, report)
+        if lost:
+            lost = self._expected.lost(lost, self._project.build_and_test(changes, timeout=self._build_seconds).report)
+        failures = [result for test, result in lost.items() if test not in self._unsteady_in_build]
+        return sorted(dict.fromkeys(failures), key=lambda failure: not failure.broken)
+
+    def _verdict(self, failures: Sequence[TestResult], otherwise: Outcome, mended: Sequence[str]) -> Verdict:
+        return Verdict(
+            outcome=self._expected.outcome(failures, otherwise) if failures else "plausible",
+            diagnostics=self._diagnostics.describe(failures),
+            failures=tuple(failures[:_KEPT_FAILURES]),
+            mended=tuple(mended),
+        )
