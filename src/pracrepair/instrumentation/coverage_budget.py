@@ -1,6 +1,5 @@
 """Choosing the tests to measure when the whole suite would take too long."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -60,10 +59,13 @@ def _nearness(project: Project, needed: set[str]) -> dict[str, float]:
     wanted = {word for name in needed for word in named.get(name, ())}
     weights = {word: 1 / sum(word in words for words in named.values()) for word in wanted}
 
-    def shared_packages(name: str) -> int:
-        return max((os.path.commonprefix([name, other]).count(".") for other in needed), default=0)
+    packages = set().union(*map(_packages, needed))
 
     return {
-        name: sum(weights[word] for word in sorted(words & wanted)) + shared_packages(name) / 100
+        name: sum(weights[word] for word in sorted(words & wanted)) + len(packages & _packages(name)) / 100
         for name, words in named.items()
     }
+
+
+def _packages(name: str) -> set[str]:
+    return {name[: dot.start()] for dot in re.finditer(r"\.", name)}

@@ -57,7 +57,9 @@ def rank(project: Project, targets: Sequence[str], coverage: Coverage, *, histor
     Turn `history` off where git would give the answer away, as in a benchmark whose last commit plants the bug.
     """
     recent = recent_changes(project.origin, project.sources) if history else {}
-    return suspects(gather(failures_of(project, targets, coverage), coverage, recent))
+    found = gather(failures_of(project, targets, coverage), coverage, recent)
+    total = sum(_odds(evidence.strengths) for evidence in found.values())
+    return [_suspect(unit, found[unit], _odds(found[unit].strengths) / total) for unit in best_first(found)]
 
 
 def gather(failures: Sequence[Failure], coverage: Coverage, recent: Mapping[Place, float]) -> dict[Unit, Evidence]:
@@ -77,10 +79,8 @@ def gather(failures: Sequence[Failure], coverage: Coverage, recent: Mapping[Plac
     return found
 
 
-def suspects(found: Mapping[Unit, Evidence]) -> list[Suspect]:
-    odds = {unit: _odds(evidence.strengths) for unit, evidence in found.items()}
-    total = sum(odds.values())
-    return [_suspect(unit, found[unit], odds[unit] / total) for unit in sorted(odds, key=lambda u: (-odds[u], u))]
+def best_first(found: Mapping[Unit, Evidence]) -> list[Unit]:
+    return sorted(found, key=lambda unit: (-_odds(found[unit].strengths), unit))
 
 
 def _spectrum(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Evidence]:

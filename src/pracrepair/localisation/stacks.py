@@ -9,6 +9,7 @@ from pracrepair.project.sources import Sources
 from pracrepair.records import TestResult
 
 _FRAME = re.compile(r"\s+at (?:\S*/)?(?P<package>(?:[^\s.(]+\.)*)[^\s.(]+\.[^\s.(]+\((?P<file>[^:()]+)\.java:(\d+)\)")
+_JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _CAUSE = re.compile(r"Caused by: ([\w.$]+):? ?(.*)")
 
 
@@ -18,6 +19,8 @@ class Thrown:
     message: str
     places: list[Place] = field(default_factory=list)
     """The frames that lie in the project, innermost first."""
+    in_library: bool = False
+    """Whether a dependency, and not only the JDK, lies above the project's innermost frame."""
 
 
 def thrown_chain(sources: Sources, failure: TestResult) -> list[Thrown]:
@@ -38,4 +41,6 @@ def thrown_chain(sources: Sources, failure: TestResult) -> list[Thrown]:
             paths = (path for path in by_name[frame["file"]] if qualified_name(sources[path]) == name)
             if path := next(paths, ""):
                 chain[-1].places.append(Place(path, int(frame[3])))
+            elif not chain[-1].places and not name.startswith(_JDK):
+                chain[-1].in_library = True
     return chain
