@@ -1,0 +1,182 @@
+"""The three tools that read a trace."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Annotated
+
+from pydantic import Field
+
+from pracrepair.errors import BadReference
+from pracrepair.instrumentation import trace_text as text
+from pracrepair.instrumentation.sites import Site
+from pracrepair.instrumentation.trace_table import Invocation
+from pracrepair.instrumentation.values import Value, differences, look_up
+from pracrepair.tools.definition import MethodName, Page, Tool
+from pracrepair.tools.execution_path import path_rows, step_row
+from pracrepair.tools.paging import LINE_CHARACTERS, paged
+from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View
+
+__all__ = ["TRACE_TOOLS", "Runs"]
+
+_ROWS_FOR_ALL = 50
+"""Up to this many rows, the paths of all invocations are shown at once."""
+_LISTED_INVOCATIONS = 8
+_WIDTH = LINE_CHARACTERS - 100
+
+Variable = Annotated[str, Field(description="A local or field, or a part of one: node.next.size, buf[3], list.size()")]
+
+
+@Tool
+def get_execution_path(
+    runs: Runs,
+    method: MethodName,
+    invocation: Number = None,
+    test: TestName = None,
+    version: Version = "original",
+    page: Page = 1,
+) -> str:
+    """The statements that a method ran in a test, with branch outcomes, changed values and its result.
+    Works for any method of the project."""
+    view = runs.view(method, test, version)
+    chosen = view.chosen(invocation)
+    rows = [row for one in chosen[:_ROWS_FOR_ALL] for row in _invocation_rows(view, one)]
+    if len(chosen) < 2 or len(rows) <= _ROWS_FOR_ALL:
+        return paged(view.heading(), rows, page)
+    # The failure usually follows the last call, unless an exception left an earlier one for good.
+    shown = max(chosen, key=lambda one: (not one.is_lambda, one.order))
+    others = [f"{_introduction(view, one)}; {text.result_of(one, 60)}" for one in chosen if one is not shown]
+    if len(others) > _LISTED_INVOCATIONS:
+        half = _LISTED_INVOCATIONS // 2
+        others[half:-half] = [f"[{len(others) - 2 * half} more; get_runtime_values lists a variable over all]"]
+    heading = view.heading("; the last in full, any other with invocation=N")
+    return paged(heading, [*others, *_invocation_rows(view, shown)], page)
+
+
+def _introduction(view: View, invocation: Invocation) -> str:
+    words = [f"Invocation {invocation.number}"]
+    if invocation.is_lambda:
+        words.append("(a lambda in it)")
+    if invocation.thread != view.invocations[0].thread or invocation.thread != "main":
+        words.append(f"on thread {text.shorten(invocation.thread, 40)}")
+    if caller := view.caller_of(invocation):
+        words.append(f"from {caller}")
+    return ": ".join(filter(None, (" ".join(words), text.arguments(invocation))))
+
+
+def _invocation_rows(view: View, invocation: Invocation) -> list[str]:
+    return [_introduction(view, invocation), *path_rows(invocation.steps), text.result_of(invocation)]
+
+
+@Tool
+def get_runtime_values(
+    runs: Runs,
+    method: MethodName,
+    variable: Variable,
+    line: Annotated[Number, Field(description="Only the value after each execution of this line")] = None,
+    invocation: Number = None,
+    test: TestName = None,
+    version: Version = "original",
+    page: Page = 1,
+) -> str:
+    """The values that one variable takes in a method, in order. The variable `return` gives the results."""
+    view = runs.view(method, test, version, line)
+    sites = view.sites_at(line) if line else None
+    if line:
+        view.steps_at(line, invocation)
+    histories = [(one.number, list(_history(one, variable, sites))) for one in view.chosen(invocation)]
+    if histories and not any(history for _, history in histories):
+        raise _unknown_variable(view, variable, line)
+    rows: list[str] = []
+    for history, run in groupby(histories, lambda entry: entry[1]):
+        numbers = [number for number, _ in run]
+        label = f"Invocation {numbers[0]}" if len(numbers) == 1 else f"Invocations {numbers[0]}-{numbers[-1]}"
+        rows += _history_rows(label, variable, history, with_places=not line) if history else []
+    return paged(view.heading(f"; {variable}{f' after line {line}' if line else ''}"), rows, page)
+
+
+def _history(invocation: Invocation, variable: str, sites: Sequence[Site] | None) -> Iterator[tuple[str, Value | None]]:
+    """Each place with the value it left. No value stands for dropped steps."""
+    if variable == "return":
+        if result := invocation.returned or invocation.thrown:
+            yield "returned" if invocation.returned else "thrown", result
+        return
+    last = look_up(invocation.arguments, variable)
+    if last and not sites:
+        yield "at entry", last
+    for step in invocation.steps:
+        if step.follows_gap:
+            yield "", None
+        value = look_up(step.after, variable)
+        if sites and step.site in sites and (value := value or look_up(step.before, variable)):
+            yield "", value
+        elif not sites and value and (value != last or variable in step.site.writes):
+            yield f"line {step.site.line}", value
+        last = value
+
+
+def _history_rows(
+    label: str, variable: str, history: Sequence[tuple[str, Value | None]], *, with_places: bool
+) -> Iterator[str]:
+    if all(not value or value.is_plain or not value.known for _, value in history):
+        pieces = []
+        for place, run in groupby(history, lambda entry: entry[0]):
+            values = " ".join(_folded([str(value) if value else "[steps dropped]" for _, value in run]))
+            pieces.append(f"{values} ({place})" if place and with_places else values)
+        yield from textwrap.wrap(
+            f"{label}: {', '.join(pieces)}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False
+        )
+        return
+    yield f"{label}:"
+    for (_, earlier), (place, value) in pairwise([("", None), *history]):
+        parts = [(name, now) for name, _, now in differences(variable, earlier, value)] if earlier and value else []
+        if earlier == value:
+            said = "unchanged"
+        else:
+            said = text.listing(parts, width=200) if parts else value.show(_WIDTH) if value else "[steps dropped]"
+        yield f"  {place}: {said}" if place else f"  {said}"
+
+
+def _folded(values: Sequence[str]) -> Iterator[str]:
+    for value, run in groupby(values):
+        times = len(list(run))
+        yield from [f"{value} x{times}"] if times > 3 else [value] * times
+
+
+def _unknown_variable(view: View, variable: str, line: int | None) -> BadReference:
+    steps = view.steps_at(line, None) if line else [step for one in view.invocations for step in one.steps]
+    states = [state for step in steps for state in (step.before, step.after)]
+    holder = variable.rpartition(".")[0] or "this"
+    inner = next((value for state in states if (value := look_up(state, holder))), None)
+    names = [] if "." in variable and inner else [name for state in states for name in state]
+    names += (
+        [f"{holder}.{label}".removeprefix("this.") for label, _ in inner.parts] if inner and inner.size is None else []
+    )
+    choices = text.some(list(dict.fromkeys(names)), 30) or "none"
+    return BadReference(
+        f"No value of {variable} was recorded{f' at line {line}' if line else ''}. Choose from {choices}."
+    )
+
+
+@Tool
+def get_state_at_statement(
+    runs: Runs,
+    method: MethodName,
+    line: int,
+    occurrence: Occurrence = None,
+    invocation: Number = None,
+    test: TestName = None,
+    version: Version = "original",
+    page: Page = 1,
+) -> str:
+    """Every variable and field in scope just before one execution of a statement, and what it then did."""
+    view = runs.view(method, test, version, line)
+    step, which = view.step_at(line, invocation, occurrence)
+    values = [(name, value) for name, value in step.before.items() if name != "this"]
+    if holder := step.before.get("this"):
+        values += [(f"this.{name}", value) for name, value in holder.parts]
+    rows = [f"{name} = {value.show(_WIDTH)}" for name, value in values] or ["no variables"]
+    return paged(f"{view.heading()}\n{step_row(step)}\nBefore it ({which}):", rows, page)
+
+
+TRACE_TOOLS: tuple[Tool[Runs], ...] = (get_execution_path, get_runtime_values, get_state_at_statement)
