@@ -1,0 +1,65 @@
+"""What the model is asked to decide. The field descriptions go into the prompts."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from pracrepair.records import Record
+
+
+class Question(Record):
+    action: Literal["ask", "stop"] = Field(description="to stop, set the other fields to null")
+    kind: Literal["what", "why", "how"] | None = Field(None, description="the type of question")
+    question: str | None = Field(None, description="one question")
+    target: str | None = Field(None, description="the method, variable or runtime behaviour it is about")
+    evidence_needed: str | None = Field(None, description="what would answer it")
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if self.action == "ask" and not (self.kind and self.question):
+            raise ValueError('to ask, give "kind" and "question"')
+        return self
+
+
+class Answer(Record):
+    evidence: str = Field(description="the lines and values that decide it, quoted briefly, each with its method")
+    answer: str = Field(description="the answer, in a sentence or two; say so if the evidence leaves it open")
+    implication: str = Field(description="what follows for the repair")
+
+
+class Hypothesis(Record):
+    faulty_behaviour: str = Field(description="what the program does wrong")
+    evidence: str = Field(description="the observations that support this")
+    root_cause: str = Field(description="the code at fault, and why it is wrong")
+    suggestion: str = Field(description="the change to make, at every place that needs it")
+    places: tuple[str, ...] = Field(
+        (), description="each Class#method to change; Class alone to add a member to it or change a field"
+    )
+
+
+class SkepticalHypothesis(Hypothesis):
+    test_is_wrong: bool = Field(
+        False, description="true only if the code does what its documentation says and the test contradicts that"
+    )
+
+
+class Replacement(Record):
+    path: str = Field(description="the file; its name is enough if no other has it")
+    line: int | None = Field(None, description='the line on which "old" begins')
+    old: str = Field(description="the few lines to replace, copied from the original without line numbers")
+    new: str = Field(description='what takes their place, in full; to insert, repeat "old" with the addition')
+    imports: tuple[str, ...] = Field((), description="classes that the file must now import, such as java.util.List")
+
+
+class Patch(Record):
+    explanation: str = Field(description="why this mends the fault, in a sentence or two")
+    edits: tuple[Replacement, ...] = Field(description="all against the original code, and not overlapping")
+
+
+class FurtherTests(Record):
+    source: str = Field(description="the whole Java file")
+
+
+class SoundTests(Record):
+    reason: str = Field(description="which documented behaviour each sound test checks")
+    sound: tuple[str, ...] = Field(description="the failing test methods whose expectation is right; may be empty")

@@ -1,0 +1,82 @@
+"""Requests and replies, apart from any endpoint's way of writing them."""
+
+import json
+from typing import Any, Literal, Protocol
+
+from pracrepair.records import Record
+
+CHARACTERS_PER_TOKEN = 3.5
+"""Java and traces are denser than prose."""
+
+JsonObject = dict[str, Any]
+
+
+class ToolCall(Record):
+    id: str
+    name: str
+    arguments: str
+    """JSON text as the model wrote it, which may be broken."""
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
+    reasoning: str = ""
+
+
+class Request(Record):
+    messages: tuple[Message, ...]
+    tools: tuple[JsonObject, ...] = ()
+    """Each with `name`, `description` and `parameters`."""
+    reply_schema: JsonObject | None = None
+
+    @property
+    def characters(self) -> int:
+        texts = (len(m.content) + sum(len(call.arguments) for call in m.calls) for m in self.messages)
+        return sum(texts) + len(json.dumps(self.tools))
+
+    @property
+    def tokens(self) -> int:
+        return int(self.characters / CHARACTERS_PER_TOKEN)
+
+
+class Reply(Record):
+    content: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    reasoning: str = ""
+    defect: str = ""
+    """Why the reply must not be used: it was cut off, filtered or refused."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars; None when the price is unknown."""
+
+
+class Usage(Record):
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def plus(self, reply: Reply) -> "Usage":
+        return Usage(
+            requests=self.requests + 1,
+            input_tokens=self.input_tokens + reply.input_tokens,
+            output_tokens=self.output_tokens + reply.output_tokens,
+            cost=None if self.cost is None or reply.cost is None else self.cost + reply.cost,
+        )
+
+    def __str__(self) -> str:
+        cost = "cost unknown" if self.cost is None else f"${self.cost:.4f}"
+        return f"{self.requests} request{'s' * (self.requests != 1)}, {self.tokens:,} tokens, {cost}"
+
+
+class Responder(Protocol):
+    def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
+        """Answer for a node of the graph, by `deadline` on the monotonic clock."""

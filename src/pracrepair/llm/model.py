@@ -1,0 +1,154 @@
+"""Getting one validated decision from a model, with or without tools, within the run's budgets."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Protocol
+
+from pracrepair.home import digest
+from pracrepair.llm import pricing
+from pracrepair.llm.exchanges import Exchange, ExchangeLog
+from pracrepair.llm.faults import PassingFault
+from pracrepair.llm.messages import JsonObject, Message, Reply, Request, Responder, ToolCall
+from pracrepair.llm.reading import Decision, UnusableReply, arguments_of, calls_in_text, read_decision, without_thinking
+from pracrepair.llm.schemas import describe_fields, strict_schema
+from pracrepair.settings import Settings
+
+log = logging.getLogger(__name__)
+
+CORRECTIONS = 2
+"""How often one decision is asked for again."""
+CALLS_A_TURN = 8
+
+
+class BudgetSpent(Exception):
+    """The message names the budget. It ends the run with its findings."""
+
+
+class Tools(Protocol):
+    @property
+    def specifications(self) -> Sequence[JsonObject]: ...
+
+    def call(self, name: str, arguments: JsonObject) -> str: ...
+
+
+@dataclass(frozen=True)
+class Prompt:
+    node: str
+    step: int
+    """Tells apart equal prompts at different points of a run, each of which deserves a new reply."""
+    system: str
+    text: str
+
+
+class Model:
+    def __init__(
+        self, responder: Responder, exchanges: ExchangeLog, settings: Settings, deadline: float | None
+    ) -> None:
+        self._responder = responder
+        self._exchanges = exchanges
+        self._settings = settings
+        self._deadline = deadline
+
+    def decide(
+        self,
+        prompt: Prompt,
+        kind: type[Decision],
+        *,
+        check: Callable[[Decision], object] = lambda _: None,
+        tools: Tools | None = None,
+        tool_turns: int = 0,
+    ) -> Decision:
+        """Raises UnusableReply if corrections do not help. `check` may raise it too, to have one more."""
+        specifications = tuple(tools.specifications) if tools else ()
+        wanted = "When you have the evidence, reply" if specifications else "Reply"
+        text = f"{prompt.text}\n\n{wanted} with one JSON object and nothing else:\n{describe_fields(kind)}"
+        messages = [Message(role="system", content=prompt.system), Message(role="user", content=text)]
+        keys = _keys(prompt)
+        seen: set[tuple[str, str]] = set()
+        corrections = 0
+        while True:
+            schema = None if specifications else strict_schema(kind)
+            request = Request(messages=tuple(messages), tools=specifications, reply_schema=schema)
+            reply = self._reply(request, prompt.node, next(keys))
+            calls = () if reply.defect else reply.calls or calls_in_text(reply.content)
+            if tools and calls and tool_turns > 0:
+                tool_turns -= 1
+                messages += _tool_turn(tools, reply, calls, len(messages), seen, last=tool_turns == 0)
+                continue
+            try:
+                if reply.calls and not reply.defect:
+                    raise UnusableReply("no more tool calls are possible, so work from what you have")
+                decision = read_decision(reply, kind)
+                check(decision)
+            except UnusableReply as fault:
+                if (corrections := corrections + 1) > CORRECTIONS:
+                    raise
+                log.info("The reply cannot be used (%s); asking again", str(fault).splitlines()[0][:160])
+                said = without_thinking(reply.content).strip()[: 300 if reply.defect else 8000] or "(no text)"
+                messages.append(Message(role="assistant", content=said, reasoning=reply.reasoning))
+                messages.append(
+                    Message(role="user", content=f"That cannot be used: {fault}\nSend the whole JSON object.")
+                )
+            else:
+                return decision
+
+    def _reply(self, request: Request, node: str, key: str) -> Reply:
+        if stored := self._exchanges.find(key):
+            return stored
+        self._require_budget(request)
+        try:
+            reply = self._responder.respond(request, node, self._deadline)
+        except PassingFault:
+            self._require_budget(request)  # It may have been our own deadline that cut the request off.
+            raise
+        self._exchanges.add(Exchange(node=node, key=key, request=request, reply=reply))
+        return reply
+
+    def _require_budget(self, request: Request) -> None:
+        settings, usage = self._settings, self._exchanges.usage
+        if self._deadline and time.monotonic() >= self._deadline:
+            raise BudgetSpent(f"the time limit of {settings.max_time:g} s is reached")
+        if settings.replay:
+            return
+        if usage.tokens + request.tokens > settings.max_tokens:
+            raise BudgetSpent(f"the next request would pass the limit of {settings.max_tokens:,} tokens")
+        if settings.max_cost is None:
+            return
+        price = pricing.prices(settings) or pricing.CAUTIOUS_PRICES
+        spent = pricing.cost(price, usage.input_tokens, usage.output_tokens) if usage.cost is None else usage.cost
+        likely_reply = usage.output_tokens // usage.requests if usage.requests else 500
+        if spent + pricing.cost(price, request.tokens, likely_reply) > settings.max_cost:
+            raise BudgetSpent(f"the next request would pass the cost limit of ${settings.max_cost:g}")
+
+
+def _keys(prompt: Prompt) -> Iterator[str]:
+    # By turn and not by the later messages, since a tool's output may differ when a node runs again.
+    return (digest(prompt.node, str(prompt.step), prompt.text, str(turn)) for turn in count())
+
+
+def _tool_turn(
+    tools: Tools, reply: Reply, calls: Sequence[ToolCall], position: int, seen: set[tuple[str, str]], *, last: bool
+) -> list[Message]:
+    """The model's calls, and a result for every one of them: an endpoint refuses a call left unanswered."""
+    if len({call.id for call in calls if call.id}) < len(calls):
+        calls = [call.model_copy(update={"id": f"call{position:03}{n:02}"}) for n, call in enumerate(calls)]
+    said = without_thinking(reply.content) if reply.calls else ""
+    messages = [Message(role="assistant", content=said, calls=tuple(calls), reasoning=reply.reasoning)]
+    for number, call in enumerate(calls, 1):
+        arguments = arguments_of(call)
+        if arguments is None:
+            result = "Error: the arguments are not a JSON object."
+        elif number > CALLS_A_TURN:
+            result = f"Not run: at most {CALLS_A_TURN} calls at a time."
+        elif (identity := (call.name, repr(sorted(arguments.items())))) in seen:
+            result = "You made this call already; its result is above."
+        else:
+            seen.add(identity)
+            result = tools.call(call.name, arguments)
+        if last and number == len(calls):
+            result += "\n\nThat was the last tool call. Now reply with the JSON object."
+        messages.append(Message(role="tool", content=result, call_id=call.id))
+    return messages

@@ -1,0 +1,157 @@
+"""Settings: what the caller gives, then the environment, then the project's pracrepair.toml. Never a secret."""
+
+import difflib
+import fnmatch
+import os
+import shlex
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, get_origin
+from urllib.parse import urlsplit
+
+from pydantic import ConfigDict, Field, ValidationError, field_validator
+
+from pracrepair.errors import UsageError
+from pracrepair.records import Record
+from pracrepair.saved_text import decode_saved
+from pracrepair.variants import VARIANTS
+
+FILE_NAME = "pracrepair.toml"
+NO_MODEL = "none"
+DEFAULT_MODEL = "gpt-4o"
+_ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Settings(Record):
+    """docs/usage.md describes each."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    model: str | None = None
+    base_url: str | None = None
+    temperature: float = Field(1.0, ge=0, le=2)
+    request_timeout: Positive = 600
+    retries: int = Field(5, ge=0)
+    context_window: int = Field(128_000, ge=2000)
+    reply_tokens: int = Field(16_000, ge=100)
+    input_price: Amount | None = None
+    output_price: Amount | None = None
+    replay: str | None = None
+
+    variant: str = "default"
+    questions: int = Field(10, ge=0)
+    refinements: int = Field(3, ge=0)
+    attempts: int = Field(3, ge=1)
+    max_cost: Amount | None = None
+    max_tokens: int = Field(2_000_000, gt=0)
+    max_time: Positive | None = None
+    test_timeout: Positive = 600
+    pause: bool = False
+
+    debugger: bool = True
+    trust: bool = True
+    further_tests: bool = True
+    skip_tried: bool = True
+
+    build_args: tuple[str, ...] = ()
+    module: tuple[dict[str, Any], ...] = ()
+    confine: bool = False
+    exclude: tuple[str, ...] = ()
+    mask: tuple[str, ...] = ()
+
+    @field_validator("variant")
+    @classmethod
+    def _known_variant(cls, name: str) -> str:
+        if name not in VARIANTS:
+            raise ValueError(f"choose one of {', '.join(VARIANTS)}")
+        return name
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "http://unset")
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            raise ValueError("give a whole address, such as http://localhost:11434/v1")
+        if parts.username or parts.query:
+            raise ValueError("the address is stored with the run, so put the key in OPENAI_API_KEY instead")
+        return url
+
+    @property
+    def uses_model(self) -> bool:
+        return self.model not in (None, NO_MODEL)
+
+    def hides(self, path: str) -> bool:
+        """Whether the user keeps this file from the model: a pattern matches its path, a folder above it, or a name."""
+        parts = path.split("/")
+        spans = {"/".join(parts[i:j]) for i in range(len(parts)) for j in range(i + 1, len(parts) + 1)}
+        patterns = (pattern.replace("\\", "/").removeprefix("./").removeprefix("**/") for pattern in self.exclude)
+        return any(fnmatch.filter(spans, pattern.strip("/")) for pattern in patterns)
+
+
+def existing_folder(project: str) -> Path:
+    folder = Path(project).expanduser().resolve()
+    if not folder.is_dir():
+        problem = "is a file" if folder.exists() else "does not exist"
+        raise UsageError(f"{project} {problem}. Give the folder of a Java project, the one that holds its build file.")
+    return folder
+
+
+def load_settings(project: Path, given: Mapping[str, object] | None = None) -> Settings:
+    settings = Settings()
+    file = project / FILE_NAME
+    for origin, values in (
+        (str(file), _from_file(file)),
+        ("the environment", from_environment()),
+        ("the arguments", given or {}),
+    ):
+        settings = override(settings, values, origin)
+    if settings.model is None and settings.replay:
+        return override(settings, {"model": "replay"})
+    if settings.model is None and (settings.base_url or any(map(os.environ.get, _ENDPOINT_VARIABLES))):
+        return override(settings, {"model": DEFAULT_MODEL})
+    return settings
+
+
+def override(settings: Settings, values: Mapping[str, object], origin: str = "the arguments") -> Settings:
+    try:
+        return Settings.model_validate(dict(settings) | {k: v for k, v in values.items() if v not in (None, [])})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        if fault["type"] != "extra_forbidden":
+            reason = fault["msg"].removeprefix("Value error, ").replace("tuple", "list")
+            raise UsageError(f"Bad value for {name} in {origin}: {reason[0].lower()}{reason[1:]}.") from None
+        close = difflib.get_close_matches(name, Settings.model_fields, n=1)
+        advice = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(Settings.model_fields)}."
+        advice = "Keys are read from OPENAI_API_KEY only." if "key" in name else advice
+        raise UsageError(f"Unknown setting {name} in {origin}. {advice}") from None
+
+
+def from_environment() -> dict[str, object]:
+    values: dict[str, object] = {"base_url": os.environ.get("OPENAI_BASE_URL") or None}
+    for name, field in Settings.model_fields.items():
+        if text := os.environ.get(f"PRACREPAIR_{name.upper()}", "").strip():
+            values[name] = _words(name, text) if get_origin(field.annotation) is tuple else text
+    return values
+
+
+def _words(name: str, text: str) -> list[str]:
+    try:
+        return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
+    except ValueError as error:
+        raise UsageError(f"Cannot split PRACREPAIR_{name.upper()} into words: {error}. Check its quotes.") from None
+
+
+def _from_file(file: Path) -> dict[str, object]:
+    if not file.is_file():
+        return {}
+    try:
+        table = tomllib.loads("\n".join(decode_saved(file.read_bytes()).rstrip("\x1a").splitlines()))
+    except tomllib.TOMLDecodeError as error:
+        advice = "Text needs straight quotes, and a path with backslashes needs single ones."
+        raise UsageError(f"Cannot read {file}: {error}. {advice}") from None
+    return {name.replace("-", "_"): value for name, value in table.items()}
