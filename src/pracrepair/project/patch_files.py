@@ -152,7 +152,7 @@ def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
         places = [n for n in range(len(lines) - len(wanted) + 1) if plain[n : n + len(wanted)] == wanted]
         if not places:
             raise EditRejected(
-                f"The hunk at line {hunk.line} does not match {file.path}. Make the diff against the project as it is now."
+                f"The hunk at line {hunk.line} does not match {file.path}. Make the diff against this version."
             )
         at = first = min(places, key=lambda place: abs(place + 1 - hunk.line))
         start = sum(map(len, lines[:first]))

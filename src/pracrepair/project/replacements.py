@@ -48,7 +48,7 @@ def add_imports(file: SourceFile, names: Iterable[str]) -> list[Edit]:
     """Edits that import what the file does not import yet, each in alphabetical place."""
     outline, newline = file.outline, line_ending(file.text)
     present = {_import_name(text_of(node), strict=False): node for node in outline.imports}
-    edits = []
+    edits: list[Edit] = []
     for name in sorted({_import_name(name) for name in names} - present.keys()):
         peers = {other: n for other, n in present.items() if other.startswith("static ") == name.startswith("static ")}
         earlier = [other for other in peers if other < name]

@@ -1,0 +1,56 @@
+"""Choosing tests by their names as people, Maven, Gradle and Defects4J write them."""
+
+import difflib
+import fnmatch
+import re
+from collections.abc import Iterable, Sequence
+
+from pracrepair.errors import UsageError
+from pracrepair.records import TestReport
+
+_NOISE = re.compile(r"^(?:\[\w+\]|-+|Failed tests:|Tests in error:|Run \d+:|\s)+")
+_TRAILER = re.compile(r"\s+(?:FAILED|--? Time elapsed|Time elapsed|<<<|»|Â»).*|(?<!:):\d+(?:\W.*)?$|: .*", re.DOTALL)
+_OLD_SUREFIRE = re.compile(r"([\w$]+)(?:\[.*\])?\(((?:[\w$]+\.)*[\w$]+)\)")
+
+
+def select_tests(names: Iterable[str], report: TestReport) -> list[str]:
+    """The identifiers of the tests in `report` that the names stand for."""
+    known = list(dict.fromkeys(result.id for result in report.results))
+    return list(dict.fromkeys(test for name in names for test in _select(name, known)))
+
+
+def _select(name: str, known: Sequence[str]) -> list[str]:
+    text = _TRAILER.sub("", _NOISE.sub("", name.strip().strip("'\"")))
+    readings = []
+    if old := _OLD_SUREFIRE.fullmatch(text):
+        readings.append([f"{old[2]}.{old[1]}"])
+    # Gradle puts the case after the method, as a step of its own.
+    text = re.sub(r"\s*>\s*(\[\d+\].*|repetition .*)", "", text)
+    text = re.sub(r"\(.*\)|\[.*\]|\{.*\}", "", text).strip().removesuffix(".java")
+    readings.append([pattern for part in text.split(",") for pattern in _patterns(part.strip())])
+    for patterns in readings:
+        matches = [_matching(pattern, known) for pattern in patterns]
+        if all(matches):
+            return [test for found in matches for test in found]
+    close = difflib.get_close_matches(text, [*known, *(test.rpartition(".")[2] for test in known)], n=2)
+    advice = f"Did you mean {' or '.join(close)}?" if close else "Write it as pkg.Class or pkg.Class#method."
+    raise UsageError(f"The build ran no test named {name.strip()}. {advice}")
+
+
+def _patterns(text: str) -> list[str]:
+    owner, _, methods = re.sub(r"\s*>\s*", ".", text).replace("::", "#").partition("#")
+    owner = re.sub(r"[$/\\]", ".", re.sub(r".*[/\\]java[/\\]", "", owner))
+    return [f"{owner}.{method}" for method in methods.split("+")] if methods else [owner]
+
+
+def _matching(pattern: str, known: Sequence[str]) -> list[str]:
+    def dotted(test: str) -> str:
+        return "." + re.sub("[#$]", ".", test)
+
+    def matches(test: str) -> bool:
+        if any(fnmatch.fnmatchcase(dotted(test), f"*.{pattern}{rest}") for rest in ("", ".*")):
+            return True
+        # A class that failed as a whole stands for its methods.
+        return "#" not in test and "." in pattern and dotted(test).endswith("." + pattern.rpartition(".")[0])
+
+    return [test for test in known if pattern and matches(test)]

@@ -1,0 +1,109 @@
+import quopri
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pracrepair.errors import EditRejected, UsageError
+from pracrepair.project.diffs import repository_prefix, unified_diff
+from pracrepair.project.layout import Layout, Module, TestSettings
+from pracrepair.project.patch_files import apply_patch, parse_patch
+from pracrepair.project.sources import SourceFile, Sources
+
+PATH = "src/main/mes données/A.java"
+BEFORE = 'class A {\n\n\tint x = 1;\n  String s = "é";\n  int y = 2;\n\n}\n'
+AFTER = BEFORE.replace("y = 2", "y = 3; // ü")
+SOURCES = Sources(
+    [SourceFile(PATH, BEFORE.encode(), "UTF-8", "main"), SourceFile("src/test/T.java", b"a\n", "UTF-8", "test")]
+)
+DIFF = unified_diff(SOURCES, {PATH: AFTER.encode()}).decode()
+
+contents = st.lists(st.sampled_from([b"a\n", b"b\r\n", b"\n", b"\xe9\n", b"\tc", b"-- d\n", b"\x0c\n", b"e\r"])).map(
+    b"".join
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    roots = {"source_roots": (tmp_path / "src/main",), "test_roots": (tmp_path / "src/test",)}
+    folders = dict.fromkeys(("directory", "jdk", "classes"), tmp_path)
+    layout = Layout(
+        root=tmp_path, modules=(Module(name="m", tests=TestSettings(directory=tmp_path), **roots, **folders),)
+    )
+    return lambda data, sources=SOURCES: apply_patch(sources, layout, parse_patch(data, "fix.diff"))
+
+
+@settings(max_examples=60)
+@given(before=contents, after=contents, from_the_top=st.booleans())
+def test_git_apply_gives_exactly_the_validated_bytes(tmp_path_factory, before, after, from_the_top):
+    after += b"x" * (after == before)
+    top = tmp_path_factory.mktemp("repository")
+    subprocess.run(["git", "init", "-q", top], check=True)
+    project = top / "a service"
+    (project / PATH).parent.mkdir(parents=True)
+    (project / PATH).write_bytes(before)
+    diff = unified_diff(
+        Sources([SourceFile(PATH, before, "ISO-8859-1", "main")]), {PATH: after}, repository_prefix(project)
+    )
+    subprocess.run(
+        ["git", "apply", "--whitespace=nowarn"], input=diff, cwd=top if from_the_top else project, check=True
+    )
+    assert (project / PATH).read_bytes() == after
+
+
+MAIL = "From: a@example.org\nSubject: [PATCH] Mend it\nContent-Transfer-Encoding: quoted-printable\n\n"
+SAVED = {
+    "as git writes it": DIFF.encode(),
+    "with CRLF": DIFF.replace("\n", "\r\n").encode(),
+    "with a byte order mark": DIFF.encode("utf-8-sig"),
+    "by PowerShell": DIFF.replace("\n", "\r\n").encode("utf-16"),
+    "in Windows-1252": DIFF.encode("cp1252"),
+    "with trailing blanks trimmed": "\n".join(line.rstrip() for line in DIFF.splitlines()).encode(),
+    "with tabs as spaces": DIFF.replace("\tint", "    int").encode(),
+    "with no-break spaces": DIFF.replace("\n  ", "\n\xa0 ").encode(),
+    "with backslashes and no prefixes": DIFF.replace(" a/", " ")
+    .replace(" b/", " ")
+    .replace("main/", "main\\")
+    .encode(),
+    "with a quoted path": DIFF.replace(f"b/{PATH}\t", '"b/src/main/mes donn\\303\\251es/A.java"').encode(),
+    "with wrong line numbers": DIFF.replace("@@ -2,", "@@ -40,").encode(),
+    "in a chat reply": f"Try this:\n```diff\n{DIFF}```\nGood luck.".encode(),
+    "quoted in a reply": "".join(f"> {line}\n" for line in DIFF.splitlines()).encode(),
+    "as a mail": MAIL.encode() + quopri.encodestring(f"Why.\n---\n{DIFF}-- \n2.39\n".encode()),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_patch_reads_the_same_however_it_was_saved(read, form):
+    assert read(SAVED[form]) == {PATH: AFTER.encode()}
+
+
+def test_added_lines_take_the_line_endings_of_the_file(read):
+    crlf = Sources([SOURCES[PATH].with_data(BEFORE.replace("\n", "\r\n").encode())])
+    assert read(DIFF.encode(), crlf) == {PATH: AFTER.replace("\n", "\r\n").encode()}
+
+
+def test_a_patch_may_add_a_production_class(read):
+    changes = {"src/main/B.java": b"class B {}\n"}
+    assert read(unified_diff(SOURCES, changes)) == changes
+
+
+@pytest.mark.parametrize("path", ["src/test/T.java", "src/test/New.java", "pom.xml", "../src/main/Out.java"])
+def test_a_patch_to_anything_but_production_code_is_rejected(read, path):
+    with pytest.raises(EditRejected, match="only the project's handwritten production Java sources"):
+        read(unified_diff(SOURCES, {path: b"b\n"}))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Dear all,\n", "holds no unified diff"),
+        (DIFF[: DIFF.index("+  int y")], "does not have the lines it announces"),
+        (DIFF.replace("3; //", "3;\n//"), "long lines wrapped"),
+        (DIFF.replace("x = 1", "x = 9"), "does not match"),
+    ],
+)
+def test_a_damaged_patch_is_refused_with_the_cause(read, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(text.encode())
