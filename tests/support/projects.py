@@ -64,3 +64,49 @@ def pom(
 def maven_project(folder: Path, files: dict[str, str | bytes], **settings) -> Path:
     """Write `files`, by their paths from the root, and a POM made by `pom(**settings)`."""
     return write_files(folder, {"pom.xml": pom(**settings), **files})
+
+
+def main_class(name: str, body: str, module: str = "") -> dict[str, str]:
+    """The file of the public class `shop.<name>`. `module` is a folder, with its slash."""
+    return {f"{module}src/main/java/shop/{name}.java": f"package shop;\n\npublic class {name} {{\n  {body}\n}}\n"}
+
+
+def junit_class(name: str, body: str, module: str = "", *, jupiter=False, source_set="test") -> dict[str, str]:
+    package, assertions = ("org.junit.jupiter.api", "Assertions") if jupiter else ("org.junit", "Assert")
+    imports = f"import static {package}.{assertions}.*;\nimport {package}.*;"
+    text = f"package shop;\n\n{imports}\n\npublic class {name} {{\n  {body}\n}}\n"
+    return {f"{module}src/{source_set}/java/shop/{name}.java": text}
+
+
+def price(amount: int | str, module: str = "") -> dict[str, str]:
+    """A class whose test, `price_test`, passes only if `amount` is 2."""
+    return main_class("Price", f"public static int amount() {{ return {amount}; }}", module)
+
+
+def price_test(module: str = "", **settings) -> dict[str, str]:
+    return junit_class(
+        "PriceTest", "@Test public void isTwo() { assertEquals(2, Price.amount()); }", module, **settings
+    )
+
+
+def changes(files: dict[str, str]) -> dict[str, bytes]:
+    return {path: text.encode() for path, text in files.items()}
+
+
+def plugin(coordinate: str, goal: str, configuration: str = "", phase: str = "") -> str:
+    group, artifact, version = coordinate.split(":")
+    return (
+        f"<plugin><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version>"
+        f"<executions><execution><id>{goal}</id>{f'<phase>{phase}</phase>' if phase else ''}"
+        f"<goals><goal>{goal}</goal></goals></execution></executions>"
+        f"<configuration>{configuration}</configuration></plugin>"
+    )
+
+
+def statuses(report) -> dict[str, str]:
+    """By `Class#method` and case, without the package."""
+    return {result.id.removeprefix("shop.") + result.case: result.status for result in report.results}
+
+
+def contents(folder: Path) -> dict[Path, bytes | None]:
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}

@@ -35,4 +35,5 @@ def _expression(pattern: str) -> str:
     name = re.sub(r"\.(java|class|\*)$", "", pattern.partition("#")[0].replace("\\", "/")) or "*"
     name = name.replace(".", "/") + ("**" if name.endswith("/") else "")
     parts = re.split(r"(\*\*/|\*\*|\*|\?)", name)
-    return "(?:.*/)?" + "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts) + r"\.class"
+    members = "(?:/[^/]*)?" if pattern.endswith(".*") else ""  # Any extension, or a whole package.
+    return "(?:.*/)?" + "".join(_WILDCARDS.get(part) or re.escape(part) for part in parts) + members + r"\.class"

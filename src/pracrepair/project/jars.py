@@ -1,5 +1,6 @@
-"""Fetching jars through the user's own Maven, so that their mirrors and proxies apply."""
+"""Fetching jars through the user's own Maven or Gradle, so that their mirrors and proxies apply."""
 
+import json
 import logging
 import os
 import shutil
@@ -9,12 +10,20 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
-from pracrepair.project.jdk import QUICK_START
+from pracrepair.project.launchers import ToolName, copy_wrapper, installed, maven_opts, wrapper
 
 log = logging.getLogger(__name__)
 
 _GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 _LISTING = "class-path.txt"
+_GRADLE_SCRIPT = Path(__file__).parent / "gradle_scripts" / "fetch.gradle"
+
+_projects: list[Path] = []
+
+
+def offer_wrappers(root: Path) -> None:
+    """Let this project's wrapper fetch jars, on a machine where no build tool is installed."""
+    _projects.append(root)
 
 
 def fetch_jars(coordinates: Sequence[str], exclusions: Sequence[str] = ()) -> list[Path]:
@@ -28,30 +37,44 @@ def fetch_jars(coordinates: Sequence[str], exclusions: Sequence[str] = ()) -> li
     folder = home() / "tools" / f"jars-{digest(pom)}"
     if folder.is_dir() and not all(jar.is_file() for jar in _listed(folder)):
         shutil.rmtree(folder, ignore_errors=True)  # The local repository was emptied.
-    return _listed(cached(folder, lambda partial: _resolve(pom, coordinates, partial)))
+    return _listed(cached(folder, lambda partial: _resolve(coordinates, exclusions, partial)))
 
 
 def _listed(folder: Path) -> list[Path]:
     return [Path(jar) for jar in (folder / _LISTING).read_text(encoding="utf-8").strip().split(os.pathsep)]
 
 
-def _resolve(pom: str, coordinates: Sequence[str], folder: Path) -> None:
-    maven = shutil.which("mvn")
-    if not maven:
-        raise EnvironmentFault("Maven was not found. Install it and put mvn on PATH.")
+def _resolve(coordinates: Sequence[str], exclusions: Sequence[str], folder: Path) -> None:
+    if maven := _launcher("Maven", folder):
+        (folder / "pom.xml").write_text(_pom(coordinates, exclusions), encoding="utf-8")
+        arguments = ["-B", "-q", _GOAL, f"-Dmdep.outputFile={_LISTING}", "-DoutputEncoding=UTF-8"]
+    elif gradle := _launcher("Gradle", folder):
+        wanted = {"coordinates": coordinates, "exclusions": exclusions, "listing": _LISTING}
+        (folder / "wanted.json").write_text(json.dumps(wanted), encoding="ascii")
+        (folder / "settings.gradle").touch()
+        shutil.copyfile(_GRADLE_SCRIPT, folder / "build.gradle")
+        arguments = ["--no-daemon", "-q", "fetch"]
+    else:
+        raise EnvironmentFault("Maven was not found. Install it or Gradle, and put mvn or gradle on PATH.")
     log.info("Fetching %s (once)", ", ".join(coordinates))
-    (folder / "pom.xml").write_text(pom, encoding="utf-8")
-    finished = process.run(
-        [maven, "-B", "-q", _GOAL, f"-Dmdep.outputFile={_LISTING}", "-DoutputEncoding=UTF-8"],
-        cwd=folder,
-        env={"MAVEN_OPTS": " ".join((*QUICK_START, os.environ.get("MAVEN_OPTS", "")))},
-        timeout=1800,
-    )
+    command = [*(maven or gradle), *arguments]
+    finished = process.run(command, cwd=folder, env={"MAVEN_OPTS": maven_opts(folder)}, timeout=1800)
     if finished.status != 0:
+        tool = "Maven" if maven else "Gradle"
         raise EnvironmentFault(
-            f"Maven could not fetch {', '.join(coordinates)}. Check the network and the mirrors in your Maven "
+            f"{tool} could not fetch {', '.join(coordinates)}. Check the network and the mirrors in your {tool} "
             f"settings, then try again.\n{finished.output[:1500]}"
         )
+
+
+def _launcher(tool: ToolName, folder: Path) -> list[str]:
+    if command := installed(tool):
+        return command
+    for root in _projects:
+        if wrapper(root, tool):
+            copy_wrapper(root, tool, folder)
+            break
+    return wrapper(folder, tool)
 
 
 def _pom(coordinates: Sequence[str], exclusions: Sequence[str]) -> str:

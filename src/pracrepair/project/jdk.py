@@ -55,6 +55,11 @@ def default_jdk() -> Jdk:
     raise EnvironmentFault("No JDK was found. Install JDK 17 or later, and set JAVA_HOME or put javac on PATH.")
 
 
+def home_of_runtime(java_home: Path) -> Path:
+    """The JDK for a `java.home`, which on Java 8 names the runtime inside it."""
+    return java_home.parent if java_home.name == "jre" else java_home
+
+
 def installed_jdks() -> Iterator[Jdk]:
     for folder, pattern in _USUAL_PLACES:
         for home in sorted(Path(folder).expanduser().glob(pattern)):

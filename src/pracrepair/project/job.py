@@ -2,8 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -17,27 +17,34 @@ class Job:
     root: Path
     folder: Path
     """For what we tell the build and what it tells us. It lies outside the project, where licence checks look."""
-    log: Path
     deadline: float
     """On the clock of `time.monotonic`."""
+    cancelled: threading.Event
     compile: bool = True
     """False if the classes are there already, and may be in use."""
     test: bool = True
+    style: bool = False
+    """Whether to run the build's Checkstyle and Spotless before the tests, wherever they are bound."""
     only: Sequence[str] = ()
-    """The test classes to run; all if empty."""
+    """The top-level test classes to run; all if empty."""
     without: Sequence[str] = ()
     jvm_args: Sequence[str] = ()
     """Added to those of the test JVM."""
-    wrap: Callable[[Command], list[str]] = lambda command: list(map(str, command))
-    cancelled: threading.Event = field(default_factory=threading.Event)
+    sandbox: Sequence[str] = ()
+    """Put before each command. There is no network in it."""
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "build.log"
 
     @property
     def described(self) -> Path:
         """A file that appears once all is compiled and the layout can be read, before the tests end."""
         return self.folder / "described"
 
-    def execute(self, command: Command, env: Mapping[str, str], cwd: Path | None = None) -> Finished:
-        with Child(self.wrap(command), cwd=cwd or self.root, env=env) as child:
+    def execute(self, command: Command, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> Finished:
+        env = {**(env or {}), "PRACREPAIR_BUILD": str(self.folder)}
+        with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env) as child:
             status = None
             while status is None and time.monotonic() < self.deadline and not self.cancelled.is_set():
                 status = child.wait(0.02)
@@ -49,6 +56,10 @@ class Job:
 class BuildTool(Protocol):
     name: str
 
+    @property
+    def state_folders(self) -> Sequence[Path]:
+        """Outside the project, where the tool cannot run without writing."""
+
     def run(self, job: Job) -> Finished:
         """Failing tests do not make the status other than 0."""
 
@@ -56,5 +67,5 @@ class BuildTool(Protocol):
 
     def results(self, job: Job) -> list[TestResult]: ...
 
-    def unfinished(self, job: Job, output: str) -> list[str]:
-        """The tests or test classes that began and never ended."""
+    def unfinished(self, job: Job, finished: Finished) -> list[str]:
+        """The test classes that were running when their JVM was lost."""

@@ -1,15 +1,14 @@
 """Building and testing with Maven."""
 
 import json
-import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from pracrepair.process import Finished
 from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import QUICK_START
 from pracrepair.project.job import Job
-from pracrepair.project.launchers import launcher
+from pracrepair.project.launchers import launcher, maven_opts
 from pracrepair.project.layout import Layout
 from pracrepair.project.maven_layout import read_layout
 from pracrepair.project.options import BuildOptions
@@ -33,10 +32,13 @@ _UNWANTED_GOALS = (
     "license-maven-plugin:format",
     "spring-javaformat-maven-plugin:apply",
 )
+_STYLE_GOALS = ("maven-checkstyle-plugin:check", "spotless-maven-plugin:check")
+_LOST_JVM = re.compile(r"^\[ERROR\].*(SurefireBooterForkException|forked VM terminated|in the fork)", re.MULTILINE)
 
 
 class Maven:
     name = "Maven"
+    state_folders: Sequence[Path] = ()
 
     def __init__(self, options: BuildOptions) -> None:
         self._options = options
@@ -45,11 +47,12 @@ class Maven:
         command = launcher(job.root, "Maven")
         _write_request(job)
         extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
-        offline = ["-o"] if self._options.confine else []
-        return job.execute(
-            [*command, "-B", "-Dstyle.color=never", extension, *offline, *self._options.build_args, "test"],
-            {"PRACREPAIR_BUILD": str(job.folder), "MAVEN_OPTS": _maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)},
+        flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.sandbox else []), *self._options.build_args]
+        finished = job.execute(
+            [*command, *flags, "test"], {"MAVEN_OPTS": maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)}
         )
+        # Told to ignore failing tests, Surefire also ignores a JVM that never ran them.
+        return Finished(1, finished.output) if finished.status == 0 and _LOST_JVM.search(finished.output) else finished
 
     def layout(self, job: Job) -> Layout:
         return read_layout(job.root, job.folder)
@@ -57,33 +60,27 @@ class Maven:
     def results(self, job: Job) -> list[TestResult]:
         return read_reports(job.folder / "reports")
 
-    def unfinished(self, job: Job, output: str) -> list[str]:
-        reported = {file.stem.removeprefix("TEST-") for file in job.folder.rglob("TEST-*.xml") if file.stat().st_size}
-        started = re.findall(r"^(?:\[INFO\] )?Running ([\w.$]+)\s*$", output, re.MULTILINE)
-        return [name for name in started[-1:] if name not in reported]
+    def unfinished(self, job: Job, finished: Finished) -> list[str]:
+        running: list[str] = []
+        for name in re.findall(r"^(?:\[INFO\] )?Running ([\w.$]+)\s*$", finished.output, re.MULTILINE):
+            if not any(file.stat().st_size for file in job.folder.glob(f"reports/*/TEST-{name}.xml")):
+                running.append(name.partition("$")[0])
+        return running[-1:] if _LOST_JVM.search(finished.output) else []
 
 
 def _write_request(job: Job) -> None:
-    def patterns(classes: list[str]) -> str:
+    def patterns(classes: Sequence[str]) -> str:
         return ",".join(f"{name.replace('.', '/')}.java" for name in classes)
 
     request = {
         "compile": str(job.compile),
         "test": str(job.test),
-        "includes": patterns([*job.only]),
-        "excludes": patterns([*job.without]),
+        "includes": patterns(job.only),
+        "excludes": patterns(job.without),
         "argLine": " ".join(f'"{argument}"' for argument in job.jvm_args),
+        "early": ",".join(_STYLE_GOALS if job.style else ()),
         "unwanted": ",".join(_UNWANTED_GOALS),
     }
     # A JSON string, less its quotes, is escaped as a properties file needs.
     lines = (f"{name}={json.dumps(value)[1:-1]}\n" for name, value in request.items())
     (job.folder / "request.properties").write_text("".join(lines), encoding="ascii")
-
-
-def _maven_opts(root: Path) -> str:
-    config = root / ".mvn" / "jvm.config"
-    own = os.environ.get("MAVEN_OPTS", "")
-    chosen = own + os.environ.get("JAVA_TOOL_OPTIONS", "") + (config.read_text("latin-1") if config.is_file() else "")
-    # A JVM that is given two collectors does not start.
-    flags = [flag for flag in QUICK_START if not (flag.endswith("GC") and re.search(r"\+Use\w+GC", chosen))]
-    return " ".join((*flags, own))

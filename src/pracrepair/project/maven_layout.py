@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pracrepair.project.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
+from pracrepair.project.jdk import home_of_runtime
 from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.records import Record
 
@@ -87,8 +88,7 @@ def _jdk(compiler: _Step, surefire: _Step) -> Path:
     for program in (surefire["jvm"], compiler["fork"] and compiler["executable"]):
         if program and Path(program).is_absolute():
             return Path(program).resolve().parent.parent
-    home = surefire.java_home
-    return home.parent if home.name == "jre" else home
+    return home_of_runtime(surefire.java_home)
 
 
 def _compiler_args(step: _Step) -> tuple[str, ...]:
@@ -105,6 +105,8 @@ def _compiler_args(step: _Step) -> tuple[str, ...]:
     args += [
         flag for name, flag in (("parameters", "-parameters"), ("enablePreview", "--enable-preview")) if step[name]
     ]
+    if step["showWarnings"] is False and not step["failOnWarning"]:
+        args.append("-nowarn")
     if step["proc"]:
         args.append(f"-proc:{step['proc']}")
     if processors := step.items("annotationProcessors"):

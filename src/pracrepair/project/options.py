@@ -36,5 +36,5 @@ class BuildOptions(Record):
     confine: bool = False
     timeout: float = 1800
     """Seconds for one run of the build."""
-    test_timeout: float = 120
+    test_timeout: float = 60
     """Seconds after which one test method in the build counts as hanging."""

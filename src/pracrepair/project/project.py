@@ -1,28 +1,34 @@
 """A compiled working copy of the user's project, and the project's own build as the judge of a patch."""
 
-import itertools
 import logging
 import shutil
 import threading
 import time
 from collections.abc import Sequence
 from concurrent import futures
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from filelock import BaseFileLock, FileLock, Timeout
-
-from pracrepair.errors import UsageError
+from pracrepair.errors import EditRejected, EnvironmentFault, PracRepairError, UsageError
 from pracrepair.home import digest, home, write_whole
 from pracrepair.process import Command
+from pracrepair.project.build_failures import build_error, diagnostics, environment_fault, failed_on_style
+from pracrepair.project.confinement import check_sandbox, sandbox
+from pracrepair.project.explicit import Explicit
+from pracrepair.project.gradle import Gradle
+from pracrepair.project.jars import offer_wrappers
 from pracrepair.project.jdk import default_jdk
 from pracrepair.project.job import BuildTool, Job
 from pracrepair.project.layout import Layout
 from pracrepair.project.maven import Maven
 from pracrepair.project.options import BuildOptions
+from pracrepair.project.services import with_service_files
+from pracrepair.project.slot import Slot, remove_unused_copies
 from pracrepair.project.sources import Sources
-from pracrepair.project.working_copy import copy_project, fingerprint, root_in
+from pracrepair.project.watchdog import Watched, run_watched
+from pracrepair.project.working_copy import GRADLE_FILES, copy_project, fingerprint, root_in
 from pracrepair.records import Changes, Record, TestReport
 
 __all__ = ["BuildOptions", "BuildResult", "Project", "fingerprint"]
@@ -32,35 +38,39 @@ log = logging.getLogger(__name__)
 
 class BuildResult(Record):
     compiled: bool
+    """False as well if the build's Checkstyle or Spotless objects."""
     diagnostics: str
     report: TestReport
     timed_out: bool
     log: Path
+    """Until the next patch is built."""
 
 
 class Project:
+    """Made by `open`. `root` is the compiled copy, which is never patched; `scratch` is for files derived from it."""
+
     layout: Layout
 
     def __init__(self, origin: Path, options: BuildOptions) -> None:
         self.origin, self.options = origin, options
-        if not (origin / "pom.xml").is_file():
-            raise UsageError(f"{origin} is not a Java project.")
-        self._tool: BuildTool = Maven(options)
+        self._tool = _build_tool(origin, options)
+        jdk = default_jdk()
         self.fingerprint = fingerprint(origin)
-        key = digest(self.fingerprint, origin.name, options.model_dump_json(), str(default_jdk().home))
-        self._slot, self._lock = _claim(key)
-        self.root = root_in(self._slot / "compiled", origin)
-        self.scratch = self._slot / "scratch"
+        self._slot = Slot(digest(self.fingerprint, origin.name, options.model_dump_json(), str(jdk.home)))
+        self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
         self._closed = threading.Event()
         self._background = futures.ThreadPoolExecutor(1)
-        self._running: futures.Future[None] | None = None
-        self._guard = threading.Lock()
-        self._trial_guard = threading.Lock()
+        self._first_tests: futures.Future[None] | None = None
+        self._baseline_lock, self._trial_lock = threading.Lock(), threading.Lock()
 
     @classmethod
     def open(
         cls, origin: Path, options: BuildOptions | None = None, *, with_tests: bool = False, fresh: bool = False
     ) -> Self:
+        """Return once all classes are compiled, or at once if this content was compiled before.
+
+        `with_tests` lets the same build go on to the tests in the background. `fresh` forgets baseline and scratch.
+        """
         project = cls(Path(origin).expanduser().resolve(), options or BuildOptions())
         try:
             project._prepare(with_tests, fresh)
@@ -73,89 +83,47 @@ class Project:
     def sources(self) -> Sources:
         return Sources.of(self.layout)
 
-    def _prepare(self, with_tests: bool, fresh: bool) -> None:
-        stored = self._slot / "layout.json"
-        if fresh:
-            shutil.rmtree(self.scratch, ignore_errors=True)
-            (self._slot / "baseline.json").unlink(missing_ok=True)
-        if stored.is_file():
-            self.layout = Layout.model_validate_json(stored.read_bytes())
-        else:
-            shutil.rmtree(self._slot, ignore_errors=True)
-            copy_project(self.origin, self._slot / "pristine")
-            shutil.copytree(self._slot / "pristine", self._slot / "compiled", symlinks=True)
-            job = self._job("build", self.root, test=with_tests)
-            running = self._background.submit(self._run, job)
-            while not (with_tests and job.described.exists()) and not futures.wait([running], 0.02).done:
-                pass
-            if running.done():
-                running.result()
-            self._running = running if with_tests else None
-            self.layout = self._tool.layout(job)
-            write_whole(stored, self.layout.model_dump_json())
-        self.scratch.mkdir(exist_ok=True)
-
-    def _job(
-        self,
-        name: str,
-        root: Path,
-        *,
-        test: bool = True,
-        compile: bool = True,
-        only: Sequence[str] = (),
-        timeout: float | None = None,
-    ) -> Job:
-        folder = self._slot / "jobs" / name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        deadline = time.monotonic() + (timeout or self.options.timeout)
-        return Job(root, folder, folder / "build.log", deadline, compile, test, only, cancelled=self._closed)
-
-    def _run(self, job: Job) -> None:
-        finished = self._tool.run(job)
-        if finished.status != 0:
-            raise UsageError(f"The project does not build. The log is {job.log}.\n{finished.tail(30)}")
-        if job.test:
-            write_whole(
-                self._slot / "baseline.json", TestReport(results=tuple(self._tool.results(job))).model_dump_json()
-            )
-
     def baseline(self) -> TestReport:
-        with self._guard:
-            if self._running:
-                self._running.result()
-            if not (self._slot / "baseline.json").is_file():
-                self._run(self._job("baseline", self.root, compile=False))
-            return TestReport.model_validate_json((self._slot / "baseline.json").read_bytes())
+        """The build's whole test run on the unpatched code. Run no tests in `root` before this has returned."""
+        with self._baseline_lock:
+            running, self._first_tests = self._first_tests, None
+            if running:
+                running.result()
+            if not self._slot.baseline.is_file():
+                self._test_compiled()
+            return TestReport.model_validate_json(self._slot.baseline.read_bytes())
 
     def build_and_test(
         self, changes: Changes, tests: Sequence[str] | None = None, timeout: float | None = None
     ) -> BuildResult:
-        with self._trial_guard:
-            tree = self._slot / "trial"
-            shutil.rmtree(tree, ignore_errors=True)
-            shutil.copytree(self._slot / "pristine", tree, symlinks=True)
-            root = root_in(tree, self.origin)
-            for path, data in changes.items():
-                write_whole(root / path, data)
-            job = self._job("trial", root, only=[test.partition("#")[0] for test in tests or ()], timeout=timeout)
-            finished = self._tool.run(job)
-            compiled = job.described.exists()
-            return BuildResult(
-                compiled=compiled,
-                diagnostics="" if compiled else finished.tail(30),
-                report=TestReport(results=tuple(self._tool.results(job))),
-                timed_out=finished.status is None,
-                log=job.log,
-            )
+        """Run the project's own build on a clean, patched copy: all tests, or the whole classes of `tests`."""
+        if self.options.confine:
+            self.baseline()  # It downloads what the tests need, while there is a network.
+        with self._trial_lock:
+            job, watched = self._trial(changes, tests, timeout, style=True)
+            if watched.finished.status and failed_on_style(watched.finished) and not self._passes_style:
+                job, watched = self._trial(changes, tests, timeout, style=False)
+        status = watched.finished.status
+        if self._closed.is_set():
+            raise EnvironmentFault("The project was closed while its build ran.")
+        if status and not job.described.exists() and (fault := environment_fault(job, watched.finished)):
+            raise fault
+        return BuildResult(
+            compiled=not status or job.described.exists(),
+            diagnostics=diagnostics(job, watched.finished) if status else "",
+            report=watched.report,
+            timed_out=status is None,
+            log=job.log,
+        )
 
     def confined(self, command: Command) -> list[str]:
-        return list(map(str, command))
+        """`command` as it must be started if it runs the project's code."""
+        return [*self._sandbox([self._slot.compiled, self.scratch]), *map(str, command)]
 
     def close(self) -> None:
         self._closed.set()
         self._background.shutdown()
-        self._lock.release()
+        self._slot.release()
 
     def __enter__(self) -> Self:
         return self
@@ -163,16 +131,128 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _prepare(self, with_tests: bool, fresh: bool) -> None:
+        if fresh:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            self._slot.baseline.unlink(missing_ok=True)
+        offer_wrappers(self.root)
+        if stored := _usable_layout(self._slot.layout):
+            self.layout = stored
+            if with_tests and not self._slot.baseline.is_file():
+                self._first_tests = self._background.submit(self._test_compiled)
+        else:
+            self._copy()
+            self.layout = self._compile(with_tests)
+            write_whole(self._slot.layout, self.layout.model_dump_json())
+        self.scratch.mkdir(exist_ok=True)
 
-def _claim(key: str) -> tuple[Path, BaseFileLock]:
-    """The first folder for this content that nobody has open."""
-    (home() / "projects").mkdir(parents=True, exist_ok=True)
-    for number in itertools.count():
-        slot = home() / "projects" / f"{key}-{number}"
-        lock = FileLock(f"{slot}.lock", thread_local=False)
+    def _copy(self) -> None:
+        remove_unused_copies()
         try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            continue
-        return slot, lock
-    raise AssertionError
+            self._slot.empty()
+            copy_project(self.origin, self._slot.pristine)
+            self._slot.copy_pristine(self._slot.compiled)
+        except OSError as error:
+            message = f"Cannot copy the project to {self._slot.folder}: {error}. Free space, or set PRACREPAIR_HOME."
+            raise EnvironmentFault(message) from error
+
+    def _compile(self, with_tests: bool) -> Layout:
+        log.info("Building a copy of %s with %s", self.origin.name, self._tool.name)
+        job = replace(self._job("build", self.root), test=with_tests)
+        building = self._background.submit(self._build_unpatched, job)
+        while not futures.wait([building], 0.02).done:
+            if with_tests and job.described.exists():
+                self._first_tests = building
+                break
+        else:
+            building.result()
+        layout = self._tool.layout(job)
+        if not any(module.source_roots for module in layout.modules):
+            raise UsageError(f"The build in {self.origin} compiles no Java sources. Name the folder of a Java project.")
+        return with_service_files(layout, self._slot.folder / "services")
+
+    def _test_compiled(self) -> None:
+        self._build_unpatched(replace(self._job("baseline", self.root), compile=False))
+
+    def _build_unpatched(self, job: Job) -> None:
+        if job.test:
+            log.info("Running the tests with %s", self._tool.name)
+        watched = run_watched(self._tool, job, self.options.test_timeout)
+        if watched.finished.status != 0:
+            raise _with_hint(build_error(job, watched.finished), self.origin)
+        if job.test:
+            write_whole(self._slot.baseline, watched.report.model_dump_json())
+
+    def _trial(
+        self, changes: Changes, tests: Sequence[str] | None, timeout: float | None, *, style: bool, name: str = "trial"
+    ) -> tuple[Job, Watched]:
+        self._slot.copy_pristine(self._slot.trial)
+        root = root_in(self._slot.trial, self.origin)
+        for path, data in changes.items():
+            if not (root / path).resolve().is_relative_to(root):
+                raise EditRejected(f"{path} lies outside the project. Change only the project's own files.")
+            write_whole((root / path).resolve(), data)
+        job = self._job(name, root, timeout)
+        job = replace(
+            job,
+            test=tests is None or bool(tests),
+            only=sorted({test.partition("#")[0].partition("$")[0] for test in tests or ()}),
+            style=style,
+            sandbox=self._sandbox([self._slot.trial, job.folder], self._tool.state_folders),
+        )
+        return job, run_watched(self._tool, job, self.options.test_timeout)
+
+    @cached_property
+    def _passes_style(self) -> bool:
+        """A style check that the unpatched code fails says nothing about a patch."""
+        _, watched = self._trial({}, (), None, style=True, name="style")
+        return watched.finished.status == 0
+
+    def _job(self, name: str, root: Path, timeout: float | None = None) -> Job:
+        folder = self._slot.jobs / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        return Job(root, folder, time.monotonic() + (timeout or self.options.timeout), self._closed)
+
+    def _sandbox(self, writable: list[Path], throwaway: Sequence[Path] = ()) -> list[str]:
+        if not self.options.confine:
+            return []
+        ours = [home(), (home() / "tools").resolve(), Path(__file__).parents[1]]
+        return sandbox([*ours, self.origin], writable, throwaway)
+
+
+def _build_tool(origin: Path, options: BuildOptions) -> BuildTool:
+    if not origin.is_dir():
+        raise UsageError(f"{origin} is not a folder. Name the folder that holds the project's build file.")
+    tool: BuildTool
+    if options.modules:
+        tool = Explicit(origin, options.modules)
+    elif (origin / "pom.xml").is_file():
+        tool = Maven(options)
+    elif any((origin / name).is_file() for name in GRADLE_FILES):
+        tool = Gradle(options)
+    else:
+        message = (
+            f"{origin} is not a Maven or Gradle project. Name the folder that holds pom.xml or build.gradle, "
+            "or describe the layout with [[module]] tables in pracrepair.toml."
+        )
+        raise _with_hint(UsageError(message), origin)
+    if options.confine:
+        check_sandbox([folder for folder in tool.state_folders if folder.is_dir()])
+    return tool
+
+
+def _with_hint(error: PracRepairError, origin: Path) -> PracRepairError:
+    """Only the named folder is copied, so a part of a larger build lacks its parent and its siblings."""
+    builds = [folder for folder in origin.parents if any((folder / n).is_file() for n in ("pom.xml", *GRADLE_FILES))]
+    hint = f"\nIf this folder is a part of the build in {builds[-1]}, name that folder instead." if builds else ""
+    return type(error)(f"{error}{hint}")
+
+
+def _usable_layout(file: Path) -> Layout | None:
+    if not file.is_file():
+        return None
+    layout = Layout.model_validate_json(file.read_bytes())
+    jars = (entry for module in layout.modules for entry in module.tests.class_path if entry.suffix == ".jar")
+    whole = layout.root.is_relative_to(file.parent) and layout.root.is_dir() and all(map(Path.exists, jars))
+    return layout if whole else None

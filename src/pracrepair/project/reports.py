@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -28,16 +27,39 @@ def identify(class_name: str, name: str) -> tuple[str, str]:
     return f"{class_name}#{method}", parts["case"]
 
 
-def _read(file: Path) -> Iterator[TestResult]:
+class _Cases(ElementTree.TreeBuilder):
+    """Collects results as they are parsed, and drops the tests' output, which can be huge."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: list[TestResult] = []
+        self._suite = self._tag = ""
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
+        self._tag = tag
+        if tag == "testsuite":
+            self._suite = attributes.get("name", "")
+        return super().start(tag, attributes)
+
+    def data(self, text: str, /) -> None:
+        if self._tag in ("failure", "error"):
+            super().data(text)
+
+    def end(self, tag: str, /) -> ElementTree.Element:
+        element = super().end(tag)
+        if tag == "testcase":
+            self.results.append(_result(element, self._suite))
+        return element
+
+
+def _read(file: Path) -> list[TestResult]:
+    cases = _Cases()
+    parser = ElementTree.XMLParser(target=cases)
     # A JVM that dies leaves a report that breaks off. What comes before the break still counts.
     with contextlib.suppress(ElementTree.ParseError), file.open("rb") as stream:
-        suite = ""
-        for event, element in ElementTree.iterparse(stream, ("start", "end")):
-            if event == "start" and element.tag == "testsuite":
-                suite = element.get("name", "")
-            elif event == "end" and element.tag == "testcase":
-                yield _result(element, suite)
-                element.clear()
+        while chunk := stream.read(1 << 20):
+            parser.feed(chunk)
+    return cases.results
 
 
 def _result(case: ElementTree.Element, suite: str) -> TestResult:

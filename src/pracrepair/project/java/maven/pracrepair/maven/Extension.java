@@ -60,6 +60,11 @@ public final class Extension extends AbstractMavenLifecycleParticipant
           List<String> goals = new ArrayList<>(execution.getGoals());
           goals.removeIf(goal -> unwanted.contains(plugin.getArtifactId() + ":" + goal));
           execution.setGoals(goals);
+          if (goals.size() == 1
+              && requested("early").contains(plugin.getArtifactId() + ":" + goals.get(0))
+              && !"none".equals(execution.getPhase())) {
+            execution.setPhase("process-test-classes");
+          }
         }
       }
     }
@@ -147,6 +152,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     mojo.set("skipAfterFailureCount", 0);
     mojo.set("trimStackTrace", false);
     mojo.set("printSummary", true);
+    mojo.set("redirectTestOutputToFile", true);
     mojo.set("disableXmlReport", false);
     mojo.set("statelessTestsetReporter", null);
     mojo.set("reportNameSuffix", null);

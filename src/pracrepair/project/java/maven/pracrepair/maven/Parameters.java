@@ -70,7 +70,8 @@ final class Parameters {
 
   String javaHome() {
     Object toolchain = call("getToolchain");
-    String javac = toolchain instanceof Toolchain ? ((Toolchain) toolchain).findTool("javac") : null;
+    String javac =
+        toolchain instanceof Toolchain ? ((Toolchain) toolchain).findTool("javac") : null;
     return javac == null
         ? System.getProperty("java.home")
         : new File(javac).getParentFile().getParent();

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Installs what the slow tests need into .cache/test-tools, from conda-forge. Needs micromamba.
+# A tool that is there already is left alone. Tests that need a missing tool are skipped.
+set -eu
+
+tools="$(cd "$(dirname "$0")/.." && pwd)/.cache/test-tools"
+
+install() {
+    folder="$tools/$1"
+    shift
+    if [ ! -f "$folder/installed" ]; then
+        rm -rf "$folder"
+        micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
+        touch "$folder/installed"
+    fi
+}
+
+install jdk8 "openjdk=8"
+# Both would otherwise bring a JDK of their own.
+install gradle --no-deps "gradle=9"
+install gradle7 --no-deps "gradle=7"
+install maven --no-deps "maven=3.9"
+if [ "$(uname)" = Linux ]; then
+    install bubblewrap bubblewrap
+fi
+if ! grep -qs '^JAVA_VERSION="25' /usr/lib/jvm/*/release; then
+    install jdk25 "openjdk=25"
+fi

@@ -1,0 +1,62 @@
+"""The folder that holds one working copy and all that is derived from it."""
+
+import contextlib
+import itertools
+import shutil
+import time
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pracrepair.home import home
+
+_KEPT_SECONDS = 14 * 24 * 3600
+
+
+class Slot:
+    """The first folder for `key` that nobody else has open. It stays locked until `release`."""
+
+    def __init__(self, key: str) -> None:
+        for number in itertools.count():
+            self.folder = home() / "projects" / f"{key}-{number}"
+            self._lock = _lock_of(self.folder)
+            with contextlib.suppress(Timeout):
+                self._lock.acquire()
+                break
+        self.folder.mkdir(exist_ok=True)
+        self.folder.touch()
+        self.pristine = self.folder / "pristine"
+        """The user's files as they were, so that a later edit of theirs cannot change a run."""
+        self.compiled = self.folder / "compiled"
+        self.trial = self.folder / "trial"
+        self.scratch = self.folder / "scratch"
+        self.jobs = self.folder / "jobs"
+        self.layout = self.folder / "layout.json"
+        self.baseline = self.folder / "baseline.json"
+
+    def empty(self) -> None:
+        self.layout.unlink(missing_ok=True)  # First, because it marks the rest as whole.
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(exist_ok=True)
+
+    def copy_pristine(self, tree: Path) -> None:
+        shutil.rmtree(tree, ignore_errors=True)
+        shutil.copytree(self.pristine, tree, symlinks=True, copy_function=shutil.copy)
+
+    def release(self) -> None:
+        self._lock.release()
+
+
+def remove_unused_copies(older_than: float = _KEPT_SECONDS) -> None:
+    """Every edit of a project leads to a new copy. Remove those that are not open and were last opened long ago."""
+    for folder in (home() / "projects").glob("*/"):
+        with contextlib.suppress(Timeout, FileNotFoundError):
+            if folder.is_dir() and folder.stat().st_mtime <= time.time() - older_than:
+                with _lock_of(folder):
+                    (folder / "layout.json").unlink(missing_ok=True)
+                    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _lock_of(folder: Path) -> FileLock:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(f"{folder}.lock", blocking=False, thread_local=False)

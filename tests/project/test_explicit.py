@@ -1,0 +1,86 @@
+import pytest
+
+from pracrepair.errors import UsageError
+from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.project.jars import fetch_jars
+from pracrepair.project.options import BuildOptions, ExplicitModule
+from pracrepair.project.project import Project
+from tests.support.projects import changes, junit_class, price, price_test, statuses, write_files
+
+ROOTS = {"source_roots": ["src/main/java"], "test_roots": ["src/test/java"]}
+
+
+def options(*modules):
+    return BuildOptions(modules=[ExplicitModule(**module) for module in modules])
+
+
+def jars(coordinate):
+    return [str(jar) for jar in fetch_jars([coordinate])]
+
+
+def test_plain_folders_are_compiled_tested_and_patched(tmp_path):
+    others = """
+      @Test public void quits() { System.exit(0); }
+      @Test public void settings() {
+        assertNotNull(getClass().getResource("/data.txt"));
+        assertEquals("ab", System.getProperty("p") + System.getenv("V"));
+      }"""
+    files = {
+        **price(1, "core/"),
+        **price_test(),
+        **junit_class("OtherTest", others),
+        "resources/data.txt": "",
+        **{f"lib/{jar.name}": jar.read_bytes() for jar in fetch_jars(["junit:junit:4.13.2"])},
+    }
+    layout = options(
+        {"name": "core", "source_roots": ["core/src/main/java"]},
+        {
+            "test_roots": ["src/test/java"],
+            "resource_roots": ["resources"],
+            "class_path": ["lib/*.jar"],
+            "jvm_args": ["-Dp=a"],
+            "environment": {"V": "b"},
+        },
+    )
+    with Project.open(write_files(tmp_path / "my café", files), layout, with_tests=True) as project:
+        expected = {"PriceTest#isTwo": "failed", "OtherTest#quits": "crashed", "OtherTest#settings": "passed"}
+        assert statuses(project.baseline()) == expected
+        assert statuses(run_fresh(project, ["shop.OtherTest#settings"])) == {"OtherTest#settings": "passed"}
+        mended = project.build_and_test(changes(price(2, "core/")), ["shop.PriceTest"])
+        assert statuses(mended.report) == {"PriceTest#isTwo": "passed"}
+        broken = project.build_and_test(changes(price("two", "core/")))
+        assert not broken.compiled
+        assert broken.diagnostics.startswith("core/src/main/java/shop/Price.java:4: error: cannot find symbol")
+
+
+def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
+    padding = {f"lib/{'x' * 200}{number}/empty": "" for number in range(800)}
+    origin = write_files(tmp_path / "shop", {**price(1), **price_test(jupiter=True), **padding})
+    layout = options({**ROOTS, "class_path": ["lib/*", *jars("org.junit.jupiter:junit-jupiter:5.10.2")]})
+    with Project.open(origin, layout) as project:
+        assert sum(len(str(entry)) for entry in project.layout.modules[0].tests.class_path) > 200_000
+        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+
+
+def test_testng(tmp_path):
+    test = """package shop;
+      public class PriceTest {
+        @org.testng.annotations.Test public void isTwo() { org.testng.Assert.assertEquals(Price.amount(), 2); }
+      }"""
+    origin = write_files(tmp_path / "shop", {**price(1), "src/test/java/shop/PriceTest.java": test})
+    with Project.open(origin, options({**ROOTS, "class_path": jars("org.testng:testng:7.10.2")})) as project:
+        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        ({"source_roots": ["absent"]}, "names absent, which is no folder inside"),
+        ({"source_roots": [".."]}, "names .., which is no folder inside"),
+        ({"source_roots": ["src"], "class_path": ["lib/*.jar"]}, "matches nothing"),
+        ({}, "compiles no Java sources"),
+    ],
+)
+def test_a_wrong_entry_is_named(tmp_path, module, message):
+    with pytest.raises(UsageError, match=message):
+        Project.open(write_files(tmp_path, price(1)), options(module))

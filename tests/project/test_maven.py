@@ -1,0 +1,186 @@
+"""One build of three modules, with its bug in `core` and its tests in `checks`, under an awkward path."""
+
+import pytest
+
+from pracrepair.errors import EditRejected
+from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.project.options import BuildOptions
+from pracrepair.project.project import Project
+from tests.support.projects import (
+    changes,
+    contents,
+    junit_class,
+    main_class,
+    plugin,
+    pom,
+    price,
+    price_test,
+    statuses,
+    write_files,
+)
+
+OPTIONS = BuildOptions(build_args=("-Pextra", "-Dfrom.user=a b"))
+JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.13"
+SUREFIRE = """
+  <argLine>@{argLine} --add-opens java.base/java.util=ALL-UNNAMED "-Dfrom.line=c d"</argLine>
+  <systemPropertyVariables><from.profile>${colour}</from.profile></systemPropertyVariables>
+  <environmentVariables><FROM_POM>yes</FROM_POM></environmentVariables>
+  <excludes><exclude>**/ExcludedTest.java</exclude><exclude>**/*$*</exclude></excludes>
+  <excludedGroups>slow</excludedGroups>
+  <testFailureIgnore>false</testFailureIgnore><disableXmlReport>true</disableXmlReport>
+  <rerunFailingTestsCount>1</rerunFailingTestsCount>"""
+SETTINGS_TESTS = """
+  @Test void property() { assertEquals("a b", System.getProperty("from.user")); }
+  @Test void profile() { assertEquals("red", System.getProperty("from.profile")); }
+  @Test void argLine() throws Exception {
+    assertEquals("c d", System.getProperty("from.line"));
+    java.util.ArrayList.class.getDeclaredField("size").setAccessible(true);
+  }
+  @Test void variable() { assertEquals("yes", System.getenv("FROM_POM")); }
+  @Test void directory() { assertTrue(new java.io.File("data.txt").exists()); }
+  @Test void assertion() { assertThrows(AssertionError.class, () -> { assert false; }); }
+  @Test void encoding() { assertEquals("caf\\u00e9", Label.text()); }
+  @Test void noSecret() { assertNull(System.getenv("OPENAI_API_KEY")); }
+  @Test @Tag("slow") void tagged() { fail(); }"""
+SHAPES_TESTS = """
+  static int runs;
+  @Test void flaky() { assertEquals(2, ++runs); }
+  @Test @Disabled void disabled() {}
+  @org.junit.jupiter.params.ParameterizedTest
+  @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2})
+  void odd(int number) { assertEquals(1, number % 2); }
+  @Nested class Inner { @Test @DisplayName("a phrase") void inside() { throw new IllegalStateException("x"); } }"""
+
+
+@pytest.fixture(scope="module")
+def origin(tmp_path_factory):
+    [(label, text)] = main_class("Label", 'public static String text() { return "café"; }', "core/").items()
+    modules = "<packaging>pom</packaging><modules><module>checks</module><module>core</module></modules>"
+    files = {
+        "pom.xml": pom("parent", junit=None, pom_extra=modules),
+        "core/pom.xml": pom("core", junit=None, encoding="ISO-8859-1", release=11, compiler="<debug>false</debug>"),
+        **price(1, "core/"),
+        label: text.encode("latin-1"),
+        "core/target/classes/shop/Price.class": "stale",
+        "checks/pom.xml": pom(
+            "checks",
+            junit="5.10.2",
+            dependencies=["org.example:core:1"],
+            surefire=SUREFIRE,
+            plugins=plugin(JACOCO, "prepare-agent"),
+            pom_extra="<profiles><profile><id>extra</id><properties><colour>red</colour></properties></profile></profiles>",
+        ),
+        "checks/data.txt": "",
+        **price_test("checks/", jupiter=True),
+        **junit_class("SettingsTest", SETTINGS_TESTS, "checks/", jupiter=True),
+        **junit_class("ShapesTest", SHAPES_TESTS, "checks/", jupiter=True),
+        **junit_class(
+            "SetUpTest", "@BeforeAll static void up() { fail(); } @Test void a() {}", "checks/", jupiter=True
+        ),
+        **junit_class("ExcludedTest", "@Test void never() { fail(); }", "checks/", jupiter=True),
+    }
+    return write_files(tmp_path_factory.mktemp("maven") / "my shop (café) [1]", files)
+
+
+@pytest.fixture(scope="module")
+def before(origin):
+    return contents(origin)
+
+
+@pytest.fixture(scope="module")
+def project(origin, before):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_API_KEY", "secret")
+        with Project.open(origin, OPTIONS, with_tests=True) as project:
+            project.baseline()
+            yield project
+
+
+def test_modules_come_in_build_order_and_see_each_others_fresh_classes(project):
+    core, checks = project.layout.modules
+    assert (core.name, checks.name) == ("core", "checks")
+    assert core.source_roots == (project.root / "core/src/main/java",)
+    assert core.classes in checks.tests.class_path
+    assert core.compiler_args == ("--release", "11")
+
+
+def test_sources_are_read_in_their_declared_encoding(project):
+    assert "café" in project.sources.file("Label.java").text
+
+
+def test_classes_have_debug_information_even_if_the_pom_turns_it_off(project):
+    assert b"LineNumberTable" in (project.layout.modules[0].classes / "shop/Price.class").read_bytes()
+
+
+def test_the_baseline_names_flaky_parameterized_nested_and_class_level_results(project):
+    found = {name: status for name, status in statuses(project.baseline()).items() if "Settings" not in name}
+    assert found == {
+        "PriceTest#isTwo": "failed",
+        "ShapesTest#flaky": "passed",
+        "ShapesTest#disabled": "skipped",
+        "ShapesTest#odd[1]": "passed",
+        "ShapesTest#odd[2]": "failed",
+        "ShapesTest$Inner#inside": "error",
+        "SetUpTest": "failed",
+    }
+
+
+def test_the_layout_lets_our_own_jvm_run_tests_as_the_build_does(project):
+    built = {name: status for name, status in statuses(project.baseline()).items() if "Settings" in name}
+    assert list(built.values()) == ["passed"] * 8
+    assert statuses(run_fresh(project, ["shop.SettingsTest"])) == built
+
+
+def test_a_late_bound_arg_line_is_resolved(project):
+    arguments = project.layout.modules[1].tests.jvm_args
+    assert [argument for argument in arguments if argument.startswith("-javaagent") and "jacoco" in argument]
+    assert not [argument for argument in arguments if "@{" in argument or "watchdog" in argument]
+
+
+def test_excluded_classes_are_not_selected(project):
+    classes = project.layout.modules[1].tests.classes
+    assert classes == ("shop.PriceTest", "shop.SetUpTest", "shop.SettingsTest", "shop.ShapesTest")
+
+
+def test_a_patch_in_one_module_mends_a_test_in_another_and_a_new_test_runs_too(project):
+    new_test = junit_class("NewCheck", "@Test void runs() {}", "checks/", jupiter=True)
+    result = project.build_and_test(changes(price(2, "core/") | new_test), ["shop.PriceTest#isTwo", "shop.NewCheck"])
+    assert result.compiled
+    assert statuses(result.report) == {"PriceTest#isTwo": "passed", "NewCheck#runs": "passed"}
+    assert "return 1;" in (project.root / "core/src/main/java/shop/Price.java").read_text()
+
+
+def test_a_patch_that_uses_an_api_newer_than_the_release_does_not_compile(project):
+    result = project.build_and_test(changes(price('"".formatted().length()', "core/")))
+    assert not result.compiled
+    assert result.diagnostics.startswith("core/src/main/java/shop/Price.java:[4,")
+    assert "formatted()" in result.diagnostics
+
+
+def test_a_build_that_runs_out_of_time_says_so(project):
+    assert project.build_and_test({}, timeout=0.1).timed_out
+
+
+def test_a_change_outside_the_project_is_rejected(project):
+    with pytest.raises(EditRejected, match="outside the project"):
+        project.build_and_test({"../Escape.java": b""})
+
+
+def test_the_users_tree_is_untouched(project, origin, before):
+    assert contents(origin) == before
+
+
+def test_the_same_content_is_not_built_again(tmp_path, monkeypatch):
+    origin = write_files(tmp_path / "shop", {"pom.xml": pom(), **price(1), **price_test()})
+    with Project.open(origin) as project:
+        write_files(origin, price(3))
+        baseline = project.baseline()
+        (project.scratch / "derived").touch()
+    assert baseline.failures[0].message == "expected:<2> but was:<1>"
+    write_files(origin, price(1))
+    monkeypatch.setenv("MAVEN_OPTS", "-XX:+NoSuchFlagSoMavenCannotStart")
+    with Project.open(origin) as again:
+        assert (again.layout, again.baseline()) == (project.layout, baseline)
+        assert (again.scratch / "derived").exists()
+    with Project.open(origin, fresh=True) as afresh:
+        assert not (afresh.scratch / "derived").exists()
