@@ -1,0 +1,170 @@
+"""Which patch to try next. It learns from each verdict, and the same verdicts give the same order."""
+
+import heapq
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pracrepair.patterns.candidates import Statement
+from pracrepair.patterns.evidence import Weighed
+from pracrepair.patterns.patches import Patch, names_near
+from pracrepair.patterns.places import Place
+from pracrepair.patterns.progress import Progress, progress, symptoms
+from pracrepair.patterns.twins import twins
+from pracrepair.project.sources import Sources
+from pracrepair.records import Verdict
+
+_MOST_EDITS = 3
+_SEQUELS = 400
+_BASES_A_SYMPTOM = 2
+_ALLOWANCES = (-2, -2, 0.5)
+"""How much dearer than the best single edit a combined patch may be, turn by turn. Single edits mend more bugs."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    patch: Patch
+    cost: float
+    before: Verdict
+    """How the targets fare without its newest edit."""
+
+
+class _Queue:
+    """Streams of attempts, each cheapest first, merged as they are needed."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[float, int, Attempt, Iterator[Attempt]]] = []
+        self._order = itertools.count()
+
+    @property
+    def cheapest(self) -> float:
+        return self._heap[0][0] if self._heap else math.inf
+
+    def add(self, stream: Iterator[Attempt], extra: float = 0) -> None:
+        if attempt := next(stream, None):
+            heapq.heappush(self._heap, (attempt.cost + extra, next(self._order), attempt, stream))
+
+    def pop(self, penalties: Counter[Statement]) -> Attempt | None:
+        while self._heap:
+            cost, _, attempt, stream = heapq.heappop(self._heap)
+            penalty = penalties[attempt.patch.parts[-1].candidate.statement]
+            if cost >= attempt.cost + penalty:
+                self.add(stream)
+                return attempt
+            self.add(itertools.chain([attempt], stream), penalty)
+        return None
+
+
+class Agenda:
+    def __init__(self, sources: Sources, places: Mapping[Place, float], unpatched: Verdict) -> None:
+        self._sources = sources
+        self._places = places
+        self._unpatched = unpatched
+        self._singles, self._sequels = _Queue(), _Queue()
+        self._allowances = itertools.cycle(_ALLOWANCES)
+        self._known: list[Weighed] = []
+        self._waiting: defaultdict[Hashable, list[Weighed]] = defaultdict(list)
+        """Edits whose kin is tried in their stead."""
+        self._offered: set[frozenset[object]] = set()
+        self._hangs: Counter[Statement] = Counter()
+        self._bases: Counter[Hashable] = Counter()
+        self._promising: set[Statement] = set()
+
+    def add(self, weighed: Sequence[Weighed]) -> None:
+        """Takes the edits for more places, cheapest first."""
+        self._known += weighed
+        leaders = []
+        for entry in weighed:
+            if entry.kin in self._waiting:
+                self._waiting[entry.kin].append(entry)
+            elif not entry.idle:
+                leaders.append(entry)
+                if entry.kin:
+                    self._waiting[entry.kin] = []
+        self._schedule(leaders)
+
+    def next(self) -> Attempt | None:
+        combine = self._sequels.cheapest < self._singles.cheapest + next(self._allowances)
+        for queue in (self._sequels, self._singles) if combine else (self._singles, self._sequels):
+            while attempt := queue.pop(self._hangs):
+                if attempt.patch.key not in self._offered:
+                    self._offered.add(attempt.patch.key)
+                    return attempt
+        return None
+
+    def learn(self, attempt: Attempt, verdict: Verdict, mends_targets: bool) -> None:
+        patch, newest = attempt.patch, attempt.patch.parts[-1]
+        if any(failure.status in ("timeout", "crashed") for failure in verdict.failures):
+            self._hangs[newest.candidate.statement] += 1  # Each costs as much as fifty other tries.
+        moved = progress(attempt.before, verdict, patch.shifts(self._sources))
+        if len(patch.parts) == 1:
+            self._release_kin(newest, verdict, mends_targets)
+            if mends_targets:
+                self._favour(newest.candidate.statement)
+        if verdict.outcome == "plausible" or not moved or len(patch.parts) >= _MOST_EDITS:
+            return
+        # A patch that breaks other tests is more often wrong than half right.
+        clear = moved == Progress.CLEAR and not mends_targets
+        self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else 2))
+        self._bases[symptoms(verdict)] += 1
+        if self._bases[symptoms(verdict)] <= _BASES_A_SYMPTOM and (clear or len(patch.parts) == 1):
+            self._sequels.add(self._building_on(attempt, verdict, 0 if clear else 3 if mends_targets else 1.5))
+
+    def cost_of(self, entry: Weighed) -> float:
+        return entry.cost + self._place_cost(entry.candidate.statement)
+
+    def _place_cost(self, statement: Statement) -> float:
+        return min(self._places.get((statement.path, line), 0) for line in statement.lines)
+
+    def _schedule(self, entries: Sequence[Weighed], extra: float = 0) -> None:
+        by_statement: defaultdict[Statement, list[Weighed]] = defaultdict(list)
+        for entry in entries:
+            by_statement[entry.candidate.statement].append(entry)
+        for own in by_statement.values():
+            self._singles.add(Attempt(Patch((e,)), self.cost_of(e) + extra, self._unpatched) for e in own)
+
+    def _release_kin(self, entry: Weighed, verdict: Verdict, mends_targets: bool) -> None:
+        """Kin part ways only after their first difference, or on other tests."""
+        waiting = self._waiting.get(entry.kin)
+        if not waiting:
+            return
+        if mends_targets:
+            self._schedule(waiting[:12], -self._place_cost(entry.candidate.statement) - 1.5)
+            self._schedule(waiting[12:], 1)
+            waiting.clear()
+        else:
+            self._schedule([waiting.pop(0)], 0 if verdict.outcome == "compilation" else 3)
+
+    def _favour(self, statement: Statement) -> None:
+        """Where one edit makes the targets pass, the right one is likely to be too."""
+        if statement not in self._promising:
+            self._promising.add(statement)
+            own = [e for e in self._known if e.candidate.statement is statement and not e.idle]
+            leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.kin, ()))]
+            self._schedule(leaders[:60], -self._place_cost(statement) / 2 - 1)
+
+    def _at_like_places(self, base: Attempt, verdict: Verdict, extra: float) -> Iterator[Attempt]:
+        newest = base.patch.parts[-1].candidate
+        others = [Weighed(twin, 0) for twin in twins(self._sources[newest.statement.path].text, newest)]
+        for index, more in enumerate([others, *([twin] for twin in others[:3])]):
+            if more and (patch := base.patch.plus(*more)):
+                yield Attempt(patch, base.cost / 2 + extra + index - 2, verdict)
+
+    def _building_on(self, base: Attempt, verdict: Verdict, extra: float) -> Iterator[Attempt]:
+        """Second edits: in the same method, and about the same names, before others."""
+        first = base.patch.parts[-1].candidate
+        names = names_near(self._sources, first)
+        priced = []
+        for entry in self._known:
+            second = entry.candidate
+            # What was watched no longer holds once the first edit has acted, so the code alone decides.
+            if (second.statement.path, second.statement.method) == (first.statement.path, first.statement.method):
+                if second.cost < 3:
+                    priced.append((second.cost + (0 if names & names_near(self._sources, second) else 1.5), entry))
+            elif not extra and second.cost < 2:
+                priced.append((second.cost + 1 + self._place_cost(second.statement), entry))
+        for index, (cost, entry) in enumerate(heapq.nsmallest(_SEQUELS, priced, key=lambda pair: pair[0])):
+            if patch := base.patch.plus(entry):
+                yield Attempt(patch, base.cost / 2 + extra + cost + index / 100, verdict)

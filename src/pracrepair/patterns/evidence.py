@@ -1,0 +1,56 @@
+"""Weighing candidates by what the watched runs showed."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from pracrepair.patterns.candidates import Candidate, Statement
+from pracrepair.patterns.watching import Sightings
+
+_CROWDING = 0.6
+"""The tenth edit of a family at a statement is less likely than the first, however natural it looks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Weighed:
+    candidate: Candidate
+    cost: float
+    kin: Hashable = None
+    """Shared by edits that first act in the same way on the failing runs, so that one speaks for all."""
+    disturbs: float | None = None
+    """The share of the passing runs' states in which it makes a difference, if any were seen."""
+    idle: bool = False
+    """It makes no difference to the failing runs, and so can help only after another edit."""
+
+
+def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) -> list[Weighed]:
+    """Cheapest first."""
+    weighed = sorted((_weigh(c, seen.get(c.statement)) for c in candidates), key=lambda entry: entry.cost)
+    counts: Counter[tuple[Statement, str]] = Counter()
+    crowding: dict[Hashable, float] = {}
+    for index, entry in enumerate(weighed):
+        if not entry.idle:
+            kin = entry.kin or index
+            if kin not in crowding:
+                family = entry.candidate.statement, entry.candidate.family
+                counts[family] += 1
+                crowding[kin] = _CROWDING * math.log(counts[family])
+            weighed[index] = replace(entry, cost=entry.cost + crowding[kin])
+    return sorted(weighed, key=lambda entry: entry.cost)
+
+
+def _weigh(candidate: Candidate, seen: Sightings | None) -> Weighed:
+    failing = seen.failing.triggering(candidate) if seen else None
+    if not seen or not failing:
+        return Weighed(candidate, candidate.cost + (1 if candidate.trigger else 0))
+    held, threw = failing
+    if not held | threw:
+        return Weighed(candidate, candidate.cost + 3, idle=seen.failing.complete)
+    cost = candidate.cost + (0.7 if threw and not held else 0)
+    disturbs = None
+    if passing := seen.passing.triggering(candidate):
+        disturbs = (passing[0] | passing[1]).bit_count() / seen.passing.count
+        cost += 0.2 + 1.5 * disturbs if disturbs else -1
+    kin = (candidate.statement, candidate.effect, failing) if candidate.effect else None
+    return Weighed(candidate, cost, kin, disturbs)

@@ -1,0 +1,72 @@
+"""Lists typed edits for given lines. The families themselves are in `java/`, where they can ask javac for types."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from pracrepair import process
+from pracrepair.errors import EnvironmentFault
+from pracrepair.patterns.candidates import Candidate, Statement
+from pracrepair.project.java_tool import JavaTool
+from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk
+from pracrepair.project.layout import Module
+from pracrepair.project.project import Project
+
+GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", release=17)
+
+_LEVEL = re.compile(r"(?:^| )(?:--release|--?source)[ =](?:1\.)?(\d+)")
+
+
+def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> list[Candidate]:
+    """The edits for the statements on these lines: statement by statement, likeliest first within each.
+
+    Only handwritten production code gets any.
+    """
+    wanted = {path: sorted(numbers) for path, numbers in lines.items() if project.sources[path].role == "main"}
+    candidates: list[Candidate] = []
+    for module in project.layout.modules:
+        ours = {path: wanted[path] for path in sorted(wanted) if project.layout.module_of(path) is module}
+        if any(ours.values()):
+            candidates += (candidate for row in _generate(project, module, ours) for candidate in _read(row))
+    return candidates
+
+
+def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) -> list[str]:
+    jdk = Jdk(module.jdk) if Jdk(module.jdk).version >= GENERATOR.release else tool_jdk()
+    fields = ["\n".join(_options(module, jdk))]
+    for path, numbers in lines.items():
+        if numbers:
+            text = project.sources[path].text.replace("\ufeff", " ").replace("\0", " ")
+            fields += [path, " ".join(map(str, numbers)), text]
+    with tempfile.TemporaryDirectory(dir=project.scratch) as folder:
+        request, answer = Path(folder, "request"), Path(folder, "answer")
+        request.write_bytes("\0".join(fields).encode("utf-16-be", "surrogatepass"))
+        java: process.Command = [jdk.program("java"), *QUICK_START, "-Xss16m", "-cp", GENERATOR.jar()]
+        finished = process.run([*java, "pracrepair.patterns.Generator", request, answer], timeout=600)
+        if finished.status != 0:
+            raise EnvironmentFault(
+                f"Cannot list the edits for {', '.join(lines)}. Check the JDK in {jdk.home}.\n{finished.output[:2000]}"
+            )
+        return answer.read_text(encoding="ascii").splitlines()
+
+
+def _options(module: Module, jdk: Jdk) -> list[str]:
+    """The project's own language level, so that no edit calls a method which its platform lacks."""
+    declared = _LEVEL.search(" ".join(module.compiler_args))
+    level = max(8, int(declared[1]) if declared else Jdk(module.jdk).version)
+    return [
+        *("-proc:none", "-implicit:none", "-XDshould-stop.ifError=FLOW"),
+        *("-cp", os.pathsep.join(map(str, (module.classes, *module.compile_class_path)))),
+        *(("--release", str(level)) if level < jdk.version else ()),
+        *(("--enable-preview", "-source", str(level)) if "--enable-preview" in module.compiler_args else ()),
+    ]
+
+
+def _read(row: str) -> Iterator[Candidate]:
+    path, lines, start, end, method, listed, watched, proposals = json.loads(row)
+    statement = Statement(path, tuple(lines), start, end, method, listed, tuple(watched))
+    for family, cost, summary, trigger, effect, spans in proposals:
+        yield Candidate(statement, family, cost, summary, tuple(map(tuple, trigger)), effect, tuple(map(tuple, spans)))

@@ -1,0 +1,79 @@
+package pracrepair.patterns;
+
+import com.sun.source.tree.Tree.Kind;
+import java.util.List;
+
+/** A statement moved past its neighbours, out of its block, or into the `if` before it. */
+final class MovedStatement {
+  private static final String FAMILY = "move";
+  private static final int FURTHEST = 4;
+  private static final int LONGEST_LINES = 12;
+
+  private MovedStatement() {}
+
+  static void propose(Site site) {
+    Node statement = site.statement;
+    if (!site.isOpen()
+        || !Statements.isListed(statement)
+        || statement.lineCount() > LONGEST_LINES
+        || Statements.leaves(statement)) {
+      return;
+    }
+    pastNeighbours(site, -1);
+    pastNeighbours(site, 1);
+    if (statement.is(Kind.VARIABLE) || !DeletedStatement.isDispensable(site)) {
+      return;
+    }
+    Node outer = statement.parent.parent;
+    List<Node> siblings = Statements.siblings(statement);
+    if ((outer.is(Kind.IF) || outer.is(Statements.LOOPS))
+        && Statements.isListed(outer)
+        && siblings.size() > 1
+        && new Scope(outer).admits(statement)) {
+      if (!Statements.leaves(outer)) {
+        move(site, Statements.neighbour(statement, 1) == null ? 1.2 : 2.4, outer, true);
+      }
+      move(site, Statements.neighbour(statement, -1) == null ? 1.4 : 2.6, outer, false);
+    }
+    Node previous = Statements.neighbour(statement, -1);
+    if (previous != null && previous.is(Kind.IF) && previous.children.get(1).is(Kind.BLOCK)) {
+      List<Node> body = Statements.inside(previous.children.get(1));
+      if (!body.isEmpty() && !Statements.leaves(previous.children.get(1))) {
+        move(site, 1.8, body.get(body.size() - 1), true);
+      }
+    }
+  }
+
+  private static void pastNeighbours(Site site, int direction) {
+    for (int distance = 1; distance <= FURTHEST; distance++) {
+      Node other = Statements.neighbour(site.statement, direction * distance);
+      if (other == null
+          || Statements.leaves(other)
+          || Statements.callsConstructor(other)
+          || (direction < 0 ? needs(site.statement, other) : needs(other, site.statement))) {
+        return;
+      }
+      move(site, 1.6 + 0.4 * distance, other, direction > 0);
+    }
+  }
+
+  private static boolean needs(Node later, Node earlier) {
+    Scope before = new Scope(earlier);
+    return earlier
+        .all()
+        .filter(n -> n.variable() != null && (n == earlier || Expressions.isWritten(n)))
+        .filter(n -> !before.variables.containsKey(Typing.name(n.variable())))
+        .anyMatch(n -> Statements.mentions(later, n.variable()));
+  }
+
+  private static void move(Site site, double cost, Node anchor, boolean after) {
+    String text = site.style.lifted(site.statement, site.statement);
+    site.propose(
+        FAMILY,
+        cost,
+        "move " + Site.quoted(text) + (after ? " after " : " before ") + Site.quoted(anchor.text()),
+        Trigger.UNKNOWN,
+        site.style.remove(site.statement),
+        after ? site.style.after(anchor, text) : site.style.before(anchor, text));
+  }
+}

@@ -1,0 +1,162 @@
+package pracrepair.patterns;
+
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.Tree.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A suspicious statement, what is at hand there, and the edits proposed for it.
+ *
+ * <p>Every cost is a guess at how surprising a choice is, on a logarithmic scale: costs add up, and
+ * one more means about a third as likely.
+ */
+final class Site {
+  /** An edit, and a phrase that says what it does. */
+  record Proposal(
+      String family, double cost, String summary, Trigger trigger, List<Change> changes) {}
+
+  final Unit unit;
+  final Typing typing;
+  final Style style;
+  final Node statement;
+
+  /** The method or initializer around the statement. */
+  final Node method;
+
+  final Scope scope;
+
+  /** The statement's own parts, without those of the statements inside it. */
+  final List<Node> parts;
+
+  final List<Node> values;
+  final List<Term> terms;
+  final List<Condition> conditions;
+  final List<Proposal> proposals = new ArrayList<>();
+  private final String wording;
+
+  Site(Node statement) {
+    this.statement = statement;
+    unit = statement.unit;
+    typing = unit.typing;
+    style = unit.style;
+    method = memberOf(statement);
+    scope = new Scope(statement);
+    parts = partsOf(statement);
+    values = parts.stream().filter(Expressions::isValue).toList();
+    wording = wordingOf(statement);
+    terms = Term.at(this);
+    conditions = Conditions.at(this);
+  }
+
+  static List<Node> partsOf(Node statement) {
+    return statement.below(
+        node ->
+            !Statements.isStatement(node)
+                && !node.is(Kind.BLOCK, Kind.CASE, Kind.CATCH)
+                && !(node.tree instanceof ClassTree));
+  }
+
+  /** Whether statements can be put before, after or around this one. */
+  boolean isOpen() {
+    return statement != method
+        && !Statements.callsConstructor(statement)
+        && !statement.parent.is(Kind.LABELED_STATEMENT)
+        && (Statements.isListed(statement) || !statement.parent.is(Kind.CASE));
+  }
+
+  /** Whether its expressions have, just before it runs, the values that they have in it. */
+  boolean isSteady() {
+    return isOpen()
+        && !statement.is(Statements.LOOPS)
+        && parts.stream().noneMatch(p -> Expressions.changesVariable(p) && p.parent != statement);
+  }
+
+  List<Node> reads() {
+    return values.stream().filter(Expressions::isRead).toList();
+  }
+
+  /** The constants that the file assigns to the named value or compares it with. */
+  List<Node> knownValues(String name) {
+    List<Node> found = new ArrayList<>();
+    for (Node constant : unit.constants) {
+      Node parent = constant.parent;
+      boolean declared = parent.is(Kind.VARIABLE) && parent.variable() != null;
+      String other = declared ? Typing.name(parent.variable()) : parent.children.get(0).text();
+      if (other.equals(name) && scope.admits(constant)) {
+        found.add(constant);
+      }
+    }
+    return found;
+  }
+
+  /** What it costs to borrow code: less from this method, and less from a statement like ours. */
+  double strangeness(Node donor) {
+    Node lender = donor;
+    while (lender.parent != null && !Statements.isStatement(lender)) {
+      lender = lender.parent;
+    }
+    double likeness = lender.parent == null ? 0 : resemblance(lender);
+    return (method.contains(donor) ? 0.8 : 1.6) - likeness;
+  }
+
+  /** How much another statement reads like ours, from 0 to 1. */
+  double resemblance(Node other) {
+    return other == null ? 0 : Likeness.of(wording, wordingOf(other));
+  }
+
+  void replace(String family, double cost, Node node, Code code) {
+    Change change = Change.of(node, code);
+    replace(family, cost, node, code, Trigger.replacing(this, node, change, code.pure()));
+  }
+
+  void replace(String family, double cost, Node node, Code code, Trigger trigger) {
+    if (!code.text().equals(node.flat())) {
+      String summary = changed(node, Change.of(node, code));
+      propose(family, cost, summary, trigger, Change.of(node, code));
+    }
+  }
+
+  /** Changes a few characters inside an expression and leaves the rest as it is laid out. */
+  void retouch(String family, double cost, Node node, Change change, boolean pure) {
+    propose(
+        family, cost, changed(node, change), Trigger.replacing(this, node, change, pure), change);
+  }
+
+  void propose(String family, double cost, String summary, Trigger trigger, Change... changes) {
+    Trigger usable = isOpen() ? trigger : Trigger.UNKNOWN;
+    proposals.add(new Proposal(family, cost, summary, usable, List.of(changes)));
+  }
+
+  static String quoted(String code) {
+    String line = code.replaceAll("\\s+", " ");
+    return "`" + (line.length() > 100 ? line.substring(0, 97) + "..." : line) + "`";
+  }
+
+  private String changed(Node node, Change change) {
+    Node shown = node;
+    while (change.start() < shown.start || change.end() > shown.end) {
+      shown = shown.parent;
+    }
+    if (shown.children.isEmpty() && shown.parent.tree instanceof ExpressionTree) {
+      shown = shown.parent;
+    }
+    return "change " + quoted(shown.text()) + " to " + quoted(change.appliedTo(shown));
+  }
+
+  private static String wordingOf(Node statement) {
+    return statement.unit.wordings.computeIfAbsent(
+        statement,
+        s ->
+            partsOf(s).stream()
+                .filter(part -> part.parent == s && part != s)
+                .map(Node::text)
+                .collect(Collectors.joining(" ")));
+  }
+
+  private static Node memberOf(Node node) {
+    return node.parent.tree instanceof ClassTree ? node : memberOf(node.parent);
+  }
+}

@@ -1,0 +1,83 @@
+package pracrepair.patterns;
+
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.TreeScanner;
+import com.sun.source.util.Trees;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One attributed source file. */
+final class Unit {
+  final String text;
+  final Trees trees;
+  final Typing typing;
+  final Node root;
+  final Style style;
+
+  /** Everything in the file that can be lent to another place in it. */
+  final List<Node> values;
+
+  final List<Node> statements;
+
+  /** The constants that something is set to or compared with. */
+  final List<Node> constants;
+
+  /** The text of each statement without the statements inside it, once it has been asked for. */
+  final Map<Node, String> wordings = new IdentityHashMap<>();
+
+  private final CompilationUnitTree tree;
+  private final Map<Tree, Node> nodes = new IdentityHashMap<>();
+
+  Unit(JavacTask task, CompilationUnitTree tree, String text) {
+    this.text = text;
+    this.tree = tree;
+    trees = Trees.instance(task);
+    typing = new Typing(task.getTypes(), task.getElements());
+    root = new Node(this, null, new TreePath(tree), 0, text.length());
+    new TreeScanner<Void, Node>() {
+      @Override
+      public Void scan(Tree child, Node parent) {
+        Node node = child == null ? null : adopt(parent, child);
+        return node == null ? null : super.scan(child, node);
+      }
+    }.scan(tree.getTypeDecls(), root);
+    values = root.all().filter(Expressions::isValue).toList();
+    statements = root.all().filter(Statements::isStatement).toList();
+    constants = values.stream().filter(Unit::isKnownValue).toList();
+    style = new Style(this);
+  }
+
+  Node nodeOf(Tree child) {
+    return nodes.get(child);
+  }
+
+  int lineOf(int position) {
+    return (int) tree.getLineMap().getLineNumber(position);
+  }
+
+  private static boolean isKnownValue(Node value) {
+    Node parent = value.parent;
+    return Expressions.isConstant(value)
+        && !value.is(Tree.Kind.NULL_LITERAL)
+        && parent.children.get(parent.children.size() - 1) == value
+        && (parent.is(Tree.Kind.ASSIGNMENT, Tree.Kind.VARIABLE)
+            || Expressions.isComparison(parent));
+  }
+
+  private Node adopt(Node parent, Tree child) {
+    int start = (int) trees.getSourcePositions().getStartPosition(tree, child);
+    int end = (int) trees.getSourcePositions().getEndPosition(tree, child);
+    boolean written = start >= 0 && end > start;
+    if (!written || child.getKind() == Tree.Kind.MODIFIERS || nodes.containsKey(child)) {
+      return null;
+    }
+    Node node = new Node(this, parent, new TreePath(parent.path(), child), start, end);
+    parent.children.add(node);
+    nodes.put(child, node);
+    return node;
+  }
+}

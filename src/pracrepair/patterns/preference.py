@@ -1,0 +1,67 @@
+"""Choosing among plausible patches, and saying what each does."""
+
+import re
+from collections.abc import Sequence
+
+from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.trace_diff import distance
+from pracrepair.instrumentation.tracer import Tracer
+from pracrepair.patterns.patches import Patch
+from pracrepair.patterns.places import witnesses
+from pracrepair.project.patching import changed_methods, changes_of
+from pracrepair.project.sources import Sources
+
+_FINALISTS = 3
+_MARGIN = 1.0
+"""How much dearer than the best a patch may be and still win by changing passing runs less."""
+_TRACED_TESTS = 12
+_EVENTS = 1000
+
+_NARROW = re.compile(r"[=!]= (?!0\b)-?\d|\.equals\(\"|\"\.equals\(")
+
+
+def suspicion(patch: Patch) -> float:
+    """How much a patch looks like a way round the tests: it removes behaviour, or singles out one value."""
+    total = 0.0
+    for part in patch.parts:
+        candidate = part.candidate
+        written = " ".join(text for _, _, text in candidate.spans)
+        total += 1.5 * (candidate.family == "deletion")
+        total += 0.7 * (candidate.family in ("guard", "condition") and bool(_NARROW.search(written)))
+        total += 0.5 * (candidate.family in ("guard", "variable", "bound", "expression"))
+    return total
+
+
+def best_first(
+    costs: dict[Patch, float], sources: Sources, tracer: Tracer, coverage: Coverage, targets: Sequence[str]
+) -> list[Patch]:
+    """Tracing takes a JVM for each patch, so only those that are close to the best are traced."""
+    ordered = sorted(costs, key=costs.__getitem__)
+    finalists = [patch for patch in ordered[:_FINALISTS] if costs[patch] <= costs[ordered[0]] + _MARGIN]
+    if len(finalists) < 2:
+        return ordered
+    changes = {patch: changes_of(sources, patch.edits) for patch in finalists}
+    methods = list(dict.fromkeys(method for each in changes.values() for method in changed_methods(sources, each)))
+    places = [(part.candidate.statement.path, part.candidate.line) for patch in finalists for part in patch.parts]
+    tests = witnesses(coverage, places, targets)[:_TRACED_TESTS]
+    if not tests or not methods:
+        return ordered
+    before = tracer.trace(tests, methods, events=_EVENTS)
+
+    def disturbance(patch: Patch) -> float:
+        after = tracer.trace(tests, methods, changes[patch], events=_EVENTS)
+        shares = (distance(run, after[test]) / (1 + len(run.steps)) for test, run in before.items() if test in after)
+        return sum(min(1, share) for share in shares) / len(tests)
+
+    finalists.sort(key=lambda patch: costs[patch] + 2 * _MARGIN * disturbance(patch))
+    return finalists + ordered[len(finalists) :]
+
+
+def explain(patch: Patch) -> str:
+    if len(patch.parts) > 1:
+        reason = "The first edit moved the failure on, and with the rest the failing tests pass"
+    elif patch.parts[0].disturbs == 0:
+        reason = "That acts in the failing run and in none of the passing runs that were watched"
+    else:
+        reason = "That makes the failing tests pass and breaks none that runs this code"
+    return f"A{str(patch)[1:]}. {reason}."

@@ -1,0 +1,153 @@
+"""Repair with no model: try typed edits at the suspicious statements, likeliest first."""
+
+import logging
+import time
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.tracer import Tracer
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.patterns.agenda import Agenda, Attempt
+from pracrepair.patterns.evidence import Weighed, weigh
+from pracrepair.patterns.generator import list_candidates
+from pracrepair.patterns.patches import Patch
+from pracrepair.patterns.places import Place, places_of, witnesses
+from pracrepair.patterns.preference import best_first, explain, suspicion
+from pracrepair.patterns.watching import Watcher
+from pracrepair.project.patching import changes_of
+from pracrepair.project.project import Project
+from pracrepair.records import Edit, Record, Suspect, TestReport, Verdict
+from pracrepair.validation.validator import Validator
+
+log = logging.getLogger(__name__)
+
+_WAVES = ((0, 20), (150, 50), (600, 120), (1500, 250), (3000, 500))
+"""After so many tries, edits are listed for so many more places. Listing takes as long as some dozens of tries."""
+_FURTHER_TRIES = 25
+_FURTHER_TRIES_IF_DOUBTFUL = 400
+_CONVINCING = 1.5
+"""The cost below which a plausible patch ends the search soon."""
+_MOST_PLAUSIBLE = 12
+_REPORT_SECONDS = 15
+
+
+class Repair(Record):
+    """A patch that mends the targets and breaks no test that runs the changed code."""
+
+    edits: tuple[Edit, ...]
+    family: str
+    explanation: str
+
+
+class SearchResult(Record):
+    plausible: tuple[Repair, ...]
+    """Best first. The caller still has the project's own build confirm the one that it uses."""
+    tried: int
+
+
+def search(
+    project: Project,
+    worker: Worker,
+    validator: Validator,
+    tracer: Tracer,
+    coverage: Coverage,
+    suspects: Sequence[Suspect],
+    targets: Sequence[str],
+    *,
+    seconds: float,
+) -> SearchResult:
+    """No patch is tried after `seconds`, but one that is being judged then is judged to the end."""
+    deadline = time.monotonic() + seconds
+    report_at = time.monotonic() + _REPORT_SECONDS
+    run = _Search(project, worker, validator, coverage, suspects, targets)
+    try:
+        while time.monotonic() < deadline and run.step():
+            if time.monotonic() > report_at:
+                log.info("Tried %d edits at %d places", run.tried, run.opened)
+                report_at = time.monotonic() + _REPORT_SECONDS
+    finally:
+        run.threads.shutdown(cancel_futures=True)
+    patches = best_first(run.plausible, project.sources, tracer, coverage, targets)
+    repairs = (Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p)) for p in patches)
+    return SearchResult(plausible=tuple(repairs), tried=run.tried)
+
+
+class _Search:
+    def __init__(
+        self,
+        project: Project,
+        worker: Worker,
+        validator: Validator,
+        coverage: Coverage,
+        suspects: Sequence[Suspect],
+        targets: Sequence[str],
+    ) -> None:
+        self._project = project
+        self._validator = validator
+        self._coverage = coverage
+        self._targets = targets
+        self._places = places_of(project.sources, coverage, suspects, targets)
+        unpatched = validator.judge({}, targets_only=True)
+        self._agenda = Agenda(project.sources, self._places, unpatched)
+        self._watcher = Watcher(project, worker, targets, TestReport(results=unpatched.failures))
+        self._waves = list(_WAVES)
+        self._last_try = float("inf")
+        # One patch compiles while another's tests run. Verdicts are taken in order, so the search is repeatable.
+        self._width = 2 if validator.is_fast else 1
+        self._under_way: deque[tuple[Attempt, Future[Verdict]]] = deque()
+        self.threads = ThreadPoolExecutor(self._width)
+        self.opened = 0
+        self.tried = 0
+        self.plausible: dict[Patch, float] = {}
+
+    def step(self) -> bool:
+        """Tries one patch or opens more places. False when the search is over."""
+        if self.tried >= self._last_try or len(self.plausible) >= _MOST_PLAUSIBLE:
+            return False
+        more = self._waves and self.opened < len(self._places)
+        due = more and self.tried >= self._waves[0][0]
+        while not due and len(self._under_way) < self._width and (attempt := self._agenda.next()):
+            changes = changes_of(self._project.sources, attempt.patch.edits)
+            verdict = self.threads.submit(self._validator.judge, changes, targets_only=True, hasty=True)
+            self._under_way.append((attempt, verdict))
+        if self._under_way:
+            attempt, verdict = self._under_way.popleft()
+            self._conclude(attempt, verdict.result())
+        elif more:
+            places = list(self._places)[self.opened :][: self._waves.pop(0)[1]]
+            self.opened += len(places)
+            self._agenda.add(self._edits_at(places))
+        else:
+            return False
+        return True
+
+    def _edits_at(self, places: list[Place]) -> list[Weighed]:
+        lines = defaultdict(list)
+        for path, line in places:
+            lines[path].append(line)
+        candidates = list_candidates(self._project, lines)
+        statements = dict.fromkeys(candidate.statement for candidate in candidates)
+        weighed = weigh(candidates, self._watcher.watch(statements, witnesses(self._coverage, places, self._targets)))
+        acting = sum(not entry.idle for entry in weighed)
+        log.info("%d of %d edits at %d statements could change the failing run", acting, len(weighed), len(statements))
+        return weighed
+
+    def _conclude(self, attempt: Attempt, verdict: Verdict) -> None:
+        self.tried += 1
+        mends_targets = verdict.outcome == "plausible"
+        if mends_targets:
+            changes = changes_of(self._project.sources, attempt.patch.edits)
+            verdict = self._validator.judge(changes, covering_only=True, hasty=True)
+        log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
+        self._agenda.learn(attempt, verdict, mends_targets)
+        if verdict.outcome == "plausible":
+            self._keep(attempt.patch)
+
+    def _keep(self, patch: Patch) -> None:
+        log.info("Try %d passes. %s", self.tried, explain(patch))
+        cost = suspicion(patch) + sum((part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts)
+        self.plausible[patch] = cost
+        further = _FURTHER_TRIES if cost < _CONVINCING else _FURTHER_TRIES_IF_DOUBTFUL
+        self._last_try = min(self._last_try, self.tried + further)
