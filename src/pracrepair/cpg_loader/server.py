@@ -3,13 +3,13 @@
 import hashlib
 import itertools
 import os
-import re
 import secrets
 import shutil
 import time
 from pathlib import Path
 from typing import Self
 
+import psutil
 from filelock import FileLock, Timeout
 from pydantic import Field
 
@@ -22,7 +22,7 @@ from pracrepair.records import Record
 
 NEO4J = "org.neo4j:neo4j:5.26.30"
 
-_START_SECONDS = 600
+_START_SECONDS = 300
 _SETTINGS = """\
 server.default_listen_address=127.0.0.1
 server.bolt.listen_address=127.0.0.1:0
@@ -60,8 +60,10 @@ class PrivateNeo4j:
             [
                 tool_jdk().program("java"),
                 *(*QUICK_START, "-Xms64m", "-Xmn32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"),
+                *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
                 write_argument_file(self._folder / "arguments", ["-cp", class_path]),
                 *("org.neo4j.server.CommunityEntryPoint", f"--home-dir={self._folder}", f"--config-dir={self._folder}"),
+                "--console-mode",
             ],
             cwd=self._folder,
         )
@@ -71,8 +73,11 @@ class PrivateNeo4j:
         """Where it answers, once it does."""
         deadline = time.monotonic() + _START_SECONDS
         while (status := self._child.wait(0.05)) is None and time.monotonic() < deadline:
-            if found := re.search(r"Bolt enabled on \S+:(\d+)\..* Started\.", self._child.output, re.DOTALL):
-                return Neo4jServer(uri=f"bolt://127.0.0.1:{found[1]}", password=self._password)
+            if " Started." in self._child.output:
+                # Its log does not name the port. Asking the system also means that we talk to no other process.
+                sockets = psutil.Process(self.pid).net_connections("tcp")
+                port = next(socket.laddr.port for socket in sockets if socket.status == psutil.CONN_LISTEN)
+                return Neo4jServer(uri=f"bolt://127.0.0.1:{port}", password=self._password)
         raise EnvironmentFault(
             "The private Neo4j did not start. Check the free memory and disk, or set NEO4J_URI to a server of your "
             f"own.\n{Finished(status, self._child.output).tail()[-2000:]}"
