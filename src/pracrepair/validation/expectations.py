@@ -1,5 +1,6 @@
 """What a patched run must show, given what the unpatched one did."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -25,13 +26,19 @@ def results_of(target: str, report: TestReport) -> list[TestResult]:
     return list(filter(belongs, report.results))
 
 
+def _position(result: TestResult) -> str:
+    """A case's number, where its label starts with one. Runners differ in what they put after it."""
+    numbers = re.match(r"(\[\d+\])+", result.case)
+    return numbers[0] if numbers else result.case
+
+
 def _absent(test: str, report: TestReport) -> TestResult:
     skipped = any(result.status == "skipped" for result in results_of(test, report))
     return TestResult(id=test, status="skipped", message="was skipped" if skipped else "did not run, or not in full")
 
 
 class Expectations:
-    """Cases are counted and not named, because each runner labels them in its own way."""
+    """Cases are counted as well as compared, because not every runner labels them as the build does."""
 
     def __init__(self, baseline: TestReport, targets: Sequence[str]) -> None:
         self.targets = targets
@@ -68,7 +75,7 @@ class Expectations:
 
     def is_new(self, failure: TestResult) -> bool:
         before = self.before.get(failure.id, [])
-        same_case = [result for result in before if result.case == failure.case]
+        same_case = [result for result in before if _position(result) == _position(failure)]
         return not any(result.broken for result in same_case or before)
 
     def outcome(self, failures: Sequence[TestResult], otherwise: Outcome) -> Outcome:

@@ -59,7 +59,8 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     List<JavaFileObject> listing = listings.get(key);
     if (listing == null) {
       listing = new ArrayList<>();
-      for (JavaFileObject file : super.list(location, packageName, EnumSet.of(Kind.CLASS), recurse)) {
+      for (JavaFileObject file :
+          super.list(location, packageName, EnumSet.of(Kind.CLASS), recurse)) {
         listing.add(MemoryFile.remembering(super.inferBinaryName(location, file), file));
       }
       listings.put(key, listing);
@@ -67,7 +68,8 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     if (location != StandardLocation.CLASS_PATH || overlay.isEmpty()) {
       return listing;
     }
-    List<JavaFileObject> overlaid = new ArrayList<>(); // Of two files for a class, javac takes the first.
+    List<JavaFileObject> overlaid =
+        new ArrayList<>(); // Of two files for a class, javac takes the first.
     overlay.forEach(
         (name, bytecode) -> {
           if (name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(packageName)) {

@@ -48,7 +48,8 @@ final class JvmState {
       // The JDK's own pools leave idle daemons, which do no harm.
       if (!thread.isDaemon() || thread.getState() == Thread.State.RUNNABLE) {
         thread.join(WIND_DOWN_MILLIS);
-        if (thread.isAlive() && (!thread.isDaemon() || thread.getState() == Thread.State.RUNNABLE)) {
+        if (thread.isAlive()
+            && (!thread.isDaemon() || thread.getState() == Thread.State.RUNNABLE)) {
           return true;
         }
       }

@@ -55,7 +55,7 @@ final class PatchLoader extends URLClassLoader {
         }
       }
     }
-    CodeSource source = new CodeSource(origin, (CodeSigner[]) null);
+    CodeSource source = origin == null ? null : new CodeSource(origin, (CodeSigner[]) null);
     return defineClass(name, bytecode, 0, bytecode.length, source);
   }
 

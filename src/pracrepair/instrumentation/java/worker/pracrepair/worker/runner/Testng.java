@@ -152,7 +152,7 @@ final class Testng
     ITestNGMethod method = invoked.getTestMethod();
     if (invoked.isTestMethod()) {
       int number = invocations.merge(idOf(method), 1, Integer::sum);
-      reporter.started(idOf(method), result.getParameters().length == 0 ? "" : "[" + number + "]");
+      reporter.started(idOf(method), result.getParameters().length == 0 ? "" : "#" + number);
     } else {
       reporter.started(method.getRealClass().getName(), "");
     }
@@ -161,7 +161,8 @@ final class Testng
   @Override
   public void afterInvocation(IInvokedMethod invoked, ITestResult result) {
     Throwable thrown = result.getThrowable();
-    boolean failed = result.getStatus() == ITestResult.FAILURE && !(thrown instanceof SkipException);
+    boolean failed =
+        result.getStatus() == ITestResult.FAILURE && !(thrown instanceof SkipException);
     Throwable failure = thrown == null ? new AssertionError() : thrown;
     reporter.finished(failed ? failure : null, result.getStatus() != ITestResult.SUCCESS);
   }

@@ -32,7 +32,9 @@ final class Watchdog {
         stepStart = now();
         computedBefore = computed;
       }
-      if (now() - start > total || now() - stepStart > each || computed - computedBefore > computing) {
+      if (now() - start > total
+          || now() - stepStart > each
+          || computed - computedBefore > computing) {
         reporter.abort("timeout", dump(tests));
         Deadline.passed = true;
         return;

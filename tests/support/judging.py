@@ -1,0 +1,44 @@
+"""A small real project with its warm JVMs, and one-line patches to it."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.project.project import BuildOptions, Project
+from pracrepair.validation.validator import Validator
+
+
+def java_files(imports, main, tests, module=""):
+    """Files of the package `p`, from class texts by name. `imports` go into the tests."""
+    files = {f"{module}src/main/java/p/{name}.java": f"package p;\n{text}" for name, text in main.items()}
+    header = "".join(f"import {name}; " for name in imports)
+    return files | {f"{module}src/test/java/p/{name}.java": f"package p; {header}\n{t}" for name, t in tests.items()}
+
+
+@dataclass
+class Court:
+    project: Project
+    worker: Worker
+
+    def validator(self, *targets, **settings):
+        return Validator(self.project, self.worker, [f"p.{target}" for target in targets], **settings)
+
+    def patch(self, name, *replacements):
+        """`replacements` alternate between old and new text."""
+        file = self.project.sources.file(f"{name}.java")
+        text = file.text
+        for old, new in zip(replacements[::2], replacements[1::2], strict=True):
+            assert old in text
+            text = text.replace(old, new, 1)
+        return {file.path: text.encode(file.encoding)}
+
+
+@contextmanager
+def open_court(folder, **options):
+    with Project.open(folder, BuildOptions(**options), with_tests=True) as project, Worker(project) as worker:
+        project.baseline()
+        yield Court(project, worker)
+
+
+def statuses(report):
+    return sorted((result.id.removeprefix("p."), result.status) for result in report.results)

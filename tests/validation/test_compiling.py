@@ -1,0 +1,162 @@
+"""Our compiler sees what the build's sees: other modules, inlined constants, processors, flags and encodings."""
+
+import pytest
+
+from tests.support.judging import java_files, open_court
+from tests.support.projects import dependency, maven_project, pom, write_files
+
+IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
+CORE = {
+    "Sizes": """public class Sizes {
+        public static final int WORD = 7;
+        public static int half(int n) { return n / 2; }
+        public static String unit() { return "é"; }
+    }""",
+    "Frame": "public class Frame extends Sizes { public static final int BYTES = 2 * WORD; }",
+    "Shape": "public interface Shape { int sides(); }",
+    "Bystander": "public class Bystander {}",
+}
+APP = {
+    "Buffer": """public class Buffer {
+        public static int size() { return Frame.BYTES; }
+        public static long middle() { return Sizes.half(10); }
+        public static int sides() { return measure(() -> 4); }
+        static int measure(Shape shape) { return shape.sides(); }
+    }""",
+}
+APP_TESTS = {
+    "BufferTest": """public class BufferTest {
+        @Test public void holdsTwoWords() { assertEquals(16, Buffer.size()); }
+        @Test public void hasAMiddle() { assertEquals(5, Buffer.middle()); }
+        @Test public void hasAUnit() { assertEquals("\\u00e9", Sizes.unit()); }
+    }""",
+}
+FIX = ("WORD = 7", "WORD = 8")
+
+
+@pytest.fixture(scope="module")
+def court(tmp_path_factory):
+    parent = """<project><modelVersion>4.0.0</modelVersion><groupId>org.example</groupId><artifactId>all</artifactId>
+        <version>1</version><packaging>pom</packaging><modules><module>core</module><module>app</module></modules>
+        </project>"""
+    strict = "<compilerArgs><arg>-Xlint:cast</arg><arg>-Werror</arg></compilerArgs><showWarnings>true</showWarnings>"
+    core = {path: text.encode("latin-1") for path, text in java_files([], CORE, {}, "core/").items()}
+    files = core | java_files(IMPORTS, APP, APP_TESTS, "app/")
+    files["pom.xml"] = parent
+    files["core/pom.xml"] = pom("core", encoding="ISO-8859-1", compiler=strict)
+    files["app/pom.xml"] = pom("app", dependencies=["org.example:core:1"])
+    with open_court(write_files(tmp_path_factory.mktemp("modules"), files)) as court:
+        yield court
+
+
+@pytest.fixture(scope="module")
+def validator(court):
+    return court.validator("BufferTest#holdsTwoWords")
+
+
+def test_a_change_to_a_body_compiles_one_file(court):
+    assert list(court.worker.compile(court.patch("Sizes", "n / 2", "n >> 1")).bytecode) == ["p.Sizes"]
+
+
+def test_a_constant_is_followed_through_other_constants_into_other_modules(court, validator):
+    patch = court.patch("Sizes", *FIX)
+    assert set(court.worker.compile(patch).bytecode) == {"p.Sizes", "p.Frame", "p.Buffer"}
+    assert validator.judge(patch).outcome == "plausible"
+    assert validator.is_fast
+
+
+def test_callers_are_compiled_against_a_changed_signature(court, validator):
+    assert validator.judge(court.patch("Sizes", *FIX, "int half(int", "long half(long")).outcome == "plausible"
+    verdict = validator.judge(court.patch("Sizes", *FIX, "half(int n)", "half(int n, int m)"))
+    assert verdict.outcome == "compilation"
+    assert verdict.diagnostics.startswith("app/src/main/java/p/Buffer.java:4: error: method half")
+
+
+def test_a_new_abstract_method_breaks_a_file_that_never_names_it(court, validator):
+    verdict = validator.judge(court.patch("Shape", "int sides();", "int sides(); int corners();"))
+    assert "p.Shape is not a functional interface" in verdict.diagnostics
+
+
+def test_a_patch_that_breaks_another_module_is_a_regression(court, validator):
+    verdict = validator.judge(court.patch("Sizes", *FIX, "n / 2", "n / 3"))
+    assert (verdict.outcome, verdict.failures[0].id) == ("regression", "p.BufferTest#hasAMiddle")
+
+
+def test_the_builds_flags_apply(court, validator):
+    verdict = validator.judge(court.patch("Sizes", "n / 2", "(int) n / 2"))
+    assert verdict.outcome == "compilation"
+    assert verdict.diagnostics.startswith("core/src/main/java/p/Sizes.java:4: warning: redundant cast to int")
+
+
+def test_unchanged_files_compile_with_further_flags_into_a_folder(court):
+    compilation = court.worker.compile({}, also=["core/src/main/java/p/Sizes.java"], flags=["-Xjcov"])
+    assert b"CharacterRangeTable" in (compilation.classes / "p" / "Sizes.class").read_bytes()
+
+
+def test_lombok_runs_and_errors_keep_their_lines(tmp_path):
+    main = """@lombok.Builder @lombok.Getter @lombok.extern.java.Log
+    public class Order {
+        int price, count;
+        static int total(int price, int count) {
+            Order order = Order.builder().price(price).count(count).build();
+            log.fine("total");
+            return order.getPrice() + order.getCount();
+        }
+    }"""
+    test = "public class OrderTest { @Test public void totals() { assertEquals(6, Order.total(2, 3)); } }"
+    processors = """<annotationProcessorPaths><path><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId>
+        <version>1.18.42</version></path></annotationProcessorPaths>"""
+    lombok = dependency("org.projectlombok:lombok:1.18.42", "provided")
+    files = java_files(IMPORTS, {"Order": main}, {"OrderTest": test})
+    with open_court(maven_project(tmp_path, files, dependencies=[lombok], compiler=processors)) as court:
+        validator = court.validator("OrderTest#totals")
+        wrong = validator.judge(court.patch("Order", "getCount", "getAmount"))
+        assert wrong.diagnostics.startswith("src/main/java/p/Order.java:8: error: cannot find symbol")
+        thrown = validator.judge(court.patch("Order", "() + order", "() / 0 + order"))
+        assert "at Order.total (src/main/java/p/Order.java:8)" in thrown.diagnostics
+        assert validator.judge(court.patch("Order", "() + order", "() * order")).outcome == "plausible"
+        assert (validator.is_fast, validator.notes) == (True, [])
+
+
+@pytest.mark.slow
+def test_a_processor_that_writes_sources_runs_in_memory(tmp_path):
+    main = {
+        "Item": "public class Item { public int size; }",
+        "View": "public class View { public String size; }",
+        "Views": """@org.mapstruct.Mapper public interface Views {
+            View of(Item item);
+            default String show(int size) { return size + "kg"; }
+        }""",
+    }
+    test = """public class ViewsTest {
+        @Test public void shows() { assertEquals("0 kg", new ViewsImpl().of(new Item()).size); }
+    }"""
+    parts = [dependency(f"org.mapstruct:{name}:1.6.3") for name in ("mapstruct", "mapstruct-processor")]
+    with open_court(
+        maven_project(tmp_path, java_files(IMPORTS, main, {"ViewsTest": test}), dependencies=parts)
+    ) as court:
+        validator = court.validator("ViewsTest#shows")
+        assert validator.judge(court.patch("Views", '"kg"', '" kg"')).outcome == "plausible"
+        assert validator.judge(court.patch("Views", '"kg"', '" kg"', "show", "describe")).outcome == "plausible"
+        assert (validator.is_fast, validator.notes) == (True, [])
+
+
+@pytest.mark.slow
+def test_a_named_module_is_judged_warm_unless_the_target_needs_its_descriptor(tmp_path):
+    main = {
+        "Greeter": "public interface Greeter { String greet(); }",
+        "Polite": 'public class Polite implements Greeter { public String greet() { return "Hi"; } }',
+    }
+    test = """class GreeterTest {
+        @Test void direct() { assertEquals("Hello", new Polite().greet()); }
+        @Test void provided() {
+            assertEquals("Hello", java.util.ServiceLoader.load(Greeter.class).iterator().next().greet());
+        }
+    }"""
+    imports = ["org.junit.jupiter.api.*", "static org.junit.jupiter.api.Assertions.*"]
+    files = java_files(imports, main, {"GreeterTest": test})
+    files["src/main/java/module-info.java"] = "module m { uses p.Greeter; provides p.Greeter with p.Polite; }"
+    with open_court(maven_project(tmp_path, files, junit="5.14.5")) as court:
+        fix = court.patch("Polite", "Hi", "Hello")
+        verdicts = [court.validator(f"GreeterTest#{name}").judge(fix) for name in ("direct", "provided")]
+        assert [(v.outcome, v.confirmed) for v in verdicts] == [("plausible", False), ("plausible", True)]
