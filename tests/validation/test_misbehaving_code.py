@@ -58,7 +58,7 @@ def validator(court):
 
 def judge_then_recover(court, validator, *replacements):
     """The verdict, and how many JVMs it cost. The right patch must pass straight after."""
-    validator.check_baseline()
+    validator.check()
     before = court.worker.replaced
     verdict = validator.judge(court.patch("Job", *replacements), hasty=True)
     cost = court.worker.replaced - before
@@ -151,7 +151,7 @@ def test_a_new_jvm_names_the_test_that_ended_it_and_another_runs_the_rest(court,
 
 
 def test_two_hundred_runs_in_one_jvm_each_start_clean(court, validator):
-    validator.check_baseline()
+    validator.check()
     before = court.worker.replaced
     patches = [court.worker.compile(court.patch("Job", "to(40)", f"to({end})")) for end in (39, 41)]
     seen = [court.worker.run(["p.JobTest"], patches[run % 2], Limits()).results[0].status for run in range(200)]

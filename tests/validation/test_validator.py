@@ -239,7 +239,7 @@ def test_a_target_that_behaves_otherwise_alone_is_judged_with_its_class(court, t
 )
 def test_a_target_that_does_not_fail_every_time_is_refused(court, targets, complaint):
     with pytest.raises(UsageError, match=complaint):
-        court.validator(*targets).check_baseline()
+        court.validator(*targets).check()
 
 
 def test_a_failure_that_needs_the_real_class_path_is_judged_in_new_jvms(court, fix):

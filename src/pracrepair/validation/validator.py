@@ -42,7 +42,7 @@ class Validator:
         self._quick: tuple[Calibration, Regressions] | None = None
         self._compiles: dict[tuple[str, ...], bool] = {}
 
-    def check_baseline(self) -> None:
+    def check(self) -> None:
         """Repeat the targets unpatched, and choose how to judge. Raises UsageError if one passes or is flaky."""
         with self._checking:
             if self._checked:
@@ -63,7 +63,7 @@ class Validator:
     @property
     def is_fast(self) -> bool:
         """False if each verdict takes a new JVM or a build."""
-        self.check_baseline()
+        self.check()
         return self._quick is not None and self._quick[0].run == self._worker.run
 
     @property
@@ -80,7 +80,7 @@ class Validator:
 
         `hasty` is for searches: it takes a test that computes a few times longer than before for endless.
         """
-        self.check_baseline()
+        self.check()
         start = time.monotonic()
         compilation = self._worker.compile(changes) if self._quick else None
         if not self._quick or not compilation or not self._can_trust(compilation, changes):
