@@ -10,15 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
 
-from filelock import FileLock
-
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
 from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
 from pracrepair.cpg_loader.skeleton import skeleton
 from pracrepair.cpg_loader.store import Store, maker
+from pracrepair.cpg_loader.usage import graph_folder, using, writing
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import cached, digest, home
+from pracrepair.home import cached, digest
 from pracrepair.process import Child
 from pracrepair.project.project import Project
 from pracrepair.project.sources import Sources
@@ -28,12 +27,12 @@ __all__ = ["Caller", "CodeGraph", "Neo4jServer"]
 
 log = logging.getLogger(__name__)
 
-_Resource = TypeVar("_Resource", Child, PrivateNeo4j, Store)
+_Result = TypeVar("_Result")
 
 _BODIES_A_TRANSACTION = 50
 _THE_METHOD = """
 MATCH (file:PracRepair {key: $file}) USING INDEX file:PracRepair(key)
-MATCH (file)<-[:SOURCE_FILE]-(method:METHOD) WHERE $start IN method.starts"""
+MATCH (file)<-[:SOURCE_FILE]-(method:METHOD {start: $start})"""
 _WHERE_BODY = " RETURN method.key AS key, method.body AS body"
 _CALLERS = """
 MATCH (method)<-[dispatch:DISPATCHES_TO*0..1]-(named)<-[link:CALL|MAY_CALL]-(call)
@@ -63,7 +62,6 @@ class Loaded:
     id: str
     server: Neo4jServer
     store: Store
-    folder: Path
 
 
 def _never(path: str) -> bool:
@@ -74,15 +72,22 @@ class CodeGraph:
     """Nothing runs until `start` or the first query. Thread-safe.
 
     `server` is the user's, or a private one that the caller started early and will close; by default we start one.
+    `data_flow` adds Joern's REACHING_DEF edges, which can double its time and which no tool reads.
     """
 
     def __init__(
-        self, project: Project, server: Neo4jServer | PrivateNeo4j | None = None, hidden: Callable[[str], bool] = _never
+        self,
+        project: Project,
+        server: Neo4jServer | PrivateNeo4j | None = None,
+        hidden: Callable[[str], bool] = _never,
+        *,
+        data_flow: bool = False,
     ) -> None:
         self.sources = Sources(file for file in project.sources if not hidden(file.path))
         """The files that may be shown."""
         self._project = project
         self._server = server
+        self._data_flow = data_flow
         self._lock = threading.Lock()
         self._resources = contextlib.ExitStack()
         self._closed = False
@@ -100,7 +105,7 @@ class CodeGraph:
         return [Caller(**row) for row in self._about(method, _CALLERS)]
 
     def body(self, method: Method) -> BodyNode | None:
-        """None if Joern skipped the method. Static blocks come with the rest of their class's initialisation."""
+        """None if Joern skipped the method."""
         [row] = self._about(method, _WHERE_BODY)
         if not row["body"]:
             return None
@@ -134,9 +139,9 @@ class CodeGraph:
 
     def _load_bodies(self, methods: Sequence[Row]) -> None:
         loaded = self.wait()
-        with _writing(loaded.id):
+        with writing(loaded.id):
             if missing := [method for method in methods if not loaded.store.is_loaded(method["key"])]:
-                bodies = [read_body(loaded.folder, *method["body"]) for method in missing]
+                bodies = [read_body(graph_folder(loaded.id), *method["body"]) for method in missing]
                 whole = Fragment([n for body in bodies for n in body.nodes], [e for body in bodies for e in body.edges])
                 loaded.store.add(loaded.id, whole, completes=[method["key"] for method in missing])
 
@@ -150,15 +155,14 @@ class CodeGraph:
         connecting = _in_background(self._connect)
         if isinstance(self._server, Neo4jServer):
             connecting.result()  # A wrong address or password should not wait for Joern.
-        folder = self._build()
+        graph = self._build()
         server, store = connecting.result()
-        graph = digest(folder.name, maker())
-        with _writing(graph):
+        with writing(graph):
             if not store.is_loaded(f"{graph}:"):
-                nodes, edges = json.loads((folder / "skeleton.json").read_bytes())
+                nodes, edges = json.loads((graph_folder(graph) / "skeleton.json").read_bytes())
                 store.load(graph, self._project.origin.name, Fragment(nodes, edges))
         log.info("The code graph is ready")
-        return Loaded(graph, server, store, folder)
+        return Loaded(graph, server, store)
 
     def _connect(self) -> tuple[Neo4jServer, Store]:
         server = self._server or self._own(PrivateNeo4j())
@@ -173,9 +177,10 @@ class CodeGraph:
         store.query(BODY, key="")
         return server, store
 
-    def _build(self) -> Path:
+    def _build(self) -> str:
+        """Have the graph in the cache, and return its id."""
         files = [file for file in self._project.sources if not file.path.endswith("module-info.java")]
-        joern = Joern(self._project.layout, files, lambda command: self._own(Child(command)))
+        joern = Joern(self._project.layout, files, lambda command: self._own(Child(command)), self._data_flow)
 
         def fill(folder: Path) -> None:
             log.info("Building the code graph of %d files", len(files))
@@ -183,24 +188,20 @@ class CodeGraph:
 
         # The skeleton depends on this package's code as much as on the project's.
         code = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
-        return cached(home() / "graphs" / digest(joern.key(), *code), fill)
+        graph = digest(joern.key(), maker(), *code)
+        self._own(using(graph))
+        cached(graph_folder(graph), fill)
+        return graph
 
-    def _own(self, resource: _Resource) -> _Resource:
+    def _own(self, resource: contextlib.AbstractContextManager[_Result]) -> _Result:
         """Have `close` end it, or end it now if that has already happened."""
+        entered = resource.__enter__()  # May wait for another process, so it is outside the lock.
         with self._lock:
             self._resources.push(resource)
             if self._closed:
                 self._resources.close()
                 raise EnvironmentFault("The code graph was closed before it was ready.")
-        return resource
-
-
-def _writing(graph: str) -> FileLock:
-    """Only this installation writes to its graphs, so a local lock keeps writers apart on any server."""
-    return FileLock(home() / "graphs" / f"{graph}.writing")
-
-
-_Result = TypeVar("_Result")
+        return entered
 
 
 def _in_background(work: Callable[[], _Result]) -> Future[_Result]:

@@ -37,12 +37,15 @@ class Fragment(NamedTuple):
 
 
 _TIMEOUT = 3600
-# A small young generation and a tight heap keep the memory near what is live. Long expressions need the stack.
-_MEMORY = ("-Xms128m", "-Xmn64m", "-XX:MinHeapFreeRatio=20", "-Xss16m")
+# A fixed young generation keeps the memory near what is live. Long expressions need the stack.
+_MEMORY = ("-Xms256m", "-Xmn96m", "-Xss16m")
 
 
 class Joern:
-    def __init__(self, layout: Layout, files: Sequence[SourceFile], spawn: Callable[[Command], Child]) -> None:
+    def __init__(
+        self, layout: Layout, files: Sequence[SourceFile], spawn: Callable[[Command], Child], data_flow: bool
+    ) -> None:
+        self._data_flow = str(data_flow)
         self._files = files
         self._spawn = spawn
         self._jdk = max((Jdk(module.jdk) for module in layout.modules), key=lambda jdk: jdk.version)
@@ -54,6 +57,7 @@ class Joern:
         return digest(
             JOERN.jar().parent.name,
             str(self._jdk.version),
+            self._data_flow,
             *(f"{jar.name} {jar.stat().st_size}" for jar in self._jars),
             *(part for file in self._files for part in (file.path, file.encoding, file.data)),
         )
@@ -68,7 +72,7 @@ class Joern:
             paths[f"{number}.java"] = file.path
             (staged / f"{number}.java").write_bytes("\n".join(file.lines).replace("\ufeff", " ").encode())
         (staged / "jars").write_text("".join(f"{jar}\n" for jar in self._jars), encoding="utf-8")
-        self._java(staged, "BuildGraph", staged, self._jdk_classes(), staged / "jars", folder)
+        self._java(staged, "BuildGraph", staged, self._jdk_classes(), staged / "jars", folder, self._data_flow)
         shutil.rmtree(staged)
         declarations: Row = json.loads((folder / "declarations.json").read_bytes())
         (folder / "declarations.json").unlink()
@@ -83,7 +87,7 @@ class Joern:
         folder = home() / "tools" / f"jdk-classes-{digest((jdk.home / 'release').read_bytes())}"
         return cached(folder, lambda partial: self._java(partial, "PackRuntime", jdk.home, partial / "classes.jar"))
 
-    def _java(self, scratch: Path, main: str, *arguments: Path) -> None:
+    def _java(self, scratch: Path, main: str, *arguments: Path | str) -> None:
         class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join(map(str, JOERN.class_path()))])
         java = [tool_jdk().program("java"), *QUICK_START, *_MEMORY, "-Dfile.encoding=UTF-8", class_path]
         with self._spawn([*java, f"pracrepair.cpg.{main}", *arguments]) as child:

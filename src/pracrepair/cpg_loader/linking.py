@@ -112,6 +112,10 @@ class Linker:
 
     def _members(self, site: CallSite, receiver: str) -> list[Callee]:
         """The receiver's methods of that name, nearest first."""
+        if site.name == CONSTRUCTOR and receiver not in self._supertypes:
+            # Joern may guess the package from a wildcard import, even for `this(...)`.
+            named = self._named.get(site.qualifier, ())
+            receiver = next((method.owner for method in named if method.path == site.path), receiver)
         owners = self._lineage(receiver)
         if site.name == CONSTRUCTOR:
             # An anonymous class hands its arguments to the class that it extends.

@@ -51,26 +51,23 @@ class _Builder:
                 self._add("MEMBER", member)
                 self._join("AST", row["id"], member["id"])
             for method in row["methods"]:
-                # All the static blocks of a class are one method to Joern.
-                own = [
-                    position
-                    for position, source in unmatched.items()
-                    if (position == _position(method) and _name(source) == method["NAME"])
-                    or (source.name == method["NAME"] == "<clinit>" and _declared_in(source, row))
-                ]
-                self._add_method(file, row["FULL_NAME"], method, [unmatched.pop(position) for position in own])
+                # What the compiler supplies, such as a default constructor, has the position of something else.
+                source = unmatched.get(_position(method))
+                source = unmatched.pop(_position(method)) if source and _name(source) == method["NAME"] else None
+                self._add_method(file, row["FULL_NAME"], method, source)
                 self._join("AST", row["id"], method["id"])
         for source in unmatched.values():
             signature = f"({','.join(source.parameters)})"
             row = {"id": f"{file.path}@{source.start}", "NAME": _name(source), "SIGNATURE": signature}
-            self._add_method(file, source.owner, row | {"LINE_NUMBER": source.first_line}, [source])
+            self._add_method(file, source.owner, row | {"LINE_NUMBER": source.first_line}, source)
 
-    def _add_method(self, file: SourceFile, owner: str, row: Row, sources: list[Method]) -> None:
-        source = next(iter(sources), None)
-        ours: Row = {"path": file.path, "starts": [each.start for each in sources], "analysed": "body" in row}
-        self._add("METHOD", row | ours | ({"reference": str(source)} if source else {}))
+    def _add_method(self, file: SourceFile, owner: str, row: Row, source: Method | None) -> None:
+        row = row | {"path": file.path, "analysed": "body" in row}
+        if source:
+            row |= {"start": source.start, "reference": str(source)}
+            self._ids[source] = row["id"]
+        self._add("METHOD", row)
         self._join("SOURCE_FILE", row["id"], file.path)
-        self._ids.update(dict.fromkeys(sources, row["id"]))
         self.methods.append(Callee(row["id"], file.path, owner, row["NAME"], parameters_of(row["SIGNATURE"]), source))
 
     def inherit(self, types: list[Row]) -> None:
@@ -143,7 +140,3 @@ def _position(row: Row) -> Position:
 
 def _name(method: Method) -> str:
     return CONSTRUCTOR if "constructor" in method.node.type else method.name
-
-
-def _declared_in(method: Method, row: Row) -> bool:
-    return method.owner.replace("$", ".") == str(row["FULL_NAME"]).replace("$", ".")

@@ -91,16 +91,15 @@ class Store:
             transaction.run(_ADD_EDGES, rows=edges).consume()
             transaction.run(_MARK, keys=list(completes)).consume()
 
-    def remove(self) -> int:
-        """Delete the graphs that this installation made, and say how many there were."""
+    def graphs(self) -> list[str]:
+        """Those that this installation made, whole or not."""
         markers = self.query("MATCH (n:PracRepair:GRAPH {maker: $maker}) RETURN n.graph AS graph", maker=maker())
-        for graph in (marker["graph"] for marker in markers):
-            self.query("MATCH (n:PracRepair {key: $key}) REMOVE n.loaded", key=f"{graph}:")
-            self._empty(graph)
-            self.query("MATCH (n:PracRepair {key: $key}) DELETE n", key=f"{graph}:")
-        if markers and not self.query("MATCH (n:PracRepair) RETURN n.key LIMIT 1"):
-            self.query("DROP CONSTRAINT pracrepair_key IF EXISTS")
-        return len(markers)
+        return [marker["graph"] for marker in markers]
+
+    def remove(self, graph: str) -> None:
+        self.query("MATCH (n:PracRepair {key: $key}) REMOVE n.loaded", key=f"{graph}:")
+        self._empty(graph)
+        self.query("MATCH (n:PracRepair {key: $key}) DELETE n", key=f"{graph}:")
 
     def _empty(self, graph: str) -> None:
         while self.query(_DELETE_SOME, prefix=f"{graph}:", batch=_BATCH)[0]["deleted"]:
@@ -136,10 +135,3 @@ def check_server(server: Neo4jServer) -> str:
     """What answers there. Writes nothing; raises EnvironmentFault with the remedy if it cannot be used."""
     with Store(server) as store:
         return f"Neo4j {store.version()} at {server.uri}"
-
-
-def remove_graphs(server: Neo4jServer) -> int:
-    """Delete this installation's graphs from the user's server, and nothing else. Returns how many."""
-    with Store(server) as store:
-        store.version()
-        return store.remove()

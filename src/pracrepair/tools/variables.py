@@ -41,7 +41,7 @@ def describe_def_use(graph: CodeGraph, method: Method, variable: str) -> list[st
 
 def _writes_and_reads(file: SourceFile, reads: dict[Write, set[int]]) -> Iterator[str]:
     for write, reached in sorted(reads.items()):
-        onward = f"read at {', '.join(map(str, sorted(reached)))}" if reached else "not read in this method"
+        onward = f"read at {', '.join(map(str, sorted(reached)))}" if reached else "no read found in this method"
         if write == ENTRY:
             yield f"value on entry -> {onward}"
         elif write.kind == "parameter":

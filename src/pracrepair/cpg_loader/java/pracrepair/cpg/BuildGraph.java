@@ -15,7 +15,7 @@ import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.util.matching.Regex;
 
-/** Runs Joern. Arguments: the sources, the JDK's classes, a file that lists jars, the output. */
+/** Runs Joern. Arguments: the sources, the JDK's classes, a file that lists jars, the output folder, and whether to add data-flow edges. */
 public final class BuildGraph {
   private BuildGraph() {}
 
@@ -33,8 +33,10 @@ public final class BuildGraph {
 
     Cpg cpg = new JavaSrc2Cpg().createCpg(config).get();
     X2Cpg.applyDefaultOverlays(cpg);
-    new OssDataFlow(OssDataFlow.defaultOpts(), DefaultSemantics.apply())
-        .run(new LayerCreatorContext(cpg, Option.empty()));
+    if (Boolean.parseBoolean(arguments[4])) {
+      new OssDataFlow(OssDataFlow.defaultOpts(), DefaultSemantics.apply())
+          .run(new LayerCreatorContext(cpg, Option.empty()));
+    }
     new Export(cpg.graph(), new Libraries(jars)).writeTo(Path.of(arguments[3]));
   }
 }

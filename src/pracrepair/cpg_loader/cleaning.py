@@ -1,0 +1,33 @@
+"""Removing the graphs that we made."""
+
+import contextlib
+import shutil
+
+from filelock import FileLock, Timeout
+
+from pracrepair.cpg_loader.server import Neo4jServer
+from pracrepair.cpg_loader.store import Store
+from pracrepair.cpg_loader.usage import in_use, writing
+from pracrepair.home import home
+
+
+def remove_graphs(server: Neo4jServer | None = None) -> int:
+    """Delete our graphs from the cache, and from the server if given, except those in use. Returns how many went."""
+    for folder in (home() / "neo4j").glob("*/"):
+        with contextlib.suppress(Timeout), FileLock(f"{folder}.lock", timeout=0):
+            shutil.rmtree(folder, ignore_errors=True)
+    removed = set()
+    for folder in (home() / "graphs").glob("*/"):
+        with writing(folder.stem):
+            if not in_use(folder.stem):
+                shutil.rmtree(folder, ignore_errors=True)
+                removed.add(folder.stem)
+    if server:
+        with Store(server) as store:
+            store.version()
+            for graph in store.graphs():
+                with writing(graph):
+                    if not in_use(graph):
+                        store.remove(graph)
+                        removed.add(graph)
+    return len(removed)

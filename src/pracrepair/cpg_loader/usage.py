@@ -1,0 +1,42 @@
+"""Which graphs are in use. Each user holds a lock of its own, which the system releases if the process dies."""
+
+import contextlib
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pracrepair.home import home
+
+
+def graph_folder(graph: str) -> Path:
+    return home() / "graphs" / graph
+
+
+def writing(graph: str) -> FileLock:
+    """Only this installation writes to its graphs, so a local lock keeps writers apart on any server."""
+    return FileLock(graph_folder(graph).with_suffix(".writing"))
+
+
+@contextlib.contextmanager
+def using(graph: str) -> Iterator[None]:
+    lock = FileLock(graph_folder(graph).with_suffix(f".{secrets.token_hex(8)}.user"), thread_local=False)
+    with writing(graph):
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def in_use(graph: str) -> bool:
+    """The answer holds for as long as the caller holds `writing`."""
+    for mark in graph_folder(graph).parent.glob(f"{graph}.*.user"):
+        try:
+            FileLock(mark).acquire(blocking=False).lock.release()
+        except Timeout:
+            return True
+        mark.unlink(missing_ok=True)
+    return False
