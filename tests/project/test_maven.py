@@ -101,6 +101,7 @@ def test_modules_come_in_build_order_and_see_each_others_fresh_classes(project):
     assert (core.name, checks.name) == ("core", "checks")
     assert core.source_roots == (project.root / "core/src/main/java",)
     assert core.classes in checks.tests.class_path
+    assert not [entry for entry in checks.tests.class_path if entry.name == "core-1.jar"]
     assert core.compiler_args == ("--release", "11")
 
 
@@ -164,6 +165,13 @@ def test_a_build_that_runs_out_of_time_says_so(project):
 def test_a_change_outside_the_project_is_rejected(project):
     with pytest.raises(EditRejected, match="outside the project"):
         project.build_and_test({"../Escape.java": b""})
+
+
+def test_a_licence_check_would_find_no_file_of_ours_in_the_copy(project, origin):
+    def inputs(root):
+        return {path.relative_to(root) for path in root.rglob("*") if "target" not in path.parts}
+
+    assert inputs(project.root) == inputs(origin)
 
 
 def test_the_users_tree_is_untouched(project, origin, before):

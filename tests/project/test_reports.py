@@ -27,6 +27,8 @@ def test_a_report_that_breaks_off_keeps_its_finished_tests(tmp_path):
     report = """<testsuite name="shop.Other"><testcase classname="shop.T" name="a" time="1,234.5"/>
       <testcase classname="shop.T" name="b"><error type="E" message="m">trace</error><system-out>noise</system-out>
       </testcase><testcase classname="shop.T" name="c"><fail"""
-    passed, broken = read_reports(write_files(tmp_path, {"TEST-shop.Other.xml": report, "TEST-empty.xml": ""}))
+    passed, broken = read_reports(
+        write_files(tmp_path, {"TEST-shop.Other.xml": report, "TEST-empty.xml": ""}).iterdir()
+    )
     assert (passed.id, passed.seconds) == ("shop.T#a", 1234.5)
     assert (broken.status, broken.exception, broken.message, broken.stack) == ("error", "E", "m", "trace")

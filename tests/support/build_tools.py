@@ -25,3 +25,13 @@ def jdk_home(version: int) -> Path:
 
 def put_on_path(monkeypatch: pytest.MonkeyPatch, name: str) -> None:
     monkeypatch.setenv("PATH", str(installed_tool(name) / "bin"), prepend=os.pathsep)
+
+
+def hide_programs(monkeypatch: pytest.MonkeyPatch, folder: Path, *names: str) -> None:
+    """Make PATH a folder of links to all of its programs but these."""
+    folder.mkdir()
+    for entry in os.get_exec_path():
+        for program in Path(entry).glob("*"):
+            if program.name not in names and not (folder / program.name).is_symlink():
+                (folder / program.name).symlink_to(program)
+    monkeypatch.setenv("PATH", str(folder))

@@ -49,7 +49,7 @@ class Explicit:
         return Layout(root=job.root, modules=tuple(modules))
 
     def results(self, job: Job) -> list[TestResult]:
-        return read_reports(job.folder / "reports")
+        return read_reports(job.folder.glob("reports/**/TEST-*.xml"))
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         return []  # These runners report only at their end.

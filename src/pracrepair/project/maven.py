@@ -58,7 +58,7 @@ class Maven:
         return read_layout(job.root, job.folder)
 
     def results(self, job: Job) -> list[TestResult]:
-        return read_reports(job.folder / "reports")
+        return read_reports(job.folder.glob("reports/*/TEST-*.xml"))  # TestNG repeats them in folders below.
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         running: list[str] = []

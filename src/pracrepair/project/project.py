@@ -28,7 +28,7 @@ from pracrepair.project.services import with_service_files
 from pracrepair.project.slot import Slot, remove_unused_copies
 from pracrepair.project.sources import Sources
 from pracrepair.project.watchdog import Watched, run_watched
-from pracrepair.project.working_copy import GRADLE_FILES, copy_project, fingerprint, root_in
+from pracrepair.project.working_copy import GRADLE_FILES, fingerprint, root_in
 from pracrepair.records import Changes, Record, TestReport
 
 __all__ = ["BuildOptions", "BuildResult", "Project", "fingerprint"]
@@ -61,6 +61,7 @@ class Project:
         self._closed = threading.Event()
         self._background = futures.ThreadPoolExecutor(1)
         self._first_tests: futures.Future[None] | None = None
+        self._passes_style: bool | None = None
         self._baseline_lock, self._trial_lock = threading.Lock(), threading.Lock()
 
     @classmethod
@@ -100,9 +101,13 @@ class Project:
         if self.options.confine:
             self.baseline()  # It downloads what the tests need, while there is a network.
         with self._trial_lock:
-            job, watched = self._trial(changes, tests, timeout, style=True)
-            if watched.finished.status and failed_on_style(watched.finished) and not self._passes_style:
-                job, watched = self._trial(changes, tests, timeout, style=False)
+            job, watched = self._trial(changes, tests, timeout, style=self._passes_style is not False)
+            if job.style and watched.finished.status and failed_on_style(watched.finished):
+                # A style check that the unpatched code fails says nothing about a patch.
+                if self._passes_style is None:
+                    self._passes_style = self._trial({}, (), None, style=True, name="style")[1].finished.status == 0
+                if not self._passes_style:
+                    job, watched = self._trial(changes, tests, timeout, style=False)
         status = watched.finished.status
         if self._closed.is_set():
             raise EnvironmentFault("The project was closed while its build ran.")
@@ -141,20 +146,11 @@ class Project:
             if with_tests and not self._slot.baseline.is_file():
                 self._first_tests = self._background.submit(self._test_compiled)
         else:
-            self._copy()
+            remove_unused_copies()
+            self._slot.fill(self.origin)
             self.layout = self._compile(with_tests)
             write_whole(self._slot.layout, self.layout.model_dump_json())
         self.scratch.mkdir(exist_ok=True)
-
-    def _copy(self) -> None:
-        remove_unused_copies()
-        try:
-            self._slot.empty()
-            copy_project(self.origin, self._slot.pristine)
-            self._slot.copy_pristine(self._slot.compiled)
-        except OSError as error:
-            message = f"Cannot copy the project to {self._slot.folder}: {error}. Free space, or set PRACREPAIR_HOME."
-            raise EnvironmentFault(message) from error
 
     def _compile(self, with_tests: bool) -> Layout:
         log.info("Building a copy of %s with %s", self.origin.name, self._tool.name)
@@ -201,12 +197,6 @@ class Project:
             sandbox=self._sandbox([self._slot.trial, job.folder], self._tool.state_folders),
         )
         return job, run_watched(self._tool, job, self.options.test_timeout)
-
-    @cached_property
-    def _passes_style(self) -> bool:
-        """A style check that the unpatched code fails says nothing about a patch."""
-        _, watched = self._trial({}, (), None, style=True, name="style")
-        return watched.finished.status == 0
 
     def _job(self, name: str, root: Path, timeout: float | None = None) -> Job:
         folder = self._slot.jobs / name

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,8 +13,8 @@ _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
 _METHOD = re.compile(r"(?P<method>[^(\[{]*)(?:\([^)]*\)|\{[^}]*\})?\s*(?P<case>.*)", re.DOTALL)
 
 
-def read_reports(folder: Path) -> list[TestResult]:
-    return [result for file in sorted(folder.rglob("TEST-*.xml")) for result in _read(file)]
+def read_reports(files: Iterable[Path]) -> list[TestResult]:
+    return [result for file in sorted(files) for result in _read(file)]
 
 
 def identify(class_name: str, name: str) -> tuple[str, str]:

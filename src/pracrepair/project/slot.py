@@ -4,13 +4,17 @@ import contextlib
 import itertools
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
+from pracrepair.project.working_copy import copy_project
 
 _KEPT_SECONDS = 14 * 24 * 3600
+_LAYOUT = "layout.json"
 
 
 class Slot:
@@ -31,17 +35,29 @@ class Slot:
         self.trial = self.folder / "trial"
         self.scratch = self.folder / "scratch"
         self.jobs = self.folder / "jobs"
-        self.layout = self.folder / "layout.json"
+        self.layout = self.folder / _LAYOUT
         self.baseline = self.folder / "baseline.json"
 
-    def empty(self) -> None:
-        self.layout.unlink(missing_ok=True)  # First, because it marks the rest as whole.
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.folder.mkdir(exist_ok=True)
+    def fill(self, origin: Path) -> None:
+        _remove(self.folder)
+        with self._copying():
+            copy_project(origin, self.pristine)
+        self.copy_pristine(self.compiled)
 
     def copy_pristine(self, tree: Path) -> None:
         shutil.rmtree(tree, ignore_errors=True)
-        shutil.copytree(self.pristine, tree, symlinks=True, copy_function=shutil.copy)
+        with self._copying():
+            shutil.copytree(self.pristine, tree, symlinks=True, copy_function=shutil.copy)
+
+    @contextlib.contextmanager
+    def _copying(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise EnvironmentFault(
+                f"Cannot copy the project to {self.folder}: {str(error)[:500]}\n"
+                "Free some space, or set PRACREPAIR_HOME to another folder."
+            ) from error
 
     def release(self) -> None:
         self._lock.release()
@@ -53,8 +69,12 @@ def remove_unused_copies(older_than: float = _KEPT_SECONDS) -> None:
         with contextlib.suppress(Timeout, FileNotFoundError):
             if folder.is_dir() and folder.stat().st_mtime <= time.time() - older_than:
                 with _lock_of(folder):
-                    (folder / "layout.json").unlink(missing_ok=True)
-                    shutil.rmtree(folder, ignore_errors=True)
+                    _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    (folder / _LAYOUT).unlink(missing_ok=True)  # First, because it marks the rest as whole.
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lock_of(folder: Path) -> FileLock:
