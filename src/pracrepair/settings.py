@@ -59,6 +59,8 @@ class Settings(Record):
 
     build_args: tuple[str, ...] = ()
     module: tuple[dict[str, Any], ...] = ()
+    build_timeout: Positive = 1800
+    hang_timeout: Positive = 60
     confine: bool = False
     exclude: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()

@@ -1,0 +1,113 @@
+"""The method in one place: every node, edge and router."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from pracrepair.graph.steps import first_step, step
+from pracrepair.nodes.answer import answer
+from pracrepair.nodes.approve import approve
+from pracrepair.nodes.ask import ask
+from pracrepair.nodes.extract_feedback import extract_feedback
+from pracrepair.nodes.finish import finish
+from pracrepair.nodes.hypothesize import hypothesize
+from pracrepair.nodes.locate import locate
+from pracrepair.nodes.patch import patch
+from pracrepair.nodes.prepare import prepare
+from pracrepair.nodes.restart import restart
+from pracrepair.nodes.review import review
+from pracrepair.nodes.search_patterns import search_patterns
+from pracrepair.nodes.validate import validate
+from pracrepair.nodes.write_tests import write_tests
+from pracrepair.state import RepairInput, RepairOutput, State
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+RepairGraph = CompiledStateGraph[State, None, Any, Any]
+
+
+def build_graph(checkpointer: Checkpointer = None, *, model: "BaseChatModel | None" = None) -> RepairGraph:
+    """The compiled workflow. Without `model`, the settings name an OpenAI-compatible endpoint, or none."""
+    graph: StateGraph[State, None, Any, Any] = StateGraph(State, input_schema=RepairInput, output_schema=RepairOutput)
+    graph.add_node("start", first_step(model), input_schema=RepairInput)
+    for node in (
+        *(prepare, locate, search_patterns),
+        *(ask, answer, hypothesize, approve),
+        *(patch, validate, extract_feedback, restart),
+        *(review, write_tests, finish),
+    ):
+        graph.add_node(node.__name__, step(node, model))
+
+    graph.add_edge(START, "start")
+    graph.add_edge("start", "prepare")
+    graph.add_edge("prepare", "locate")
+    graph.add_conditional_edges("locate", after_locate)
+    graph.add_conditional_edges("search_patterns", after_proposal)
+    graph.add_conditional_edges("ask", after_ask)
+    graph.add_conditional_edges("answer", after_answer)
+    graph.add_conditional_edges("hypothesize", after_hypothesize)
+    graph.add_conditional_edges("approve", after_approve)
+    graph.add_conditional_edges("patch", after_proposal)
+    graph.add_conditional_edges("validate", after_validate)
+    graph.add_conditional_edges("extract_feedback", diagnose)
+    graph.add_conditional_edges("restart", diagnose)
+    graph.add_conditional_edges("review", after_review)
+    graph.add_conditional_edges("write_tests", after_write_tests)
+    graph.add_edge("finish", END)
+    return graph.compile(checkpointer, name="pracrepair")
+
+
+# A node that sets `reason` ends the run: a budget is spent, the test is what is wrong, or a person said no.
+
+
+def after_locate(state: State) -> Literal["search_patterns", "ask", "hypothesize", "patch"]:
+    return diagnose(state) if state.settings.uses_model else "search_patterns"
+
+
+def diagnose(state: State) -> Literal["ask", "hypothesize", "patch"]:
+    if state.variant.diagnosis == "none":
+        return "patch"
+    return "ask" if state.variant.diagnosis == "questions" else "hypothesize"
+
+
+def after_ask(state: State) -> Literal["answer", "hypothesize", "finish"]:
+    if state.reason:
+        return "finish"
+    return "answer" if state.question else "hypothesize"
+
+
+def after_answer(state: State) -> Literal["ask", "finish"]:
+    return "finish" if state.reason else "ask"
+
+
+def after_hypothesize(state: State) -> Literal["approve", "patch", "finish"]:
+    return "approve" if state.settings.pause and state.hypothesis and not state.reason else after_approve(state)
+
+
+def after_approve(state: State) -> Literal["patch", "finish"]:
+    return "finish" if state.reason else "patch"
+
+
+def after_proposal(state: State) -> Literal["validate", "finish"]:
+    return "validate" if state.waiting else "finish"
+
+
+def after_validate(state: State) -> Literal["review", "validate", "extract_feedback", "restart", "finish"]:
+    if state.trials[-1].plausible:
+        return "review" if state.variant.additions else "finish"
+    if not state.settings.uses_model:
+        return after_proposal(state)
+    if state.can_refine:
+        return "extract_feedback"
+    return "restart" if state.attempt < state.settings.attempts and not state.best else "finish"
+
+
+def after_review(state: State) -> Literal["write_tests", "finish"]:
+    return "write_tests" if state.settings.uses_model and state.settings.further_tests else "finish"
+
+
+def after_write_tests(state: State) -> Literal["extract_feedback", "finish"]:
+    return "extract_feedback" if state.trials[-1].objection and state.can_refine else "finish"

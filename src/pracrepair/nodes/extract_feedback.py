@@ -1,0 +1,19 @@
+"""Learn from a patch that fell short: add how it changed the run, and open the next round."""
+
+from pracrepair.instrumentation.trace_diff import describe_trace_diff
+from pracrepair.nodes.session import Session
+from pracrepair.project.syntax import Method
+from pracrepair.state import State, Update
+
+
+def extract_feedback(state: State, session: Session) -> Update:
+    trial = state.trials[-1]
+    assert trial.verdict
+    trace_diff, exhibits = "", trial.exhibits
+    if state.variant.trace_diff and trial.verdict.failures and trial.verdict.outcome != "compilation":
+        named = [code.declaration for code in session.briefing.code] if state.located else []
+        methods = [method for method in named if isinstance(method, Method)]
+        test = trial.verdict.failures[0].id
+        trace_diff = describe_trace_diff(session.bench.tracer, test, session.changes(trial), methods)
+        exhibits = session.keep_exhibits(trial, test)
+    return {"trials": state.with_last_trial(trace_diff=trace_diff, exhibits=exhibits), "round": state.round + 1}

@@ -1,0 +1,81 @@
+"""Have the model write a patch from the bug and the hypothesis."""
+
+import contextlib
+import logging
+
+from pracrepair.decisions import Patch
+from pracrepair.errors import BadReference, EditRejected, UsageError
+from pracrepair.llm.reading import UnusableReply
+from pracrepair.nodes.session import Session
+from pracrepair.project.diffs import readable_diff
+from pracrepair.project.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable
+from pracrepair.project.places import find_places
+from pracrepair.project.replacements import add_imports, replace
+from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.project.syntax import Declaration
+from pracrepair.prompts.briefing import Excerpt, excerpt
+from pracrepair.records import Edit, Verdict
+from pracrepair.state import State, Trial, Update
+from pracrepair.tools.listings import declaration_at
+
+log = logging.getLogger(__name__)
+
+PLACES_SHOWN = 15
+
+
+def patch(state: State, session: Session) -> Update:
+    sources = session.bench.project.sources
+    trial = Trial(attempt=state.attempt, round=state.round, origin="model", hypothesis=state.hypothesis)
+
+    def to_trial(written: Patch) -> Trial:
+        try:
+            edits = _edits(written, sources, state)
+            diff = readable_diff(sources, changes_of(sources, edits))
+        except EditRejected as error:
+            raise UnusableReply(str(error)) from None
+        if not diff:
+            raise UnusableReply("the patch changes nothing")
+        for earlier in state.trials if state.variant.additions and state.settings.skip_tried else ():
+            if earlier.diff == diff and earlier.attempt == state.attempt:
+                raise UnusableReply(f"it is the same as patch {earlier.round + 1}")
+        return trial.model_copy(update={"explanation": written.explanation, "edits": tuple(edits), "diff": diff})
+
+    prompt = session.prompt("patch", state, code=_code_to_change(state, session))
+    try:
+        trial = to_trial(session.model.decide(prompt, Patch, check=to_trial))
+        log.info("Patch %d of attempt %d: %s", state.round + 1, state.attempt, trial.explanation)
+    except UnusableReply as fault:
+        trial = trial.model_copy(
+            update={"verdict": Verdict(outcome="compilation", diagnostics=f"Not applied: {fault}")}
+        )
+    return {"waiting": [trial]}
+
+
+def _edits(written: Patch, sources: Sources, state: State) -> list[Edit]:
+    edits: list[Edit] = []
+    imports: dict[SourceFile, list[str]] = {}
+    for one in written.edits:
+        try:
+            file = require_editable(sources.file(one.path))
+        except BadReference as error:
+            raise EditRejected(f"{error} {ONLY_PRODUCTION_CODE}.") from None
+        if state.settings.hides(file.path):
+            raise EditRejected(f"The developer has excluded {file.path}. Make the change elsewhere.")
+        if one.old.strip() or one.new.strip():
+            edits += replace(file, one.old, one.new, one.line)
+        imports.setdefault(file, []).extend(one.imports)
+    return [*edits, *(edit for file, names in imports.items() for edit in add_imports(file, names))]
+
+
+def _code_to_change(state: State, session: Session) -> list[Excerpt]:
+    """The places that the hypothesis names, less those that the prompt shows whole anyway."""
+    sources = session.bench.project.sources
+    shown = session.briefing.shown_whole
+    wanted: list[Declaration | None] = []
+    for place in state.hypothesis.places if state.hypothesis else ():
+        for name in (place, place.partition("(")[0], place.partition("#")[0]):  # A method to add has only a class.
+            with contextlib.suppress(UsageError):
+                wanted += (declaration_at(sources[s.path], s.line) for s in find_places(sources, [name]))
+                break
+    new = [found for found in dict.fromkeys(wanted) if found and found not in shown]
+    return [excerpt(sources, found) for found in new[:PLACES_SHOWN] if not state.settings.hides(found.path)]

@@ -1,0 +1,59 @@
+"""Build a copy of the project, run its tests and choose the targets."""
+
+import logging
+
+from pracrepair.llm.pricing import CAUTIOUS_PRICES, prices
+from pracrepair.nodes.session import Session
+from pracrepair.project.places import find_places
+from pracrepair.settings import Settings
+from pracrepair.state import State, Update
+
+log = logging.getLogger(__name__)
+
+
+def prepare(state: State, session: Session) -> Update:
+    session.require_model()
+    _announce(state.settings)
+    log.info("Building and testing a copy of %s", state.project)
+    bench = session.bench
+    assert state.request
+    places = find_places(bench.project.sources, state.request.at)
+    targets, baseline = bench.targets, bench.project.baseline()
+    others = bench.causes[1:]
+    if state.request.tests and (rest := sorted({failure.id for failure in baseline.failures} - set(targets))):
+        others = [rest]
+    log.info("%d of %d tests fail. Targets: %s", len(baseline.failures), len(baseline.results), _few(targets))
+    for group in others[:5]:
+        log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", _few(group))
+    if others[5:]:
+        log.info("Left alone: %d more groups of tests, which `pracrepair show` lists", len(others[5:]))
+    bench.validator.check()
+    failures = [failure for target in targets for failure in baseline.failures if failure.id == target]
+    return {
+        "fingerprint": bench.project.fingerprint,
+        "targets": targets,
+        "other_failures": others,
+        "failures": [
+            f.model_copy(update={"message": f.message[:2000], "stack": f.stack[:12_000]}) for f in failures[:20]
+        ],
+        "suspects": places,
+    }
+
+
+def _announce(settings: Settings) -> None:
+    if settings.model is None:
+        log.info("No model is configured (OPENAI_API_KEY or --base-url), so fix patterns are searched instead.")
+    elif settings.replay:
+        log.warning("This is a replay: the replies are recorded ones, from %s. No model is asked.", settings.replay)
+    elif settings.uses_model and settings.max_cost is not None and not prices(settings):
+        log.warning(
+            "The price of %s is unknown, so the cost limit assumes $%g and $%g a million tokens in and out. "
+            "Set input_price and output_price to correct that.",
+            settings.model,
+            *CAUTIOUS_PRICES,
+        )
+
+
+def _few(tests: list[str]) -> str:
+    names = ", ".join(test.rpartition(".")[2] for test in tests[:3])
+    return names + (f" and {len(tests) - 3} more" if tests[3:] else "")

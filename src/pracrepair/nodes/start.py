@@ -1,0 +1,19 @@
+"""Settle the settings and give the run its name, before anything slow."""
+
+from pathlib import Path
+
+from pracrepair.runs import Run
+from pracrepair.settings import existing_folder, load_settings, override
+from pracrepair.state import RepairInput, State
+
+
+def start(given: RepairInput, run: Run, own_model: str | None = None) -> State:
+    """A whole new state: nothing of an earlier run on the same thread survives."""
+    project = existing_folder(given.project)
+    settings = load_settings(project, {"model": given.model or own_model, **given.options})
+    if settings.replay:
+        recording = Path(settings.replay).expanduser()
+        recording = recording if recording.exists() or recording.suffix else Run.named(settings.replay).folder
+        settings = override(settings, {"replay": str(recording.resolve())})
+    request = RepairInput(project=str(project), tests=given.tests, at=given.at)
+    return State(project=str(project), request=request, settings=settings, run=run.id)

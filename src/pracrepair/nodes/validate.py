@@ -1,0 +1,39 @@
+"""Judge the next patch: in the warm JVM first, and by the project's own build if it passes there."""
+
+import logging
+
+from pracrepair.nodes.session import Session
+from pracrepair.records import Verdict
+from pracrepair.state import State, Trial, Update
+
+log = logging.getLogger(__name__)
+
+FAILURES_KEPT = 5
+
+
+def validate(state: State, session: Session) -> Update:
+    trial, *waiting = state.waiting
+    verdict = trial.verdict or _earlier_verdict(state, trial) or _judge(session, trial)
+    failures = tuple(failure.model_copy(update={"stack": ""}) for failure in verdict.failures[:FAILURES_KEPT])
+    first_line = verdict.diagnostics.strip().partition("\n")[0][:200]
+    log.info("Verdict: %s%s", verdict.outcome, f" ({first_line})" if first_line else "")
+    judged = trial.model_copy(update={"verdict": verdict.model_copy(update={"failures": failures})})
+    if judged.plausible:
+        session.store_patch(judged)
+    return {"trials": [*state.trials, judged], "waiting": waiting}
+
+
+def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
+    if not (state.variant.additions and state.settings.skip_tried):
+        return None
+    return next((earlier.verdict for earlier in state.trials if earlier.diff == trial.diff), None)
+
+
+def _judge(session: Session, trial: Trial) -> Verdict:
+    validator, changes = session.bench.validator, session.changes(trial)
+    if trial.origin == "model":  # The search has judged its own candidates.
+        verdict = validator.judge(changes)
+        if verdict.outcome != "plausible" or verdict.confirmed:
+            return verdict
+    log.info("Confirming with the project's own build on a clean copy")
+    return validator.confirm(changes)

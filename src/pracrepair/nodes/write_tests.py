@@ -1,0 +1,109 @@
+"""Have the model test its plausible patch further. A sound test that the patch fails goes back as feedback."""
+
+import logging
+from dataclasses import replace
+
+from pracrepair.decisions import FurtherTests, SoundTests
+from pracrepair.errors import EditRejected
+from pracrepair.llm.reading import UnusableReply
+from pracrepair.nodes.session import Session
+from pracrepair.project.diffs import readable_diff, unified_diff
+from pracrepair.project.patching import changed_methods
+from pracrepair.project.syntax import text_of
+from pracrepair.prompts.briefing import Excerpt, excerpt
+from pracrepair.records import Changes, TestResult
+from pracrepair.state import State, Update
+from pracrepair.validation.diagnostics import Diagnostics
+from pracrepair.validation.further_tests import FurtherTestClass
+
+log = logging.getLogger(__name__)
+
+
+def write_tests(state: State, session: Session) -> Update:
+    bench, trial = session.bench, state.trials[-1]
+    sources, changes = bench.project.sources, session.changes(trial)
+    tests = FurtherTestClass.beside(sources, state.targets[0])
+    if not tests or state.settings.hides(tests.neighbour.path):
+        return {}
+    try:
+        tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
+        report = tests.run(bench.worker, changes)
+    except (UnusableReply, EditRejected) as fault:
+        doubt = f"No further test was run, as the model's could not be used: {str(fault).splitlines()[0]}"
+        return {"trials": state.with_last_trial(doubts=(*trial.doubts, doubt))}
+
+    before = _failing_unpatched(session, tests)
+    state = state.model_copy(update={"further_tests": tests.source})
+    sound = _sound(state, session, report.failures, before, changes) if report.failures else []
+    unsound = sorted({_method(failure) for failure in report.failures if failure not in sound})
+    passed = {result.id for result in report.results if result.status == "passed"}
+    checked = f"{len(passed)} further tests by the model pass; {len(passed & before)} of them fail without the patch."
+    doubts = [f"The patch fails the model's further test {_method(failure)}." for failure in sound]
+    if unsound:
+        doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
+    log.info("%s", " ".join([checked, *doubts]))
+
+    tests = tests.without(unsound)
+    session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
+    return {
+        "further_tests": tests.source,
+        "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix),
+        "trials": state.with_last_trial(
+            checked=(*trial.checked, checked),
+            doubts=(*trial.doubts, *doubts),
+            objection=_objection(session, tests, sound),
+        ),
+    }
+
+
+def _method(result: TestResult) -> str:
+    return result.id.rpartition("#")[2]
+
+
+def _unshown_code(session: Session, changes: Changes) -> list[Excerpt]:
+    sources, shown = session.bench.project.sources, session.briefing.shown_whole
+    return [excerpt(sources, method, most=120) for method in changed_methods(sources, changes) if method not in shown][
+        :4
+    ]
+
+
+def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
+    def runs(written: FurtherTests) -> None:
+        try:
+            replace(tests, source=written.source).run(session.bench.worker, changes)
+        except EditRejected as error:
+            raise UnusableReply(str(error)) from None
+
+    outline = tests.neighbour.outline
+    facts = {"name": tests.name, "package": outline.package, "imports": [text_of(node) for node in outline.imports]}
+    prompt = session.prompt("write_tests", state, code=_unshown_code(session, changes), **facts)
+    return session.model.decide(prompt, FurtherTests, check=runs).source
+
+
+def _failing_unpatched(session: Session, tests: FurtherTestClass) -> set[str]:
+    try:
+        return {failure.id for failure in tests.run(session.bench.worker, {}).failures}
+    except EditRejected:  # They use a member that the patch adds.
+        return set()
+
+
+def _sound(
+    state: State, session: Session, failures: list[TestResult], before: set[str], changes: Changes
+) -> list[TestResult]:
+    describe = Diagnostics(session.bench.project.sources).describe
+    told = (
+        f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
+    )
+    prompt = session.prompt("write_tests", state, code=_unshown_code(session, changes), failures="\n".join(told))
+    try:
+        names = {name.rpartition("#")[2].removesuffix("()") for name in session.model.decide(prompt, SoundTests).sound}
+    except UnusableReply:
+        return failures
+    return [failure for failure in failures if _method(failure) in names]
+
+
+def _objection(session: Session, tests: FurtherTestClass, sound: list[TestResult]) -> str:
+    if not sound:
+        return ""
+    described = Diagnostics(session.bench.project.sources).describe(sound)
+    return f"```java\n{tests.source.strip()}\n```\n{described}"

@@ -1,0 +1,1 @@
+"""The prompts: Jinja templates, and the facts that fill them."""

@@ -1,0 +1,20 @@
+"""Filling in a node's template."""
+
+import jinja2
+
+from pracrepair.llm.model import Prompt
+from pracrepair.prompts.briefing import Briefing
+from pracrepair.state import State
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("pracrepair.prompts", "templates"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, state: State, briefing: Briefing, **facts: object) -> Prompt:
+    text = _TEMPLATES.get_template(f"{template}.md.jinja").render(state=state, bug=briefing, **facts)
+    system = _TEMPLATES.get_template("system.md.jinja").render()
+    return Prompt(template, state.step, system, text.strip().encode("utf-8", "backslashreplace").decode())

@@ -1,0 +1,31 @@
+"""A run in a few lines of Markdown, for a CI job's summary."""
+
+import re
+from collections.abc import Iterator
+
+from pracrepair.state import State
+
+
+def render_summary(state: State) -> str:
+    return "\n".join(_lines(state)) + "\n"
+
+
+def _lines(state: State) -> Iterator[str]:
+    yield f"## PracRepair: {'a plausible patch' if state.diff else 'no patch'}\n"
+    yield f"For {_text(', '.join(state.targets))}\n"
+    yield _text(state.explanation or state.reason) + "\n"
+    if state.hypothesis:
+        yield f"**Root cause:** {_text(state.hypothesis.root_cause)}\n"
+    if state.diff:
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", state.diff)))
+        yield f"{fence}diff\n{state.diff}{fence}\n"
+    yield from (f"- Checked: {_text(line)}" for line in state.checked)
+    yield from (f"- **Doubt:** {_text(line)}" for line in state.doubts)
+    yield f"- {state.seconds:.0f} s, {_text(str(state.usage)) if state.settings.uses_model else 'no model'}"
+
+
+def _text(words: str) -> str:
+    """So that what a model or a test wrote cannot become a link, an image or HTML."""
+    return re.sub(
+        r"[!-/:-@\[-`{-~]", lambda mark: mark[0] if mark[0] in ",'\"" else f"\\{mark[0]}", " ".join(words.split())
+    )

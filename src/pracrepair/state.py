@@ -1,0 +1,129 @@
+"""The graph's input, state and output. Checkpoints hold them as plain JSON, so any checkpointer will do."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from pracrepair.decisions import Answer, Question, SkepticalHypothesis
+from pracrepair.llm.messages import Usage
+from pracrepair.records import Edit, Record, Suspect, TestResult, Verdict
+from pracrepair.settings import Settings
+from pracrepair.variants import VARIANTS, Variant
+
+FORMAT_VERSION = 1
+"""Of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
+
+Update = dict[str, Any]
+"""What a node returns: new values for some fields of the state."""
+
+
+class ToolUse(Record):
+    call: str
+    output: str
+    """The name under which the run's folder keeps the text."""
+
+
+class Finding(Record):
+    attempt: int
+    round: int
+    question: Question
+    answer: Answer
+    tools: tuple[ToolUse, ...] = ()
+
+
+class Trial(Record):
+    """One patch and what became of it."""
+
+    attempt: int = 1
+    round: int = 0
+    origin: Literal["model", "patterns"]
+    explanation: str = ""
+    hypothesis: SkepticalHypothesis | None = None
+    edits: tuple[Edit, ...] = ()
+    diff: str = ""
+    verdict: Verdict | None = None
+    trace_diff: str = ""
+    exhibits: str = ""
+    """The name under which the run's folder keeps both traces, for the report."""
+    checked: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    objection: str = ""
+    """How a patch that passes the project's tests fails a sound further test."""
+
+    @property
+    def plausible(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome == "plausible"
+
+
+class RepairInput(BaseModel):
+    project: str = Field(description="The folder of a Java project with a failing test")
+    tests: list[str] = Field([], description="The tests to mend, as pkg.Class or pkg.Class#method; found if empty")
+    at: list[str] = Field([], description="The fault's location, as File.java:LINE or pkg.Class#method; found if empty")
+    model: str | None = Field(None, description="A model's name, or `none` to search fix patterns")
+    options: dict[str, Any] = Field({}, description="Any other setting by its name, such as max_cost or pause")
+
+
+class RepairOutput(BaseModel):
+    status: Literal["unfinished", "plausible", "unrepaired"] = "unfinished"
+    run: str = ""
+    reason: str = Field("", description="Why the run ended without a patch, or early")
+    diff: str = ""
+    explanation: str = ""
+    hypothesis: SkepticalHypothesis | None = None
+    checked: list[str] = []
+    doubts: list[str] = []
+    tests_diff: str = Field("", description="The further tests that the model wrote, as a diff of their own")
+    targets: list[str] = []
+    other_failures: list[list[str]] = Field([], description="Failing tests that were left alone, grouped by cause")
+    suspects: list[Suspect] = []
+    usage: Usage = Usage()
+    seconds: float = 0.0
+
+
+class State(RepairInput, RepairOutput):
+    format: int = FORMAT_VERSION
+    request: RepairInput | None = None
+    """The input, moved here so that a later run on the same thread does not inherit it."""
+    settings: Settings = Settings()
+    fingerprint: str = ""
+    failures: list[TestResult] = []
+    step: int = 0
+    attempt: int = 1
+    round: int = 0
+    """0 for an attempt's first patch, then the number of the refinement."""
+    question: Question | None = None
+    findings: list[Finding] = []
+    trials: list[Trial] = []
+    waiting: list[Trial] = []
+    """Patches proposed and not yet validated, best first."""
+    further_tests: str = ""
+
+    @property
+    def variant(self) -> Variant:
+        return VARIANTS[self.settings.variant]
+
+    @property
+    def located(self) -> bool:
+        return bool(self.request and self.request.at)
+
+    @property
+    def asked(self) -> list[Finding]:
+        """The findings of this round."""
+        return [finding for finding in self.findings if (finding.attempt, finding.round) == (self.attempt, self.round)]
+
+    @property
+    def timeline(self) -> list[Finding | Trial]:
+        events: list[Finding | Trial] = [*self.findings, *self.trials]
+        return sorted(events, key=lambda event: (event.attempt, event.round))
+
+    @property
+    def best(self) -> Trial | None:
+        """The latest plausible patch: a run goes on past one only to improve on it."""
+        return next((trial for trial in reversed(self.trials) if trial.plausible), None)
+
+    @property
+    def can_refine(self) -> bool:
+        return self.variant.refines and self.round < self.settings.refinements
+
+    def with_last_trial(self, **changed: object) -> list[Trial]:
+        return [*self.trials[:-1], self.trials[-1].model_copy(update=changed)]

@@ -1,0 +1,69 @@
+"""The tools on offer in one situation, bound to a workbench."""
+
+import difflib
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from pracrepair.errors import BadReference, EditRejected
+from pracrepair.llm.messages import JsonObject
+from pracrepair.llm.schemas import parameters_schema
+from pracrepair.records import Changes
+from pracrepair.tools.definition import Tool
+from pracrepair.tools.runs import Runs
+from pracrepair.tools.static_tools import STATIC_TOOLS
+from pracrepair.tools.trace_tools import TRACE_TOOLS
+from pracrepair.tools.workbench import Workbench
+from pracrepair.variants import VARIANTS
+
+log = logging.getLogger(__name__)
+
+ALL_TOOLS: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *TRACE_TOOLS)
+
+
+def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
+    tools = {tool.name: tool for tool in among}
+    if name in tools:
+        return tools[name]
+    close = difflib.get_close_matches(name, tools, n=1, cutoff=0.8)
+    advice = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(tools)}."
+    raise BadReference(f"There is no tool {name}. {advice}")
+
+
+def run_tool(bench: Workbench, tool: Tool[Any], arguments: JsonObject, patched: Changes | None = None) -> str:
+    tool.check(arguments)
+    if tool in STATIC_TOOLS:
+        return tool(bench.code_graph, **arguments)
+    # A call that names its test needs no failing one, and no coverage to choose among those that fail.
+    targets = bench.targets if bench.has_targets or not arguments.get("test") else ()
+    return tool(Runs(bench.tracer, targets, patched, lambda: bench.coverage), **arguments)
+
+
+class Toolbox:
+    """The tools that the run's variant allows, as a model uses them: a bad argument comes back as advice."""
+
+    def __init__(self, bench: Workbench, patched: Changes | None, on_result: Callable[[str, str], None]) -> None:
+        self._bench, self._patched, self._on_result = bench, patched, on_result
+        variant = VARIANTS[bench.settings.variant]
+        self.tools: tuple[Tool[Any], ...] = (
+            *(STATIC_TOOLS if variant.static_tools else ()),
+            *(TRACE_TOOLS if variant.trace_tools else ()),
+        )
+
+    @property
+    def specifications(self) -> list[JsonObject]:
+        return [
+            {"name": tool.name, "description": tool.description, "parameters": parameters_schema(tool.arguments)}
+            for tool in self.tools
+        ]
+
+    def call(self, name: str, arguments: JsonObject) -> str:
+        written = " ".join([name, *(f"{key}={value}" for key, value in arguments.items() if value is not None)])
+        log.info("  %s", written)
+        try:
+            output = run_tool(self._bench, find_tool(name, self.tools), arguments, self._patched)
+        except (BadReference, EditRejected) as error:
+            output = f"Error: {error}"
+        output = output.encode("utf-8", "backslashreplace").decode()
+        self._on_result(written, output)
+        return output

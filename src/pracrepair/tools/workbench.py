@@ -1,0 +1,144 @@
+"""Everything that works on one project, each part started when it is first needed."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
+from pracrepair.errors import UsageError
+from pracrepair.instrumentation.coverage import Coverage, measure_coverage
+from pracrepair.instrumentation.tracer import SECRET_NAMES, Tracer
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.localisation.causes import group_by_cause
+from pracrepair.localisation.ranking import rank
+from pracrepair.project.options import BuildOptions, ExplicitModule
+from pracrepair.project.project import Project
+from pracrepair.project.test_names import select_tests
+from pracrepair.records import Suspect
+from pracrepair.settings import FILE_NAME, Settings
+from pracrepair.validation.validator import Validator
+
+log = logging.getLogger(__name__)
+
+
+def users_neo4j() -> Neo4jServer | None:
+    if not (uri := os.environ.get("NEO4J_URI")):
+        return None
+    username, password = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
+    return Neo4jServer(uri=uri, username=username, password=password)
+
+
+def build_options(settings: Settings) -> BuildOptions:
+    try:
+        modules = tuple(ExplicitModule.model_validate(table) for table in settings.module)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(
+            f"Bad [[module]] in {FILE_NAME}: {fault['loc'][0]}: {fault['msg'].lower()}. "
+            f"Its keys are {', '.join(ExplicitModule.model_fields)}."
+        ) from None
+    return BuildOptions(
+        build_args=settings.build_args,
+        modules=modules,
+        confine=settings.confine,
+        timeout=settings.build_timeout,
+        test_timeout=settings.hang_timeout,
+    )
+
+
+class Workbench:
+    def __init__(
+        self,
+        origin: Path,
+        settings: Settings,
+        tests: Sequence[str] = (),
+        *,
+        with_tests: bool = True,
+        fresh: bool = False,
+    ) -> None:
+        """`tests` narrows the targets. `with_tests` and `fresh` are as in `Project.open`."""
+        self.settings = settings
+        self._tests = tests
+        self._open = ExitStack()
+        self.project = self._open.enter_context(
+            Project.open(origin, build_options(settings), with_tests=with_tests, fresh=fresh)
+        )
+
+    @cached_property
+    def code_graph(self) -> CodeGraph:
+        return self._open.enter_context(CodeGraph(self.project, users_neo4j(), self.settings.hides))
+
+    @cached_property
+    def worker(self) -> Worker:
+        return self._open.enter_context(Worker(self.project))
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        self.project.baseline()  # Two test runs in one folder would disturb each other.
+        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
+
+    @cached_property
+    def failing(self) -> list[str]:
+        """The tests that fail in the project's own build, among those the user named."""
+        baseline = self.project.baseline()
+        if not baseline.results:
+            raise UsageError(
+                f"The build of {self.project.origin} ran no tests. Add a failing test, or check its profiles."
+            )
+        failing = list(dict.fromkeys(result.id for result in baseline.failures))
+        if not self._tests:
+            if not failing:
+                count = sum(result.status == "passed" for result in baseline.results)
+                raise UsageError(f"Nothing to repair: no test fails ({count} passed). Add a test that shows the bug.")
+            return failing
+        chosen = select_tests(self._tests, baseline)
+        if named := [test for test in chosen if test in failing]:
+            return named
+        others = f"Failing are: {', '.join(failing[:5])}." if failing else "No other test fails either."
+        raise UsageError(f"Nothing to repair: {', '.join(self._tests)} does not fail. {others}")
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return measure_coverage(self.project, self.failing)
+
+    @cached_property
+    def causes(self) -> list[list[str]]:
+        """The failing tests in groups that one patch each should mend. Tests that the user named are one group."""
+        if self._tests or len(self.failing) == 1:
+            return [self.failing]
+        return group_by_cause(self.project, self.failing, self.coverage)
+
+    @cached_property
+    def targets(self) -> list[str]:
+        return self.causes[0]
+
+    @property
+    def has_targets(self) -> bool:
+        """Whether they have been chosen already."""
+        return "targets" in vars(self)
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        return rank(self.project, self.targets, self.coverage)
+
+    @cached_property
+    def validator(self) -> Validator:
+        return self.validator_for(self.targets)
+
+    def validator_for(self, targets: Sequence[str]) -> Validator:
+        return Validator(self.project, self.worker, targets, self.coverage, self.settings.test_timeout)
+
+    def close(self) -> None:
+        self._open.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,61 @@
+"""A new test class beside a target's own, which can be run with and without a patch."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+from typing import Self
+
+from pracrepair.errors import EditRejected
+from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.project.patching import encode
+from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.project.syntax import Outline
+from pracrepair.records import Changes, TestReport
+
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class FurtherTestClass:
+    neighbour: SourceFile
+    name: str
+    source: str = ""
+
+    @classmethod
+    def beside(cls, sources: Sources, target: str) -> Self | None:
+        """None if the target is not written in Java."""
+        declared = sources.types(target.partition("#")[0])
+        if not declared:
+            return None
+        neighbour = sources[declared[0].path]
+        name = PurePosixPath(neighbour.path).stem.removesuffix("Test") + "FurtherTest"
+        while sources.types(name):
+            name = name.removesuffix("Test") + "MoreTest"
+        return cls(neighbour, name)
+
+    @property
+    def path(self) -> str:
+        return str(PurePosixPath(self.neighbour.path).with_stem(self.name))
+
+    @property
+    def as_changes(self) -> Changes:
+        return {self.path: encode(self.source.rstrip() + "\n", self.path, self.neighbour.encoding)}
+
+    def run(self, worker: Worker, changes: Changes) -> TestReport:
+        """Raises EditRejected if the class does not compile or holds no test."""
+        owner = ".".join(filter(None, (self.neighbour.outline.package, self.name)))
+        compilation = worker.compile({**changes, **self.as_changes})
+        if not compilation.ok:
+            raise EditRejected(f"it does not compile:\n{compilation.diagnostics}")
+        report = worker.run([owner], compilation, Limits(total=_SECONDS))
+        if not any("#" in result.id for result in report.results):
+            raise EditRejected(f"no test of a class {owner} ran")
+        return report
+
+    def without(self, methods: Collection[str]) -> Self:
+        source = self.source
+        for method in reversed(Outline(self.path, source).methods):
+            if method.name in methods and "$" not in method.owner:
+                source = source[: method.start].rstrip() + source[method.end :]
+        return replace(self, source=source)
