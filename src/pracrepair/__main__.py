@@ -1,0 +1,5 @@
+import sys
+
+from pracrepair.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,104 @@
+"""`doctor`: check each thing that a repair needs, and say how to mend what is wrong."""
+
+import argparse
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from pracrepair import process
+from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.output import harmless
+from pracrepair.cpg_loader.server import PrivateNeo4j
+from pracrepair.cpg_loader.store import Store
+from pracrepair.errors import EnvironmentFault, PracRepairError
+from pracrepair.home import home
+from pracrepair.instrumentation.agent import ASM, BOOT
+from pracrepair.llm.messages import Message, Request
+from pracrepair.project.confinement import check_sandbox
+from pracrepair.project.jars import fetch_jars
+from pracrepair.project.jdk import default_jdk, tool_jdk
+from pracrepair.project.launchers import ToolName, launcher
+from pracrepair.settings import Settings, existing_folder, load_settings, override
+from pracrepair.tools.workbench import users_neo4j
+
+_ROOM_NEEDED = 1 << 30
+
+
+def doctor(args: argparse.Namespace) -> int:
+    project = existing_folder(args.project)
+    settings = load_settings(project, given_settings(args))
+    checks: dict[str, Callable[[], str]] = {
+        "JDK": _jdk,
+        "Build tool": lambda: _build_tool(project, settings),
+        "Caches": _caches,
+        "Endpoint": lambda: _endpoint(settings),
+        "Neo4j": _neo4j,
+    }
+    if settings.confine:
+        checks["Confinement"] = _confinement
+    healthy = True
+    for name, check in checks.items():
+        try:
+            mark, said = "ok", check()
+        except PracRepairError as error:
+            mark, said, healthy = "FAIL", str(error), False
+        except OSError as error:
+            mark, said, healthy = "FAIL", f"{error}. Point PRACREPAIR_HOME at a folder that you may write.", False
+        print(harmless(f"{mark:<4}  {name}: {said}"), flush=True)
+    return 0 if healthy else EnvironmentFault.exit_code
+
+
+def _jdk() -> str:
+    own, tools = default_jdk(), tool_jdk()
+    return f"{own.version} in {own.home}" + ("" if own == tools else f"; our tools use {tools.version} in {tools.home}")
+
+
+def _build_tool(project: Path, settings: Settings) -> str:
+    if settings.module:
+        return "none needed, as pracrepair.toml gives the layout"
+    gradle = not (project / "pom.xml").is_file() and any(project.glob("*.gradle*"))
+    tool: ToolName = "Gradle" if gradle else "Maven"
+    with tempfile.TemporaryDirectory() as elsewhere:  # Gradle writes where it runs.
+        finished = process.run([*launcher(project, tool), "--version"], cwd=Path(elsewhere), timeout=600)
+    version = next((line for line in finished.output.splitlines() if f"{tool} " in line and "Welcome" not in line), "")
+    if finished.status != 0 or not version:
+        raise EnvironmentFault(f"{tool} does not start. Check JAVA_HOME, or install it again.\n{finished.tail(5)}")
+    return version[version.index(tool) :].partition("\x1b")[0].strip()
+
+
+def _caches() -> str:
+    home().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=home()):
+        free = shutil.disk_usage(home()).free
+    if free < _ROOM_NEEDED:
+        raise EnvironmentFault(f"{home()} has {free >> 20} MB free. Run `pracrepair clean`, or move PRACREPAIR_HOME.")
+    fetch_jars(ASM)
+    BOOT.jar()
+    return f"{home()} has {free >> 30} GB free, and jars can be fetched and built"
+
+
+def _endpoint(settings: Settings) -> str:
+    if not settings.uses_model:
+        return "none, so fix patterns are searched. For a model, set OPENAI_API_KEY or --base-url"
+    from pracrepair.llm.endpoint import Endpoint
+
+    brief = override(
+        settings, {"retries": 0, "reply_tokens": 100, "request_timeout": min(settings.request_timeout, 60)}
+    )
+    greeting = (Message(role="system", content="Be brief."), Message(role="user", content="Say OK."))
+    reply = Endpoint(brief).respond(Request(messages=greeting), "doctor", None)
+    return f"{settings.model} answers" + ("; its price is unknown" if reply.cost is None else "")
+
+
+def _neo4j() -> str:
+    if server := users_neo4j():
+        with Store(server) as store:
+            return f"{store.version()} at {server.uri}"
+    with PrivateNeo4j() as private, Store(private.wait()) as store:
+        return f"a private {store.version()} starts and answers"
+
+
+def _confinement() -> str:
+    check_sandbox(())
+    return "bubblewrap works"

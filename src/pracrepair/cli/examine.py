@@ -1,0 +1,81 @@
+"""`locate`, `explore`, `inspect` and `check`: the debugger and the judge, with no model."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.explore import explore as serve_graph
+from pracrepair.cli.output import harmless, print_json
+from pracrepair.cli.results import ranking, ranking_text
+from pracrepair.errors import UsageError
+from pracrepair.project.patch_files import FilePatch, apply_patch, parse_patch
+from pracrepair.settings import existing_folder, load_settings
+from pracrepair.tools.patch_checks import PatchChecker
+from pracrepair.tools.static_tools import STATIC_TOOLS
+from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
+from pracrepair.tools.workbench import Workbench, users_neo4j
+
+
+def open_workbench(args: argparse.Namespace, *, with_tests: bool = True) -> Workbench:
+    project = existing_folder(args.project)
+    return Workbench(project, load_settings(project, given_settings(args)), args.test, with_tests=with_tests)
+
+
+def locate(args: argparse.Namespace) -> int:
+    with open_workbench(args) as bench:
+        if args.json:
+            print_json(
+                {"methods": ranking(bench.suspects), "targets": bench.targets, "other_failures": bench.causes[1:]}
+            )
+        else:
+            print(harmless(ranking_text(bench)))
+    return 0
+
+
+def explore(args: argparse.Namespace) -> int:
+    with open_workbench(args, with_tests=False) as bench:
+        serve_graph(bench.project, users_neo4j())
+    return 0
+
+
+def inspect(args: argparse.Namespace) -> int:
+    if not args.tool:
+        for tool in ALL_TOOLS:
+            fields = tool.arguments.model_fields.items()
+            names = " ".join(f"{name}=" if field.is_required() else f"[{name}=]" for name, field in fields)
+            print(f"{tool.name} {names}\n    {tool.description}")
+        return 0
+    tool = find_tool(args.tool)
+    if bare := [word for word in args.arguments if "=" not in word]:
+        raise UsageError(f"Write {bare[0]} as NAME=VALUE. {tool.name} takes {', '.join(tool.arguments.model_fields)}.")
+    arguments = dict(word.split("=", 1) for word in args.arguments)
+    tool.check(arguments)
+    if arguments.get("version") == "patched" and not args.patch:
+        raise UsageError("version=patched needs a patch. Give one with --patch FILE.")
+    patch = _read(args.patch) if args.patch else None
+    with open_workbench(args, with_tests=tool not in STATIC_TOOLS) as bench:
+        patched = apply_patch(bench.project.sources, bench.project.layout, patch) if patch else None
+        print(harmless(run_tool(bench, tool, arguments, patched)))
+    return 0
+
+
+def check(args: argparse.Namespace) -> int:
+    patches = [(name, _read(name)) for name in args.patches]
+    results = []
+    with open_workbench(args) as bench:
+        checker = PatchChecker(bench, quick=args.quick)
+        for name, patch in patches:
+            results.append(checker.check(name, patch))
+            if not args.json:
+                print(harmless(str(results[-1])), flush=True)
+    if args.json:
+        print_json({"results": [result.model_dump() for result in results]})
+    return 0 if any(result.verdict == "plausible" for result in results) else 1
+
+
+def _read(name: str) -> list[FilePatch]:
+    try:
+        return parse_patch(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes(), name)
+    except OSError as error:
+        raise UsageError(f"Cannot read the patch {name}: {error.strerror}. Give the path of a unified diff.") from None

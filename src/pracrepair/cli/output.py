@@ -1,0 +1,49 @@
+"""Results go to stdout and progress to stderr."""
+
+import io
+import json
+import logging
+import re
+import sys
+import time
+
+INTERRUPTED = 130
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """Without control characters: what a test or a model wrote must not drive the terminal."""
+    return _CONTROL.sub("", text)
+
+
+class _Progress(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._began = time.time()
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = harmless(record.getMessage())
+        if record.levelno >= logging.ERROR:
+            return f"pracrepair: {text}"
+        minutes, seconds = divmod(int(record.created - self._began), 60)
+        return f"[{minutes:2}:{seconds:02}] " + text.replace("\n", "\n        ")
+
+
+def report_progress() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_Progress())
+    logger = logging.getLogger("pracrepair")
+    logger.handlers = [handler]
+    logger.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def print_bytes(data: bytes) -> None:
+    sys.stdout.flush()
+    sys.stdout.buffer.write(data)

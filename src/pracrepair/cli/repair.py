@@ -1,0 +1,104 @@
+"""`fix` and `resume`."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.output import harmless, print_bytes, print_json
+from pracrepair.cli.results import result_of
+from pracrepair.cli.stored import write_patch
+from pracrepair.errors import UsageError
+from pracrepair.nodes.start import start
+from pracrepair.runs import Run
+from pracrepair.settings import from_environment
+from pracrepair.state import RepairInput, State
+
+log = logging.getLogger(__name__)
+
+# These may change between a stop and a resume; the others decide the result, and stay.
+_RESUME_SETTINGS = ("base_url", "request_timeout", "retries", "context_window", "max_cost", "max_tokens", "max_time")
+
+
+def fix(args: argparse.Namespace) -> int:
+    run = Run.new()
+    state = start(RepairInput(project=args.project, tests=args.test, at=args.at, options=given_settings(args)), run)
+    with run.locked():
+        run.save(state)
+    return _complete(run, args, {})
+
+
+def resume(args: argparse.Namespace) -> int:
+    run = Run.named(args.run) if args.run else _newest_unfinished()
+    with run.locked():
+        state = run.load()
+        if state.status != "unfinished":
+            log.info("Run %s has finished already.", run.id)
+            return _report(run, state, args)
+        log.info("Resuming run %s", run.id)
+        environment = {name: value for name, value in from_environment().items() if name in _RESUME_SETTINGS}
+        changed = environment | given_settings(args)
+        if args.model and (args.model != "none") != state.settings.uses_model and state.step > 1:
+            raise UsageError(f"Run {run.id} cannot switch between a model and patterns now. Use `pracrepair fix`.")
+        return _complete(run, args, changed)
+
+
+def _newest_unfinished() -> Run:
+    unfinished = [run for run in Run.all() if run.status == "unfinished"]
+    if not unfinished:
+        raise UsageError("No run is unfinished. Start one with `pracrepair fix`.")
+    return next((run for run in unfinished if not run.active), unfinished[0])
+
+
+def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object]) -> int:
+    try:
+        from pracrepair.graph.checkpoints import drive
+
+        state = drive(run, _ask_approval, changed)
+    except BaseException as error:
+        state = run.load()
+        args.result = result_of(run, state)
+        if isinstance(error, UsageError) and not state.fingerprint:  # Refused at the door: nothing to resume.
+            run.delete()
+            args.result["run"] = None
+        raise
+    return _report(run, state, args)
+
+
+def _ask_approval(pause: Mapping[str, Any]) -> str:
+    for name, value in pause["hypothesis"].items():
+        if isinstance(value, str):
+            print(harmless(f"  {name.replace('_', ' ').capitalize()}: {value}"), file=sys.stderr)
+    print("Patch on this hypothesis? [Y]es, [n]o, or type a better suggestion: ", end="", file=sys.stderr, flush=True)
+    if reply := sys.stdin.readline():
+        return reply.strip() or "yes"
+    raise KeyboardInterrupt  # Nobody is there to answer, and the run keeps waiting.
+
+
+def _report(run: Run, state: State, args: argparse.Namespace) -> int:
+    spent = f"{state.seconds:.0f} s" + (f", {state.usage}" if state.settings.uses_model else "")
+    replayed = " from a replay" if state.settings.replay else ""
+    if state.status == "plausible":
+        log.info("A plausible patch%s (%s). %s", replayed, spent, state.explanation)
+        for line in state.checked:
+            log.info("Checked: %s", line)
+        for line in state.doubts:
+            log.warning("Doubt: %s", line)
+        if state.tests_diff:
+            log.info("The further tests are a diff of their own: %s", run.tests_diff_file)
+    else:
+        log.info("No patch%s (%s): %s.", replayed, spent, state.reason.rstrip("."))
+    args.result = result_of(run, state)
+    if state.status == "plausible" and not args.json:
+        print_bytes(run.diff_file.read_bytes())
+    if state.status == "plausible" and args.apply:
+        write_patch(run)
+    elif state.status == "plausible":
+        log.info("Read it, then write it with `pracrepair apply %s`.", run.id)
+    else:
+        log.info("`pracrepair show %s` tells what was tried.", run.id)
+    if args.json:
+        print_json(args.result)
+    return 0 if state.status == "plausible" else 1

@@ -1,0 +1,51 @@
+"""Results as several commands print them."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.llm.messages import JsonObject
+from pracrepair.records import Suspect
+from pracrepair.runs import Run
+from pracrepair.state import RepairOutput, State
+
+if TYPE_CHECKING:
+    from pracrepair.tools.workbench import Workbench
+
+METHODS_SHOWN = 10
+
+
+def result_of(run: Run, state: State) -> JsonObject:
+    return state.model_dump(mode="json", include=set(RepairOutput.model_fields)) | {
+        "suspects": ranking(state.suspects),
+        "usage": ExchangeLog(run.folder).usage.model_dump(),  # A node that was stopped has spent tokens too.
+        "source": "replay" if state.settings.replay else "model" if state.settings.uses_model else "patterns",
+    }
+
+
+def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:
+    return [
+        {
+            "class": suspect.owner,
+            "method": suspect.name,
+            "file": suspect.path,
+            "line": suspect.line,
+            "score": round(suspect.score, 4),
+            "statements": [statement.line for statement in suspect.lines],
+            "reasons": suspect.reasons,
+        }
+        for suspect in suspects
+    ]
+
+
+def ranking_text(bench: "Workbench") -> str:
+    failure = next(failure for failure in bench.project.baseline().failures if failure.id == bench.targets[0])
+    rows = [f"For {', '.join(bench.targets)}", f"{failure.exception or failure.status}: {failure.message[:300]}"]
+    for place, suspect in enumerate(bench.suspects[:METHODS_SHOWN], 1):
+        lines = ", ".join(str(statement.line) for statement in suspect.lines[:3])
+        rows.append(f"{place:2}. {suspect.score:.2f}  {suspect.owner}#{suspect.name}  {suspect.path}:{suspect.line}")
+        rows.append(f"          lines {lines}; {'; '.join(suspect.reasons)}".rstrip("; "))
+    if further := bench.suspects[METHODS_SHOWN:]:
+        rows.append(f"The targets run {len(further)} more methods, which rank lower.")
+    rows += (f"Failing with another cause: {', '.join(group)}" for group in bench.causes[1:])
+    return "\n".join(rows)
