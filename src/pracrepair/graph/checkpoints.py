@@ -1,15 +1,13 @@
-"""Driving the graph with a run's own SQLite checkpoints, as the command line does."""
+"""Driving the graph with a run's own checkpoints, as the command line does."""
 
-import sqlite3
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Command
 
 from pracrepair.graph.steps import plain
+from pracrepair.graph.stores import checkpointer_for
 from pracrepair.graph.workflow import build_graph
 from pracrepair.runs import Run
 from pracrepair.settings import override
@@ -22,8 +20,8 @@ Approver = Callable[[Mapping[str, Any]], object]
 def drive(run: Run, approver: Approver, changed_settings: Mapping[str, object] | None = None) -> State:
     """Take a saved run from its last checkpoint, if it has one, to its end."""
     config: RunnableConfig = {"configurable": {"thread_id": run.id}}
-    with run.locked(), closing(sqlite3.connect(run.checkpoints, check_same_thread=False)) as database:
-        graph = build_graph(SqliteSaver(database))
+    with run.locked(), checkpointer_for(run) as checkpointer:
+        graph = build_graph(checkpointer)
         if not graph.get_state(config).values:
             graph.update_state(config, plain(run.load(), State.model_fields), as_node="start")
         state = State.model_validate(graph.get_state(config).values)

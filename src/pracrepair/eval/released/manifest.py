@@ -4,11 +4,12 @@ import functools
 import hashlib
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import ConfigDict
 
 from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.eval.benchmark import Scenario
 from pracrepair.project.jars import fetch_jars
 from pracrepair.records import Record
 
@@ -53,7 +54,7 @@ class ReleasedBug(_Entry):
     artifact: str
     buggy: str
     fixed: str
-    scenario: Literal["SL", "SH", "SF", "MF"]
+    scenario: Scenario
     report: str
     triggering_tests: tuple[str, ...]
     failure: str

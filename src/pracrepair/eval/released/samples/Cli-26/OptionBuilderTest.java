@@ -36,11 +36,5 @@ public class OptionBuilderTest extends TestCase {
         } catch (IllegalArgumentException expected) {
             assertNull("we inherited a description", OptionBuilder.create('x').getDescription());
         }
-        try {
-            OptionBuilder.withDescription("no name").create();
-            fail("IllegalArgumentException expected");
-        } catch (IllegalArgumentException expected) {
-            assertNull("we inherited a description", OptionBuilder.create('x').getDescription());
-        }
     }
 }

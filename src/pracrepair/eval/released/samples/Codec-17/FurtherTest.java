@@ -26,5 +26,9 @@ public class FurtherTest {
     @Test
     public void otherCharsetsAreUntouched() {
         assertEquals("\u00e9", StringUtils.newStringUtf8(new byte[] {(byte) 0xc3, (byte) 0xa9}));
+        assertEquals("a\ufffd", StringUtils.newStringUsAscii(new byte[] {'a', (byte) 0xe9}));
+        assertEquals("\u20ac", StringUtils.newStringUtf16(new byte[] {-1, -2, (byte) 0xac, 0x20}));
+        assertEquals("\ufeff\u20ac", StringUtils.newStringUtf16Be(new byte[] {-2, -1, 0x20, (byte) 0xac}));
+        assertEquals("\u20ac", StringUtils.newStringUtf16Le(new byte[] {(byte) 0xac, 0x20}));
     }
 }

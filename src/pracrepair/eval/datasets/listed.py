@@ -1,0 +1,74 @@
+"""A user's own JSON Lines file: each row is a failing project, or a commit that fixed one."""
+
+import re
+from pathlib import Path
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from pracrepair.errors import UsageError
+from pracrepair.eval.benchmark import Benchmark, Bug, Case
+from pracrepair.eval.datasets.history import changed_java, git, hide_history, read_at
+from pracrepair.records import Record
+from pracrepair.saved_text import decode_saved
+from pracrepair.settings import existing_folder
+
+_TEST_SOURCE = re.compile(r"(?!(.*/)?src/main/)(.*/)?(tests?|it|\w+Tests?|testFixtures)/")
+
+
+class _Row(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field(min_length=1)
+    project: str
+    commit: str | None = None
+    group: str = ""
+    tests: tuple[str, ...] = ()
+    at: tuple[str, ...] = ()
+    build_args: tuple[str, ...] = ()
+
+
+class Listed(Benchmark):
+    def __init__(self, file: Path) -> None:
+        self.name = str(file.resolve())
+        self._rows: dict[str, _Row] = {}
+        for number, line in enumerate(decode_saved(file.read_bytes()).split("\n"), 1):
+            if line.strip():
+                row = _parse(line, f"{file}, line {number}")
+                if self._rows.setdefault(row.id, row) is not row:
+                    raise UsageError(f"{file}, line {number}: the id {row.id} is used twice. Give each row its own.")
+
+    def bugs(self) -> list[Bug]:
+        return [Bug(id=row.id, group=row.group or Path(row.project).name) for row in self._rows.values()]
+
+    def produce(self, bug: Bug, folder: Path) -> Case:
+        row = self._rows[bug.id]
+        project = existing_folder(str(Path(self.name).parent / Path(row.project).expanduser()))
+        fix: dict[str, bytes] = {}
+        if row.commit:
+            project, fix = _before_the_fix(project, row.commit, folder / "project")
+        return Case(project=project, tests=row.tests, build_args=row.build_args, fix=fix, at=row.at)
+
+
+def _parse(line: str, place: str) -> _Row:
+    try:
+        return _Row.model_validate_json(line)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        problem = ": ".join((*map(str, fault["loc"][:1]), fault["msg"]))
+        raise UsageError(f'{place}: {problem}. A row looks like {{"id": "a", "project": "path"}}.') from None
+
+
+def _before_the_fix(origin: Path, commit: str, checkout: Path) -> tuple[Path, dict[str, bytes]]:
+    """The commit's tests and build, with the production code of its first parent."""
+    top = Path(git(origin, "rev-parse", "--show-toplevel").strip()).resolve()
+    revision = git(origin, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}").split()[-1]
+    git(checkout.parent, "clone", "--quiet", "--shared", "--no-checkout", "--", top, checkout)
+    git(checkout, "checkout", "--quiet", "--detach", revision)
+    project = checkout / origin.relative_to(top)
+    paths = [path for path in changed_java(project, "HEAD^", "HEAD") if not _TEST_SOURCE.match(path)]
+    if not paths:
+        raise UsageError(f"Commit {commit} changes no production Java file in {origin}. Give the fixing commit.")
+    fix = {path: (project / path).read_bytes() for path in paths if (project / path).is_file()}
+    read_at(project, "HEAD^", paths)
+    hide_history(checkout)
+    return project, fix

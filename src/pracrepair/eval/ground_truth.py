@@ -1,0 +1,159 @@
+"""What the developers' fix says about a bug: where it is, how wide it is, and whether a patch is the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from tree_sitter import Node
+
+from pracrepair.eval.benchmark import Case, Scenario
+from pracrepair.project.syntax import Declaration, Method, Outline, text_of
+from pracrepair.records import Changes
+
+_Line = tuple[int, tuple[str, ...]]
+"""A line's number and its tokens."""
+
+
+@dataclass(frozen=True)
+class Hunk:
+    declaration: Declaration
+    """The method, or else the class, that holds it."""
+    lines: tuple[int, ...]
+    """In the buggy file. For an insertion, the line that follows."""
+    size: int
+    adds_member: bool = False
+
+
+class GroundTruth:
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._originals = case.originals(case.fix)
+        self._hunks = [
+            hunk
+            for path, data in self._originals.items()
+            for hunk in _hunks(_outline(path, data), _outline(path, case.fix[path]))
+        ]
+
+    @property
+    def scenario(self) -> Scenario | None:
+        if self._case.scenario or not self._hunks:
+            return self._case.scenario
+        first, *others = self._hunks
+        adds_file = len(self._originals) < len(self._case.fix)
+        if adds_file or not isinstance(first.declaration, Method):
+            return "MF"
+        if others:
+            return "SF" if all(hunk.declaration == first.declaration for hunk in others) else "MF"
+        return "SL" if first.size == 1 else "SH"
+
+    def statements(self) -> list[str]:
+        places = (f"{hunk.declaration.path}:{line}" for hunk in self._faults() for line in hunk.lines)
+        return list(dict.fromkeys(places)) or list(self._case.at)
+
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(_reference(hunk.declaration) for hunk in self._faults()))
+
+    def rank(self, suspects: Sequence[tuple[str, int]]) -> int | None:
+        """The place of the first faulty method among suspects, each given by its file and line."""
+        faulty = [hunk.declaration for hunk in self._faults() if isinstance(hunk.declaration, Method)]
+        for place, (path, line) in enumerate(suspects, 1):
+            if any(method.path == path and method.first_line <= line <= method.last_line for method in faulty):
+                return place
+        return None
+
+    def is_identical(self, changes: Changes) -> bool | None:
+        """Whether the patch gives the same syntax trees as the fix. None when no fix is known."""
+        if not self._case.fix:
+            return None
+        paths = {*changes, *self._case.fix}
+        before = dict.fromkeys(paths, b"") | dict(self._case.originals(paths))
+        patched, fixed = before | dict(changes), before | self._case.fix
+        return all(_syntax(patched[path]) == _syntax(fixed[path]) for path in paths)
+
+    def _faults(self) -> list[Hunk]:
+        named = [hunk for hunk in self._hunks if _reference(hunk.declaration) in self._case.methods]
+        return named or [hunk for hunk in self._hunks if not hunk.adds_member] or self._hunks
+
+
+def _reference(declaration: Declaration) -> str:
+    return f"{declaration.owner}#{declaration.signature}" if isinstance(declaration, Method) else declaration.owner
+
+
+def _outline(path: str, data: bytes) -> Outline:
+    return Outline(path, data.decode("utf-8" if is_utf8(data) else "latin-1"))
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.decode("utf-8", "ignore").encode() == data
+
+
+def _syntax(data: bytes) -> tuple[set[tuple[str, ...]], list[str]]:
+    """Java's grammar has one tree for each sequence of tokens. The order of imports means nothing."""
+    outline = _outline("", data)
+    imports = {tuple(map(text_of, _tokens(node))) for node in outline.imports}
+    rest = (node for node in outline.root.children if node not in outline.imports)
+    return imports, [text_of(token) for node in rest for token in _tokens(node)]
+
+
+def _tokens(node: Node, skipped: Sequence[Node] = ()) -> Iterator[Node]:
+    """Without comments, `final` and `@Override`, which later releases add in passing."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        noise = node.type in ("line_comment", "block_comment", "final")
+        if noise or (node.type == "marker_annotation" and text_of(node) == "@Override") or node in skipped:
+            continue
+        if node.child_count and node.type != "string_literal":
+            pending.extend(reversed(node.children))
+        else:
+            yield node
+
+
+def _lines(node: Node, skipped: Sequence[Node] = ()) -> list[_Line]:
+    lines: dict[int, list[str]] = {}
+    for token in _tokens(node, skipped):
+        lines.setdefault(token.start_point[0] + 1, []).append(text_of(token))
+    return [(number, tuple(tokens)) for number, tokens in lines.items()]
+
+
+def _hunks(buggy: Outline, fixed: Outline) -> Iterator[Hunk]:
+    """Methods are matched by signature and compared one by one, so that a new one cannot shift the alignment."""
+    before, after = _outer_methods(buggy), _outer_methods(fixed)
+    for reference, method in before.items():
+        if reference in after:
+            yield from _differences(method, _lines(method.node), _lines(after[reference].node))
+        else:
+            yield Hunk(method, (method.line,), len(_lines(method.node)))
+    if not buggy.types:
+        return
+    for reference, method in after.items():
+        if reference not in before:
+            owner = next((declared for declared in buggy.types if declared.owner == method.owner), buggy.types[0])
+            yield Hunk(owner, (owner.line,), len(_lines(method.node)), adds_member=True)
+    remainders = (
+        _lines(outline.root, [*outline.imports, *(method.node for method in methods.values())])
+        for outline, methods in ((buggy, before), (fixed, after))
+    )
+    yield from _differences(buggy.types[0], *remainders)
+
+
+def _outer_methods(outline: Outline) -> dict[str, Method]:
+    methods: dict[str, Method] = {}
+    end = 0
+    for method in outline.methods:
+        if method.start >= end:
+            reference = _reference(method)
+            while reference in methods:  # Static initializers share a name.
+                reference += "'"
+            methods[reference], end = method, method.end
+    return methods
+
+
+def _differences(declaration: Declaration, before: list[_Line], after: list[_Line]) -> Iterator[Hunk]:
+    matcher = SequenceMatcher(None, [line[1] for line in before], [line[1] for line in after], autojunk=False)
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        old, new = before[start:end], after[new_start:new_end]
+        if [token for line in old for token in line[1]] != [token for line in new for token in line[1]]:
+            lines = tuple(line[0] for line in old) or (before[min(start, len(before) - 1)][0],)
+            adds_member = not old and not isinstance(declaration, Method)
+            yield Hunk(declaration, lines, max(len(old), len(new)), adds_member)

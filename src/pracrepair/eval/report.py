@@ -1,0 +1,81 @@
+"""Writing the tables of some runs as Markdown, CSV, JSON and plots."""
+
+import csv
+import io
+import json
+import re
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import jinja2
+
+from pracrepair.eval.results import ResultsFolder
+from pracrepair.eval.review import update_review
+from pracrepair.eval.scores import SCORES, Cell, Scored, Table, tables
+from pracrepair.home import write_whole
+
+
+def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
+    """Write tables.md, tables.json and the folder `tables` under `out`."""
+    benchmark = folders[0].heading().benchmark
+    published = tomllib.loads(_packaged("published.toml"))
+    beside = published.pop("beside").get(benchmark, {})
+    ours = tables(_scored(folders), lambda plan, split: beside.get(plan.label, {}).get(split))
+    every = [*ours, *(Table(**table) for table in published.get(benchmark, ()))]
+    sections = [f"# Results on {Path(benchmark).name}\n"]
+    for table in every:
+        name = "tables/" + re.sub(r"\W+", "-", table.title.lower())
+        write_whole(out / f"{name}.csv", _csv(table))
+        sections.append(markdown(table))
+        if SCORES[0] in table.columns:
+            write_whole(out / f"{name}.svg", _plot(table))
+            sections.append(f"![{table.title}]({name}.svg)\n")
+    write_whole(out / "tables.md", "\n".join(sections))
+    write_whole(out / "tables.json", json.dumps([asdict(table) for table in every], indent=2))
+    return ours
+
+
+def markdown(table: Table) -> str:
+    """Without the columns that hold nothing."""
+    kept = [i for i in range(len(table.columns)) if any(row[i] is not None for row in table.rows)]
+
+    def line(cells: Sequence[Cell]) -> str:
+        texts = ("" if cells[i] is None else " ".join(str(cells[i]).split()).replace("|", "\\|") for i in kept)
+        return f"| {' | '.join(texts)} |\n"
+
+    body = "".join(map(line, (table.columns, ["---"] * len(table.columns), *table.rows)))
+    return f"## {table.title}\n\n" + (f"{table.note}\n\n" if table.note else "") + body
+
+
+def _scored(folders: Iterable[ResultsFolder]) -> list[Scored]:
+    runs: dict[str, Scored] = {}
+    for folder in folders:
+        plan = folder.heading().plan
+        label = f"{plan.label} ({folder.path})" if plan.label in runs else plan.label
+        runs[label] = Scored(label, plan, folder.results(), update_review(folder))
+    return list(runs.values())
+
+
+def _csv(table: Table) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([table.columns, *table.rows])
+    return text.getvalue()
+
+
+def _plot(table: Table) -> str:
+    rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    names = table.columns[: table.columns.index("Bugs")]
+    series = [score for score in SCORES if any(row[score] is not None for row in rows)]
+    groups = [
+        (" / ".join(str(row[name]) for name in names), row["Bugs"], [row[score] or 0 for score in series])
+        for row in rows
+    ]
+    template = jinja2.Template(_packaged("bars.svg.jinja"), autoescape=True, trim_blocks=True)
+    plot: str = template.render(title=table.title, series=series, groups=groups)
+    return plot
+
+
+def _packaged(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")

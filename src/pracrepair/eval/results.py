@@ -1,0 +1,93 @@
+"""A results folder: its plan, one folder a bug, and results.json, which is rebuilt from them."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from pracrepair.errors import UsageError
+from pracrepair.eval.benchmark import Bug, Scenario
+from pracrepair.eval.plans import Plan
+from pracrepair.home import digest, write_whole
+from pracrepair.llm.messages import Usage
+from pracrepair.records import Record
+
+
+class Result(Bug):
+    """The keys of `fix --json`, and the scores."""
+
+    model_config = ConfigDict(extra="allow")
+
+    status: str
+    """As `fix` gives it, or `crashed` or `timeout`."""
+    reason: str = ""
+    run: str | None = None
+    diff: str = ""
+    hypothesis: dict[str, Any] | None = None
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    suspects: list[dict[str, Any]] = Field(default_factory=list)
+    scenario: Scenario | None = None
+    identical: bool | None = None
+    passes_further_tests: bool | None = None
+    rank: int | None = None
+    """Of the first faulty method, when no location was given and it is among the suspects."""
+
+    @property
+    def finished(self) -> bool:
+        """Any other bug is tried again, from its last checkpoint, when the batch is started again."""
+        return self.status in ("plausible", "unrepaired")
+
+    @property
+    def plausible(self) -> bool:
+        return self.status == "plausible"
+
+
+class Heading(Record):
+    benchmark: str
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class ResultsFolder:
+    path: Path
+
+    def claim(self, heading: Heading) -> None:
+        """Begin a batch here, or check that the one begun here is the same."""
+        if not (self.path / "plan.json").is_file():
+            write_whole(self.path / "plan.json", heading.model_dump_json(indent=2))
+        stored, wanted = ({"benchmark": h.benchmark, **dict(h.plan)} for h in (self.heading(), heading))
+        if others := [f"{name} {value}" for name, value in stored.items() if value != wanted[name]]:
+            raise UsageError(f"{self.path} holds results with {' and '.join(others)}. Repeat that, or change --out.")
+
+    def heading(self) -> Heading:
+        try:
+            return Heading.model_validate_json((self.path / "plan.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            raise UsageError(f"{self.path} has no readable plan.json. Give the --out of a single run.") from None
+
+    def require_benchmark(self, name: str) -> None:
+        if (stored := self.heading().benchmark) != name:
+            raise UsageError(f"{self.path} holds results on {stored}, not on {name}. Compare runs on one benchmark.")
+
+    def of(self, bug: Bug) -> Path:
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", bug.id)[:100]
+        return self.path / "bugs" / (name if name == bug.id else f"{name}-{digest(bug.id)}")
+
+    def result(self, bug: Bug) -> Result | None:
+        file = self.of(bug) / "result.json"
+        return Result.model_validate_json(file.read_bytes()) if file.is_file() else None
+
+    def store(self, result: Result) -> None:
+        write_whole(self.of(result) / "result.json", result.model_dump_json(indent=2))
+
+    def results(self) -> list[Result]:
+        results = (Result.model_validate_json(file.read_bytes()) for file in self.path.glob("bugs/*/result.json"))
+        return sorted(results, key=lambda result: re.sub(r"\d+", lambda digits: digits[0].zfill(9), result.id))
+
+    def write_summary(self) -> None:
+        bugs = [result.model_dump(mode="json") for result in self.results()]
+        write_whole(self.path / "results.json", json.dumps(self.heading().model_dump() | {"bugs": bugs}, indent=2))

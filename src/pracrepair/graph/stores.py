@@ -1,0 +1,61 @@
+"""Where a run's checkpoints are kept: its own SQLite file, or the PostgreSQL database in PRACREPAIR_CHECKPOINTS."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from pracrepair.errors import EnvironmentFault
+from pracrepair.runs import Run
+
+VARIABLE = "PRACREPAIR_CHECKPOINTS"
+"""Its value may hold a password, so it is no setting and is never stored or shown."""
+
+_SETUP_LOCK = int.from_bytes(b"repair", "big")
+
+
+@contextmanager
+def checkpointer_for(run: Run) -> Iterator[BaseCheckpointSaver[Any]]:
+    """A run stays in the store that it began in."""
+    url = os.environ.get(VARIABLE)
+    marker = run.folder / "checkpoints-in-postgresql"
+    if marker.exists() and not url:
+        raise EnvironmentFault(f"The checkpoints of run {run.id} are in PostgreSQL. Set {VARIABLE} to its URL.")
+    if url and not run.checkpoints.exists():
+        with _postgres(url) as saver:
+            marker.touch()
+            yield saver
+    else:
+        with closing(sqlite3.connect(run.checkpoints, check_same_thread=False)) as database:
+            yield SqliteSaver(database)
+
+
+@contextmanager
+def _postgres(url: str) -> Iterator[BaseCheckpointSaver[Any]]:
+    try:
+        import psycopg
+        from langgraph.checkpoint.postgres import PostgresSaver
+        from psycopg.rows import dict_row
+    except ImportError:
+        raise EnvironmentFault(f"{VARIABLE} needs an extra: pip install 'pracrepair[cluster]'.") from None
+    try:
+        options: dict[str, Any] = {"connect_timeout": 20} | psycopg.conninfo.conninfo_to_dict(url)
+    except psycopg.ProgrammingError:  # Its message would quote the password.
+        raise EnvironmentFault(f"Cannot read {VARIABLE}. Write it as postgresql://USER@HOST/DATABASE.") from None
+    try:
+        with psycopg.connect(**options, autocommit=True, prepare_threshold=None, row_factory=dict_row) as connection:
+            # First runs would race to make the tables. Blocking on the lock would deadlock with the index being built.
+            attempt = "SELECT pg_try_advisory_lock(%s) AS held"
+            while connection.execute(attempt, [_SETUP_LOCK]).fetchone() != {"held": True}:
+                time.sleep(0.1)
+            saver = PostgresSaver(connection)
+            saver.setup()
+            connection.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
+            yield saver
+    except psycopg.Error as error:
+        raise EnvironmentFault(f"PostgreSQL failed. Check the server and {VARIABLE}.\n{error}") from None

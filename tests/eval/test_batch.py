@@ -1,0 +1,79 @@
+import threading
+
+import pytest
+
+from pracrepair.errors import UsageError
+from pracrepair.eval.attempt import Attempt
+from pracrepair.eval.batch import run_batch
+from pracrepair.eval.datasets import open_benchmark
+from pracrepair.eval.evaluation import choose_bugs, claimed_folders
+from pracrepair.eval.plans import Plan, paper_plans
+from pracrepair.eval.results import Result
+from pracrepair.llm.messages import Usage
+
+RELEASED = open_benchmark("released")
+PLAN = Plan(model="some-model", max_cost=1)
+
+
+@pytest.fixture
+def attempts(tmp_path):
+    with claimed_folders(tmp_path, RELEASED, [PLAN]) as folders:
+        yield [Attempt(RELEASED, bug, PLAN, folders[PLAN]) for bug in RELEASED.bugs()[:8]]
+
+
+def costing(usage, made):
+    def worker(attempt, _):
+        made.append(attempt.bug.id)
+        result = Result(**dict(attempt.bug), status="unrepaired", usage=usage)
+        attempt.results.store(result)
+        return result
+
+    return worker
+
+
+@pytest.mark.parametrize("workers", [1, 4])
+@pytest.mark.parametrize("usage", [Usage(cost=0.75), Usage(cost=None, output_tokens=10_000)])
+def test_no_bug_starts_that_could_pass_the_total_cost_and_a_higher_one_goes_on(attempts, workers, usage):
+    made = []
+    assert run_batch(attempts, workers=workers, total_cost=3.5, worker=costing(usage, made)) == 4
+    assert run_batch(attempts, workers=workers, total_cost=3.5, worker=costing(usage, made)) == 4
+    assert run_batch(attempts, workers=workers, total_cost=10, worker=costing(usage, made)) == 0
+    assert sorted(made) == sorted(attempt.bug.id for attempt in attempts)
+
+
+def test_workers_run_at_the_same_time(attempts):
+    together = threading.Barrier(4, timeout=60)
+
+    def worker(attempt, stop):
+        together.wait()
+        return costing(Usage(), [])(attempt, stop)
+
+    assert run_batch(attempts, workers=4, worker=worker) == 0
+
+
+def test_a_fault_of_ours_costs_one_bug_and_keeps_its_traceback(attempts):
+    def worker(attempt, stop):
+        return {}["missing"] if attempt is attempts[0] else costing(Usage(), [])(attempt, stop)
+
+    assert run_batch(attempts, worker=worker) == 1
+    result = attempts[0].results.result(attempts[0].bug)
+    assert result.status == "crashed"
+    assert "KeyError: 'missing'" in result.reason
+
+
+def test_a_folder_takes_one_batch_at_a_time_and_one_plan(tmp_path):
+    with claimed_folders(tmp_path, RELEASED, [PLAN]), pytest.raises(UsageError, match="Another batch"):
+        claimed_folders(tmp_path, RELEASED, [PLAN]).__enter__()
+    with pytest.raises(UsageError, match="holds results with model some-model"):
+        claimed_folders(tmp_path, RELEASED, [Plan(model="other", max_cost=1)]).__enter__()
+
+
+def test_the_papers_runs_get_a_folder_each(tmp_path):
+    with claimed_folders(tmp_path, RELEASED, paper_plans(PLAN, ["a/b:1", "c"])) as folders:
+        assert len({folder.path for folder in folders.values() if folder.path.parent == tmp_path}) == 12
+
+
+def test_bugs_are_chosen_by_patterns():
+    assert [bug.id for bug in choose_bugs(RELEASED, ["Time-3", "csv-*"])] == ["Csv-13", "Csv-15", "Time-3"]
+    with pytest.raises(UsageError, match="No bug matches Chart-1"):
+        choose_bugs(RELEASED, ["Chart-1"])
