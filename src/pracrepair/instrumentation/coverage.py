@@ -66,6 +66,13 @@ class Coverage:
                 counts.update(dict.fromkeys(_lines(mask), passing))
         return counts
 
+    def passing_alike(self, test: str, path: str, lines: range) -> int:
+        """How many passing tests execute exactly those of these lines that the test does."""
+        window = (1 << lines.stop) - (1 << lines.start)
+        own = self._by_test.get(test, {}).get(path, 0) & window
+        alike = (tests for mask, tests in self._by_path.get(path, {}).items() if mask & window == own)
+        return sum(len(self.passing.intersection(tests)) for tests in alike)
+
     @cached_property
     def passing(self) -> frozenset[str]:
         """The tests of which every invocation passed."""

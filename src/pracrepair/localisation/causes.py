@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.localisation.evidence import best_first
 from pracrepair.localisation.failure import Failure, failures_of
-from pracrepair.localisation.ranking import best_first, gather
+from pracrepair.localisation.ranking import gather
 from pracrepair.project.project import Project
 
 _ENVIRONMENT = re.compile(
@@ -23,8 +24,8 @@ class _Case:
     def __init__(self, project: Project, failure: Failure, coverage: Coverage) -> None:
         self.test = failure.result.id
         self.places = failure.places
-        found = gather([failure], coverage, {})
-        self.ran = set(found)
+        found = gather([failure], coverage)
+        self.ran = failure.ran
         self.suspects = best_first(found)[:3]
         cause = failure.chain[-1]
         self.symptom = (cause.exception, failure.frames[0], _shape(cause.message)) if failure.frames else None

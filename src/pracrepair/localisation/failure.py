@@ -22,9 +22,15 @@ class Failure:
         lines = [Place(path, line) for path, numbers in covered.items() for line in numbers]
         self.places = {*lines, *(place for step in self.steps for place in step.lines), *self.frames}
         self.statements = self.statements_at(self.places)
+        self.ran = set(self.units_at(self.places))
+        self.last_step = next((step for step in reversed(self.steps) if step.lines), None)
+        """The last in which production code ran."""
 
     def statements_at(self, places: Iterable[Place]) -> set[Statement]:
         return {statement for place in places if (statement := self.units.statement_at(place))}
+
+    def statements_in(self, steps: Iterable[Step]) -> set[Statement]:
+        return self.statements_at({place for step in steps for place in step.lines})
 
     def units_at(self, places: Iterable[Place]) -> list[Unit]:
         """Each once, in order."""
@@ -43,6 +49,16 @@ class Failure:
         while start and not (self.steps[start - 1].checked and any(step.lines for step in self.steps[start:])):
             start -= 1
         return self.steps[start:]
+
+    @cached_property
+    def last_lines(self) -> Sequence[Place]:
+        """Those of the last step, in order, less what a `throw` ran to build its message."""
+        lines = self.last_step.lines if self.last_step else ()
+        thrower = self.units.statement_at(self.frames[0]) if self.frames else None
+        if not thrower or not thrower.throws:
+            return lines
+        end = next((n for n, place in enumerate(lines) if self.units.statement_at(place) == thrower), len(lines))
+        return lines[: end + 1]
 
     @property
     def passed_steps(self) -> Sequence[Step]:

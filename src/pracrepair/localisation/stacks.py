@@ -8,7 +8,9 @@ from pracrepair.instrumentation.coverage_agent import Place, qualified_name
 from pracrepair.project.sources import Sources
 from pracrepair.records import TestResult
 
-_FRAME = re.compile(r"\s+at (?:\S*/)?(?P<package>(?:[^\s.(]+\.)*)[^\s.(]+\.[^\s.(]+\((?P<file>[^:()]+)\.java:(\d+)\)")
+_FRAME = re.compile(
+    r"\s+at (?:\S*/)?(?P<package>(?:[^\s.(]+\.)*)[^\s.(]+\.[^\s.(]+\((?:(?P<file>[^:()]+)\.java:(?P<line>\d+))?"
+)
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _CAUSE = re.compile(r"Caused by: ([\w.$]+):? ?(.*)")
 
@@ -37,10 +39,10 @@ def thrown_chain(sources: Sources, failure: TestResult) -> list[Thrown]:
         elif line.lstrip().startswith("Suppressed: "):
             suppressed = True
         elif not suppressed and (frame := _FRAME.match(line)):
-            name = frame["package"] + frame["file"]
+            name = frame["package"] + (frame["file"] or "")
             paths = (path for path in by_name[frame["file"]] if qualified_name(sources[path]) == name)
             if path := next(paths, ""):
-                chain[-1].places.append(Place(path, int(frame[3])))
+                chain[-1].places.append(Place(path, int(frame["line"])))
             elif not chain[-1].places and not name.startswith(_JDK):
                 chain[-1].in_library = True
     return chain

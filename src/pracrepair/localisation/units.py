@@ -20,6 +20,8 @@ _STATEMENTS = Query(
     (do_statement condition: (_) @statement)
     """,
 )
+_DECISIONS = ("if_statement", "while_statement", "for_statement")
+_LOGIC = ("_expression", "_literal", "_invocation", "array_access", "true", "false", *_DECISIONS)
 _BODIES = ("block", "switch_block", "class_body")
 
 
@@ -48,6 +50,17 @@ class Statement:
     def parts(self) -> Iterator[Node]:
         return _header(self.node)
 
+    @property
+    def throws(self) -> bool:
+        return self.node.type == "throw_statement"
+
+    def logic(self) -> int:
+        """How much there is to get wrong: operators, calls, literals and decisions. A message does not count."""
+        if self.throws:
+            return 1
+        kinds = (part.type for part in self.parts() if part.type != "parenthesized_expression")
+        return sum(kind.endswith(_LOGIC) for kind in kinds)
+
 
 class Units:
     """Finds the handwritten production code at a place. Each file is read on first use."""
@@ -63,6 +76,11 @@ class Units:
             file = self.sources[path]
             self._statements[path] = _statements(file) if file.role == "main" else {}
         return self._statements[path]
+
+    def lines_of(self, unit: Unit) -> range:
+        """From its first statement to its last."""
+        lines = [line for line, statement in self.statements(unit.path).items() if statement.unit == unit]
+        return range(min(lines, default=unit.line), max(lines, default=unit.line) + 1)
 
     def statement_at(self, place: Place) -> Statement | None:
         return self.statements(place.path).get(place.line)

@@ -55,22 +55,20 @@ public final class Steps {
 
   public static synchronized void enter(int method, boolean initializer) {
     Calls calls = CALLS.get();
-    int caller = calls.line();
     calls.push(method, initializer);
-    if (Slots.inTest(method) || calls.initializing()) {
-      return;
+    if (!Slots.inTest(method) && !calls.initializing()) {
+      current.depths.merge(method, calls.productionDepth(), Math::min);
     }
-    // Back from one of its own methods, a test goes on in the middle of a line.
-    if (calls.productionDepth() == 1 && caller >= 0 && caller != current.line) {
-      advance(caller);
-    }
-    current.depths.merge(method, calls.productionDepth(), Math::min);
   }
 
   public static synchronized void exit(int method) {
     Calls calls = CALLS.get();
     calls.returnTo(method);
     calls.pop();
+    // Back from one of its own methods, a test goes on in the middle of a line.
+    if (Slots.inTest(method) && calls.productionDepth() == 0 && calls.line() >= 0) {
+      advance(calls.line());
+    }
   }
 
   public static synchronized void line(int method, int line) {
@@ -125,7 +123,7 @@ public final class Steps {
     if (!current.lines.isEmpty()) {
       IDLE.clear();
       STEPS.add(current);
-    } else if (IDLE.add(current.line)) {
+    } else if (IDLE.add(current.checked ? ~current.line : current.line)) {
       STEPS.add(current);
     }
     if (STEPS.size() > KEPT) {
