@@ -1,7 +1,7 @@
 """The places in a method's source at which a trace records a step."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -69,24 +69,32 @@ class Site:
         return node is not None and node.start_byte <= self.parts[0].start_byte < node.end_byte
 
     def nodes(self) -> Iterator[Node]:
-        """Its own syntax, without the lambdas, classes and switch arms inside it."""
-        waiting = list(reversed(self.parts))
-        while waiting:
-            node = waiting.pop()
-            yield node
-            if node.type not in ("lambda_expression", "switch_block", *_TYPE_BODIES):
-                waiting += reversed(node.named_children)
+        return _own_nodes(self.parts)
 
     @cached_property
     def reads(self) -> tuple[str, ...]:
-        """The variables and chains of fields that it reads, as written."""
-        found = (node for node in self.nodes() if node.type in ("identifier", "field_access") and _is_read(node))
-        return tuple(dict.fromkeys(map(text_of, found)))
+        return names_read(self.parts)
 
     @cached_property
     def writes(self) -> tuple[str, ...]:
         """What it assigns, as written."""
         return tuple(dict.fromkeys(text_of(target) for node in self.nodes() if (target := _target(node))))
+
+
+def _own_nodes(parts: Sequence[Node]) -> Iterator[Node]:
+    """Their syntax, without the lambdas, classes and switch arms inside them."""
+    waiting = list(reversed(parts))
+    while waiting:
+        node = waiting.pop()
+        yield node
+        if node.type not in ("lambda_expression", "switch_block", *_TYPE_BODIES):
+            waiting += reversed(node.named_children)
+
+
+def names_read(parts: Sequence[Node]) -> tuple[str, ...]:
+    """The variables and chains of fields that some code reads, as written."""
+    found = (node for node in _own_nodes(parts) if node.type in ("identifier", "field_access") and _is_read(node))
+    return tuple(dict.fromkeys(map(text_of, found)))
 
 
 def _target(node: Node) -> Node | None:

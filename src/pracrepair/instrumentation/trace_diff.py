@@ -12,7 +12,8 @@ from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation, Step, Trace, same_method
 from pracrepair.instrumentation.tracer import Tracer
 from pracrepair.instrumentation.values import Value, differences, look_up
-from pracrepair.project.syntax import Method, text_of
+from pracrepair.project.patching import changed_methods
+from pracrepair.project.syntax import Method
 from pracrepair.records import Changes
 
 MOST_LINES = 28
@@ -31,7 +32,10 @@ class Difference:
 
 def describe_trace_diff(tracer: Tracer, test: str, changes: Changes, methods: Sequence[Method] = ()) -> str:
     """How the test's run through the changed methods, and through `methods`, differs with the patch."""
-    chosen = [*changed_methods(tracer, changes), *methods]
+    original = tracer.sources()
+    undoing = {path: original[path].data for path in changes.keys() & original.files.keys()}
+    # What undoing the patch would change includes the methods that it adds.
+    chosen = [*changed_methods(original, changes), *changed_methods(tracer.sources(changes), undoing), *methods]
     if not chosen:
         return "No trace diff: the patch changes no method that can be traced."
     try:
@@ -42,19 +46,6 @@ def describe_trace_diff(tracer: Tracer, test: str, changes: Changes, methods: Se
     except (BadReference, EditRejected) as refusal:
         return f"No trace diff. {refusal}"
     return describe_difference(old, new) if old and new else f"No trace diff: {text.short_name(test)} did not run."
-
-
-def changed_methods(tracer: Tracer, changes: Changes) -> list[Method]:
-    """The methods whose code a patch changes, adds or removes."""
-    versions = tracer.sources(), tracer.sources(changes)
-    found: dict[tuple[str, str], Method] = {}
-    for path in changes:
-        old, new = (sources[path].outline.methods if path in sources.files else [] for sources in versions)
-        for methods, others in ((old, new), (new, old)):
-            for method in methods:
-                if not any(same_method(o, method) and text_of(o.node) == text_of(method.node) for o in others):
-                    found.setdefault((method.owner, method.signature), method)
-    return list(found.values())
 
 
 def distance(old: Trace, new: Trace) -> int:
@@ -98,8 +89,7 @@ def _unreached(old: Trace, new: Trace) -> list[str]:
 def _body(differing: Sequence[tuple[Invocation, Sequence[Difference]]]) -> Iterator[str]:
     told: dict[object, int] = {}
     for invocation, found in differing:
-        name = str(invocation.method).partition("(")[0]
-        heading = f"{name}({text.arguments(invocation, 40)}) invocation {invocation.number}"
+        heading = f"{text.call(invocation)} invocation {invocation.number}"
         shape = invocation.method, *((difference.mark, difference.site) for difference in found)
         if len(found) > 2 and told.setdefault(shape, invocation.number) != invocation.number:
             yield f"{heading}: differs at the same steps as invocation {told[shape]}"
@@ -133,10 +123,10 @@ def _compare(old: Trace, new: Trace) -> list[tuple[Invocation, list[Difference]]
     for method in methods:
         old_sites, new_sites = ([s for m in t.sites if same_method(m, method) for s in t.sites[m]] for t in (old, new))
         origins = pair_sites(old_sites, new_sites)
-        starts = ([i for i in trace.of(method) if not trace.gap or i.order < trace.gap] for trace in (old, new))
+        starts = (trace.before_gap(trace.of(method)) for trace in (old, new))
         for one, other in pair_invocations(*starts):
             if one and other:
-                compared.append((other, list(_invocations(one, other, origins, old.gap, new.gap))))
+                compared.append((other, list(_invocations(one, other, origins, old, new))))
             elif (only := one or other) and not (new.gap if one else old.gap):
                 words = f"{'no longer' if one else 'newly'} called; it {text.result_of(only, 60)}"
                 compared.append((only, [Difference("-" if one else "+", None, words)]))
@@ -144,11 +134,11 @@ def _compare(old: Trace, new: Trace) -> list[tuple[Invocation, list[Difference]]
 
 
 def _invocations(
-    old: Invocation, new: Invocation, origins: Mapping[Site, Site], old_gap: int | None, new_gap: int | None
+    old: Invocation, new: Invocation, origins: Mapping[Site, Site], old_run: Trace, new_run: Trace
 ) -> Iterator[Difference]:
-    old_steps, new_steps = ([s for s in i.steps if not g or s.order < g] for i, g in ((old, old_gap), (new, new_gap)))
+    old_steps, new_steps = old_run.before_gap(old.steps), new_run.before_gap(new.steps)
     pairs = align(old_steps, new_steps, origins)
-    cut_short = any(gap and (i.ended is None or i.ended > gap) for i, gap in ((old, old_gap), (new, new_gap)))
+    cut_short = any(gap and (i.ended is None or i.ended > gap) for i, gap in ((old, old_run.gap), (new, new_run.gap)))
     while cut_short and pairs and None in pairs[-1]:
         pairs.pop()
     rounds = {s: r for steps in (old_steps, new_steps) for s, r in zip(steps, rounds_of(steps), strict=True)}
@@ -161,8 +151,7 @@ def _invocations(
         place = text.statement(step.site)
         if one and other and wording(one.site) != wording(other.site):
             place += f" (was {text.shorten(one.site.text, 60)})"
-        if rounds[step]:
-            place += f" [round {'.'.join(str(number + 1) for number in rounds[step])}]"
+        place += text.round_tag(rounds[step])
         if one and other:
             yield from _steps(one, other, place)
         else:

@@ -60,7 +60,9 @@ class _Positions:
 
     def __getitem__(self, byte: int) -> int:
         line = bisect_right(self._starts, byte)
-        column = len(self._data[self._starts[line - 1] : byte].decode().encode("utf-16-le")) // 2 + 1
+        # Called through its API, javac counts UTF-16 units and has a tab stop every eight.
+        before = re.sub("[^\0-\uffff]", "  ", self._data[self._starts[line - 1] : byte].decode())
+        column = len(before.expandtabs(8)) + 1
         return line * _COLUMNS + column if column < _COLUMNS else -1
 
 

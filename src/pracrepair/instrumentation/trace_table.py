@@ -1,6 +1,8 @@
 """What one test did in the traced methods."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.values import State, Value
@@ -48,6 +50,9 @@ class Invocation:
     thrown: Value | None = None
 
 
+Event = TypeVar("Event", Step, Invocation)
+
+
 @dataclass(eq=False)
 class Trace:
     test: str
@@ -71,6 +76,9 @@ class Trace:
     def of(self, method: Method) -> list[Invocation]:
         """The invocations of a method of either version, with those of its lambdas."""
         return [invocation for invocation in self.invocations if same_method(invocation.method, method)]
+
+    def before_gap(self, events: Iterable[Event]) -> list[Event]:
+        return [event for event in events if not self.gap or event.order < self.gap]
 
     def at(self, path: str, line: int) -> list[Step]:
         """The executions of the statements that begin on a line."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation, Step, Trace
 from pracrepair.instrumentation.values import State, Value, differences, look_up
+from pracrepair.project.syntax import Method
 from pracrepair.records import TestResult
 
 VALUE_WIDTH = 90
@@ -25,6 +26,19 @@ def some(phrases: Sequence[str], most: int) -> str:
 def short_name(test: str) -> str:
     owner, mark, name = test.partition("#")
     return owner.rpartition(".")[2] + mark + name
+
+
+def method_name(method: Method) -> str:
+    return str(method).partition("(")[0]
+
+
+def call(invocation: Invocation, width: int = 40) -> str:
+    name = ("lambda in " if invocation.is_lambda else "") + method_name(invocation.method)
+    return f"{name}({arguments(invocation, width)})"
+
+
+def round_tag(rounds: Sequence[int]) -> str:
+    return f" [round {'.'.join(str(number + 1) for number in rounds)}]" if rounds else ""
 
 
 def run_name(trace: Trace) -> str:
@@ -58,7 +72,7 @@ def changes(before: State, after: State) -> list[tuple[str, Value]]:
     for name, value in after.items():
         if name in before:
             found += [(part, now) for part, _, now in differences(name, before[name], value)]
-        elif value.known or "masked" in value.encoded:
+        elif value.known or value.is_masked:
             found.append((name, value))
     return found
 

@@ -3,6 +3,7 @@
 import logging
 import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,7 +97,14 @@ class Tracer:
         sources = self.sources(changes)
         settings = {"events": str(_CALL_EVENTS), "depth": "1", "case": ""}
         settings["called"] = " ".join(name.replace(".", "/") for file in sources for name in _top_level_classes(file))
-        return self._traces(_Request([test], Plan([]), changes or {}, timeout, settings), sources)
+        traces = self._traces(_Request([test], Plan([]), changes or {}, timeout, settings), sources)
+        for trace in traces.values():
+            # Here the agent cannot know whose a lambda is, and so could not number it with its method.
+            counts: Counter[Method] = Counter()
+            for invocation in trace.before_gap(trace.invocations):
+                counts[invocation.method] += 1
+                invocation.number = counts[invocation.method]
+        return traces
 
     def sources(self, changes: Changes | None = None) -> Sources:
         """The files of one version that may be traced."""
@@ -133,9 +141,10 @@ class Tracer:
         return traces
 
     def _run(self, request: _Request, settings: dict[str, str], folder: Path) -> None:
-        self.project.baseline()  # The build's own run of the tests must be over: it uses the same folder.
+        # This also waits for the build's own run of the tests, which uses the same folder.
+        unlinkable = _linkage_failures(self.project.baseline())
         names = sorted({str(scope.method) for scope in request.plan.scopes})
-        log.info("Tracing %s in %d test(s)", ", ".join(names[:3]) or "the calls", len(request.tests))
+        log.debug("Tracing %s in %d test(s)", ", ".join(names[:3]) or "the calls", len(request.tests))
         overlay, ranges = self._compile(request)
         events = folder / "events"
         for level in _LEVELS:
@@ -146,7 +155,7 @@ class Tracer:
                 self.project, request.tests, overlay=overlay, jvm_args=arguments, timeout=request.timeout
             )
             # Our own invalid bytecode must never be taken for the bug.
-            if not any(_LINKAGE_ERRORS.search(result.exception + result.stack) for result in report.failures):
+            if _linkage_failures(report) <= unlinkable:
                 break
         if report.results and not AgentLog.read(events).loaded:
             said = report.results[0].message[:1000]
@@ -252,6 +261,10 @@ def counterpart(sources: Sources, method: Method) -> Method | None:
     methods = sources[method.path].outline.methods if method.path in sources.files else []
     named = [other for other in methods if (other.owner, other.name) == (method.owner, method.name)]
     return next((other for other in named if same_method(other, method)), named[0] if len(named) == 1 else None)
+
+
+def _linkage_failures(report: TestReport) -> set[str]:
+    return {result.id for result in report.failures if _LINKAGE_ERRORS.search(result.exception + result.stack)}
 
 
 def _top_level_classes(file: SourceFile) -> list[str]:

@@ -37,6 +37,15 @@ class Value:
         return bool(self.type)
 
     @property
+    def is_masked(self) -> bool:
+        return bool(self._data["k"] == "masked")
+
+    @property
+    def is_object(self) -> bool:
+        """Whether it is shown by its fields."""
+        return bool(self._data["k"] == "object")
+
+    @property
     def is_null(self) -> bool:
         return self.encoded == "null"
 

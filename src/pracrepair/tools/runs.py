@@ -1,6 +1,5 @@
 """The runs that the dynamic tools look into, and how a tool's arguments select one."""
 
-import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pracrepair.errors import BadReference
+from pracrepair.errors import BadReference, UsageError
 from pracrepair.instrumentation import trace_text as text
 from pracrepair.instrumentation.coverage import Coverage
 from pracrepair.instrumentation.sites import Site
@@ -17,6 +16,7 @@ from pracrepair.instrumentation.trace_table import Invocation, Step, Trace
 from pracrepair.instrumentation.tracer import Tracer
 from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Method
+from pracrepair.project.test_names import select_tests
 from pracrepair.records import Changes
 
 Version = Literal["original", "patched"]
@@ -46,21 +46,26 @@ class Runs:
         return self.patched if self.patched and version == "patched" else {}
 
     def test(self, name: str | None) -> str:
-        """The one test whose identifier ends with `name`, looked for among the targets first."""
+        """The one test meant. Of several that fit the name, a target is preferred."""
         if not name and self.targets:
             return self.targets[0]
-        wanted = (name or "").strip().replace("::", "#").removesuffix("()").replace("#", ".")
-        known = list(dict.fromkeys(result.id for result in self.tracer.project.baseline().results))
-        for tests in (self.targets, known):
-            matches = [test for test in tests if f".{test.replace('#', '.')}".endswith(f".{wanted}")]
-            if len(matches) == 1:
-                return matches[0]
-            if matches:
-                raise BadReference(f"The test {name} is ambiguous. Choose from {text.some(matches, 8)}.")
-        close = difflib.get_close_matches(name or "", [text.short_name(test) for test in known], n=2)
-        choices = list(dict.fromkeys([*map(text.short_name, self.targets), *close])) or known
-        said = f"There is no test {name}" if name else "No test fails"
-        raise BadReference(f"{said}. Name one as Class#method, such as {text.some(choices, 8)}.")
+        if not name:
+            raise BadReference("No test fails. Name the test to look into, as Class#method.")
+        if name in self.targets:
+            return name
+        try:
+            matches = select_tests([name], self.tracer.project.baseline())
+        except UsageError as error:
+            failing = text.some([text.short_name(target) for target in self.targets], 8) or "none"
+            raise BadReference(f"{error} Failing: {failing}.") from None
+        matches = [test for test in matches if test in self.targets] or matches
+        if len(matches) > 1:
+            raise BadReference(f"{name} is several tests. Choose from {text.some(matches, 8)}.")
+        return matches[0]
+
+    def calls(self, test: str | None, version: Version) -> Trace:
+        name = self.test(test)
+        return ran(self.tracer.trace_calls(name, self.changes(version)), name)
 
     def view(self, method: str, test: str | None, version: Version, line: int | None = None) -> "View":
         changes = self.changes(version)
@@ -116,9 +121,9 @@ class View:
         lines = _ranges([site.line for site in sites]) or "none"
         raise BadReference(f"{self.method} has no statement at line {line}. Its statements begin at lines {lines}.")
 
-    def steps_at(self, line: int, invocation: int | None) -> list[Step]:
+    def steps_at(self, line: int, invocation: int | None, only: Site | None = None) -> list[Step]:
         """At least one."""
-        sites = self.sites_at(line)
+        sites = [only] if only else self.sites_at(line)
         steps = [step for chosen in self.chosen(invocation) for step in chosen.steps]
         if found := sorted((step for step in steps if step.site in sites), key=lambda step: step.order):
             return found
@@ -129,9 +134,11 @@ class View:
         advice = f"It runs in invocation {others}" if others else f"The lines that run are {lines}"
         raise BadReference(f"Line {line} does not run{f' in invocation {invocation}' if invocation else ''}. {advice}.")
 
-    def step_at(self, line: int, invocation: int | None, occurrence: int | None) -> tuple[Step, str]:
+    def step_at(
+        self, line: int, invocation: int | None, occurrence: int | None, only: Site | None = None
+    ) -> tuple[Step, str]:
         """The step meant, and the words that say which it is."""
-        steps = self.steps_at(line, invocation)
+        steps = self.steps_at(line, invocation, only)
         if occurrence and occurrence > len(steps):
             raise BadReference(
                 f"There is no occurrence {occurrence}: line {line} runs {text.count(len(steps), 'time')}."

@@ -1,8 +1,6 @@
 """The three tools that read a trace."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -11,18 +9,17 @@ from pracrepair.errors import BadReference
 from pracrepair.instrumentation import trace_text as text
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation
-from pracrepair.instrumentation.values import Value, differences, look_up
+from pracrepair.instrumentation.values import Value, look_up
 from pracrepair.tools.definition import MethodName, Page, Tool
-from pracrepair.tools.execution_path import path_rows, step_row
-from pracrepair.tools.paging import LINE_CHARACTERS, paged
+from pracrepair.tools.paging import paged
 from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View
+from pracrepair.tools.trace_rows import ROW_WIDTH, history_rows, path_rows, step_row
 
 __all__ = ["TRACE_TOOLS", "Runs"]
 
 _ROWS_FOR_ALL = 50
 """Up to this many rows, the paths of all invocations are shown at once."""
 _LISTED_INVOCATIONS = 8
-_WIDTH = LINE_CHARACTERS - 100
 
 Variable = Annotated[str, Field(description="A local or field, or a part of one: node.next.size, buf[3], list.size()")]
 
@@ -87,19 +84,14 @@ def get_runtime_values(
     histories = [(one.number, list(_history(one, variable, sites))) for one in view.chosen(invocation)]
     if histories and not any(history for _, history in histories):
         raise _unknown_variable(view, variable, line)
-    rows: list[str] = []
-    for history, run in groupby(histories, lambda entry: entry[1]):
-        numbers = [number for number, _ in run]
-        label = f"Invocation {numbers[0]}" if len(numbers) == 1 else f"Invocations {numbers[0]}-{numbers[-1]}"
-        rows += _history_rows(label, variable, history, with_places=not line) if history else []
+    rows = history_rows(variable, histories)
     return paged(view.heading(f"; {variable}{f' after line {line}' if line else ''}"), rows, page)
 
 
 def _history(invocation: Invocation, variable: str, sites: Sequence[Site] | None) -> Iterator[tuple[str, Value | None]]:
-    """Each place with the value it left. No value stands for dropped steps."""
     if variable == "return":
         if result := invocation.returned or invocation.thrown:
-            yield "returned" if invocation.returned else "thrown", result
+            yield "" if invocation.returned else "thrown", result
         return
     last = look_up(invocation.arguments, variable)
     if last and not sites:
@@ -113,34 +105,6 @@ def _history(invocation: Invocation, variable: str, sites: Sequence[Site] | None
         elif not sites and value and (value != last or variable in step.site.writes):
             yield f"line {step.site.line}", value
         last = value
-
-
-def _history_rows(
-    label: str, variable: str, history: Sequence[tuple[str, Value | None]], *, with_places: bool
-) -> Iterator[str]:
-    if all(not value or value.is_plain or not value.known for _, value in history):
-        pieces = []
-        for place, run in groupby(history, lambda entry: entry[0]):
-            values = " ".join(_folded([str(value) if value else "[steps dropped]" for _, value in run]))
-            pieces.append(f"{values} ({place})" if place and with_places else values)
-        yield from textwrap.wrap(
-            f"{label}: {', '.join(pieces)}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False
-        )
-        return
-    yield f"{label}:"
-    for (_, earlier), (place, value) in pairwise([("", None), *history]):
-        parts = [(name, now) for name, _, now in differences(variable, earlier, value)] if earlier and value else []
-        if earlier == value:
-            said = "unchanged"
-        else:
-            said = text.listing(parts, width=200) if parts else value.show(_WIDTH) if value else "[steps dropped]"
-        yield f"  {place}: {said}" if place else f"  {said}"
-
-
-def _folded(values: Sequence[str]) -> Iterator[str]:
-    for value, run in groupby(values):
-        times = len(list(run))
-        yield from [f"{value} x{times}"] if times > 3 else [value] * times
 
 
 def _unknown_variable(view: View, variable: str, line: int | None) -> BadReference:
@@ -175,7 +139,7 @@ def get_state_at_statement(
     values = [(name, value) for name, value in step.before.items() if name != "this"]
     if holder := step.before.get("this"):
         values += [(f"this.{name}", value) for name, value in holder.parts]
-    rows = [f"{name} = {value.show(_WIDTH)}" for name, value in values] or ["no variables"]
+    rows = [f"{name} = {value.show(ROW_WIDTH)}" for name, value in values] or ["no variables"]
     return paged(f"{view.heading()}\n{step_row(step)}\nBefore it ({which}):", rows, page)
 
 

@@ -56,6 +56,7 @@ public class Forms {
         if (rounds++ > 2) {
           break outer;
         }
+        sum++; // Without it, plain javac would merge the break into the jump before it.
         break;
       }
     }
@@ -122,7 +123,7 @@ public class Forms {
       default ->
         score += 200;
     }
-    int bonus = switch (colour) {
+    int bonus = switch (colour) { // stop
       case RED ->
         score + 1;
       case GREEN -> {
@@ -145,7 +146,7 @@ public class Forms {
         return state;
       }
       state = 1;
-    } catch (IllegalStateException | IllegalArgumentException problem) {
+    } catch (IllegalStateException | IllegalArgumentException problem) { // stop
       state = 2;
     } finally {
       total += state;
@@ -164,13 +165,13 @@ public class Forms {
 
   static int resources(boolean fail) {
     int reached = 0;
-    try (Resource first = new Resource();
+    try (Resource first = new Resource(); // stop
         Resource second = new Resource()) {
       reached = 1;
       if (fail) {
         throw new IllegalStateException("inside");
       }
-    } catch (IllegalStateException problem) {
+    } catch (IllegalStateException problem) { // stop
       reached = 2;
     }
     return reached;
@@ -199,7 +200,7 @@ public class Forms {
   static class Parent {
     final int size;
 
-    Parent(int size) {
+    Parent(int size) { // stop
       this.size = size;
     }
   }
@@ -219,7 +220,7 @@ public class Forms {
   }
 
   record Point(int x, int y) {
-    Point {
+    Point { // stop
       if (x < 0) {
         x = 0;
       }

@@ -19,12 +19,12 @@ public class Recent {
   }
 
   static int area(Shape shape) {
-    int area = switch (shape) {
-      case Circle circle ->
+    int area = switch (shape) { // stop
+      case Circle circle -> // stop
         3 * circle.radius() * circle.radius();
-      case Box(int width, int height) when width == height ->
+      case Box(int width, int height) when width == height -> // stop
         width * width;
-      case Box(int width, int height) ->
+      case Box(int width, int height) -> // stop
         width * height;
     };
     return area;
@@ -33,9 +33,9 @@ public class Recent {
   static int describe(Object thing) {
     int size = 0;
     switch (thing) {
-      case null ->
+      case null -> // stop
         size = -1;
-      case String text when text.length() > 3 ->
+      case String text when text.length() > 3 -> // stop
         size = text.length();
       default ->
         size = 1;
@@ -47,7 +47,7 @@ public class Recent {
   }
 
   static class Base {
-    Base(int size) {}
+    Base(int size) {} // stop
   }
 
   static class Checked extends Base {
