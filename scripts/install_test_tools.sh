@@ -1,5 +1,6 @@
 #!/bin/sh
 # Installs what the slow tests need into .cache/test-tools, from conda-forge. Needs micromamba.
+# Chromium alone comes from the system's packages.
 # A tool that is there already is left alone. Tests that need a missing tool are skipped.
 set -eu
 
@@ -20,9 +21,20 @@ install jdk8 "openjdk=8"
 install gradle --no-deps "gradle=9"
 install gradle7 --no-deps "gradle=7"
 install maven --no-deps "maven=3.9"
+install actionlint actionlint
+install llama llama.cpp
 if [ "$(uname)" = Linux ]; then
     install bubblewrap bubblewrap
 fi
 if ! grep -qs '^JAVA_VERSION="25' /usr/lib/jvm/*/release; then
     install jdk25 "openjdk=25"
+fi
+
+if ! command -v chromium >/dev/null && command -v apt-get >/dev/null; then
+    if [ "$(id -u)" = 0 ]; then
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium
+    else
+        echo "For the browser tests, run: sudo apt-get install chromium" >&2
+    fi
 fi

@@ -104,9 +104,12 @@ def test_maven_3_9_on_jdk_8_with_gbk_sources_under_the_c_locale(tmp_path, monkey
         return {path: source.encode("gbk") for path, source in price(f'"{text}".length()').items()}
 
     put_on_path(monkeypatch, "maven")
+    origin = maven_project(tmp_path, cost("价") | price_test(), release=8, encoding="GBK")
+    # The default JDK does the downloading: an old one may lack the certificate of a mirror.
+    with Project.open(origin, with_tests=True) as project:
+        project.baseline()
     monkeypatch.setenv("JAVA_HOME", str(jdk_home(8)))
     monkeypatch.setenv("LC_ALL", "C")
-    origin = maven_project(tmp_path, cost("价") | price_test(), release=8, encoding="GBK")
     with Project.open(origin, with_tests=True) as project:
         assert project.layout.modules[0].jdk == jdk_home(8)
         assert statuses(project.baseline()) == FAILING
