@@ -11,6 +11,7 @@ from pracrepair.patterns.candidates import Statement
 from pracrepair.patterns.evidence import Weighed
 from pracrepair.patterns.patches import Patch, names_near
 from pracrepair.patterns.places import Place
+from pracrepair.patterns.preference import suspicion
 from pracrepair.patterns.progress import Progress, progress, symptoms
 from pracrepair.patterns.twins import twins
 from pracrepair.project.sources import Sources
@@ -71,6 +72,9 @@ class Agenda:
         self._hangs: Counter[Statement] = Counter()
         self._bases: Counter[Hashable] = Counter()
         self._promising: set[Statement] = set()
+        self._partial: dict[frozenset[str], Patch] = {}
+        """The first patch to mend each set of targets."""
+        self._solved = False
 
     def add(self, weighed: Sequence[Weighed]) -> None:
         """Takes the edits for more places, cheapest first."""
@@ -103,14 +107,21 @@ class Agenda:
             self._release_kin(newest, verdict, mends_targets)
             if mends_targets:
                 self._favour(newest.candidate.statement)
-        if verdict.outcome == "plausible" or not moved or len(patch.parts) >= _MOST_EDITS:
+        if verdict.outcome == "plausible":
+            # A longer patch would not be preferred to this one.
+            self._sequels = self._sequels if len(patch.parts) > 1 else _Queue()
+            self._solved = True
+        if self._solved or not moved or len(patch.parts) >= _MOST_EDITS:
             return
         # A patch that breaks other tests is more often wrong than half right.
         clear = moved == Progress.CLEAR and not mends_targets
+        if verdict.mended and not mends_targets:
+            self._sequels.add(iter(self._unions(attempt, verdict)))
         self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else 2))
         self._bases[symptoms(verdict)] += 1
         if self._bases[symptoms(verdict)] <= _BASES_A_SYMPTOM and (clear or len(patch.parts) == 1):
-            self._sequels.add(self._building_on(attempt, verdict, 0 if clear else 3 if mends_targets else 1.5))
+            doubt = suspicion(patch) / 2 + (0 if clear else 3 if mends_targets else 1.5)
+            self._sequels.add(self._building_on(attempt, verdict, doubt, anywhere=clear))
 
     def cost_of(self, entry: Weighed) -> float:
         return entry.cost + self._place_cost(entry.candidate.statement)
@@ -131,8 +142,9 @@ class Agenda:
         if not waiting:
             return
         if mends_targets:
-            self._schedule(waiting[:12], -self._place_cost(entry.candidate.statement) - 1.5)
-            self._schedule(waiting[12:], 1)
+            soon = 3 if verdict.outcome == "plausible" else 12
+            self._schedule(waiting[:soon], -self._place_cost(entry.candidate.statement) - 1.5)
+            self._schedule(waiting[soon:], 2)
             waiting.clear()
         else:
             self._schedule([waiting.pop(0)], 0 if verdict.outcome == "compilation" else 3)
@@ -145,14 +157,22 @@ class Agenda:
             leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.kin, ()))]
             self._schedule(leaders[:60], -self._place_cost(statement) / 2 - 1)
 
+    def _unions(self, attempt: Attempt, verdict: Verdict) -> list[Attempt]:
+        """With each earlier patch that mends other targets."""
+        mended = frozenset(verdict.mended)
+        others = (patch for targets, patch in self._partial.items() if targets - mended and mended - targets)
+        unions = [Attempt(both, -3, verdict) for other in others if (both := other.plus(*attempt.patch.parts))]
+        self._partial.setdefault(mended, attempt.patch)
+        return unions
+
     def _at_like_places(self, base: Attempt, verdict: Verdict, extra: float) -> Iterator[Attempt]:
         newest = base.patch.parts[-1].candidate
-        others = [Weighed(twin, 0) for twin in twins(self._sources[newest.statement.path].text, newest)]
+        others = [Weighed(twin, 0, repeated=True) for twin in twins(self._sources[newest.statement.path].text, newest)]
         for index, more in enumerate([others, *([twin] for twin in others[:3])]):
             if more and (patch := base.patch.plus(*more)):
                 yield Attempt(patch, base.cost / 2 + extra + index - 2, verdict)
 
-    def _building_on(self, base: Attempt, verdict: Verdict, extra: float) -> Iterator[Attempt]:
+    def _building_on(self, base: Attempt, verdict: Verdict, extra: float, *, anywhere: bool) -> Iterator[Attempt]:
         """Second edits: in the same method, and about the same names, before others."""
         first = base.patch.parts[-1].candidate
         names = names_near(self._sources, first)
@@ -163,8 +183,8 @@ class Agenda:
             if (second.statement.path, second.statement.method) == (first.statement.path, first.statement.method):
                 if second.cost < 3:
                     priced.append((second.cost + (0 if names & names_near(self._sources, second) else 1.5), entry))
-            elif not extra and second.cost < 2:
-                priced.append((second.cost + 1 + self._place_cost(second.statement), entry))
+            elif anywhere and second.cost < 2:
+                priced.append((second.cost + 1.5 + self._place_cost(second.statement), entry))
         for index, (cost, entry) in enumerate(heapq.nsmallest(_SEQUELS, priced, key=lambda pair: pair[0])):
             if patch := base.patch.plus(entry):
                 yield Attempt(patch, base.cost / 2 + extra + cost + index / 100, verdict)

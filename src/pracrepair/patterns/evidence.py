@@ -22,6 +22,8 @@ class Weighed:
     """The share of the passing runs' states in which it makes a difference, if any were seen."""
     idle: bool = False
     """It makes no difference to the failing runs, and so can help only after another edit."""
+    repeated: bool = False
+    """It is another edit's copy at a like place."""
 
 
 def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) -> list[Weighed]:
@@ -52,5 +54,7 @@ def _weigh(candidate: Candidate, seen: Sightings | None) -> Weighed:
     if passing := seen.passing.triggering(candidate):
         disturbs = (passing[0] | passing[1]).bit_count() / seen.passing.count
         cost += 0.2 + 1.5 * disturbs if disturbs else -1
+        # An added clause that is the same in every run separates nothing: it only switches a branch off.
+        cost += 1.5 if len(candidate.trigger) > 1 and seen.passing.always(*candidate.trigger[-1]) else 0
     kin = (candidate.statement, candidate.effect, failing) if candidate.effect else None
     return Weighed(candidate, cost, kin, disturbs)

@@ -26,7 +26,7 @@ def places_of(
         for position, (line, score) in enumerate(scores.items(), 1):
             # Lines with one score share the middle of the positions that they fill.
             tied = [index for index, other in enumerate(scores.values(), 1) if other == score]
-            cost = math.log(rank) + 0.5 * math.log((position + tied[0] + tied[-1]) / 3)
+            cost = 0.8 * math.log(rank) + 0.65 * math.log((position + tied[0] + tied[-1]) / 3)
             costs.setdefault((suspect.path, line), cost)
     return dict(sorted(costs.items(), key=lambda item: item[1]))
 

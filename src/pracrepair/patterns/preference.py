@@ -20,15 +20,25 @@ _EVENTS = 1000
 _NARROW = re.compile(r"[=!]= (?!0\b)-?\d|\.equals\(\"|\"\.equals\(")
 
 
+_SUSPICION = {
+    "deletion": 1.8,
+    "variable": 1.2,
+    "literal": 1.0,
+    "expression": 1.0,
+    "method": 0.6,
+    "bound": 0.6,
+    "guard": 0.5,
+}
+"""Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little for it."""
+
+
 def suspicion(patch: Patch) -> float:
-    """How much a patch looks like a way round the tests: it removes behaviour, or singles out one value."""
+    """How much a patch looks like a way round the tests, and not a repair."""
     total = 0.0
-    for part in patch.parts:
-        candidate = part.candidate
+    for candidate in (part.candidate for part in patch.parts if not part.repeated):
         written = " ".join(text for _, _, text in candidate.spans)
-        total += 1.5 * (candidate.family == "deletion")
-        total += 0.7 * (candidate.family in ("guard", "condition") and bool(_NARROW.search(written)))
-        total += 0.5 * (candidate.family in ("guard", "variable", "bound", "expression"))
+        singles_out_a_value = candidate.family in ("guard", "condition") and _NARROW.search(written)
+        total += _SUSPICION.get(candidate.family, 0) + (0.7 if singles_out_a_value else 0)
     return total
 
 

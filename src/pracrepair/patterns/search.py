@@ -23,11 +23,11 @@ from pracrepair.validation.validator import Validator
 
 log = logging.getLogger(__name__)
 
-_WAVES = ((0, 20), (150, 50), (600, 120), (1500, 250), (3000, 500))
+_WAVES = ((0, 25), (80, 75), (400, 150), (1200, 250), (3000, 500))
 """After so many tries, edits are listed for so many more places. Listing takes as long as some dozens of tries."""
-_FURTHER_TRIES = 25
-_FURTHER_TRIES_IF_DOUBTFUL = 400
-_CONVINCING = 1.5
+_FURTHER_TRIES = 20
+_FURTHER_TRIES_IF_DOUBTFUL = 250
+_CONVINCING = 2.0
 """The cost below which a plausible patch ends the search soon."""
 _MOST_PLAUSIBLE = 12
 _REPORT_SECONDS = 15
@@ -147,7 +147,8 @@ class _Search:
 
     def _keep(self, patch: Patch) -> None:
         log.info("Try %d passes. %s", self.tried, explain(patch))
-        cost = suspicion(patch) + sum((part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts)
+        costs = [(part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts if not part.repeated]
+        cost = suspicion(patch) + max(costs) + (len(costs) - 1)
         self.plausible[patch] = cost
         further = _FURTHER_TRIES if cost < _CONVINCING else _FURTHER_TRIES_IF_DOUBTFUL
         self._last_try = min(self._last_try, self.tried + further)

@@ -23,7 +23,7 @@ from pracrepair.records import Changes, Edit, TestReport
 log = logging.getLogger(__name__)
 
 _WATCH = Path(__file__).parent / "watch" / "Watch.java"
-_CHARACTERS_A_METHOD = 60_000
+_CHARACTERS_A_METHOD = 55_000
 """Of watched source. It compiles to well under the 64 KB that a method may have."""
 _COMPILATIONS = 5
 _MARK = re.compile(r"/\*(\d+):(\d+)\*/")
@@ -45,6 +45,9 @@ class Visits:
         for key in zip(conditions, row, strict=False):
             self.values[key] |= 1 << self.count
         self.count += 1
+
+    def always(self, condition: int, value: bool) -> bool:
+        return self.values.get((condition, "1" if value else "0"), 0).bit_count() == self.count
 
     def triggering(self, candidate: Candidate) -> tuple[int, int] | None:
         """The visits at which the trigger held, and those at which it threw. None if it was not watched."""
@@ -84,20 +87,22 @@ class Watcher:
         chosen = {statement: list(range(len(statement.watched))) for statement in batch}
         compilation = self._compile(chosen, rows)
         if not compilation:
-            return {}
+            return self._watch_halves(batch, passing, rows)
         report = self._worker.run(self._targets, compilation, Limits(self._seconds))
         failing = _read(rows, chosen)
         if _kinds_of_failure(report) != self._failures:
-            log.debug("Watching %d statements changed the failure to %s", len(batch), report.failures[:1])
-            # Some query is not as harmless as its name. Halving finds the statements that are free of it.
-            half = len(batch) // 2
-            if half < 3 or any(result.status == "timeout" for result in report.results):
-                return {}
-            return self._watch(batch[:half], passing, rows) | self._watch(batch[half:], passing, rows)
+            log.debug("Watching %d statements changed the failure", len(batch))
+            hung = any(result.status == "timeout" for result in report.results)
+            return {} if hung else self._watch_halves(batch, passing, rows)
         if passing:
             self._worker.run(passing, compilation, Limits(15))
         others = _read(rows, chosen)
         return {statement: Sightings(visits, others.get(statement, Visits())) for statement, visits in failing.items()}
+
+    def _watch_halves(self, batch: list[Statement], passing: Sequence[str], rows: Path) -> dict[Statement, Sightings]:
+        """A method grew too large, or some query is not as harmless as its name. One half may be free of that."""
+        half = len(batch) // 2
+        return self._watch(batch[:half], passing, rows) | self._watch(batch[half:], passing, rows) if half > 2 else {}
 
     def _compile(self, chosen: dict[Statement, list[int]], rows: Path) -> Compilation | None:
         """Conditions that javac refuses are taken out of `chosen`; at a second refusal, all at their statement."""
@@ -133,7 +138,7 @@ def _batches(statements: Iterable[Statement]) -> list[list[Statement]]:
     batches: defaultdict[int, list[Statement]] = defaultdict(list)
     sizes: Counter[tuple[int, str, int]] = Counter()
     for statement in statements:
-        size = sum(20 + len(condition) for condition in statement.watched)
+        size = sum(35 + len(condition) for condition in statement.watched)
         if 0 < size <= _CHARACTERS_A_METHOD:
             number = 0
             while sizes[number, statement.path, statement.method] + size > _CHARACTERS_A_METHOD:

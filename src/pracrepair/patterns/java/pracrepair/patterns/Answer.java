@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** A site as one line of JSON. Positions count code points, as Python does. */
 final class Answer {
-  private static final int MOST_OF_A_FAMILY = 250;
+  private static final int MOST_OF_A_FAMILY = 150;
 
   private final String source;
   private final boolean plain;

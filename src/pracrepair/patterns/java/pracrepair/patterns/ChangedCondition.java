@@ -36,10 +36,10 @@ final class ChangedCondition {
           site.replace(FAMILY, 0.3 + inLoop, value, code);
         }
       } else {
-        replace(site, value, 2.6 + inLoop);
+        replace(site, value, 3.2 + inLoop);
       }
       if (whole || (Expressions.isJunction(value) && parent.kind() != value.kind())) {
-        extend(site, value, whole ? 0 : 0.8);
+        extend(site, value, (whole ? 0 : 0.8) + inLoop);
       } else if (Expressions.isJunction(parent)) {
         protect(site, value);
       }
@@ -69,9 +69,12 @@ final class ChangedCondition {
         continue;
       }
       join(site, old, "&&", unusual.negated(), base + 1.2);
-      join(site, old, "&&", unusual, base + 1.7);
       join(site, old, "||", unusual, base + 1.2 + widening);
-      join(site, old, "||", unusual.negated(), base + 1.9 + widening);
+      // The other way round, a check would let through only what throws.
+      if (unusual.check().isEmpty()) {
+        join(site, old, "&&", unusual, base + 1.9);
+        join(site, old, "||", unusual.negated(), base + 2.1 + widening);
+      }
     }
   }
 

@@ -47,11 +47,20 @@ final class ChangedLiteral {
       double other = others.get(i) + 0.0;
       boolean whole = other == Math.rint(other);
       if (other != old
+          && !isNeutral(literal.parent, other)
           && Math.abs(other) < limit(literal)
           && (whole || Typing.isFloating(literal.type()))) {
         site.replace(FAMILY, 0.6 + 0.3 * i, literal, Code.word(written(literal, other)));
       }
     }
+  }
+
+  /** Nobody writes `x + 0` or `x * 1`. */
+  private static boolean isNeutral(Node operation, double operand) {
+    String operator = Expressions.operator(operation);
+    return operand == 0
+        ? operator.matches("[-+*/%]=?")
+        : operand == 1 && operator.matches("[*/]=?");
   }
 
   private static double limit(Node literal) {

@@ -66,6 +66,10 @@ final class Conditions {
     if (indexed != null && Typing.isWhole(value.type()) && Expressions.isValue(indexed)) {
       addRangeChecks(value, Term.of(indexed).size(site.typing));
     }
+    boolean measures = (handedOn && isJdkCall(parent)) || parent.is(Kind.NEW_ARRAY);
+    if (measures && Typing.isWhole(value.type()) && !Expressions.isConstant(value)) {
+      found.add(Condition.comparing(code, "<", ZERO, 0.4).as("range check"));
+    }
     if (!first && parent.is(Kind.DIVIDE, Kind.REMAINDER) && !Expressions.isConstant(value)) {
       found.add(Condition.comparing(code, "==", ZERO, 0).as("range check"));
     }
@@ -82,6 +86,12 @@ final class Conditions {
     }
   }
 
+  /** The JDK refuses negative sizes and positions nearly everywhere. */
+  private static boolean isJdkCall(Node call) {
+    return call.element() != null
+        && call.element().getEnclosingElement().toString().startsWith("java.");
+  }
+
   private static boolean canBeNull(Node value) {
     return Typing.isReference(value.type())
         && !Expressions.isConstant(value)
@@ -95,7 +105,7 @@ final class Conditions {
       found.add(Condition.of(code, cost + 0.4));
     } else if (Typing.isNumber(term.type())) {
       boolean size = code.text().matches(".*\\.(length|size)(\\(\\))?");
-      found.add(Condition.comparing(code, "==", ZERO, cost + (size ? 0 : 0.8)));
+      found.add(Condition.comparing(code, "==", ZERO, cost + (size ? 0.2 : 0.8)));
       found.add(Condition.comparing(code, "==", Code.word("1"), cost + (size ? 1 : 1.8)));
       if (!size && term.type().getKind() != TypeKind.CHAR) {
         found.add(Condition.comparing(code, "<", ZERO, cost + 0.8));

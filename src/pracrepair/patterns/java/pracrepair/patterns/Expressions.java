@@ -83,7 +83,7 @@ final class Expressions {
       return "";
     }
     String gap = node.unit.text.substring(node.children.get(0).end, node.children.get(1).start);
-    return COMMENT.matcher(gap).replaceAll("").strip();
+    return (gap.strip().length() > 4 ? COMMENT.matcher(gap).replaceAll("") : gap).strip();
   }
 
   static boolean isPure(Node node) {

@@ -8,6 +8,7 @@ import java.util.Map;
 final class InsertedGuard {
   private static final String FAMILY = "guard";
   private static final int EXITS = 10;
+  private static final double DEAREST = 5.5;
 
   private InsertedGuard() {}
 
@@ -36,6 +37,9 @@ final class InsertedGuard {
   }
 
   private static void insert(Site site, Condition condition, String action, double cost) {
+    if (cost > DEAREST) {
+      return;
+    }
     String guard = site.style.conditional(condition.code().text(), action);
     site.propose(
         condition.family(FAMILY),

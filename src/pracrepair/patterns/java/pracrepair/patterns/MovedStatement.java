@@ -3,7 +3,10 @@ package pracrepair.patterns;
 import com.sun.source.tree.Tree.Kind;
 import java.util.List;
 
-/** A statement moved past its neighbours, out of its block, or into the `if` before it. */
+/**
+ * A statement moved past its neighbours, out of its block, into the `if` before it, or into a
+ * `finally`.
+ */
 final class MovedStatement {
   private static final String FAMILY = "move";
   private static final int FURTHEST = 4;
@@ -35,11 +38,35 @@ final class MovedStatement {
       }
       move(site, Statements.neighbour(statement, -1) == null ? 1.4 : 2.6, outer, false);
     }
+    intoFinally(site, siblings);
     Node previous = Statements.neighbour(statement, -1);
     if (previous != null && previous.is(Kind.IF) && previous.children.get(1).is(Kind.BLOCK)) {
       List<Node> body = Statements.inside(previous.children.get(1));
       if (!body.isEmpty() && !Statements.leaves(previous.children.get(1))) {
         move(site, 1.8, body.get(body.size() - 1), true);
+      }
+    }
+  }
+
+  /** A call that tidies up at the end of a block should also run after an exception. */
+  private static void intoFinally(Site site, List<Node> block) {
+    Node statement = site.statement;
+    Node previous = Statements.neighbour(statement, -1);
+    Node next = Statements.neighbour(statement, 1);
+    if (previous == null
+        || (next != null && !next.is(Kind.RETURN))
+        || !statement.is(Kind.EXPRESSION_STATEMENT)) {
+      return;
+    }
+    for (Node first : block.subList(0, block.indexOf(statement))) {
+      if (!Statements.callsConstructor(first) && new Scope(first).admits(statement)) {
+        String body = site.style.lifted(first, previous);
+        body += next == null ? "" : "\n" + site.style.lifted(next, next);
+        String text = site.style.withFinally(body, site.style.lifted(statement, statement));
+        String summary = "move " + Site.quoted(statement.text()) + " into a `finally`";
+        Change change = site.style.replace(first, next == null ? statement : next, text);
+        site.propose(FAMILY, 2, summary, Trigger.UNKNOWN, change);
+        return;
       }
     }
   }

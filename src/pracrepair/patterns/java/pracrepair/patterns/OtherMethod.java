@@ -44,7 +44,9 @@ final class OtherMethod {
               ? "new " + call.at(creation.getIdentifier()).text()
               : Expressions.callee(call).text();
       site.scope.callable(type, ElementKind.CONSTRUCTOR).forEach(other -> overload(callee, other));
-      if (call.is(Kind.NEW_CLASS)) {
+      if (call.parent.is(Kind.THROW)) {
+        site.unit.statements.forEach(this::throwInstead);
+      } else if (call.is(Kind.NEW_CLASS)) {
         site.scope.methods.forEach(
             other -> rename("", other, Typing.name(called.getEnclosingElement())));
       }
@@ -64,6 +66,19 @@ final class OtherMethod {
         overload(prefix + other.name(), other);
       } else {
         rename(prefix, other, Typing.name(called));
+      }
+    }
+  }
+
+  /** Another of the exceptions that the file throws. */
+  private void throwInstead(Node statement) {
+    Node thrown = statement.is(Kind.THROW) ? statement.children.get(0) : statement;
+    if (thrown.tree instanceof NewClassTree creation && site.scope.mayThrow(thrown.type())) {
+      for (Scope.Method other : site.scope.callable(thrown.type(), ElementKind.CONSTRUCTOR)) {
+        if (takes(other.takes(), arguments)) {
+          String callee = "new " + thrown.at(creation.getIdentifier()).text();
+          write(1.2, callee, other, arguments.stream().map(Code::of).toList());
+        }
       }
     }
   }

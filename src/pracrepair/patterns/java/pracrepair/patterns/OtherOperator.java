@@ -45,7 +45,7 @@ final class OtherOperator {
   private static double cost(Node value, List<String> group, String from, String to) {
     boolean strictness = from.length() != to.length() && from.charAt(0) == to.charAt(0);
     if (Expressions.isComparison(value) && strictness) {
-      return -0.5;
+      return value.parent.is(Kind.FOR_LOOP) ? 0.7 : -0.5;
     }
     boolean loops =
         value.wrapped().parent.is(Statements.LOOPS) || DeletedStatement.drivesLoop(value);
@@ -60,17 +60,20 @@ final class OtherOperator {
       case "&&", "||" -> value.all().noneMatch(part -> part.is(Kind.VARIABLE));
       case "==", "!=", "&", "|", "^", "<<", ">>", ">>>", "<<=", ">>=", ">>>=" -> true;
       case "=" -> site.typing.fits(value.children.get(1).type(), left.type());
-      case "|=" -> bits && isSet(site, left);
+      case "|=" -> bits && canAccumulate(site, left);
       case "&=", "^=" -> bits && !value.is(Kind.ASSIGNMENT);
-      case "+=", "-=" -> numbers && isSet(site, left);
+      case "+=", "-=" -> numbers && canAccumulate(site, left);
       case "*=", "/=" -> numbers && !value.is(Kind.ASSIGNMENT);
       case "*", "/", "%" -> numbers && !value.children.get(1).text().equals("1");
       default -> numbers;
     };
   }
 
-  private static boolean isSet(Site site, Node target) {
-    return !DeletedStatement.initialises(site, target);
+  /** Whether the assignment could add to an earlier value. */
+  private static boolean canAccumulate(Site site, Node target) {
+    Node given = target.parent.children.get(1);
+    return !DeletedStatement.initialises(site, target)
+        && !(target.parent.is(Kind.ASSIGNMENT) && Expressions.isConstant(given));
   }
 
   private static void exchange(Site site, Node value, String operator, double cost) {

@@ -89,9 +89,16 @@ final class OtherVariable {
     }
   }
 
-  /** Nobody writes `x == x` or `x = x`. */
+  /** Nobody writes `x == x`, `x = x` or `x.equals(x)`. */
   static boolean isOtherSide(Node value, String text) {
     Node parent = value.wrapped().parent;
+    Node call = parent.is(Kind.MEMBER_SELECT) ? parent.parent : parent;
+    if (call.is(Kind.METHOD_INVOCATION) && Expressions.receiver(call) != null) {
+      boolean isReceiver = Expressions.receiver(call) == value;
+      List<Node> others =
+          isReceiver ? Expressions.arguments(call) : List.of(Expressions.receiver(call));
+      return others.stream().anyMatch(other -> other.flat().equals(text));
+    }
     return (Expressions.isComparison(parent) || parent.is(Kind.ASSIGNMENT, Kind.MINUS))
         && parent.children.stream().anyMatch(side -> side.bare().flat().equals(text));
   }

@@ -4,6 +4,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.Tree.Kind;
 import com.sun.source.tree.VariableTree;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,8 @@ final class Scope {
   private final Set<String> taken = new HashSet<>();
   private final List<TypeMirror> throwable = new ArrayList<>();
   private final Element enclosingMethod;
+  private final Map<String, List<Method>> callables = new HashMap<>();
+  private final Map<Node, Boolean> admitted = new HashMap<>();
 
   Scope(Node place) {
     this.place = place;
@@ -86,7 +89,7 @@ final class Scope {
 
   /** The methods, or the constructors, of a type that may be called from here. */
   List<Method> callable(TypeMirror type, ElementKind kind) {
-    return callable(type, kind, owner);
+    return callables.computeIfAbsent(kind + " " + type, key -> callable(type, kind, owner));
   }
 
   boolean sees(Element member) {
@@ -95,7 +98,12 @@ final class Scope {
 
   /** Whether code from elsewhere in the file would compile here and mean the like. */
   boolean admits(Node donor) {
-    return donor.all().allMatch(this::admitsPart);
+    Boolean known = admitted.get(donor);
+    if (known == null) {
+      known = admitsPart(donor) && donor.children.stream().allMatch(this::admits);
+      admitted.put(donor, known);
+    }
+    return known;
   }
 
   boolean mayThrow(TypeMirror type) {

@@ -5,6 +5,7 @@ import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.Tree.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -17,6 +18,8 @@ final class Site {
   /** An edit, and a phrase that says what it does. */
   record Proposal(
       String family, double cost, String summary, Trigger trigger, List<Change> changes) {}
+
+  private static final Pattern SPACE = Pattern.compile("\\s{2,}|[\\t-\\r]");
 
   final Unit unit;
   final Typing typing;
@@ -113,9 +116,12 @@ final class Site {
   }
 
   void replace(String family, double cost, Node node, Code code, Trigger trigger) {
-    if (!code.text().equals(node.flat())) {
+    boolean doubled = node.parent.is(Kind.LOGICAL_COMPLEMENT) && code.text().startsWith("!");
+    if (!code.text().equals(node.flat()) && !doubled) {
       String summary = changed(node, Change.of(node, code));
-      propose(family, cost, summary, trigger, Change.of(node, code));
+      // What an exception says is seldom the fault.
+      double wording = statement.is(Kind.THROW) && node.parent != statement ? 2 : 0;
+      propose(family, cost + wording, summary, trigger, Change.of(node, code));
     }
   }
 
@@ -131,7 +137,7 @@ final class Site {
   }
 
   static String quoted(String code) {
-    String line = code.replaceAll("\\s+", " ");
+    String line = SPACE.matcher(code).replaceAll(" ");
     return "`" + (line.length() > 100 ? line.substring(0, 97) + "..." : line) + "`";
   }
 
@@ -141,6 +147,9 @@ final class Site {
       shown = shown.parent;
     }
     if (shown.children.isEmpty() && shown.parent.tree instanceof ExpressionTree) {
+      shown = shown.parent;
+    }
+    if (shown.parent.is(Kind.METHOD_INVOCATION) && Expressions.callee(shown.parent) == shown) {
       shown = shown.parent;
     }
     return "change " + quoted(shown.text()) + " to " + quoted(change.appliedTo(shown));

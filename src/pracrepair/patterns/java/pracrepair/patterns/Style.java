@@ -5,7 +5,6 @@ import com.sun.source.tree.Tree.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -42,8 +41,12 @@ final class Style {
 
   /** `if (condition) { body }`, not yet indented for its place. */
   String conditional(String condition, String body) {
-    String opening = braceOnOwnLine ? "\n{\n" : " {\n";
-    return "if (" + condition + ")" + opening + step + indented(body, step) + "\n}";
+    return "if (" + condition + ")" + block(body, braceOnOwnLine);
+  }
+
+  String withFinally(String body, String last) {
+    String between = braceOnOwnLine ? "\nfinally" : " finally";
+    return "try" + block(body, braceOnOwnLine) + between + block(last, braceOnOwnLine);
   }
 
   /** The text from one statement to another, without the indentation of its place. */
@@ -103,9 +106,12 @@ final class Style {
       from--;
     }
     boolean commented = text.substring(lineStart(from), from).contains("//");
-    String opening = braceOnOwnLine || commented ? "\n{\n" : " {\n";
-    String block = opening + step + indented(body, step) + "\n}";
+    String block = block(body, braceOnOwnLine || commented);
     return new Change(from, statement.end, placed(block, statement.parent));
+  }
+
+  private String block(String body, boolean onOwnLine) {
+    return (onOwnLine ? "\n{\n" : " {\n") + step + indented(body, step) + "\n}";
   }
 
   private String placed(String statements, Node at) {
@@ -114,7 +120,7 @@ final class Style {
 
   /** Indents all lines but the first and the empty ones. */
   private static String indented(String statements, String indent) {
-    return statements.replaceAll("\n(?!\n)", "\n" + indent);
+    return statements.replace("\n", "\n" + indent).replace("\n" + indent + "\n", "\n\n");
   }
 
   private static List<String> lines(String statements) {
@@ -122,8 +128,8 @@ final class Style {
   }
 
   private String breakAt(int position) {
-    Matcher next = LINE_BREAK.matcher(text);
-    return next.find(position) || next.find(0) ? next.group() : "\n";
+    int end = lineEnd(position) < text.length() ? lineEnd(position) : lineEnd(0);
+    return text.startsWith("\r\n", end) ? "\r\n" : text.startsWith("\r", end) ? "\r" : "\n";
   }
 
   private boolean startsLine(Node node) {

@@ -65,7 +65,7 @@ record Term(Code code, TypeMirror type, double cost, boolean constant) {
     return switch (type.getKind()) {
       case BOOLEAN -> List.of("false", "true");
       case INT, LONG, SHORT, BYTE -> List.of("0", "-1", "1");
-      case CHAR -> List.of("0");
+      case CHAR -> List.of("'\\0'");
       case DOUBLE -> List.of("0.0", "Double.NaN", "1.0");
       case FLOAT -> List.of("0.0f", "Float.NaN");
       default -> typing.isA(type, "java.lang.String") ? List.of("null", "\"\"") : List.of("null");

@@ -21,12 +21,14 @@ import javax.lang.model.util.Types;
 final class Typing {
   final Types types;
   final Elements elements;
+  private final TypeMirror object;
   private final Map<TypeElement, List<Element>> members = new HashMap<>();
   private final Map<String, TypeMirror> named = new HashMap<>();
 
   Typing(Types types, Elements elements) {
     this.types = types;
     this.elements = elements;
+    object = elements.getTypeElement("java.lang.Object").asType();
   }
 
   static boolean isReference(TypeMirror type) {
@@ -65,12 +67,13 @@ final class Typing {
     return types.getPrimitiveType(kind);
   }
 
-  /** Assignable, but a number or a boolean does not pass for just any Object. */
+  /** As an argument: a constant is not narrowed. Nor does a number pass for just any Object. */
   boolean fits(TypeMirror value, TypeMirror place) {
     return isValue(value)
         && isValue(place)
-        && !(value.getKind().isPrimitive() && place.toString().equals("java.lang.Object"))
-        && types.isAssignable(value, place);
+        && !(value.getKind().isPrimitive() && types.isSameType(place, object))
+        && types.isAssignable(
+            value.getKind().isPrimitive() ? primitive(value.getKind()) : value, place);
   }
 
   boolean same(TypeMirror one, TypeMirror other) {
