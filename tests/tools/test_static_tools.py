@@ -273,6 +273,24 @@ def test_overloads_in_a_chain_are_told_apart_in_a_crlf_file_with_accents_below_a
     """)
 
 
+java(
+    "Twins",
+    """
+    class Twins {
+      <T extends Number> void check(T value) {}
+      <T extends CharSequence> void check(T value) { if (value == null) return; }
+    }
+    """,
+)
+
+
+def test_a_line_chooses_between_overloads_that_look_alike(ask):
+    assert refusal(ask, "get_structure_of_method", method="Twins#check") == (
+        "Twins#check is ambiguous. Choose from Twins#check(T):2; Twins#check(T):3."
+    )
+    assert "3 if (value == null)" in ask("get_structure_of_method", method="Twins#check(T):3")
+
+
 java("Busy", "class Busy { static void tick() {}\n void work() {\n" + "tick();\n" * 100 + "} }")
 
 

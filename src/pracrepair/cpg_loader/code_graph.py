@@ -18,7 +18,7 @@ from pracrepair.cpg_loader.store import Store, maker
 from pracrepair.cpg_loader.usage import graph_folder, using, writing
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest
-from pracrepair.process import Child
+from pracrepair.process import Child, Command
 from pracrepair.project.project import Project
 from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Method
@@ -165,9 +165,8 @@ class CodeGraph:
         return Loaded(graph, server, store)
 
     def _connect(self) -> tuple[Neo4jServer, Store]:
-        server = self._server or self._own(PrivateNeo4j())
-        if isinstance(server, PrivateNeo4j):
-            server = server.wait()
+        chosen = self._server or self._own(PrivateNeo4j())
+        server = chosen.wait() if isinstance(chosen, PrivateNeo4j) else chosen
         store = self._own(Store(server))
         store.prepare()
         # A cold server takes seconds to plan its first queries. It can do that while Joern works.
@@ -175,12 +174,14 @@ class CodeGraph:
         for question in (_CALLERS, _WHERE_BODY):
             store.query(_THE_METHOD + question, file="", start=0)
         store.query(BODY, key="")
+        if isinstance(chosen, PrivateNeo4j):
+            chosen.archive.save(self._spawn)
         return server, store
 
     def _build(self) -> str:
         """Have the graph in the cache, and return its id."""
         files = [file for file in self._project.sources if not file.path.endswith("module-info.java")]
-        joern = Joern(self._project.layout, files, lambda command: self._own(Child(command)), self._data_flow)
+        joern = Joern(self._project.layout, files, self._spawn, self._data_flow)
 
         def fill(folder: Path) -> None:
             log.info("Building the code graph of %d files", len(files))
@@ -192,6 +193,9 @@ class CodeGraph:
         self._own(using(graph))
         cached(graph_folder(graph), fill)
         return graph
+
+    def _spawn(self, command: Command) -> Child:
+        return self._own(Child(command))
 
     def _own(self, resource: contextlib.AbstractContextManager[_Result]) -> _Result:
         """Have `close` end it, or end it now if that has already happened."""

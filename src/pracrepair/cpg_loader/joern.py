@@ -4,13 +4,14 @@ import json
 import os
 import shutil
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pracrepair.cpg_loader.class_archive import ClassArchive, Spawn
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
-from pracrepair.process import Child, Command, Finished
+from pracrepair.process import Finished
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk, write_argument_file
 from pracrepair.project.layout import Layout
@@ -42,9 +43,7 @@ _MEMORY = ("-Xms256m", "-Xmn96m", "-Xss16m")
 
 
 class Joern:
-    def __init__(
-        self, layout: Layout, files: Sequence[SourceFile], spawn: Callable[[Command], Child], data_flow: bool
-    ) -> None:
+    def __init__(self, layout: Layout, files: Sequence[SourceFile], spawn: Spawn, data_flow: bool) -> None:
         self._data_flow = str(data_flow)
         self._files = files
         self._spawn = spawn
@@ -72,7 +71,10 @@ class Joern:
             paths[f"{number}.java"] = file.path
             (staged / f"{number}.java").write_bytes("\n".join(file.lines).replace("\ufeff", " ").encode())
         (staged / "jars").write_text("".join(f"{jar}\n" for jar in self._jars), encoding="utf-8")
-        self._java(staged, "BuildGraph", staged, self._jdk_classes(), staged / "jars", folder, self._data_flow)
+        archive = ClassArchive("Joern", JOERN.class_path()[1:], staged)
+        arguments = (staged, self._jdk_classes(), staged / "jars", folder, self._data_flow)
+        self._java(staged, "BuildGraph", *arguments, flags=archive.flags())
+        archive.save(self._spawn)
         shutil.rmtree(staged)
         declarations: Row = json.loads((folder / "declarations.json").read_bytes())
         (folder / "declarations.json").unlink()
@@ -87,9 +89,10 @@ class Joern:
         folder = home() / "tools" / f"jdk-classes-{digest((jdk.home / 'release').read_bytes())}"
         return cached(folder, lambda partial: self._java(partial, "PackRuntime", jdk.home, partial / "classes.jar"))
 
-    def _java(self, scratch: Path, main: str, *arguments: Path | str) -> None:
-        class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join(map(str, JOERN.class_path()))])
-        java = [tool_jdk().program("java"), *QUICK_START, *_MEMORY, "-Dfile.encoding=UTF-8", class_path]
+    def _java(self, scratch: Path, main: str, *arguments: Path | str, flags: Sequence[str] = ()) -> None:
+        ours, *libraries = map(str, JOERN.class_path())
+        class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join((*libraries, ours))])
+        java = [tool_jdk().program("java"), *QUICK_START, *_MEMORY, *flags, "-Dfile.encoding=UTF-8", class_path]
         with self._spawn([*java, f"pracrepair.cpg.{main}", *arguments]) as child:
             status = child.wait(_TIMEOUT)
         if status != 0:

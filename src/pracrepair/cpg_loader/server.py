@@ -13,6 +13,7 @@ import psutil
 from filelock import FileLock, Timeout
 from pydantic import Field
 
+from pracrepair.cpg_loader.class_archive import ClassArchive
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
 from pracrepair.process import Child, Finished
@@ -50,8 +51,9 @@ class PrivateNeo4j:
     """Starts a server with an empty store and a random password, on a loopback port that the system picks."""
 
     def __init__(self) -> None:
-        class_path = os.pathsep.join(map(str, fetch_jars([NEO4J])))
+        jars = fetch_jars([NEO4J])
         self._folder, self._lock = _claim_folder()
+        self.archive = ClassArchive("Neo4j", jars, self._folder)
         self._password = secrets.token_urlsafe(24)
         (self._folder / "neo4j.conf").write_text(_SETTINGS)
         (self._folder / "data" / "dbms").mkdir(parents=True)
@@ -61,7 +63,8 @@ class PrivateNeo4j:
                 tool_jdk().program("java"),
                 *(*QUICK_START, "-Xms64m", "-Xmn32m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError"),
                 *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
-                write_argument_file(self._folder / "arguments", ["-cp", class_path]),
+                write_argument_file(self._folder / "arguments", ["-cp", os.pathsep.join(map(str, jars))]),
+                *self.archive.flags(),
                 *("org.neo4j.server.CommunityEntryPoint", f"--home-dir={self._folder}", f"--config-dir={self._folder}"),
                 "--console-mode",
             ],

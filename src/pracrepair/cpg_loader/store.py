@@ -1,6 +1,8 @@
 """Graphs in Neo4j. Every node of ours has the label PracRepair, and a key that starts with its graph's id."""
 
 import contextlib
+import logging
+import re
 import socket
 from collections.abc import Iterator, Sequence
 from typing import Self
@@ -12,6 +14,9 @@ from pracrepair.home import digest, home
 
 OLDEST_SERVER = (5, 26)
 """The first that takes labels as parameters."""
+
+# The driver logs each lost connection, also when we end the server. What matters reaches us as an exception.
+logging.getLogger("neo4j").setLevel(logging.getLogger("neo4j").level or logging.CRITICAL)
 
 _BATCH = 5000
 _CONSTRAINT = "CREATE CONSTRAINT pracrepair_key IF NOT EXISTS FOR (n:PracRepair) REQUIRE n.key IS UNIQUE"
@@ -39,6 +44,11 @@ class Store:
     def __init__(self, server: Neo4jServer) -> None:
         import neo4j  # Takes half a second, and most commands need no graph.
 
+        if not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://[^@]+", server.uri):
+            raise EnvironmentFault(
+                "NEO4J_URI has to look like bolt://HOST:7687 or neo4j+s://HOST, with the login in NEO4J_USERNAME "
+                "and NEO4J_PASSWORD. Correct it, or unset it to use a private server."
+            )
         self._server = server
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(

@@ -1,9 +1,12 @@
 """The nine static tools: here the three that ask the code graph, and those of `source_tools`."""
 
+import re
 from collections.abc import Iterator
 
 from pracrepair.cpg_loader.code_graph import Caller, CodeGraph
+from pracrepair.errors import BadReference
 from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.project.syntax import Method
 from pracrepair.tools import source_tools, structure
 from pracrepair.tools.definition import MethodName, Page, Tool
 from pracrepair.tools.paging import clip, paged
@@ -16,7 +19,7 @@ _CALL_WIDTH = 160
 @Tool
 def get_structure_of_method(graph: CodeGraph, method: MethodName, page: Page = 1) -> str:
     """A method's branches, loops, handlers and exits, nested, with their conditions."""
-    found = graph.sources.method(method)
+    found = _one_method(graph.sources, method)
     body = graph.body(found)
     if body:
         points = structure.points_in_graph(graph.sources[found.path], body)
@@ -29,7 +32,7 @@ def get_structure_of_method(graph: CodeGraph, method: MethodName, page: Page = 1
 @Tool
 def get_callers_of_method(graph: CodeGraph, method: MethodName, page: Page = 1) -> str:
     """Each call of a method, with its line of source. Includes calls through supertypes, and tests."""
-    found = graph.sources.method(method)
+    found = _one_method(graph.sources, method)
     # Of several calls on one line, the surest speaks for all.
     ranked = sorted(graph.callers(found), key=_doubt, reverse=True)
     callers = list({(caller.path, caller.line): caller for caller in ranked}.values())
@@ -43,7 +46,7 @@ def get_callers_of_method(graph: CodeGraph, method: MethodName, page: Page = 1) 
 @Tool
 def get_def_use_of_variable(graph: CodeGraph, method: MethodName, variable: str, page: Page = 1) -> str:
     """Each write of a local, parameter or field (this.x) in a method, and the reads that it reaches."""
-    found = graph.sources.method(method)
+    found = _one_method(graph.sources, method)
     return paged(f"{variable} in {heading_of(found)}", describe_def_use(graph, found, variable.strip()), page)
 
 
@@ -58,6 +61,16 @@ STATIC_TOOLS: tuple[Tool[CodeGraph], ...] = (
     get_callers_of_method,
     get_def_use_of_variable,
 )
+
+
+def _one_method(sources: Sources, reference: str) -> Method:
+    """Overloads can look alike, as with `<T extends Map> f(T)` and `<T extends List> f(T)`. `:LINE` chooses."""
+    if placed := re.fullmatch(r"(.*):(\d+)", reference.strip()):
+        return sources.method(placed[1], int(placed[2]))
+    found = sources.methods(reference)
+    if len(found) > 1 and len({(method.owner, method.signature) for method in found}) == 1:
+        raise BadReference(f"{reference} is ambiguous. Choose from {'; '.join(f'{m}:{m.line}' for m in found)}.")
+    return sources.method(reference)
 
 
 def _doubt(caller: Caller) -> tuple[bool, bool, bool]:

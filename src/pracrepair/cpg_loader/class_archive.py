@@ -1,0 +1,51 @@
+"""Joern and Neo4j spend seconds loading classes. Their first run lists them, and later runs map an archive of them."""
+
+import contextlib
+import logging
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pracrepair.home import cached, digest, home
+from pracrepair.process import Child, Command
+from pracrepair.project.jdk import QUICK_START, tool_jdk, write_argument_file
+
+log = logging.getLogger(__name__)
+
+Spawn = Callable[[Command], Child]
+
+
+class ClassArchive:
+    """For one run of a JVM whose class path starts with `jars`. The JVM ignores an archive that does not fit."""
+
+    def __init__(self, name: str, jars: Sequence[Path], scratch: Path) -> None:
+        self._name = name
+        self._jars = jars
+        self._listing = scratch / "loaded-classes"
+        self._java = tool_jdk().program("java")
+        versions = (f"{file} {file.stat().st_mtime_ns}" for file in (self._java.resolve(), *jars))
+        self._folder = home() / "tools" / f"archive-{name}-{digest(*versions)}"
+
+    def flags(self) -> list[str]:
+        if not self._folder.is_dir():
+            return [f"-XX:DumpLoadedClassList={self._listing}"]
+        return [f"-XX:SharedArchiveFile={archive}" for archive in self._folder.glob("*.jsa")]
+
+    def save(self, spawn: Spawn) -> None:
+        """Call once the JVM has done typical work. A JVM that cannot make an archive is not asked again."""
+        if self._listing.is_file():
+            with contextlib.suppress(InterruptedError):  # Killed on the way: the next run tries again.
+                cached(self._folder, lambda folder: self._dump(folder, spawn))
+
+    def _dump(self, folder: Path, spawn: Spawn) -> None:
+        log.info("Preparing %s to start faster (once)", self._name)
+        listed = self._listing.read_bytes()
+        (folder / "classes").write_bytes(listed[: listed.rfind(b"\n") + 1])  # The JVM may still be writing.
+        class_path = write_argument_file(folder / "arguments", ["-cp", os.pathsep.join(map(str, self._jars))])
+        files = (f"-XX:SharedClassListFile={folder / 'classes'}", f"-XX:SharedArchiveFile={folder / 'classes.jsa'}")
+        with spawn([self._java, *QUICK_START, "-Xshare:dump", *files, class_path]) as child:
+            status = child.wait(600)
+        if status is None or status < 0:
+            raise InterruptedError
+        if status != 0:
+            (folder / "classes.jsa").unlink(missing_ok=True)

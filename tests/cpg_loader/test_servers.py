@@ -1,0 +1,231 @@
+"""Real servers and real processes. One private Neo4j also plays the part of a user's own."""
+
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from pracrepair.cli.explore import explore
+from pracrepair.cpg_loader.cleaning import remove_graphs
+from pracrepair.cpg_loader.code_graph import CodeGraph
+from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
+from pracrepair.cpg_loader.store import Store, check_server
+from pracrepair.errors import EnvironmentFault
+from pracrepair.project.project import Project
+from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable
+from tests.support.projects import maven_project
+
+PRICE = """class Price {
+  static int net(int gross) {
+    if (gross < 0) return 0;
+    return gross - 1;
+  }
+  static int %s() { return net(1) + net(2); }
+  static void spare() {}
+}"""
+TEST = "public class PriceTest { @org.junit.Test public void sums() { Price.%s(); } }"
+IN_ANOTHER_PROCESS = """
+import sys
+from pathlib import Path
+from pracrepair.cli.explore import explore
+from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
+from pracrepair.project.project import Project
+from pracrepair.tools.static_tools import get_def_use_of_variable
+with Project.open(Path(sys.argv[1])) as project:
+    if len(sys.argv) == 2:
+        explore(project, None)
+    else:
+        with CodeGraph(project, Neo4jServer(uri=sys.argv[2], password=input())) as graph:
+            print(get_def_use_of_variable(graph, method="Price#net", variable="gross"))
+"""
+
+
+def python(*arguments):
+    return subprocess.Popen(
+        [sys.executable, "-c", *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    )
+
+
+def open_shop(tmp_path_factory, caller):
+    files = {"src/main/java/Price.java": PRICE % caller, "src/test/java/PriceTest.java": TEST % caller}
+    return Project.open(maven_project(tmp_path_factory.mktemp(caller), files))
+
+
+@pytest.fixture(scope="module")
+def private():
+    with PrivateNeo4j() as private:
+        yield private
+
+
+@pytest.fixture(scope="module")
+def shop(private, tmp_path_factory):
+    with open_shop(tmp_path_factory, "total") as project:
+        yield project
+
+
+@pytest.fixture(scope="module")
+def server(private):
+    return private.wait()
+
+
+@pytest.fixture(scope="module")
+def store(server):
+    with Store(server) as store:
+        yield store
+
+
+def size(store, graph):
+    counts = "MATCH (n {graph: $graph}) RETURN count(n) AS nodes, sum(COUNT { (n)-->() }) AS edges"
+    return store.query(counts, graph=graph)[0]
+
+
+def callers(graph):
+    return get_callers_of_method(graph, method="Price#net").splitlines()[2:]
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def ends(process):
+    for _ in range(300):
+        if not is_running(process):
+            return True
+        time.sleep(0.1)
+    return False
+
+
+def test_a_private_server_has_one_loopback_port_a_password_and_no_reporting(shop, private, server, store):
+    sockets = psutil.Process(private.pid).net_connections("inet")
+    assert {each.laddr.ip.removeprefix("::ffff:") for each in sockets} == {"127.0.0.1"}
+    assert len({each.laddr.port for each in sockets}) == 1
+    reporting = "SHOW SETTINGS YIELD name, value WHERE name =~ '.*(telemetry|usage_report).*' RETURN value"
+    assert {row["value"] for row in store.query(reporting)} == {"false"}
+    assert server.password not in repr(server) + " ".join(psutil.Process(private.pid).cmdline())
+    assert check_server(server).startswith("Neo4j 5.26")
+
+
+def test_a_wrong_login_or_address_names_the_setting(shop, server):
+    with (
+        CodeGraph(shop, Neo4jServer(uri=server.uri, password="mistyped")) as graph,
+        pytest.raises(EnvironmentFault, match=r"refused the login\. Check NEO4J_USERNAME and NEO4J_PASSWORD"),
+    ):
+        callers(graph)
+    for uri in (server.uri.replace("bolt", "http"), server.uri.removeprefix("bolt://")):
+        with pytest.raises(EnvironmentFault, match="NEO4J_URI has to look like bolt://"):
+            check_server(Neo4jServer(uri=uri))
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(EnvironmentFault, match="If NEO4J_URI is set, check it and that server"):
+            check_server(Neo4jServer(uri=f"bolt://127.0.0.1:{unused.getsockname()[1]}"))
+
+
+def test_a_whole_graph_is_reused_and_an_unfinished_one_is_loaded_anew(shop, private, store):
+    with CodeGraph(shop, private) as graph:
+        id = graph.wait().id
+    whole = size(store, id)
+    store.query("MATCH (n:FILE {graph: $graph}) SET n.touched = true", graph=id)
+    touched = "MATCH (n {graph: $graph, touched: true}) RETURN n.path"
+    with CodeGraph(shop, private) as graph:
+        assert graph.wait().id == id
+        assert store.query(touched, graph=id)
+
+    # What a process leaves when it dies before the last edges are in.
+    store.query("MATCH (n:GRAPH {graph: $graph}) REMOVE n.loaded", graph=id)
+    store.query("MATCH ({graph: $graph})-[edge:CALL]->() DELETE edge", graph=id)
+    with CodeGraph(shop, private) as graph:
+        assert callers(graph) == ["  6 in total: static int total() { return net(1) + net(2); }"]
+    assert size(store, id) == whole
+
+
+def test_the_queries_in_the_manual_answer_as_it_says(shop, server, store, capsys):
+    explore(shop, server)
+    printed = capsys.readouterr().out
+    assert server.password not in printed
+    id = re.search(r"Graph: +(\w+)", printed)[1]
+    manual = (Path(__file__).parents[2] / "docs" / "code-graph.md").read_text(encoding="utf-8")
+    queries = re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL)
+    assert [[tuple(row.values()) for row in store.query(query, graph=id, name="net")] for query in queries] == [
+        [("Price#net(int)", 2), ("Price#total()", 1)],
+        [("Price#spare()",)],
+        [("Price#net(int)", 1)],
+        [(["PriceTest#sums()", "Price#total()", "Price#net(int)"],)],
+        [("gross", 4)],
+    ]
+
+
+def test_projects_share_a_server_and_cleaning_takes_only_our_unused_graphs(shop, server, store, tmp_path_factory):
+    store.query("CREATE (:METHOD {NAME: 'net', graph: 'the user'}), (:PracRepair:GRAPH {graph: 'a colleague'})")
+    with open_shop(tmp_path_factory, "sum") as other, CodeGraph(other, server) as second:
+        with CodeGraph(shop, server) as first:
+            assert callers(first) == ["  6 in total: static int total() { return net(1) + net(2); }"]
+            assert callers(second) == ["  6 in sum: static int sum() { return net(1) + net(2); }"]
+        assert remove_graphs(server) >= 1
+        assert store.graphs() == [second.wait().id]
+        assert "read at 3, 4" in get_def_use_of_variable(second, method="Price#net", variable="gross")
+    assert remove_graphs(server) == 1
+    assert sorted(row["graph"] for row in store.query("MATCH (n) RETURN n.graph AS graph")) == [
+        "a colleague",
+        "the user",
+    ]
+
+
+@pytest.mark.slow
+def test_two_processes_build_and_load_one_graph_once(server, store, tmp_path_factory):
+    with open_shop(tmp_path_factory, "twice") as project:
+        both = [python(IN_ANOTHER_PROCESS, project.origin, server.uri) for _ in range(2)]
+    for process in both:
+        process.stdin.write(f"{server.password}\n")
+        process.stdin.flush()
+    for process in both:
+        assert "2 parameter -> read at 3, 4" in process.communicate(timeout=600)[0]
+    assert store.query("MATCH (m:METHOD {NAME: 'twice'}) RETURN count(m) AS copies") == [{"copies": 1}]
+    assert not store.query("MATCH (a)-[edge:AST|CALL]->(b) WITH a, b, count(edge) AS n WHERE n > 1 RETURN n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_no_neo4j_outlives_kill_9():
+    script = "from pracrepair.cpg_loader.server import PrivateNeo4j; print(PrivateNeo4j().pid, flush=True); input()"
+    with python(script) as parent:
+        neo4j = psutil.Process(int(parent.stdout.readline()))
+        assert is_running(neo4j)
+        parent.kill()
+    assert ends(neo4j)
+
+
+def test_closing_a_graph_that_is_being_built_ends_its_processes(shop):
+    before = set(psutil.Process().children())
+    with CodeGraph(shop) as graph:
+        graph.start()
+        while not set(psutil.Process().children()) - before:
+            time.sleep(0.05)
+    with pytest.raises(EnvironmentFault):
+        graph.wait()
+    assert all(map(ends, set(psutil.Process().children()) - before))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_explore_serves_until_ctrl_c(shop):
+    with python(IN_ANOTHER_PROCESS, shop.origin) as process:
+        try:
+            printed = [process.stdout.readline() for _ in range(8)]
+            uri, user, password = (line.split()[-1] for line in printed[1:4])
+            with Store(Neo4jServer(uri=uri, username=user, password=password)) as store:
+                assert ["Price#net(int)", "src/main/java/Price.java"] in [
+                    list(row.values()) for row in store.query(printed[6])
+                ]
+            children = psutil.Process(process.pid).children()
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+    assert all(map(ends, children))
