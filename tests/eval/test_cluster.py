@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -54,8 +55,11 @@ def postgres():
 def cluster(postgres, monkeypatch):
     monkeypatch.setenv(VARIABLE, postgres)
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())  # Else Ray leaves one in the home folder.
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system, this keeps Ray on loopback.
     nodes = pytest.importorskip("ray.cluster_utils").Cluster()
+    # A head node's API server asks cloud metadata services where it runs, even with usage statistics off.
+    monkeypatch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
     try:
         for _ in range(2):
             nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
@@ -101,9 +105,13 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_nothing(cluster, postgres,
     assert not any(Run(thread).checkpoints.exists() for thread in threads)
 
 
-@pytest.mark.parametrize("url", ["postgresql://me:hunter2@127.0.0.1:{port}/db", "postgres ql://me:hunter2@host"])
+@pytest.mark.parametrize(
+    "url", ["postgresql://me:hunter2@127.0.0.1:{port}/db", "postgres ql://me:hunter2@127.0.0.1:{port}"]
+)
 def test_a_database_that_cannot_be_used_is_named_without_its_password(url, monkeypatch):
-    monkeypatch.setenv(VARIABLE, url.format(port=free_port()))
-    with pytest.raises(EnvironmentFault, match=VARIABLE) as raised, checkpointer_for(Run.new()):
-        pytest.fail("There is no such database")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(VARIABLE, url.format(port=deaf.getsockname()[1]))
+        with pytest.raises(EnvironmentFault, match=VARIABLE) as raised, checkpointer_for(Run.new()):
+            pytest.fail("There is no such database")
     assert "hunter2" not in str(raised.value)

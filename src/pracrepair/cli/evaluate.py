@@ -88,12 +88,12 @@ def _plans(args: argparse.Namespace) -> list["Plan"]:
             settings = load_settings(args.out, given | {"model": model, "variant": variant})
             chosen = settings.model_dump(include=set(Plan.model_fields), exclude_none=True)
             plans.append(Plan(**chosen, location=args.location or "none"))
-            if settings.uses_model and not settings.replay:
-                api_key(settings)
             if settings.uses_model and args.total_cost and settings.max_cost is None:
                 raise UsageError(
                     "--total-cost needs --max-cost too, so that no bug is cut short by another's spending."
                 )
+            if settings.uses_model and not settings.replay:
+                api_key(settings)
     if not args.paper_tables:
         return plans
     models = [plan.model for plan in plans]

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pracrepair.errors import EnvironmentFault
+from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.attempt import Attempt
 from pracrepair.eval.batch import Worker
 from pracrepair.eval.results import Result
@@ -18,6 +18,8 @@ _RETRIES = 3
 @contextmanager
 def ray_worker(address: str) -> Iterator[Worker]:
     """Ray repeats the task of a worker that dies. That is safe, because an attempt resumes and has one result file."""
+    if address == "local":  # Ray would start a cluster of its own.
+        raise UsageError("--ray joins a cluster that is running. On one machine, --workers is enough.")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     try:
         import ray

@@ -1,7 +1,7 @@
 """The configurations that a benchmark is run in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pracrepair.records import Record
@@ -35,7 +35,7 @@ class Plan(Record):
 def paper_plans(base: Plan, models: Sequence[str]) -> list[Plan]:
     """What the paper's tables need: its method with each model, and every ablation with the first."""
     paper = base.model_copy(update={"model": models[0], "variant": "paper", "location": "statements", "refinements": 3})
-    changes: list[dict[str, object]] = [
+    changes: list[Mapping[str, object]] = [
         *({"model": model} for model in models),
         *({"variant": variant} for variant in VARIANTS if variant not in ("default", "paper")),
         {"location": "method"},
