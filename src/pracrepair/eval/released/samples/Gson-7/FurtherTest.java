@@ -14,34 +14,34 @@ import java.util.Map;
 import org.junit.Test;
 
 public class FurtherTest {
-    private static final Type BY_LONG = new TypeToken<Map<Long, String>>() {}.getType();
+  private static final Type BY_LONG = new TypeToken<Map<Long, String>>() {}.getType();
 
-    private static final Type BY_INTEGER = new TypeToken<Map<Integer, String>>() {}.getType();
+  private static final Type BY_INTEGER = new TypeToken<Map<Integer, String>>() {}.getType();
 
-    @Test
-    public void severalLongKeysMayBeUnquoted() {
-        Map<Long, String> map = new Gson().fromJson("{-1:a, 9007199254740993:b}", BY_LONG);
-        assertEquals(Arrays.asList(-1L, 9007199254740993L), new ArrayList<>(map.keySet()));
-    }
+  @Test
+  public void severalLongKeysMayBeUnquoted() {
+    Map<Long, String> map = new Gson().fromJson("{-1:a, 9007199254740993:b}", BY_LONG);
+    assertEquals(Arrays.asList(-1L, 9007199254740993L), new ArrayList<>(map.keySet()));
+  }
 
-    @Test
-    public void integerKeysMayBeUnquotedToo() {
-        assertEquals(Collections.singletonMap(12, "a"), new Gson().fromJson("{12:a}", BY_INTEGER));
-    }
+  @Test
+  public void integerKeysMayBeUnquotedToo() {
+    assertEquals(Collections.singletonMap(12, "a"), new Gson().fromJson("{12:a}", BY_INTEGER));
+  }
 
-    @Test
-    public void aWordIsNoNumericKey() {
-        assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("{twelve:a}", BY_LONG));
-    }
+  @Test
+  public void aWordIsNoNumericKey() {
+    assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("{twelve:a}", BY_LONG));
+  }
 
-    @Test
-    public void otherTokensAreStillNoNumbers() {
-        assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("true", Long.class));
-        assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("[]", Integer.class));
-    }
+  @Test
+  public void otherTokensAreStillNoNumbers() {
+    assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("true", Long.class));
+    assertThrows(JsonSyntaxException.class, () -> new Gson().fromJson("[]", Integer.class));
+  }
 
-    @Test
-    public void singleQuotesStillWork() {
-        assertEquals(Collections.singletonMap(3L, "a"), new Gson().fromJson("{'3':a}", BY_LONG));
-    }
+  @Test
+  public void singleQuotesStillWork() {
+    assertEquals(Collections.singletonMap(3L, "a"), new Gson().fromJson("{'3':a}", BY_LONG));
+  }
 }

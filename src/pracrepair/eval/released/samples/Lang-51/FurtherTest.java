@@ -8,23 +8,23 @@ import java.util.Locale;
 import org.junit.Test;
 
 public class FurtherTest {
-    @Test
-    public void onlyThreeWordsAreTrue() {
-        check("");
-    }
+  @Test
+  public void onlyThreeWordsAreTrue() {
+    check("");
+  }
 
-    @Test
-    public void nullIsFalse() {
-        assertFalse(BooleanUtils.toBoolean((String) null));
-    }
+  @Test
+  public void nullIsFalse() {
+    assertFalse(BooleanUtils.toBoolean((String) null));
+  }
 
-    private static void check(String text) {
-        boolean expected = Arrays.asList("on", "yes", "true").contains(text.toLowerCase(Locale.ROOT));
-        assertEquals(text, expected, BooleanUtils.toBoolean(text));
-        if (text.length() < 4) {
-            for (char letter : "onyestruONYESTRUx".toCharArray()) {
-                check(text + letter);
-            }
-        }
+  private static void check(String text) {
+    boolean expected = Arrays.asList("on", "yes", "true").contains(text.toLowerCase(Locale.ROOT));
+    assertEquals(text, expected, BooleanUtils.toBoolean(text));
+    if (text.length() < 4) {
+      for (char letter : "onyestruONYESTRUx".toCharArray()) {
+        check(text + letter);
+      }
     }
+  }
 }

@@ -8,20 +8,22 @@ import org.joda.time.DateTimeZone;
 import org.junit.Test;
 
 public class FurtherTest {
-    private final DateTimeFormatter formatter = DateTimeFormat.forPattern("ZZZ yyyy");
+  private final DateTimeFormatter formatter = DateTimeFormat.forPattern("ZZZ yyyy");
 
-    @Test
-    public void everyZoneIsReadBeforeOtherText() {
-        for (String id : DateTimeZone.getAvailableIDs()) {
-            DateTime parsed = formatter.parseDateTime(id + " 2007");
-            assertEquals(DateTimeZone.forID(id), parsed.getZone());
-            assertEquals(2007, parsed.getYear());
-        }
+  @Test
+  public void everyZoneIsReadBeforeOtherText() {
+    for (String id : DateTimeZone.getAvailableIDs()) {
+      DateTime parsed = formatter.parseDateTime(id + " 2007");
+      assertEquals(DateTimeZone.forID(id), parsed.getZone());
+      assertEquals(2007, parsed.getYear());
     }
+  }
 
-    @Test
-    public void anUnknownZoneIsRefused() {
-        assertThrows(IllegalArgumentException.class, () -> formatter.parseDateTime("Mars/Olympus 2007"));
-        assertThrows(IllegalArgumentException.class, () -> formatter.parseDateTime("America/Dawson_Lake 2007"));
-    }
+  @Test
+  public void anUnknownZoneIsRefused() {
+    assertThrows(
+        IllegalArgumentException.class, () -> formatter.parseDateTime("Mars/Olympus 2007"));
+    assertThrows(
+        IllegalArgumentException.class, () -> formatter.parseDateTime("America/Dawson_Lake 2007"));
+  }
 }
