@@ -1,8 +1,15 @@
-"""Examine a plausible patch, with no model."""
+"""Look for reasons to distrust a plausible patch, with no model."""
 
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
+from pracrepair.validation import trust
 
 
 def review(state: State, session: Session) -> Update:
-    return {"trials": state.with_last_trial(exhibits=session.keep_exhibits(state.trials[-1], state.targets[0]))}
+    bench, trial = session.bench, state.trials[-1]
+    found: dict[str, object] = {"exhibits": session.keep_exhibits(trial, state.targets[0])}
+    if state.settings.trust:
+        changes = session.changes(trial)
+        verdict = trust.review(bench.project, bench.validator, bench.tracer, bench.coverage, state.targets, changes)
+        found |= {"checked": verdict.remarks, "doubts": verdict.doubts}
+    return {"trials": state.with_last_trial(**found)}

@@ -10,7 +10,7 @@ from pracrepair.project.syntax import text_of
 from pracrepair.records import Edit
 
 _TAB = 4
-_OMISSION = re.compile(
+OMISSION = re.compile(
     r"(?://|/\*)\s*(?:\.\.\.|…|\(?(?:the )?(?:rest|remainder) of (?:the )?(?:code|method|class|file|body|loop)"
     r"|\(?(?:existing|remaining|other|previous|original) (?:code|methods|cases|logic)\b"
     r"|(?:code |same |as )*(?:unchanged|omitted|as before)\W*$)|^\s*\.\.\.\s*$",
@@ -30,7 +30,7 @@ def replace(file: SourceFile, old: str, new: str, near_line: int | None = None) 
     if _LINE_NUMBER.match(old):  # Copied from a numbered listing.
         old, new = _LINE_NUMBER.sub("", old), _LINE_NUMBER.sub("", new)
     for line in set(_lines(new)) - set(_lines(old)):
-        if _OMISSION.search(line) and line.strip() not in file.text:
+        if OMISSION.search(line) and line.strip() not in file.text:
             raise EditRejected(f"{line.strip()!r} stands for code that was left out. Write the replacement in full.")
     text = file.text
     found = _find(file, old, near_line)

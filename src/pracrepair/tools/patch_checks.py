@@ -7,6 +7,7 @@ from pracrepair.instrumentation.trace_diff import describe_trace_diff
 from pracrepair.project.patch_files import FilePatch, apply_patch
 from pracrepair.records import Changes, Outcome, Record, Verdict
 from pracrepair.tools.workbench import Workbench
+from pracrepair.validation import trust
 from pracrepair.validation.validator import Validator
 
 
@@ -50,8 +51,13 @@ class PatchChecker:
             seconds += verdict.seconds
         traced = verdict.failures[0].id if verdict.failures else targets[0]
         explained = not self._quick and verdict.outcome != "compilation"
+        review = trust.Review()
+        if verdict.outcome == "plausible" and bench.settings.trust and not self._quick:
+            review = trust.review(bench.project, validator, bench.tracer, bench.coverage, targets, changes)
         return PatchCheck(
             patch=name,
+            checked=review.remarks,
+            doubts=review.doubts,
             verdict=verdict.outcome,
             targets=targets,
             diagnostics=verdict.diagnostics,

@@ -9,6 +9,7 @@ from pracrepair.errors import BadReference, EditRejected
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
 from pracrepair.records import Changes
+from pracrepair.tools.debugger_tools import DEBUGGER_TOOLS
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.runs import Runs
 from pracrepair.tools.static_tools import STATIC_TOOLS
@@ -18,7 +19,7 @@ from pracrepair.variants import VARIANTS
 
 log = logging.getLogger(__name__)
 
-ALL_TOOLS: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *TRACE_TOOLS)
+ALL_TOOLS: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *TRACE_TOOLS, *DEBUGGER_TOOLS)
 
 
 def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
@@ -48,6 +49,7 @@ class Toolbox:
         self.tools: tuple[Tool[Any], ...] = (
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
+            *(DEBUGGER_TOOLS if variant.additions and bench.settings.debugger else ()),
         )
 
     @property
