@@ -1,0 +1,28 @@
+"""Download a real library release and repair its real bug.
+
+With no key, fix patterns are searched; with OPENAI_API_KEY, a model is asked. `--replay` feeds a model's recorded
+replies to the real tools, which shows the debugging without a key. Other arguments go to `pracrepair fix`.
+"""
+
+import sys
+from pathlib import Path
+
+from pracrepair.cli.main import main
+from pracrepair.errors import PracRepairError
+from pracrepair.eval.released import make_project, released_bug
+from pracrepair.home import cached, home
+
+BUG = "Compress-21"
+RECORDING = Path(__file__).with_name("compress-21.replies.jsonl")
+RECORDED_WITH = ["--test", "SevenZOutputFileTest#testSevenEmptyFiles", "--at", "SevenZOutputFile#writeBits"]
+
+if __name__ == "__main__":
+    print(f"Fetching the release with the bug {BUG}", file=sys.stderr)
+    try:
+        project = cached(home() / "demo" / BUG, lambda folder: make_project(released_bug(BUG), folder))
+    except PracRepairError as error:
+        sys.exit(str(error))
+    arguments = [word for word in sys.argv[1:] if word != "--replay"]
+    if "--replay" in sys.argv:
+        arguments += ["--replay", str(RECORDING), *RECORDED_WITH]
+    sys.exit(main(["fix", str(project), *arguments]))

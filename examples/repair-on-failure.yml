@@ -1,0 +1,23 @@
+# A workflow for your Java project, with a copy of PracRepair in .github/pracrepair (a submodule, for example).
+name: Build
+on: [push]
+permissions:
+  contents: read
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+          persist-credentials: false
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: "17"
+      - run: mvn --batch-mode test
+      - if: failure()
+        uses: ./.github/pracrepair
+        with:
+          api-key: ${{ secrets.OPENAI_API_KEY }}
+          max-cost: "0.50"

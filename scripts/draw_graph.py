@@ -1,0 +1,8 @@
+"""Print the workflow as the Mermaid picture that docs/how-it-works.md shows."""
+
+from pracrepair import build_graph
+
+print("flowchart TD")
+for edge in build_graph().get_graph().edges:
+    if not edge.source.startswith("__") and not edge.target.startswith("__"):
+        print(f"    {edge.source} {'-.->' if edge.conditional else '-->'} {edge.target}")
