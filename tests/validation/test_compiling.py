@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.judging import java_files, open_court
+from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.runner import Limits
+from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project, pom, write_files
 
 IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
@@ -91,6 +93,14 @@ def test_the_builds_flags_apply(court, validator):
 def test_unchanged_files_compile_with_further_flags_into_a_folder(court):
     compilation = court.worker.compile({}, also=["core/src/main/java/p/Sizes.java"], flags=["-Xjcov"])
     assert b"CharacterRangeTable" in (compilation.classes / "p" / "Sizes.class").read_bytes()
+
+
+def test_a_new_test_class_runs_in_the_module_that_it_is_written_for(court):
+    test = b"package p; public class NewTest { @org.junit.Test public void fills() { assert Buffer.size() == 14; } }"
+    compilation = court.worker.compile({"app/src/test/java/p/NewTest.java": test})
+    warm = court.worker.run(["p.NewTest"], compilation, Limits())
+    fresh = run_fresh(court.project, ["p.NewTest"], overlay=compilation.classes, test_homes=compilation.test_homes)
+    assert statuses(warm) == statuses(fresh) == [("NewTest#fills", "passed")]
 
 
 def test_lombok_runs_and_errors_keep_their_lines(tmp_path):

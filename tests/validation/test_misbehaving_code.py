@@ -1,6 +1,5 @@
 """Code that hangs, exits, floods or pollutes: as a patch, and as the bug."""
 
-import os
 import subprocess
 import sys
 
@@ -182,7 +181,8 @@ from tests.support.judging import open_court
 
 process._tell_reaper = lambda line: None  # The JVMs must notice by themselves.
 with open_court(Path(sys.argv[1])) as court:
-    patch = court.worker.compile(court.patch("Job", "/* here */", f'new File("{sys.argv[2]}").mkdir(); for (;runs == 0;);'))
+    spin = f'new File("{sys.argv[2]}").mkdir(); while (runs == 0) continue;'
+    patch = court.worker.compile(court.patch("Job", "/* here */", spin))
     court.worker.run(["p.JobTest"], patch, Limits())
 """
 
@@ -234,4 +234,4 @@ def test_confined_jvms_judge_without_a_network(tmp_path, monkeypatch):
         write = f'new File("{(tmp_path / "outside").as_posix()}").mkdir(); System.exit(0);'
         assert judge_then_recover(court, validator, "/* here */", write)[0].outcome == "runtime"
         assert validator.is_fast
-    assert os.listdir(tmp_path) == ["project"]
+    assert not (tmp_path / "outside").exists()

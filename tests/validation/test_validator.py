@@ -164,7 +164,8 @@ def test_a_test_that_becomes_skipped_is_a_regression(court, adds):
 def test_a_test_that_passes_only_with_its_class_still_guards(court, adds):
     patch = court.patch("Sums", "a - b", "a + b", "return -a", "return a == 2 ? 0 : -a")
     for _ in range(2):  # The second time it is tried first, as one that rejected a patch.
-        assert [failure.id for failure in adds.judge(patch).failures] == ["p.OrderTest#passesOnlyAfterTheFirst"]
+        [failure] = adds.judge(patch, hasty=True).failures
+        assert failure.id == "p.OrderTest#passesOnlyAfterTheFirst"
 
 
 def test_with_coverage_the_covering_tests_can_be_run_without_the_rest(court):

@@ -42,6 +42,8 @@ class Compilation:
     overlays: Path
     bytecode: Mapping[str, bytes] = field(default_factory=dict)
     """By binary name."""
+    test_homes: Mapping[str, Module] = field(default_factory=dict)
+    """The module of each test class among them, which may be new."""
     attempted: tuple[str, ...] = ()
     """If it failed, the files that javac was given."""
 
@@ -71,6 +73,7 @@ class Compiler:
         followed: set[str] = set()
         while True:
             bytecode: dict[str, bytes] = {}
+            test_homes: dict[str, Module] = {}
             words: set[str] = set()
             for module, group in self._groups(files):
                 reply = self._javac(module, group, bytecode, flags, compare=bool(changes))
@@ -78,11 +81,12 @@ class Compiler:
                     attempted = tuple(file.path for file in group)
                     return Compilation(False, self._errors(reply, files), overlays, attempted=attempted)
                 bytecode |= zip(reply.texts("class"), reply.values["bytecode"], strict=True)
+                test_homes |= dict.fromkeys(reply.texts("class") if group[0].role == "test" else (), module)
                 words.update(reply.texts("changed"))
             # A dependant's own constants can change in turn.
             more = {file.path: file for file in self._dependants(words - followed, changes) if file.path not in files}
             if not more:
-                return Compilation(True, "", overlays, bytecode)
+                return Compilation(True, "", overlays, bytecode, test_homes)
             files |= more
             followed |= words
 

@@ -1,7 +1,7 @@
 """Running tests in a new JVM, on the project's real class path."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -23,16 +23,18 @@ def run_fresh(
     timeout: float = 600,
     test_timeout: float | None = None,
     keep_going: bool = True,
+    test_homes: Mapping[str, Module] | None = None,
 ) -> TestReport:
     """Run the tests, or with None all that the build runs, one after another. Classes in `overlay` hide the build's.
 
     A test that ends the JVM or outlasts `test_timeout` is reported so, and another JVM runs the rest.
+    `test_homes` gives the module of test classes that only the overlay has.
     """
     chosen: Sequence[tuple[Module, list[str] | None]]
     if tests is None:
         chosen = [(m, None) for m in project.layout.modules if m.tests.classes or m.tests.suite_files]
     else:
-        chosen = tests_by_module(project.layout, tests)
+        chosen = tests_by_module(project.layout, tests, test_homes or {})
     deadline = time.monotonic() + timeout
     results: list[TestResult] = []
     for module, own in chosen:

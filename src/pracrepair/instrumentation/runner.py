@@ -113,9 +113,14 @@ class Runner:
         return run
 
 
-def tests_by_module(layout: Layout, tests: Sequence[str]) -> list[tuple[Module, list[str]]]:
-    """The modules that hold these tests, in the order in which they are first needed. Unknown tests are left out."""
-    homes: dict[str, list[Module]] = {}
+def tests_by_module(
+    layout: Layout, tests: Sequence[str], compiled: Mapping[str, Module]
+) -> list[tuple[Module, list[str]]]:
+    """The modules that hold these tests, in the order in which they are first needed.
+
+    Tests that neither the build nor we have compiled are left out.
+    """
+    homes = {name: [module] for name, module in compiled.items()}
     found: dict[str, tuple[Module, list[str]]] = {}
     for test in tests:
         name = test.partition("#")[0]

@@ -43,7 +43,9 @@ class Worker:
         deadline = time.monotonic() + limits.total
         classes = compilation.bytecode if compilation else {}
         with self._testing:
-            for module, own in tests_by_module(self._project.layout, tests):
+            for module, own in tests_by_module(
+                self._project.layout, tests, compilation.test_homes if compilation else {}
+            ):
                 runner = self._runners.pop(module.name, None) or self._new_runner(module)
                 run = None
                 try:

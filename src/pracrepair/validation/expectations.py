@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from pracrepair.records import Outcome, TestReport, TestResult
+from pracrepair.records import TestReport, TestResult
 
 
 def class_of(test: str) -> str:
@@ -78,9 +78,11 @@ class Expectations:
         same_case = [result for result in before if _position(result) == _position(failure)]
         return not any(result.broken for result in same_case or before)
 
-    def outcome(self, failures: Sequence[TestResult], otherwise: Outcome) -> Outcome:
-        for failure in failures:
-            new_exception = failure.status == "error" and (failure.id, failure.exception) not in self._thrown
-            if new_exception or failure.status in ("timeout", "crashed"):
-                return "runtime"
-        return otherwise
+    def is_runtime(self, failure: TestResult) -> bool:
+        """A time-out, a crash, or an exception that the test did not throw before."""
+        new_exception = failure.status == "error" and (failure.id, failure.exception) not in self._thrown
+        return new_exception or failure.status in ("timeout", "crashed")
+
+    def rank(self, failure: TestResult) -> tuple[bool, bool]:
+        """Sorts the failure that decides the outcome first, and tests that merely did not run last."""
+        return not self.is_runtime(failure), not failure.broken

@@ -44,13 +44,20 @@ class Regressions:
         self._rejecters: list[Group] = []
 
     def find(self, patch: Compilation, near: Collection[str], *, rest: bool, hasty: bool) -> list[TestResult]:
-        """The failures of the first class that breaks: among earlier rejecters, the `near` tests, then the rest."""
-        first = set(map(outer_class_of, near))
-        stages = [
-            list(self._rejecters),
-            *self._batches([tests for name, tests in self._classes.items() if name in first]),
-            *self._batches([tests for name, tests in self._classes.items() if rest and name not in first]),
-        ]
+        """The failures of one class that the patch breaks: among the `near` tests, or else among the rest.
+
+        In haste the first class decides, and those that rejected earlier patches go first. Otherwise all the near
+        tests run, so that the verdict does not depend on which patches came before.
+        """
+        names = set(map(outer_class_of, near))
+        first = [tests for name, tests in self._classes.items() if name in names]
+        others = self._batches([tests for name, tests in self._classes.items() if rest and name not in names])
+        if hasty:
+            stages = [list(self._rejecters), *self._batches(first), *others]
+        elif failures := self._search(first, patch, hasty, stop_early=False):
+            return failures
+        else:
+            stages = list(others)
         return next(filter(None, (self._search(groups, patch, hasty) for groups in stages)), [])
 
     def _batches(self, groups: list[Group]) -> Iterator[list[Group]]:
@@ -65,11 +72,14 @@ class Regressions:
     def _slowest(self, tests: Sequence[str]) -> float:
         return max(self._seconds[test] for test in tests)
 
-    def _search(self, groups: list[Group], patch: Compilation, hasty: bool) -> list[TestResult]:
+    def _search(
+        self, groups: list[Group], patch: Compilation, hasty: bool, *, stop_early: bool = True
+    ) -> list[TestResult]:
         while groups:
-            lost = self._losses([test for group in groups for test in group], patch, hasty, stop_early=True)
-            broken = {test for test, result in lost.items() if result.broken}
-            groups = sorted((group for group in groups if not lost.keys().isdisjoint(group)), key=broken.isdisjoint)
+            lost = self._losses([test for group in groups for test in group], patch, hasty, stop_early=stop_early)
+            worst = {test: self._expected.rank(result) for test, result in lost.items()}
+            ranks = {group: min(worst[t] for t in group if t in worst) for group in groups if worst.keys() & group}
+            groups = sorted(ranks, key=ranks.__getitem__)
             if groups and (failures := self._verified(groups.pop(0), patch, hasty)):
                 return failures
         return []
@@ -82,11 +92,11 @@ class Regressions:
         real = [test for test in lost if test not in self._doubted]
         # After a hang, the tests that were never reached say nothing.
         real = [test for test in real if lost[test].broken] or real
-        if real:
+        if real and hasty:
             alone = (real[0],)
             rejecter = group if self._unpatched(alone, hasty) else alone
             self._rejecters = list(dict.fromkeys((rejecter, *self._rejecters)))[:_REMEMBERED]
-        return list(dict.fromkeys(lost[test] for test in real))
+        return [lost[test] for test in real]
 
     def _unpatched(self, group: Group, hasty: bool) -> set[str]:
         if (group, hasty) not in self._unpatched_losses:

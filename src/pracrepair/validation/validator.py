@@ -175,10 +175,9 @@ class Validator:
 
     def _of_targets(self, report: TestReport) -> Verdict:
         unmet = {target: self._expected.unmet(target, report) for target in self.targets}
-        failures = list(dict.fromkeys(failure for failures in unmet.values() for failure in failures))
+        failures = [failure for failures in unmet.values() for failure in failures]
         if not all(failure.broken for failure in failures):  # What kept a target from running?
-            failures += [other for other in report.failures if other not in failures and self._expected.is_new(other)]
-        failures.sort(key=lambda failure: not failure.broken)
+            failures += filter(self._expected.is_new, report.failures)
         return self._verdict(failures, "remaining", [target for target in self.targets if not unmet[target]])
 
     def _broken_in_build(self, changes: Changes, report: TestReport) -> list[TestResult]:
@@ -186,12 +185,14 @@ class Validator:
         lost = self._expected.lost(self._expected.passing, report)
         if lost:
             lost = self._expected.lost(lost, self._project.build_and_test(changes, timeout=self._build_seconds).report)
-        failures = [result for test, result in lost.items() if test not in self._unsteady_in_build]
-        return sorted(dict.fromkeys(failures), key=lambda failure: not failure.broken)
+        return [result for test, result in lost.items() if test not in self._unsteady_in_build]
 
     def _verdict(self, failures: Sequence[TestResult], otherwise: Outcome, mended: Sequence[str]) -> Verdict:
+        if not failures:
+            return Verdict(outcome="plausible", mended=tuple(mended))
+        failures = sorted(dict.fromkeys(failures), key=self._expected.rank)
         return Verdict(
-            outcome=self._expected.outcome(failures, otherwise) if failures else "plausible",
+            outcome="runtime" if self._expected.is_runtime(failures[0]) else otherwise,
             diagnostics=self._diagnostics.describe(failures),
             failures=tuple(failures[:_KEPT_FAILURES]),
             mended=tuple(mended),

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -73,7 +74,9 @@ final class Testng
 
   private Class<?>[] testClasses() {
     List<Class<?>> classes = new ArrayList<>();
-    for (String name : selection.setup.texts("testClass")) {
+    Set<String> names = new LinkedHashSet<>(selection.setup.texts("testClass"));
+    names.addAll(selection.outerClasses());
+    for (String name : names) {
       try {
         Class<?> type = selection.load(name);
         if (!Modifier.isAbstract(type.getModifiers()) && usesTestng(type)) {
