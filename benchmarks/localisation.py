@@ -5,21 +5,33 @@ Only the listed triggering test is given. A bug whose fix only adds a method cou
 
 import argparse
 import sys
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+
+from seeded_faults import seeded_faults
 
 from pracrepair.eval.released import ReleasedBug, make_project, released_bug, released_bugs
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage import measure_coverage
+from pracrepair.instrumentation.coverage import SECONDS, measure_coverage
 from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
+from pracrepair.project.syntax import Method
 
 
-def position(bug: ReleasedBug, folder: Path) -> int | None:
-    targets = bug.triggering_tests[:1]
+def position(project: Project, test: str, faulty: list[Method], seconds: float = SECONDS) -> int | None:
+    suspects = rank(project, [test], measure_coverage(project, [test], seconds=seconds), history=False)
+    wanted = {(method.path, method.line) for method in faulty}
+    return next((n for n, suspect in enumerate(suspects, 1) if (suspect.path, suspect.line) in wanted), None)
+
+
+def positions_in(bug: ReleasedBug, folder: Path, seeded: int) -> Iterator[int | None]:
     with Project.open(folder, with_tests=True) as project:
-        faulty = {(method.path, method.line) for method in map(project.sources.method, bug.faulty_methods)}
-        suspects = rank(project, targets, measure_coverage(project, targets), history=False)
-    return next((n for n, suspect in enumerate(suspects, 1) if (suspect.path, suspect.line) in faulty), None)
+        if not seeded:
+            yield position(project, bug.triggering_tests[0], list(map(project.sources.method, bug.faulty_methods)))
+            return
+        for faulty, method, test in islice(seeded_faults(project, measure_coverage(project)), seeded):
+            yield position(faulty, test, [method], seconds=2)
 
 
 def within(most: int, positions: list[int | None]) -> int:
@@ -30,13 +42,15 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ids", nargs="*")
     parser.add_argument("--projects", type=Path, default=home() / "released", help="where the projects are kept")
+    parser.add_argument("--seeded", type=int, default=0, metavar="N", help="rank N seeded faults in place of each bug")
     arguments = parser.parse_args()
     groups: dict[str, list[int | None]] = {"with a published suite": [], "without": [], "all": []}
     for bug in list(map(released_bug, arguments.ids)) or released_bugs():
-        found = position(bug, cached(arguments.projects / bug.id, lambda folder, bug=bug: make_project(bug, folder)))
-        print(f"{bug.id:16} {found or '-':>3}", flush=True)
-        groups["with a published suite" if bug.has_suite else "without"].append(found)
-        groups["all"].append(found)
+        folder = cached(arguments.projects / bug.id, lambda partial, bug=bug: make_project(bug, partial))
+        found = list(positions_in(bug, folder, arguments.seeded))
+        print(f"{bug.id:16}", *(place or "-" for place in found), flush=True)
+        groups["with a published suite" if bug.has_suite else "without"] += found
+        groups["all"] += found
     for name, positions in groups.items():
         counts = ", ".join(f"top {most}: {within(most, positions)}" for most in (1, 3, 5, 10))
         print(f"{name} ({len(positions)}): {counts}")

@@ -18,7 +18,7 @@ WEIGHTS = {
     "near_failure": 0.5,
     "in_failing_stretch": 2.0,
     "new_in_failure": 2.5,
-    "wrote_state": 1.0,
+    "wrote_state": 2.0,
     "named_by_test": 1.5,
     "class_under_test": 2.5,
     "recent": 4.0,

@@ -1,0 +1,110 @@
+"""What the traces of the tests show about a patch, before and after it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pracrepair.instrumentation.alignment import pair_invocations, pair_sites, wording
+from pracrepair.instrumentation.sites import Site
+from pracrepair.instrumentation.trace_table import Invocation, Trace
+from pracrepair.instrumentation.trace_text import result_of, shorten
+from pracrepair.instrumentation.values import differences
+
+Traces = Mapping[str, Trace]
+
+_RELATION = re.compile(r"[<>]=?|[=!]=")
+
+
+@dataclass
+class _Seen:
+    """What all the traced tests did at one statement."""
+
+    outcomes: set[bool] = field(default_factory=set)
+    operands: dict[str, set[bool]] = field(default_factory=lambda: defaultdict(set))
+
+
+class Comparison:
+    """The patched methods' statements in both versions. Each version's traces come from one run."""
+
+    def __init__(self, before: Traces, after: Traces) -> None:
+        self._seen: dict[Site, _Seen] = defaultdict(_Seen)
+        for trace in (*before.values(), *after.values()):
+            for step in trace.steps:
+                seen = self._seen[step.site]
+                seen.outcomes.update(() if step.outcome is None else (step.outcome,))
+                for operand, holds in step.conditions:
+                    seen.operands[" ".join(operand.split())].add(holds)
+        old, new = (next(iter(traces.values())).sites for traces in (before, after))
+        earlier = {(method.owner, method.signature): sites for method, sites in old.items()}
+        self._written: dict[Site, Site | None] = {}
+        """Each new or edited statement of a method that ran, with the one that it replaces."""
+        for method, sites in new.items():
+            if any(site in self._seen for site in sites):
+                originals = earlier.get((method.owner, method.signature), [])
+                kept, origins = set(map(wording, originals)), pair_sites(originals, sites)
+                self._written |= {site: origins.get(site) for site in sites if wording(site) not in kept}
+
+    def unreached_code(self) -> Iterator[str]:
+        """A real fix often brings a little untested error handling, so a small share is no doubt."""
+        unreached = [site for site in self._written if site not in self._seen]
+        if unreached and 2 * len(unreached) >= len(self._written):
+            yield (
+                f"{_where(unreached[0])}: no traced test reaches `{shorten(unreached[0].text, 60)}`. "
+                f"That is so for {len(unreached)} of the {len(self._written)} new or changed statements."
+            )
+
+    def switched_off(self) -> Iterator[str]:
+        """Edited conditions that, as far as the tests can tell, might as well have been deleted."""
+        for site, origin in self._written.items():
+            if not origin or origin not in self._seen or site not in self._seen or _moves_a_bound(origin, site):
+                continue
+            old, new = self._seen[origin], self._seen[site]
+            gone = [text for text, values in old.operands.items() if text not in new.operands and len(values) > 1]
+            came = [text for text, values in new.operands.items() if text not in old.operands and len(values) > 1]
+            if len(new.outcomes) == 1 and old.outcomes - new.outcomes:
+                always = str(*new.outcomes).lower()
+                yield f"{_where(site)}: the changed condition is {always} in every traced test, as a constant would be."
+            elif len(gone) > len(came):
+                yield f"{_where(site)}: `{shorten(gone[0], 60)}` told cases apart, and nothing does so in its place."
+
+
+def _moves_a_bound(old: Site, new: Site) -> bool:
+    """A check that still compares the same things before it throws. Suites often lack the case that it rejects."""
+    throws = bool(new.guarded and new.guarded.text and re.match(rb"[{\s]*throw\b", new.guarded.text))
+    return throws and _RELATION.sub("", old.text) == _RELATION.sub("", new.text)
+
+
+def _where(site: Site) -> str:
+    return f"{site.path.rpartition('/')[2]}:{site.line}"
+
+
+def changed_runs(before: Traces, after: Traces) -> dict[str, str]:
+    """For each test in which a patched method now ends differently on the same arguments, the first such call."""
+    found = {}
+    for test in sorted(before.keys() & after.keys()):
+        old, new = before[test], after[test]
+        calls = (
+            pair for method in old.sites for pair in pair_invocations(*(_whole(t, t.of(method)) for t in (old, new)))
+        )
+        for one, other in calls:
+            if one and other and one.arguments == other.arguments and (change := _change(one, other)):
+                found[test] = f"{one.method} {change}"
+                break
+    return found
+
+
+def _whole(trace: Trace, invocations: Sequence[Invocation]) -> list[Invocation]:
+    return [call for call in invocations if call.ended is not None and not (trace.gap and call.ended >= trace.gap)]
+
+
+def _change(old: Invocation, new: Invocation) -> str:
+    thrown = [call.thrown and call.thrown.type for call in (old, new)]
+    if thrown[0] != thrown[1] or (old.returned and new.returned and any(differences("", old.returned, new.returned))):
+        return f"{result_of(new, 40)} where before it {result_of(old, 40)}"
+    states = [call.steps[-1].after if call.steps else {} for call in (old, new)]
+    for name, given in old.arguments.items():
+        if not given.is_plain and all(name in state for state in states):
+            for part, was, now in differences(name, states[0][name], states[1][name]):
+                return f"leaves {part} as {now.show(40)} and not {was.show(40)}"
+    return ""

@@ -1,0 +1,93 @@
+import pytest
+
+from pracrepair.instrumentation.coverage import measure_coverage
+from pracrepair.instrumentation.tracer import Tracer
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.project.project import Project
+from pracrepair.validation.trust import review
+from pracrepair.validation.validator import Validator
+from tests.support.projects import maven_project
+
+PATH = "src/main/java/Fares.java"
+MAIN = """\
+class Fares {
+  static int fare(int age, boolean night) {
+    int fare = 10;
+    if (age > 65) {
+      fare = 5;
+    }
+    if (age == 0) {
+      fare = 0;
+    }
+    return night ? fare + 2 : fare;
+  }
+
+  static int fine(int days) {
+    return days * 3;
+  }
+}
+"""
+TEST = """\
+import static org.junit.Assert.*;
+import org.junit.Test;
+
+public class FaresTest {
+  @Test public void retired() { assertEquals(5, Fares.fare(65, false)); }
+  @Test public void old() { assertEquals(5, Fares.fare(80, false)); }
+  @Test public void adult() { assertTrue(Fares.fare(30, true) > 0); }
+}
+"""
+TARGETS = ["FaresTest#retired"]
+FIX = ("age > 65", "age >= 65")
+
+
+@pytest.fixture(scope="module")
+def reviewed(tmp_path_factory):
+    origin = maven_project(tmp_path_factory.mktemp("fares"), {PATH: MAIN, "src/test/java/FaresTest.java": TEST})
+    with Project.open(origin, with_tests=True) as project, Worker(project) as worker:
+        coverage = measure_coverage(project)
+        validator = Validator(project, worker, TARGETS, coverage)
+
+        def of(*replacements):
+            text = MAIN
+            for old, new in replacements:
+                text = text.replace(old, new)
+            changes = {PATH: text.encode()}
+            assert validator.judge(changes).outcome == "plausible"
+            return review(project, validator, Tracer(project, worker), coverage, TARGETS, changes)
+
+        yield of
+
+
+def test_the_true_fix_raises_no_doubt_and_is_still_not_called_correct(reviewed):
+    found = reviewed(FIX)
+    assert (found.doubts, found.unneeded_hunks) == ((), ())
+    assert "Compared the traces of 2 passing tests and of the targets, before and after." in found.checked
+    assert "correct" not in found.model_dump_json().lower()
+
+
+def test_a_hunk_that_no_test_needs_is_named_but_is_no_doubt(reviewed):
+    found = reviewed(FIX, ("days * 3", "days * 4"))
+    assert (found.doubts, found.unneeded_hunks) == ((), (f"{PATH}:14",))
+
+
+def test_a_special_case_for_the_tests_input_is_flagged(reviewed):
+    found = reviewed(("int fare = 10;", "if (age == 65) return 5;\n    int fare = 10;"))
+    assert "Fares.java:3: `65` is copied from the test, and may be a special case." in found.doubts
+
+
+def test_a_condition_that_became_constant_and_the_passing_run_that_it_changes_are_flagged(reviewed):
+    constant, changed = reviewed(("age > 65", "age > 5")).doubts
+    assert constant == "Fares.java:4: the changed condition is true in every traced test, as a constant would be."
+    assert "1 test that passed already" in changed
+    assert "returns 7 where before it returns 12" in changed
+
+
+def test_a_placeholder_for_a_branch_that_no_test_covers_is_flagged(reviewed):
+    [doubt] = reviewed(FIX, ("fare = 0;", "// ... existing code")).doubts
+    assert "seems to stand for code that was left out" in doubt
+
+
+def test_new_code_that_no_test_reaches_is_flagged(reviewed):
+    [doubt] = reviewed(FIX, ("fare = 0;", "fare = 1;")).doubts
+    assert doubt.startswith("Fares.java:8: no traced test reaches `fare = 1;`")

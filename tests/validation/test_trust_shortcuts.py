@@ -1,0 +1,68 @@
+import pytest
+
+from pracrepair.project.sources import SourceFile
+from pracrepair.project.syntax import parse
+from pracrepair.validation.trust import shortcuts
+from pracrepair.validation.trust.hunks import hunks_of
+from pracrepair.validation.trust.revision import Revision
+
+TEST = parse('class T { void t() { assertEquals(4711, f("Lyon", 0)); } }').root_node
+FAILURE = "java.lang.NumberFormatException"
+
+
+def revision(before, after):
+    file = SourceFile("src/A.java", f"class A {{\nint f() {{\n{before}\n}}\n}}\n".encode(), "UTF-8", "main")
+    return Revision(file, file.with_data(f"class A {{\nint f() {{\n{after}\n}}\n}}\n".encode()))
+
+
+def doubts(before, after):
+    return " ".join(shortcuts.shortcuts_in([revision(before, after)], [TEST], FAILURE))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "doubt"),
+    [
+        ("g();", 'if (s.equals("Lyon")) h(); g();', 'A.java:3: `"Lyon"` is copied from the test'),
+        ("g();", "if (n > 0) return 4711; g();", "`4711` is copied from the test"),
+        ("g();", "try { g(); } catch (Exception e) {}", "Exception is caught and swallowed"),
+        ("g();", "try { g(); } catch (E | NumberFormatException e) { log(e); }", "NumberFormatException is caught"),
+        ("if (n < 0) throw new E(); g();", "if (n < 0) n = 0; g();", "the check `throw new E();` was removed"),
+        ("g(requireNonNull(s));", "h(s);", "the check `requireNonNull(s)` was removed"),
+        ("g(); h();", "g();", "only takes code away"),
+        ("if (a && b) g();", "if (a) g();", "only takes code away"),
+        ("g();\n" * 10, "h();", "A.java has 9 statements fewer"),
+        ("if (a) { g(); } h();", "if (a) {\n// ... rest of the code\n} k();", "stand for code that was left out"),
+        ("if (a) g();", "if (false) g();", "a constant in place of a condition"),
+        ("if (a) g();", "if (a || true) g();", "a constant in place of a condition"),
+        ("if (a == b) g();", "if (c == c) g();", "compares a value with itself"),
+        ("n += 4;", "n += 0;", "`n += 0` has no effect"),
+    ],
+)
+def test_a_shortcut_is_named(before, after, doubt):
+    assert doubt in doubts(before, after)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("if (i <= n) g();", "if (i < n) g();"),
+        ("g();", "if (n == 0) return 0; g();"),
+        ('if (s.equals("Lyon")) g();', 'if (s.equals("Lyon") || t.equals("Lyon")) g();'),
+        ("g();", "try { g(); } catch (Exception e) { throw new E(e); }"),
+        ("g();", "try { g(); } catch (IOException cannotHappen) {}"),
+        ("try { g(); } catch (Exception e) { h(); }", "try { g(); } catch (Exception e) { k(); }"),
+        ('if (a) throw new E("old");', 'if (a) throw new E("new");'),
+        ("g();\nh();", "h();\ng();"),
+        ("g();", "while (true) { if (g()) break; }"),
+        ("g(); // note", "g();"),
+    ],
+)
+def test_an_ordinary_edit_raises_no_doubt(before, after):
+    assert doubts(before, after) == ""
+
+
+def test_a_hunk_holds_both_of_its_braces_and_never_comments_alone():
+    revised = revision("a();\nb();\nc();\nd();\ne();", "if (x) {\na();\n}\nb();\n// why\nc();\nd();\nf();")
+    wrapping, replacing = hunks_of([revised])
+    assert (str(wrapping), str(replacing)) == ("src/A.java:3-5", "src/A.java:10")
+    assert wrapping.undone({}) == {"src/A.java": revision("", "a();\nb();\n// why\nc();\nd();\nf();").after.data}
