@@ -26,7 +26,7 @@ LIMIT = 2.0
 def ratio(name: str, repeats: int) -> float:
     bug = released_bug(name)
     test = bug.triggering_tests[0]
-    origin = cached(home() / "benchmarks" / name, lambda folder: make_project(bug, folder))
+    origin = cached(home() / "released" / name, lambda folder: make_project(bug, folder))
     with Project.open(origin) as project, Worker(project) as worker:
         tracer = Tracer(project, worker)
         methods = [project.sources.method(method) for method in bug.faulty_methods]

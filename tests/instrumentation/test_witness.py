@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import zip_longest
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from tests.support.tracing import SAMPLES, sample_files, tracer_of
 
 WITNESS = Path(__file__).parent / "witness" / "Witness.java"
 NO_DEBUG = "<debug>false</debug><debuglevel>none</debuglevel><compilerArgs><arg>-g:none</arg></compilerArgs>"
-NO_STATEMENT = re.compile(r"\s*(}|};|}, \"helper\"\);|.*// stop)")
+NO_STATEMENT = re.compile(r"\s*(}|};|} else {|}, \"helper\"\);|.*// stop)")
 """A debugger also stops at closing braces, and on the lines that the samples mark: there a statement resumes."""
 
 
@@ -88,6 +89,7 @@ def test_lines_and_locals_equal_what_a_debugger_sees_even_if_the_build_has_no_de
     files = sample_files(*names) | {
         "src/test/java/demo/RunTest.java": f"package demo; public class RunTest {{ {runs} }}"
     }
+    disagreements = []
     with tracer_of(maven_project(tmp_path / "project", files, release=version, compiler=NO_DEBUG)) as tracer:
         for name in names:
             file, test = tracer.project.sources.file(f"{name}.java"), f"demo.RunTest#run{name}"
@@ -99,6 +101,7 @@ def test_lines_and_locals_equal_what_a_debugger_sees_even_if_the_build_has_no_de
             for thread, invocations in theirs.items():
                 # Constructors and accessors that javac writes itself begin on the line of their class.
                 written = [stops for stops in invocations if stops[0][0] not in {t.line for t in file.outline.types}]
-                assert len(written) == len(ours[thread])
                 for stops, steps in zip(written, ours[thread], strict=True):
-                    assert steps == without_other_stops(stops, steps, file.lines)
+                    seen = without_other_stops(stops, steps, file.lines)
+                    disagreements += [(name, *pair) for pair in zip_longest(steps, seen) if pair[0] != pair[1]][:1]
+    assert not disagreements, "\n".join(map(str, disagreements))

@@ -131,7 +131,7 @@ public class Forms {
         yield doubled;
       }
       default ->
-        0;
+        0; // stop
     };
     return score + bonus;
   }
@@ -143,7 +143,7 @@ public class Forms {
         throw new IllegalStateException("one");
       }
       if (mode == 2) {
-        return state;
+        return state; // stop
       }
       state = 1;
     } catch (IllegalStateException | IllegalArgumentException problem) { // stop

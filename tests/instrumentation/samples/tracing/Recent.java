@@ -25,7 +25,7 @@ public class Recent {
       case Box(int width, int height) when width == height -> // stop
         width * width;
       case Box(int width, int height) -> // stop
-        width * height;
+        width * height; // stop
     };
     return area;
   }
