@@ -15,6 +15,7 @@ from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Responder
 from pracrepair.llm.model import Model, Prompt
 from pracrepair.project.diffs import repository_prefix, unified_diff
+from pracrepair.project.language_level import language_level
 from pracrepair.project.patching import changes_of
 from pracrepair.project.project import fingerprint
 from pracrepair.prompts.briefing import Briefing
@@ -108,7 +109,9 @@ class Session:
         return Briefing(self._state, self.bench.project.sources)
 
     def prompt(self, template: str, state: State, **facts: object) -> Prompt:
-        return render(template, state, self.briefing, **facts)
+        layout = self.bench.project.layout
+        module = (state.suspects and layout.module_of(state.suspects[0].path)) or layout.modules[0]
+        return render(template, state, self.briefing, java=language_level(module), **facts)
 
     def changes(self, trial: Trial) -> Changes:
         return changes_of(self.bench.project.sources, trial.edits)

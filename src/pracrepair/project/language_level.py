@@ -1,0 +1,13 @@
+"""Which Java a module is written in."""
+
+import re
+
+from pracrepair.project.jdk import Jdk
+from pracrepair.project.layout import Module
+
+_LEVEL = re.compile(r"(?:^| )(?:--release|--?source)[ =](?:1\.)?(\d+)")
+
+
+def language_level(module: Module) -> int:
+    declared = _LEVEL.search(" ".join(module.compiler_args))
+    return int(declared[1]) if declared else Jdk(module.jdk).version
