@@ -115,12 +115,12 @@ class Agenda:
             return
         # A patch that breaks other tests is more often wrong than half right.
         clear = moved == Progress.CLEAR and not mends_targets
+        doubt = suspicion(patch) / 2 + (0 if clear else 3 if mends_targets else 1.5)
         if verdict.mended and not mends_targets:
             self._sequels.add(iter(self._unions(attempt, verdict)))
-        self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else 2))
+        self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else doubt + 0.5))
         self._bases[symptoms(verdict)] += 1
         if self._bases[symptoms(verdict)] <= _BASES_A_SYMPTOM and (clear or len(patch.parts) == 1):
-            doubt = suspicion(patch) / 2 + (0 if clear else 3 if mends_targets else 1.5)
             self._sequels.add(self._building_on(attempt, verdict, doubt, anywhere=clear))
 
     def cost_of(self, entry: Weighed) -> float:

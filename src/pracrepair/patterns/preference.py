@@ -28,6 +28,7 @@ _SUSPICION = {
     "method": 0.6,
     "bound": 0.6,
     "guard": 0.5,
+    "operator": 0.2,
 }
 """Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little for it."""
 

@@ -50,6 +50,9 @@ final class ChangedCondition {
     for (Condition usual : site.conditions.stream().limit(REPLACEMENTS).toList()) {
       for (Condition condition : List.of(usual, usual.negated())) {
         double cost = base + condition.cost() - Likeness.of(old.text(), condition.code().text());
+        if (OtherVariable.isOtherSide(old, condition.code().text())) {
+          continue;
+        }
         if (old.is(Kind.BOOLEAN_LITERAL)) {
           var clause =
               old.text().equals("true") ? condition.watched().negated() : condition.watched();

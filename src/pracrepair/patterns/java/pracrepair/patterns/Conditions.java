@@ -127,7 +127,7 @@ final class Conditions {
       Element element = method.element();
       if (method.takes().isEmpty() && Typing.isBoolean(method.gives())) {
         String callee = receiver == null ? method.name() : receiver.dot(method.name()).text();
-        Code query = Code.call(callee, List.of(), Expressions.isQuery(element));
+        Code query = Code.call(callee, List.of(), Expressions.isQuery(site.unit, element));
         found.add(Condition.of(query, cost - (method.name().equals("isEmpty") ? 0.7 : 0)));
       }
     }

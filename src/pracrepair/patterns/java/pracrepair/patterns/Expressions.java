@@ -90,18 +90,19 @@ final class Expressions {
     if (changesVariable(node)
         || node.is(Kind.NEW_CLASS, Kind.NEW_ARRAY, Kind.LAMBDA_EXPRESSION, Kind.SWITCH_EXPRESSION)
         || node.is(Kind.BINDING_PATTERN)
-        || (node.is(Kind.METHOD_INVOCATION) && !isQuery(node.element()))) {
+        || (node.is(Kind.METHOD_INVOCATION) && !isQuery(node.unit, node.element()))) {
       return false;
     }
     return node.children.stream().allMatch(Expressions::isPure);
   }
 
-  /** Whether a method, going by its name, only looks. */
-  static boolean isQuery(Element element) {
+  /** Whether a method only looks, going by its name and, if it is in this file, by its body. */
+  static boolean isQuery(Unit unit, Element element) {
     return element instanceof ExecutableElement method
         && method.getReturnType().getKind() != TypeKind.VOID
         && (QUERY.matcher(method.getSimpleName()).matches()
-            || VALUE_CLASSES.contains(Typing.name(method.getEnclosingElement())));
+            || VALUE_CLASSES.contains(Typing.name(method.getEnclosingElement())))
+        && !unit.commands.contains(method);
   }
 
   static List<Node> arguments(Node call) {

@@ -55,7 +55,8 @@ final class MovedStatement {
     Node next = Statements.neighbour(statement, 1);
     if (previous == null
         || (next != null && !next.is(Kind.RETURN))
-        || !statement.is(Kind.EXPRESSION_STATEMENT)) {
+        || !statement.is(Kind.EXPRESSION_STATEMENT)
+        || !statement.children.get(0).is(Kind.METHOD_INVOCATION)) {
       return;
     }
     for (Node first : block.subList(0, block.indexOf(statement))) {
@@ -65,7 +66,8 @@ final class MovedStatement {
         String text = site.style.withFinally(body, site.style.lifted(statement, statement));
         String summary = "move " + Site.quoted(statement.text()) + " into a `finally`";
         Change change = site.style.replace(first, next == null ? statement : next, text);
-        site.propose(FAMILY, 2, summary, Trigger.UNKNOWN, change);
+        double cost = Expressions.arguments(statement.children.get(0)).isEmpty() ? 1 : 2.5;
+        site.propose(FAMILY, cost, summary, Trigger.UNKNOWN, change);
         return;
       }
     }

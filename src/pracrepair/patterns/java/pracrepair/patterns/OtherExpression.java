@@ -75,7 +75,7 @@ final class OtherExpression {
       if (method.takes().isEmpty()
           && !Typing.isStatic(method.element())
           && site.typing.same(method.gives(), wanted)) {
-        boolean pure = code.pure() && Expressions.isQuery(method.element());
+        boolean pure = code.pure() && Expressions.isQuery(site.unit, method.element());
         double cost = site.unit.text.contains(method.name() + "(") ? 2.4 : 3;
         site.replace(
             FAMILY, cost, value, Code.call(code.dot(method.name()).text(), List.of(), pure));
@@ -85,7 +85,7 @@ final class OtherExpression {
       if (method.takes().size() == 1
           && site.typing.same(value.type(), method.takes().get(0))
           && site.typing.same(method.gives(), wanted)) {
-        boolean pure = Expressions.isQuery(method.element());
+        boolean pure = Expressions.isQuery(site.unit, method.element());
         site.replace(FAMILY, 2.8, value, Code.call(method.name(), List.of(code), pure));
       }
     }

@@ -132,13 +132,14 @@ final class OtherMethod {
   private void write(double cost, String callee, Scope.Method other, List<Code> given) {
     Node receiver = Expressions.receiver(call);
     boolean pure =
-        Expressions.isQuery(other.element()) && (receiver == null || Expressions.isPure(receiver));
+        Expressions.isQuery(site.unit, other.element())
+            && (receiver == null || Expressions.isPure(receiver));
     site.replace(FAMILY, cost, call, Code.call(callee, given, pure));
   }
 
   private boolean gives(Scope.Method other) {
     if (call.parent.is(Kind.EXPRESSION_STATEMENT)) {
-      return !Expressions.isQuery(other.element());
+      return !Expressions.isQuery(site.unit, other.element());
     }
     return site.typing.fits(other.gives(), Expressions.wanted(call));
   }

@@ -49,7 +49,10 @@ final class OtherOperator {
     }
     boolean loops =
         value.wrapped().parent.is(Statements.LOOPS) || DeletedStatement.drivesLoop(value);
-    return 0.5 + 0.25 * Math.abs(group.indexOf(from) - group.indexOf(to)) + (loops ? 2 : 0);
+    boolean otherLevel =
+        from.matches("[-+]=?") != to.matches("[-+]=?") && !from.equals("=") && !to.equals("=");
+    double distance = 0.25 * Math.abs(group.indexOf(from) - group.indexOf(to));
+    return 0.5 + distance + (otherLevel ? 1.2 : 0) + (loops ? 2 : 0);
   }
 
   private static boolean applies(Site site, Node value, String operator) {

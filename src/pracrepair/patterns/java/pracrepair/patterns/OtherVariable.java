@@ -27,8 +27,15 @@ final class OtherVariable {
 
   private static void otherValue(Site site, Node value) {
     TypeMirror wanted = Expressions.wanted(value);
+    // Anything fits an Object, and a cast or a type test refuses most of it.
+    boolean exact =
+        value.wrapped().parent.is(Kind.INSTANCE_OF, Kind.TYPE_CAST) || site.typing.isObject(wanted);
     for (Term term : site.terms) {
-      if (site.typing.fits(term.type(), wanted) && !isOtherSide(value, term.text())) {
+      boolean fits =
+          exact
+              ? site.typing.same(term.type(), value.type())
+              : site.typing.fits(term.type(), wanted);
+      if (fits && !isOtherSide(value, term.text())) {
         double cost = 1.2 + term.cost() / 2 - 1.5 * Likeness.of(value.text(), term.text());
         cost += site.typing.same(term.type(), value.type()) ? 0 : 1;
         cost += term.constant() == Expressions.isConstant(value) ? 0 : 1.2;

@@ -71,9 +71,13 @@ final class Typing {
   boolean fits(TypeMirror value, TypeMirror place) {
     return isValue(value)
         && isValue(place)
-        && !(value.getKind().isPrimitive() && types.isSameType(place, object))
+        && !(value.getKind().isPrimitive() && isObject(place))
         && types.isAssignable(
             value.getKind().isPrimitive() ? primitive(value.getKind()) : value, place);
+  }
+
+  boolean isObject(TypeMirror type) {
+    return type.getKind() == TypeKind.DECLARED && types.isSameType(type, object);
   }
 
   boolean same(TypeMirror one, TypeMirror other) {

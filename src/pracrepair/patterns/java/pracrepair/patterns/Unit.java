@@ -6,9 +6,12 @@ import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import javax.lang.model.element.Element;
 
 /** One attributed source file. */
 final class Unit {
@@ -29,6 +32,9 @@ final class Unit {
   /** The text of each statement without the statements inside it, once it has been asked for. */
   final Map<Node, String> wordings = new IdentityHashMap<>();
 
+  /** The methods that call something for its effect alone. */
+  final Set<Element> commands = new HashSet<>();
+
   private final CompilationUnitTree tree;
   private final Map<Tree, Node> nodes = new IdentityHashMap<>();
 
@@ -48,6 +54,14 @@ final class Unit {
     values = root.all().filter(Expressions::isValue).toList();
     statements = root.all().filter(Statements::isStatement).toList();
     constants = values.stream().filter(Unit::isKnownValue).toList();
+    for (Node statement : statements) {
+      Node method = statement.enclosing(Tree.Kind.METHOD);
+      if (method != null
+          && statement.is(Tree.Kind.EXPRESSION_STATEMENT)
+          && statement.children.get(0).is(Tree.Kind.METHOD_INVOCATION)) {
+        commands.add(method.element());
+      }
+    }
     style = new Style(this);
   }
 
