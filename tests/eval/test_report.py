@@ -94,7 +94,7 @@ def test_unique_fixes_count_only_bugs_that_every_run_finished_and_ranks_only_una
         ("Math-1", "plausible", "MF", {"rank": 4}),
     )
     assert rows("Unique fixes", folder, other) == [["plausible", 0, ""], ["plausible", 1, "Math-1"]]
-    assert rows("Localisation", folder, other) == [["1.2", 3, 1, 1, 2, 2]]
+    assert rows("Localisation", folder, other) == [["1.2", 2, 1, 1, 2, 2]]
 
 
 def test_each_published_figure_belongs_to_one_of_the_papers_runs():

@@ -127,10 +127,11 @@ class Attempt:
             return printed
         if stop.is_set():
             return {"status": "stopped", "reason": "Interrupted."}
+        last_lines = process.Finished(status, child.output).tail(3)
         ending = f"did not end within {self.timeout:g} s" if status is None else f"ended with status {status}"
         return {
             "status": "timeout" if status is None else "crashed",
-            "reason": f"The repair {ending}. See {self.folder / 'log.txt'}.",
+            "reason": f"The repair {ending}. See {self.folder / 'log.txt'}, which ends:\n{last_lines}",
             "seconds": time.monotonic() - began,
         }
 

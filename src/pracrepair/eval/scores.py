@@ -115,12 +115,12 @@ def _spending(runs: Sequence[Scored]) -> Table:
 def _localisation(parts: Iterable[tuple[Scored, str, list[Result]]]) -> Table:
     rows: list[list[Cell]] = []
     for run, split, results in parts:
-        ranks = [result.rank for result in results if result.scenario]
+        ranks = [result.rank for result in results if result.scenario and result.finished]
         if ranks and run.plan.location == "none":
             tops = (sum(rank <= top for rank in ranks if rank) for top in (1, 3, 5, 10))
             rows.append([run.label, split, len(ranks), *tops])
     columns = ("Run", "Split", "Bugs", "First", "Top 3", "Top 5", "Top 10")
-    return Table("Localisation", "The best rank of a method that the developers changed.", columns, rows)
+    return Table("Localisation", "The best rank of a faulty method, in each finished bug.", columns, rows)
 
 
 def _unique(runs: Sequence[Scored]) -> Table:
