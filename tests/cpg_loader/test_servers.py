@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ import pytest
 from pracrepair.cli.explore import explore
 from pracrepair.cpg_loader.cleaning import remove_graphs
 from pracrepair.cpg_loader.code_graph import CodeGraph
+from pracrepair.cpg_loader.joern import Fragment
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
 from pracrepair.cpg_loader.store import Store, check_server
 from pracrepair.errors import EnvironmentFault
@@ -127,6 +129,20 @@ def test_a_wrong_login_or_address_names_the_setting(shop, server):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(EnvironmentFault, match="If NEO4J_URI is set, check it and that server"):
             check_server(Neo4jServer(uri=f"bolt://127.0.0.1:{unused.getsockname()[1]}"))
+
+
+def test_closing_in_the_middle_of_a_load_stops_it_cleanly(server, store):
+    large = Fragment([("METHOD", {"id": number}) for number in range(200_000)], [])
+    with ThreadPoolExecutor() as pool:
+        with Store(server) as loader:
+            loader.prepare()
+            loading = pool.submit(loader.load, "interrupted", "large", large)
+            while "interrupted" not in store.graphs() and not loading.done():
+                time.sleep(0.01)
+        with pytest.raises(EnvironmentFault, match="closed while in use"):
+            loading.result()
+    assert not store.is_loaded("interrupted:")
+    store.remove("interrupted")
 
 
 def test_a_whole_graph_is_reused_and_an_unfinished_one_is_loaded_anew(shop, private, store):

@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 Spawn = Callable[[Command], Child]
 
+_LONGEST_LINE = 4000
+
 
 class ClassArchive:
     """For one run of a JVM whose class path starts with `jars`. The JVM ignores an archive that does not fit."""
@@ -39,8 +41,9 @@ class ClassArchive:
 
     def _dump(self, folder: Path, spawn: Spawn) -> None:
         log.info("Preparing %s to start faster (once)", self._name)
-        listed = self._listing.read_bytes()
-        (folder / "classes").write_bytes(listed[: listed.rfind(b"\n") + 1])  # The JVM may still be writing.
+        # The JVM may still be writing the last line, and it writes longer lines than it can read.
+        lines = self._listing.read_bytes().split(b"\n")[:-1]
+        (folder / "classes").write_bytes(b"".join(line + b"\n" for line in lines if len(line) < _LONGEST_LINE))
         class_path = write_argument_file(folder / "arguments", ["-cp", os.pathsep.join(map(str, self._jars))])
         files = (f"-XX:SharedClassListFile={folder / 'classes'}", f"-XX:SharedArchiveFile={folder / 'classes.jsa'}")
         with spawn([self._java, *QUICK_START, "-Xshare:dump", *files, class_path]) as child:

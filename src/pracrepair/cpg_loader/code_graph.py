@@ -170,10 +170,12 @@ class CodeGraph:
         store = self._own(Store(server))
         store.prepare()
         # A cold server takes seconds to plan its first queries. It can do that while Joern works.
-        store.add("", Fragment([], []))
+        absent = "a key of the usual length"
+        store.add(absent, Fragment([], []))
+        store.is_loaded(absent)
         for question in (_CALLERS, _WHERE_BODY):
-            store.query(_THE_METHOD + question, file="", start=0)
-        store.query(BODY, key="")
+            store.query(_THE_METHOD + question, file=absent, start=0)
+        store.query(BODY, key=absent)
         if isinstance(chosen, PrivateNeo4j):
             chosen.archive.save(self._spawn)
         return server, store

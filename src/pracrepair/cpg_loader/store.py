@@ -4,6 +4,7 @@ import contextlib
 import logging
 import re
 import socket
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -20,15 +21,16 @@ logging.getLogger("neo4j").setLevel(logging.getLogger("neo4j").level or logging.
 
 _BATCH = 5000
 _CONSTRAINT = "CREATE CONSTRAINT pracrepair_key IF NOT EXISTS FOR (n:PracRepair) REQUIRE n.key IS UNIQUE"
+# Lists travel inside a map: given a list itself, Neo4j plans the query anew for each order of size.
 _ADD_NODES = """
-UNWIND $rows AS row
-MERGE (n:PracRepair {key: row[1]}) ON CREATE SET n:$(row[0]), n += row[2], n.graph = $graph"""
+UNWIND $all.nodes AS row
+MERGE (n:PracRepair {key: row[1]}) ON CREATE SET n:$(row[0]), n += row[2], n.graph = $all.graph"""
 _ADD_EDGES = """
-UNWIND $rows AS row
+UNWIND $all.edges AS row
 MATCH (a:PracRepair {key: row[1]}) USING INDEX a:PracRepair(key)
 MATCH (b:PracRepair {key: row[2]}) USING INDEX b:PracRepair(key)
 CREATE (a)-[edge:$(row[0])]->(b) SET edge = row[3]"""
-_MARK = "UNWIND $keys AS key MATCH (n:PracRepair {key: key}) SET n.loaded = true"
+_MARK = "UNWIND $all.completes AS key MATCH (n:PracRepair {key: key}) SET n.loaded = true"
 _IS_LOADED = "MATCH (n:PracRepair {key: $key}) RETURN n.loaded AS loaded"
 _DELETE_SOME = """
 MATCH (n:PracRepair) WHERE n.key STARTS WITH $prefix AND NOT n:GRAPH
@@ -50,6 +52,9 @@ class Store:
                 "and NEO4J_PASSWORD. Correct it, or unset it to use a private server."
             )
         self._server = server
+        self._lock = threading.Lock()
+        self._requests = 0
+        self._closed = False
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(
                 server.uri,
@@ -62,7 +67,7 @@ class Store:
 
     def version(self) -> str:
         """Connects, and refuses a server that is too old."""
-        with self._explained():
+        with self._request():
             version = self._driver.get_server_info().agent.partition("/")[2]
         if tuple(int(part) for part in version.partition("-")[0].split(".")[:2] if part.isdigit()) < OLDEST_SERVER:
             raise EnvironmentFault(f"Neo4j {version} is too old. Use 5.26 or later, or unset NEO4J_URI.")
@@ -73,7 +78,7 @@ class Store:
         self.query(_CONSTRAINT)
 
     def query(self, cypher: str, **parameters: object) -> list[Row]:
-        with self._explained():
+        with self._request():
             return [dict(record) for record in self._driver.execute_query(cypher, parameters).records]
 
     def is_loaded(self, key: str) -> bool:
@@ -96,10 +101,10 @@ class Store:
             for label, row in fragment.nodes
         ]
         edges = [[kind, f"{graph}:{start}", f"{graph}:{end}", values] for kind, start, end, values in fragment.edges]
-        with self._explained(), self._driver.session() as session, session.begin_transaction() as transaction:
-            transaction.run(_ADD_NODES, rows=nodes, graph=graph).consume()
-            transaction.run(_ADD_EDGES, rows=edges).consume()
-            transaction.run(_MARK, keys=list(completes)).consume()
+        with self._request(), self._driver.session() as session, session.begin_transaction() as transaction:
+            transaction.run(_ADD_NODES, all={"nodes": nodes, "graph": graph}).consume()
+            transaction.run(_ADD_EDGES, all={"edges": edges}).consume()
+            transaction.run(_MARK, all={"completes": list(completes)}).consume()
 
     def graphs(self) -> list[str]:
         """Those that this installation made, whole or not."""
@@ -131,8 +136,29 @@ class Store:
                 "that server, or unset it to use a private one. Then try again."
             ) from error
 
+    @contextlib.contextmanager
+    def _request(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:
+                raise EnvironmentFault("The code graph was closed while in use.")
+            self._requests += 1
+        try:
+            with self._explained():
+                yield
+        finally:
+            with self._lock:
+                self._requests -= 1
+                self._close_if_due()
+
     def close(self) -> None:
-        self._driver.close()
+        """Returns at once. The driver breaks if closed under a request, so the last one under way closes it."""
+        with self._lock:
+            self._closed = True
+            self._close_if_due()
+
+    def _close_if_due(self) -> None:
+        if self._closed and not self._requests:
+            self._driver.close()
 
     def __enter__(self) -> Self:
         return self
