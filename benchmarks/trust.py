@@ -37,12 +37,8 @@ def flags(bug: ReleasedBug, folder: Path, verify: bool) -> Iterator[tuple[str, b
                 assert not passes_further_tests(bug, changes), f"a patch for {bug.id} is not known to be wrong"
             start = time.monotonic()
             found = review(project, validator, Tracer(project, worker), coverage, targets, changes)
-            seconds = time.monotonic() - start
-            print(
-                f"{bug.id:15} {kind:5} {seconds:4.1f} s, {len(found.unneeded_hunks)} unneeded",
-                *found.doubts,
-                flush=True,
-            )
+            figures = f"{time.monotonic() - start:4.1f} s, {len(found.unneeded_hunks)} unneeded"
+            print(f"{bug.id:15} {kind:5} {figures}", *found.doubts, flush=True)
             yield kind, bool(found.doubts)
 
 

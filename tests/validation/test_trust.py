@@ -13,7 +13,7 @@ MAIN = """\
 class Fares {
   static int fare(int age, boolean night) {
     int fare = 10;
-    if (age > 65) {
+    if (age > PENSION) {
       fare = 5;
     }
     if (age == 0) {
@@ -25,6 +25,8 @@ class Fares {
   static int fine(int days) {
     return days * 3;
   }
+
+  static final int PENSION = 65;
 }
 """
 TEST = """\
@@ -38,7 +40,7 @@ public class FaresTest {
 }
 """
 TARGETS = ["FaresTest#retired"]
-FIX = ("age > 65", "age >= 65")
+FIX = ("age > PENSION", "age >= PENSION")
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +71,7 @@ def test_the_true_fix_raises_no_doubt_and_is_still_not_called_correct(reviewed):
 def test_a_hunk_that_no_test_needs_is_named_but_is_no_doubt(reviewed):
     found = reviewed(FIX, ("days * 3", "days * 4"))
     assert (found.doubts, found.unneeded_hunks) == ((), (f"{PATH}:14",))
+    assert found.remarks[-1] == f"No test needs the change at {PATH}:14. It is kept, as it may be right."
 
 
 def test_a_special_case_for_the_tests_input_is_flagged(reviewed):
@@ -77,7 +80,7 @@ def test_a_special_case_for_the_tests_input_is_flagged(reviewed):
 
 
 def test_a_condition_that_became_constant_and_the_passing_run_that_it_changes_are_flagged(reviewed):
-    constant, changed = reviewed(("age > 65", "age > 5")).doubts
+    constant, changed = reviewed(("age > PENSION", "age > 5")).doubts
     assert constant == "Fares.java:4: the changed condition is true in every traced test, as a constant would be."
     assert "1 test that passed already" in changed
     assert "returns 7 where before it returns 12" in changed

@@ -54,6 +54,8 @@ def test_a_shortcut_is_named(before, after, doubt):
         ('if (a) throw new E("old");', 'if (a) throw new E("new");'),
         ("g();\nh();", "h();\ng();"),
         ("g();", "while (true) { if (g()) break; }"),
+        ("g(n - 1);", "g(n);"),
+        ("n = 4711; if (n > 0) g();", "n = 4711; if (n != 4711) g();"),
         ("g(); // note", "g();"),
     ],
 )

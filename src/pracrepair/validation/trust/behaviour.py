@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 from pracrepair.instrumentation.alignment import pair_invocations, pair_sites, wording
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation, Trace
 from pracrepair.instrumentation.trace_text import result_of, shorten
 from pracrepair.instrumentation.values import differences
+from pracrepair.project.syntax import Method
 
 Traces = Mapping[str, Trace]
 
@@ -84,18 +86,17 @@ def changed_runs(before: Traces, after: Traces) -> dict[str, str]:
     found = {}
     for test in sorted(before.keys() & after.keys()):
         old, new = before[test], after[test]
-        calls = (
-            pair for method in old.sites for pair in pair_invocations(*(_whole(t, t.of(method)) for t in (old, new)))
-        )
-        for one, other in calls:
+        pairs = (pair_invocations(_whole(old, method), _whole(new, method)) for method in old.sites)
+        for one, other in chain.from_iterable(pairs):
             if one and other and one.arguments == other.arguments and (change := _change(one, other)):
                 found[test] = f"{one.method} {change}"
                 break
     return found
 
 
-def _whole(trace: Trace, invocations: Sequence[Invocation]) -> list[Invocation]:
-    return [call for call in invocations if call.ended is not None and not (trace.gap and call.ended >= trace.gap)]
+def _whole(trace: Trace, method: Method) -> list[Invocation]:
+    """The calls that ended before any event was dropped."""
+    return [c for c in trace.of(method) if c.ended is not None and not (trace.gap and c.ended >= trace.gap)]
 
 
 def _change(old: Invocation, new: Invocation) -> str:

@@ -31,16 +31,20 @@ def shortcuts_in(revisions: Sequence[Revision], tests: Sequence[Node], failures:
 
 
 def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[str]:
-    """A value from a failing test that the patch looks for or gives back, and the file did not before."""
-    in_tests = {text_of(part) for test in tests for part in descendants(test) if part.type.endswith("_literal")}
+    """A value from a failing test that the patch looks for or gives back, unless the code knew it before."""
     older = (part for part in descendants(revision.before.outline.root) if part.type.endswith("_literal"))
     known = {text_of(literal) for literal in older if _is_tested_or_returned(literal)}
-    copied = in_tests - known
+    changed = revision.removed("method_declaration", "constructor_declaration")
+    copied = _literals(tests) - known - _literals(changed)
     holders = revision.added("binary_expression", "method_invocation", *_GIVING)
     for literal in dict.fromkeys(part for holder in holders for part in descendants(holder)):
         text = text_of(literal)
         if text in copied and not _COMMON_LITERAL.fullmatch(text) and _is_tested_or_returned(literal):
             yield f"{revision.where(literal)}: {quoted(literal)} is copied from the test, and may be a special case."
+
+
+def _literals(nodes: Sequence[Node]) -> set[str]:
+    return {text_of(part) for node in nodes for part in descendants(node) if part.type.endswith("_literal")}
 
 
 def _is_tested_or_returned(literal: Node) -> bool:

@@ -36,6 +36,14 @@ class Review(Record):
     unneeded_hunks: tuple[str, ...] = ()
     """As `path:lines` of the patched file. The tests pass without each, but it may well be right."""
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """All that there is to say apart from the doubts."""
+        if not self.unneeded_hunks:
+            return self.checked
+        hunks = ", ".join(self.unneeded_hunks)
+        return *self.checked, f"No test needs the change at {hunks}. It is kept, as it may be right."
+
 
 def review(
     project: Project, validator: Validator, tracer: Tracer, coverage: Coverage, targets: Sequence[str], changes: Changes
@@ -87,7 +95,9 @@ def _trace(project: Project, tracer: Tracer, coverage: Coverage, targets: Sequen
     if not before or not after:
         return Review(checked=("Traced nothing: the tests did not run under the tracer.",))
     comparison = behaviour.Comparison(before, after)
-    doubts = [*comparison.switched_off(), *comparison.unreached_code()]
+    # What never happened cannot be read from a trace with a gap.
+    whole = not any(trace.dropped for trace in after.values())
+    doubts = [*comparison.switched_off(), *comparison.unreached_code()] if whole else []
     usual = {test: before[test] for test in passing if test in before}
     if changed := behaviour.changed_runs(usual, after):
         # Clocks and random seeds differ between any two runs. Another request is another run.
@@ -100,6 +110,8 @@ def _trace(project: Project, tracer: Tracer, coverage: Coverage, targets: Sequen
     checked = f"Compared the traces of {count(len(usual), 'passing test')} and of the targets, before and after."
     if not usual:
         checked = "Compared the traces of the targets, before and after. No quick passing test runs the changed code."
+    if not whole:
+        checked += " Some runs were too long to tell which code is never reached."
     return Review(checked=(checked,), doubts=tuple(doubts))
 
 
