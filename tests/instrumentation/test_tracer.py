@@ -5,7 +5,9 @@ from pracrepair.instrumentation import tracer as tracer_module
 from pracrepair.instrumentation.agent import Agent
 from pracrepair.instrumentation.trace_text import remarks
 from pracrepair.instrumentation.values import look_up
-from tests.support.tracing import cases_project, edited, tracer_of
+from tests.support.build_tools import jdk_home
+from tests.support.projects import maven_project
+from tests.support.tracing import cases_project, edited, sample_files, tracer_of
 
 ORDINARY = (
     "touchy library logIn uncaught swallowed beforeSuper onPool oneLine saved moved even"
@@ -229,3 +231,14 @@ def test_an_agent_that_did_not_load_is_an_error_and_not_an_empty_trace(tracer, m
     monkeypatch.setattr(Agent, "jvm_args", lambda *_: [])
     with pytest.raises(EnvironmentFault, match="The tracing agent did not load"):
         trace_of(tracer, "TillTest#empty", "Till#reset")
+
+
+@pytest.mark.slow
+def test_the_agent_runs_on_jdk_8(tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(jdk_home(8)))
+    files = sample_files("Till", "Vault", "TillTest")
+    with tracer_of(maven_project(tmp_path, files, junit="5.10.2", release=8)) as tracer:
+        trace = trace_of(tracer, "TillTest#hundred", "Till#total")
+    last = trace.at("src/main/java/demo/Till.java", 25)[-1]
+    assert (trace.notes, last.conditions) == ([], [("price > 0", True), ("price < 100", False)])
+    assert str(look_up(last.before, "prices")) == "ArrayList[10, 20, 30, 40, 100]"

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pracrepair import process
-from pracrepair.project.jdk import QUICK_START, installed_jdks
+from pracrepair.project.jdk import QUICK_START, Jdk
+from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.tracing import SAMPLES, sample_files, tracer_of
 
@@ -79,9 +80,7 @@ def without_other_stops(stops, ours, lines):
 def test_lines_and_locals_equal_what_a_debugger_sees_even_if_the_build_has_no_debug_information(
     version, names, tmp_path, monkeypatch
 ):
-    jdk = next((jdk for jdk in installed_jdks() if jdk.version == version), None)
-    if not jdk:
-        pytest.skip(f"JDK {version} is not installed")
+    jdk = Jdk(jdk_home(version))
     monkeypatch.setenv("JAVA_HOME", str(jdk.home))
     runs = "".join(
         f"@org.junit.Test public void run{n}() throws Exception {{ {n}.main(new String[0]); }}" for n in names
