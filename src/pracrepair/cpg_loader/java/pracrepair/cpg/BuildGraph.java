@@ -15,7 +15,10 @@ import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.util.matching.Regex;
 
-/** Runs Joern. Arguments: the sources, the JDK's classes, a file that lists jars, the output folder, and whether to add data-flow edges. */
+/**
+ * Runs Joern. Arguments: the sources, the JDK's classes, a file that lists jars, the output folder,
+ * and whether to add data-flow edges.
+ */
 public final class BuildGraph {
   private BuildGraph() {}
 
