@@ -76,8 +76,11 @@ class Gradle:
         return [_result(event) for event in _events(job) if event.class_name]
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
-        last = {event.task: event.class_name for event in _events(job) if event.class_name}
-        return [last[task].partition("$")[0] for task in _LOST_JVM.findall(finished.output) if task in last]
+        last = {event.task: event for event in _events(job) if event.class_name}
+        lost = _LOST_JVM.findall(finished.output)
+        if job.halted():  # After status 0, Gradle only calls the running test skipped.
+            lost += [task for task, event in last.items() if event.result == "SKIPPED"]
+        return [event.class_name.partition("$")[0] for task, event in last.items() if task in lost]
 
 
 def _jvm_flags(root: Path) -> list[str]:

@@ -42,6 +42,10 @@ class Job:
         """A file that appears once all is compiled and the layout can be read, before the tests end."""
         return self.folder / "described"
 
+    def halted(self) -> list[Path]:
+        """A file for each test JVM that ended without running its shutdown hooks."""
+        return list(self.folder.glob("running-*"))
+
     def execute(self, command: Command, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> Finished:
         env = {**(env or {}), "PRACREPAIR_BUILD": str(self.folder)}
         with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env) as child:

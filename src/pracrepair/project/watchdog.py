@@ -37,6 +37,8 @@ def run_watched(tool: BuildTool, job: Job, test_timeout: float) -> Watched:
     classes: list[str] = []
     for _ in range(MOST_RESTARTS + 1):
         (job.folder / "disabled.txt").write_text("".join(f"{name}\n" for name in methods), encoding="utf-8")
+        for marker in job.halted():
+            marker.unlink()
         finished = tool.run(job)
         stops = {stop.id: stop for stop in _stops(job.folder, limit) if stop.id not in methods}
         # Runtime.halt and a crash of the JVM itself give the agent no chance, and we learn only the class.

@@ -32,6 +32,10 @@ public final class Watchdog {
     if (!disabled.isEmpty()) {
       instrumentation.addTransformer(new Disabler(disabled));
     }
+    // Runtime.halt runs no hook and may report success, but it leaves this file behind.
+    Files.write(folder.resolve("running-" + System.nanoTime()), new byte[0])
+        .toFile()
+        .deleteOnExit();
     // In the JVM's own group, where tests that count their threads do not look.
     ThreadGroup system = Thread.currentThread().getThreadGroup().getParent();
     Thread watcher =
