@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pracrepair.cpg_loader.class_archive import ClassArchive, Spawn
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
-from pracrepair.process import Finished
+from pracrepair.process import Command, Finished
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk, write_argument_file
 from pracrepair.project.layout import Layout
@@ -92,7 +92,14 @@ class Joern:
     def _java(self, scratch: Path, main: str, *arguments: Path | str, flags: Sequence[str] = ()) -> None:
         ours, *libraries = map(str, JOERN.class_path())
         class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join((*libraries, ours))])
-        java = [tool_jdk().program("java"), *QUICK_START, *_MEMORY, *flags, "-Dfile.encoding=UTF-8", class_path]
+        java: Command = [
+            tool_jdk().program("java"),
+            *QUICK_START,
+            *_MEMORY,
+            *flags,
+            "-Dfile.encoding=UTF-8",
+            class_path,
+        ]
         with self._spawn([*java, f"pracrepair.cpg.{main}", *arguments]) as child:
             status = child.wait(_TIMEOUT)
         if status != 0:
