@@ -1,9 +1,13 @@
 """Our compiler sees what the build's sees: other modules, inlined constants, processors, flags and encodings."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
 from pracrepair.instrumentation.fresh_jvm import run_fresh
 from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.worker import Worker
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project, pom, write_files
 
@@ -16,7 +20,15 @@ CORE = {
     }""",
     "Frame": "public class Frame extends Sizes { public static final int BYTES = 2 * WORD; }",
     "Shape": "public interface Shape { int sides(); }",
-    "Bystander": "public class Bystander {}",
+    "Bystander": """public class Bystander {
+        private static int secret() { return 2; }
+        public static int first() { return 1; }
+        public static int later() {
+            return ((java.util.function.IntSupplier) () -> new Object() {
+                int get() { return secret() / (first() - 7); }
+            }.get()).getAsInt();
+        }
+    }""",
 }
 APP = {
     "Buffer": """public class Buffer {
@@ -58,6 +70,32 @@ def validator(court):
 
 def test_a_change_to_a_body_compiles_one_file(court):
     assert list(court.worker.compile(court.patch("Sizes", "n / 2", "n >> 1")).bytecode) == ["p.Sizes"]
+
+
+@pytest.mark.parametrize(
+    ("body", "classes"),
+    [
+        ("return 7;", 1),
+        ('String s = "a" + secret();\n\nreturn 5 + s.length();', 2),
+        ("return ((java.util.function.IntSupplier) () -> 7).getAsInt();", 2),
+        ("return new Object() { int get() { return 7; } }.get();", 3),
+        ("assert secret() == 2;\nreturn 7;", 2),
+        ("return added(); }\nprivate static int added() { return 7;", 2),
+    ],
+)
+def test_a_method_compiled_alone_behaves_as_in_its_whole_file(court, body, classes):
+    test = b"package p; public class NewTest { @org.junit.Test public void divides() { Bystander.later(); } }"
+    tests = court.worker.compile({"app/src/test/java/p/NewTest.java": test})
+    patch = court.patch("Bystander", "return 1;", body)
+    with Worker(court.project) as worker:  # A method that once needed its whole file is not tried alone again.
+        quick = worker.compile(patch)
+    frames = []
+    for compilation in (quick, court.worker.compile(patch, also=list(patch))):
+        both = replace(tests, bytecode={**tests.bytecode, **compilation.bytecode})
+        [result] = court.worker.run(["p.NewTest"], both, Limits()).results
+        frames.append((result.exception, re.findall(r"Bystander.java:(\d+)", result.stack)))
+    assert frames[0] == frames[1]
+    assert (frames[0][0], len(quick.bytecode)) == ("java.lang.ArithmeticException", classes)
 
 
 def test_a_constant_is_followed_through_other_constants_into_other_modules(court, validator):

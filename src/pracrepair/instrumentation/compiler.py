@@ -8,16 +8,24 @@ from pathlib import Path
 
 from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
-from pracrepair.instrumentation.channel import WORKER, Jvm, Message
+from pracrepair.instrumentation.channel import WORKER, Fields, Jvm, Message
+from pracrepair.instrumentation.one_method import Skeleton
 from pracrepair.project.jdk import QUICK_START, Jdk
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
 from pracrepair.project.sources import SourceFile
+from pracrepair.project.syntax import Method
 from pracrepair.records import Changes
 
 _SECONDS = 600
 _SHOWN_ERRORS = 6
 _ANY_FILE = "*"
+# Most of javac runs only a few times for each patch, so the JIT must step in sooner than it would.
+_JVM_FLAGS = (
+    *("-Xms128m", "-Xmn64m", "-Xss16m", "-Duser.language=en"),
+    *("-XX:Tier3InvocationThreshold=30", "-XX:Tier3MinInvocationThreshold=15", "-XX:Tier3CompileThreshold=300"),
+    "-XX:Tier0InvokeNotifyFreqLog=4",
+)
 # For our reading of --release, and for processors and plugins such as Lombok and Error Prone.
 _JAVAC_PACKAGES = (
     "platform",
@@ -65,22 +73,28 @@ class Compiler:
         self._project = project
         self._jvms: dict[Path, Jvm] = {}
         self._homes: dict[str, Module] = {}
+        self._skeletons: dict[str, Skeleton] = {}
+        self._entangled: set[Method] = set()
+        """Methods that once needed their whole file, and mostly will again."""
 
     def compile(self, changes: Changes, also: Sequence[str], flags: Sequence[str]) -> Compilation:
         files = {path: self._project.sources[path] for path in also}
         files |= {path: self._changed(path, data) for path, data in changes.items()}
         overlays = self._project.scratch / "overlays"
+        if len(files) == 1 and not also and not flags and (quick := self._one_method(*files.values(), overlays)):
+            return quick
         followed: set[str] = set()
         while True:
             bytecode: dict[str, bytes] = {}
             test_homes: dict[str, Module] = {}
             words: set[str] = set()
             for module, group in self._groups(files):
-                reply = self._javac(module, group, bytecode, flags, compare=bool(changes))
+                earlier: Fields = {"class": bytecode.keys(), "bytecode": bytecode.values()}
+                reply = self._javac(module, group, {**earlier, "flag": flags, "compare": [""] * bool(changes)})
                 if "failed" in reply:
                     attempted = tuple(file.path for file in group)
                     return Compilation(False, self._errors(reply, files), overlays, attempted=attempted)
-                bytecode |= zip(reply.texts("class"), reply.values["bytecode"], strict=True)
+                bytecode |= _classes(reply)
                 test_homes |= dict.fromkeys(reply.texts("class") if group[0].role == "test" else (), module)
                 words.update(reply.texts("changed"))
             # A dependant's own constants can change in turn.
@@ -90,7 +104,31 @@ class Compiler:
             files |= more
             followed |= words
 
-    def start(self, module: Module) -> Jvm:
+    def _one_method(self, file: SourceFile, overlays: Path) -> Compilation | None:
+        original = self._project.sources.files.get(file.path)
+        if not original or original.role != "main":
+            return None
+        if file.path not in self._skeletons:
+            self._skeletons[file.path] = Skeleton(original)
+        reduced = self._skeletons[file.path].reduce(file.text)
+        if not reduced or reduced.method in self._entangled:
+            return None
+        method = reduced.method
+        place = {"firstLine": method.first_line, "lastLine": method.last_line, "addedLines": reduced.added_lines}
+        request = {
+            name: [str(value)] for name, value in {"owner": method.owner, "method": method.name, **place}.items()
+        }
+        reply = self._javac(self._module_of(file.path), [reduced.file], request)
+        if bytecode := _classes(reply):
+            return Compilation(True, "", overlays, bytecode)
+        # A complaint about any other line, as from a linter, may be about the skeleton.
+        lines = [int(line) for kind, _, line, _ in _complaints(reply) if kind == "ERROR"]
+        if lines and all(method.first_line <= line <= method.last_line + reduced.added_lines for line in lines):
+            return Compilation(False, self._errors(reply, {file.path: file}), overlays, attempted=(file.path,))
+        self._entangled.add(method)
+        return None
+
+    def _start(self, module: Module) -> Jvm:
         if module.jdk not in self._jvms:
             jdk = Jdk(module.jdk)
             opens = [f"--add-opens=jdk.compiler/com.sun.tools.javac.{name}=ALL-UNNAMED" for name in _JAVAC_PACKAGES]
@@ -99,7 +137,7 @@ class Compiler:
                 jdk,
                 "pracrepair.worker.compiler.CompileServer",
                 [*WORKER.class_path(), *([] if jdk.version > 8 else [jdk.home / "lib" / "tools.jar"])],
-                [*QUICK_START, "-Xms128m", "-Xss16m", "-Duser.language=en", *(opens if jdk.version > 8 else ())],
+                [*QUICK_START, *_JVM_FLAGS, *(opens if jdk.version > 8 else ())],
                 self._project.root,
             )
         return self._jvms[module.jdk]
@@ -148,23 +186,18 @@ class Compiler:
         folders = (module.classes, *module.test_classes)
         return module.name in modules and any((folder / name).is_file() for folder in folders for name in names)
 
-    def _javac(
-        self, module: Module, files: list[SourceFile], earlier: dict[str, bytes], flags: Sequence[str], *, compare: bool
-    ) -> Message:
+    def _javac(self, module: Module, files: list[SourceFile], request: Fields) -> Message:
         tests = files[0].role == "test"
-        jvm = self.start(module)
+        jvm = self._start(module)
         reply = None
         try:
             jvm.send(
                 {
-                    "option": module.test_compiler_args if tests else module.compiler_args,
+                    "option": ("-g", *(module.test_compiler_args if tests else module.compiler_args)),
                     "path": module.tests.class_path if tests else (module.classes, *module.compile_class_path),
-                    "flag": ["-g", *flags],
-                    "compare": [""] if compare else [],
                     "file": [self._project.root / file.path for file in files],
                     "text": [file.text for file in files],
-                    "class": earlier.keys(),
-                    "bytecode": earlier.values(),
+                    **request,
                 }
             )
             if not (reply := jvm.receive(_SECONDS)):
@@ -177,7 +210,7 @@ class Compiler:
         return reply
 
     def _errors(self, reply: Message, files: Mapping[str, SourceFile]) -> str:
-        rows = list(zip(*map(reply.texts, ("severity", "file", "line", "text")), strict=True))
+        rows = _complaints(reply)
         in_files = [row for row in rows if row[0] == "ERROR" and int(row[2]) > 0]
         known = {str(self._project.root / path): file for path, file in files.items()}
         shown = []
@@ -191,3 +224,13 @@ class Compiler:
         if len(errors) > _SHOWN_ERRORS:
             shown.append(f"and {len(errors) - _SHOWN_ERRORS} more errors")
         return "\n".join(shown) or reply.text("failed")[:1500]
+
+
+def _classes(reply: Message) -> dict[str, bytes]:
+    return dict(zip(reply.texts("class"), reply.values["bytecode"], strict=True))
+
+
+def _complaints(reply: Message) -> list[tuple[str, str, str, str]]:
+    return list(
+        zip(reply.texts("severity"), reply.texts("file"), reply.texts("line"), reply.texts("text"), strict=True)
+    )

@@ -44,7 +44,8 @@ class Diagnostics:
         for frame in filter(None, map(_FRAME.match, stack.splitlines())):
             name = f"{frame['owner'].rpartition('.')[2]}.{frame['method']}"
             if path := self._path(frame["owner"], frame["file"]):
-                places.append(f"{name} ({path}:{frame['line']})")
+                # Bridge methods and our deadline check on entry to a method have no line.
+                places += [f"{name} ({path}:{frame['line']})"] if frame["line"] else []
             elif not places and not frame["owner"].startswith(_FRAMEWORKS):
                 places.append(f"{frame['owner']}.{frame['method']}")
         folded = [(place, len(list(run))) for place, run in itertools.groupby(places)]

@@ -74,7 +74,9 @@ final class Javac {
       }
       return reply.add("failed", printed.toString());
     }
-    for (Map.Entry<String, byte[]> made : files.written().entrySet()) {
+    Map<String, byte[]> classes =
+        request.has("method") ? new Splice(request, files).classes() : files.written();
+    for (Map.Entry<String, byte[]> made : classes.entrySet()) {
       reply.add("class", made.getKey()).add("bytecode", made.getValue());
       if (request.has("compare")) {
         Api before = original(made.getKey());

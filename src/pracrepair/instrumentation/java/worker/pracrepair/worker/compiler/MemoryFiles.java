@@ -49,6 +49,24 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     return file == null ? null : ((MemoryFile) file).content();
   }
 
+  /** The build's classes that have these names or are nested in them. All are of one package. */
+  List<String> originalsIn(Set<String> classes) throws IOException {
+    String any = classes.iterator().next();
+    List<String> names = new ArrayList<>();
+    for (JavaFileObject file :
+        list(StandardLocation.CLASS_PATH, packageOf(any), EnumSet.of(Kind.CLASS), false)) {
+      String name = ((MemoryFile) file).binaryName;
+      if (classes.contains(name) || classes.contains(name.split("\\$")[0])) {
+        names.add(name);
+      }
+    }
+    return names;
+  }
+
+  private static String packageOf(String className) {
+    return className.substring(0, Math.max(0, className.lastIndexOf('.')));
+  }
+
   @Override
   public Iterable<JavaFileObject> list(
       Location location, String packageName, Set<Kind> kinds, boolean recurse) throws IOException {
@@ -72,7 +90,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
         new ArrayList<>(); // Of two files for a class, javac takes the first.
     overlay.forEach(
         (name, bytecode) -> {
-          if (name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(packageName)) {
+          if (packageOf(name).equals(packageName)) {
             overlaid.add(MemoryFile.named(name, Kind.CLASS, bytecode));
           }
         });
