@@ -12,17 +12,18 @@ from pracrepair.errors import PracRepairError
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.home import cached, home
 
-BUG = "Compress-21"
-RECORDING = Path(__file__).with_name("compress-21.replies.jsonl")
-RECORDED_WITH = ["--test", "SevenZOutputFileTest#testSevenEmptyFiles", "--at", "SevenZOutputFile#writeBits"]
+LIVE_BUG = "Compress-19"
+RECORDED_BUG = "Compress-21"
+RECORDED_RUN = [
+    *("--replay", str(Path(__file__).with_name("compress-21.replies.jsonl"))),
+    *("--test", "SevenZOutputFileTest#testSevenEmptyFiles", "--at", "SevenZOutputFile#writeBits"),
+]
 
 if __name__ == "__main__":
-    print(f"Fetching the release with the bug {BUG}", file=sys.stderr)
+    bug, arguments = (RECORDED_BUG, RECORDED_RUN) if "--replay" in sys.argv else (LIVE_BUG, [])
+    print(f"Fetching the release of commons-compress that has the bug {bug}", file=sys.stderr)
     try:
-        project = cached(home() / "demo" / BUG, lambda folder: make_project(released_bug(BUG), folder))
+        project = cached(home() / "demo" / bug, lambda folder: make_project(released_bug(bug), folder))
     except PracRepairError as error:
         sys.exit(str(error))
-    arguments = [word for word in sys.argv[1:] if word != "--replay"]
-    if "--replay" in sys.argv:
-        arguments += ["--replay", str(RECORDING), *RECORDED_WITH]
-    sys.exit(main(["fix", str(project), *arguments]))
+    sys.exit(main(["fix", str(project), *arguments, *(word for word in sys.argv[1:] if word != "--replay")]))
