@@ -86,8 +86,9 @@ def test_test_code_gets_no_edits(candidates):
     assert {candidate.statement.path for candidate in candidates} == {FAMILIES, SCOPES, TABS, ALLMAN}
 
 
-def test_the_order_is_the_same_every_time(project, candidates):
+def test_the_order_is_the_same_every_time_and_no_statement_is_given_up(project, candidates, caplog):
     again = list_candidates(project, {SCOPES: range(1, 100)})
+    assert "No edits for" not in caplog.text
     assert [c.spans for c in again] == [c.spans for c in candidates if c.statement.path == SCOPES]
 
 

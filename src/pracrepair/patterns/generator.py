@@ -1,6 +1,7 @@
 """Lists typed edits for given lines. The families themselves are in `java/`, where they can ask javac for types."""
 
 import json
+import logging
 import os
 import re
 import tempfile
@@ -14,6 +15,8 @@ from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
+
+log = logging.getLogger(__name__)
 
 GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", release=17)
 
@@ -50,6 +53,9 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
             raise EnvironmentFault(
                 f"Cannot list the edits for {', '.join(lines)}. Check the JDK in {jdk.home}.\n{finished.output[:2000]}"
             )
+        for line in finished.output.splitlines():
+            if line.startswith("No edits for "):
+                log.warning("%s", line)
         return answer.read_text(encoding="ascii").splitlines()
 
 

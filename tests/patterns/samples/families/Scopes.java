@@ -8,6 +8,12 @@ import java.util.function.IntSupplier;
 class Scopes<T extends Comparable<T>> {
     record Point(int x, int y) {}
 
+    enum Size {
+        SMALL(1);
+
+        Size(int width) {}
+    }
+
     private static int made = 1;
     private final int size;
     private final List<T> items = new ArrayList<>();

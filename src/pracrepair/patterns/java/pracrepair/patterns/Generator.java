@@ -90,11 +90,22 @@ public final class Generator {
         Source source = sources.get(tree.getSourceFile().toUri());
         Unit unit = new Unit(task, tree, source.text);
         for (var found : statementsAt(unit, source.lines).entrySet()) {
-          Site site = new Site(found.getKey());
-          FAMILIES.forEach(family -> family.accept(site));
-          out.write(Answer.describe(source.path, found.getValue(), site));
+          out.write(editsAt(source.path, found.getKey(), found.getValue()));
         }
       }
+    }
+  }
+
+  /** javac throws on some questions about code it could not resolve. That costs one statement. */
+  private static String editsAt(String path, Node statement, List<Integer> lines) {
+    try {
+      Site site = new Site(statement);
+      FAMILIES.forEach(family -> family.accept(site));
+      return Answer.describe(path, lines, site);
+    } catch (RuntimeException error) {
+      String where = error.getStackTrace().length == 0 ? "" : " in " + error.getStackTrace()[0];
+      System.err.println("No edits for " + path + ":" + statement.line() + ": " + error + where);
+      return "";
     }
   }
 

@@ -29,7 +29,8 @@ final class OtherMethod {
     for (Node call : site.parts) {
       if (call.is(Kind.METHOD_INVOCATION, Kind.NEW_CLASS)
           && call.element() instanceof ExecutableElement called
-          && call.text().endsWith(")")) {
+          && call.text().endsWith(")")
+          && (call.is(Kind.METHOD_INVOCATION) || call.text().startsWith("new "))) {
         new OtherMethod(site, call, called).propose();
       }
     }

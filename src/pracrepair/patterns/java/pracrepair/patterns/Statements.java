@@ -28,7 +28,7 @@ final class Statements {
   static boolean isStatement(Node node) {
     if (!(node.tree instanceof StatementTree)
         || node.tree instanceof ClassTree
-        || node.is(Kind.BLOCK, Kind.EMPTY_STATEMENT, Kind.LABELED_STATEMENT)) {
+        || node.is(Kind.BLOCK, Kind.CASE, Kind.EMPTY_STATEMENT, Kind.LABELED_STATEMENT)) {
       return false;
     }
     if (node.is(Kind.VARIABLE)) {
@@ -103,7 +103,7 @@ final class Statements {
       }
       if (node.parent.tree instanceof IfTree choice && choice.getElseStatement() == null
           || (node.parent.is(LOOPS) && !node.parent.is(Kind.DO_WHILE_LOOP))
-          || (node.parent.is(Kind.CASE) && neighbourCase(node.parent))) {
+          || (node.parent.is(Kind.CASE) && canFallThrough(node.parent))) {
         return true;
       }
     }
@@ -114,8 +114,9 @@ final class Statements {
     return node.all().anyMatch(part -> part.variable() == variable);
   }
 
-  private static boolean neighbourCase(Node group) {
-    return group.parent.children.get(group.parent.children.size() - 1) != group;
+  private static boolean canFallThrough(Node group) {
+    return group.parent.is(Kind.SWITCH)
+        && group.parent.children.get(group.parent.children.size() - 1) != group;
   }
 
   private static boolean isEndless(Node node) {
