@@ -81,7 +81,7 @@ class Compiler:
         files = {path: self._project.sources[path] for path in also}
         files |= {path: self._changed(path, data) for path, data in changes.items()}
         overlays = self._project.scratch / "overlays"
-        if len(files) == 1 and not also and not flags and (quick := self._one_method(*files.values(), overlays)):
+        if len(files) == 1 and not also and not flags and (quick := self._one_method(files[min(files)], overlays)):
             return quick
         followed: set[str] = set()
         while True:
