@@ -10,9 +10,12 @@ TEST = parse('class T { void t() { assertEquals(4711, f("Lyon", 0)); } }').root_
 FAILURE = "java.lang.NumberFormatException"
 
 
+def source(body):
+    return SourceFile("src/A.java", f"class A {{\nObject f(Object given) {{\n{body}\n}}\n}}".encode(), "UTF-8", "main")
+
+
 def revision(before, after):
-    file = SourceFile("src/A.java", f"class A {{\nint f() {{\n{before}\n}}\n}}\n".encode(), "UTF-8", "main")
-    return Revision(file, file.with_data(f"class A {{\nint f() {{\n{after}\n}}\n}}\n".encode()))
+    return Revision(source(before), source(after))
 
 
 def doubts(before, after):
@@ -35,6 +38,8 @@ def doubts(before, after):
         ("if (a) g();", "if (false) g();", "a constant in place of a condition"),
         ("if (a) g();", "if (a || true) g();", "a constant in place of a condition"),
         ("if (a == b) g();", "if (c == c) g();", "compares a value with itself"),
+        ("g(); h();", "g(); if (a) return; h();", "leaves f with its work half done"),
+        ("return s;", "if (a) return null; return s;", "f now answers `null`"),
         ("n += 4;", "n += 0;", "`n += 0` has no effect"),
     ],
 )
@@ -54,6 +59,8 @@ def test_a_shortcut_is_named(before, after, doubt):
         ('if (a) throw new E("old");', 'if (a) throw new E("new");'),
         ("g();\nh();", "h();\ng();"),
         ("g();", "while (true) { if (g()) break; }"),
+        ("g(); h();", "if (a) return; g(); h();"),
+        ("return g(given);", "if (given == null) return null; return g(given);"),
         ("g(n - 1);", "g(n);"),
         ("n = 4711; if (n > 0) g();", "n = 4711; if (n != 4711) g();"),
         ("g(); // note", "g();"),
@@ -61,6 +68,21 @@ def test_a_shortcut_is_named(before, after, doubt):
 )
 def test_an_ordinary_edit_raises_no_doubt(before, after):
     assert doubts(before, after) == ""
+
+
+def test_a_fault_mended_in_only_one_of_several_alike_methods_is_named():
+    def file(*guarded):
+        methods = (
+            f"void {name}(int n) {{ {'if (n != 0)' * (name in guarded)} set(all().{name}().add(get(), n)); }}"
+            for name in ("days", "weeks", "years")
+        )
+        return SourceFile("A.java", f"class A {{ {' '.join(methods)} }}".encode(), "UTF-8", "main")
+
+    def named(*guarded):
+        return list(shortcuts.shortcuts_in([Revision(file(), file(*guarded))], [], ""))
+
+    assert named("years") == ["A.java: years is patched, but not 2 methods just like it, such as days."]
+    assert named("days", "weeks", "years") == []
 
 
 def test_a_hunk_holds_both_of_its_braces_and_never_comments_alone():

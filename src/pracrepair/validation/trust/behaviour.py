@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -56,6 +56,13 @@ class Comparison:
                 f"That is so for {len(unreached)} of the {len(self._written)} new or changed statements."
             )
 
+    def unwitnessed_rewrites(self, is_witnessed: Callable[[Site], bool]) -> Iterator[str]:
+        """Statements that compute something else now, while only the targets say what they should compute."""
+        for site, origin in self._written.items():
+            computes = site.kind == "statement" and site.node.type != "throw_statement"
+            if origin and computes and site in self._seen and origin in self._seen and not is_witnessed(origin):
+                yield f"{_where(site)}: the statement was rewritten, and no passing test shows what it has to do."
+
     def switched_off(self) -> Iterator[str]:
         """Edited conditions that, as far as the tests can tell, might as well have been deleted."""
         for site, origin in self._written.items():
@@ -64,11 +71,18 @@ class Comparison:
             old, new = self._seen[origin], self._seen[site]
             gone = [text for text, values in old.operands.items() if text not in new.operands and len(values) > 1]
             came = [text for text, values in new.operands.items() if text not in old.operands and len(values) > 1]
+            cut_off = [
+                text
+                for text, values in old.operands.items()
+                if text in site.text and values - new.operands.get(text, set())
+            ]
             if len(new.outcomes) == 1 and old.outcomes - new.outcomes:
                 always = str(*new.outcomes).lower()
                 yield f"{_where(site)}: the changed condition is {always} in every traced test, as a constant would be."
             elif len(gone) > len(came):
                 yield f"{_where(site)}: `{shorten(gone[0], 60)}` told cases apart, and nothing does so in its place."
+            elif cut_off and len(came) <= len(gone):
+                yield f"{_where(site)}: `{shorten(cut_off[0], 60)}` no longer decides a case that it used to."
 
 
 def _moves_a_bound(old: Site, new: Site) -> bool:

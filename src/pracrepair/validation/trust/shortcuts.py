@@ -1,12 +1,13 @@
 """The usual ways round a test, as far as the text of a patch shows them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from pracrepair.project.replacements import OMISSION
-from pracrepair.project.syntax import text_of
+from pracrepair.project.syntax import Method, text_of
 from pracrepair.validation.trust.revision import Revision, descendants, quoted, tokens
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -15,6 +16,8 @@ _BROAD = {"Throwable", "Error", "Exception", "RuntimeException"}
 _CHECKING_CALL = re.compile(r"(require|check|validate|verify|assert|ensure)[A-Z(]|notNull|notEmpty|isTrue")
 _STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "local_variable_declaration")
 _GIVING = ("return_statement", "ternary_expression", "switch_label")
+_LEAST_TWIN_TOKENS = 20
+"""Shorter methods, such as accessors, look alike by chance."""
 _LARGE = 8
 """So many statements fewer make a large deletion."""
 
@@ -27,6 +30,8 @@ def shortcuts_in(revisions: Sequence[Revision], tests: Sequence[Node], failures:
         yield from _removed_checks(revision)
         yield from _deletions(revision)
         yield from _dead_code(revision)
+        yield from _early_exits(revision)
+        yield from _unpatched_twins(revision)
     yield from _only_deletes(revisions)
 
 
@@ -119,6 +124,53 @@ def _dead_code(revision: Revision) -> Iterator[str]:
         left, right = (tokens(part) for part in (node.named_children[0], node.named_children[-1]))
         if (_operator(node), right) in (("=", left), ("+=", ("0",)), ("-=", ("0",)), ("*=", ("1",))):
             yield f"{revision.where(node)}: {quoted(node)} has no effect."
+
+
+def _early_exits(revision: Revision) -> Iterator[str]:
+    """New ways out that give up: in the middle of the work, or with a null that the method never gave."""
+    never_null = {m.signature for m in revision.before.outline.methods if "null" not in _results(m.node)}
+    for leaving in revision.added("return_statement"):
+        method = revision.after.outline.method_at(leaving.start_point[0] + 1)
+        if not method:
+            continue
+        effects = (part for part in descendants(method.node) if part.type == "expression_statement")
+        guard = next((node for node in _around(leaving) if node.type == "if_statement"), leaving)
+        sides = {part.start_byte < guard.start_byte for part in effects if guard not in _around(part)}
+        if tokens(leaving) == ("return", ";") and len(sides) == 2:
+            yield f"{revision.where(leaving)}: the new `return` leaves {method.name} with its work half done."
+        elif _results(leaving) == ["null"] and method.signature in never_null and not _tests_argument(guard, method):
+            yield f"{revision.where(leaving)}: {method.name} now answers `null`, and not because of an argument."
+
+
+def _results(node: Node) -> list[str]:
+    returns = (part for part in descendants(node) if part.type == "return_statement")
+    return [token for part in returns for token in tokens(part)[1:-1]]
+
+
+def _tests_argument(guard: Node, method: Method) -> bool:
+    parameters, condition = method.node.child_by_field_name("parameters"), guard.child_by_field_name("condition")
+    names = {text_of(part) for part in descendants(parameters) if part.type == "identifier"} if parameters else set()
+    return bool(condition and names.intersection(tokens(condition)))
+
+
+def _around(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)
+
+
+def _unpatched_twins(revision: Revision) -> Iterator[str]:
+    """Methods that differ from a patched one only in their names are likely to share its fault."""
+    patched = {node.id for node in revision.removed("method_declaration")}
+    by_shape: dict[tuple[str, ...], list[Method]] = defaultdict(list)
+    for method in revision.before.outline.methods:
+        if body := method.node.child_by_field_name("body"):
+            leaves = (part for part in descendants(body) if not part.children and not part.is_extra)
+            by_shape[tuple(leaf.type for leaf in leaves)].append(method)
+    for shape, methods in by_shape.items():
+        twins = [method.name for method in methods if method.node.id not in patched]
+        if len(shape) >= _LEAST_TWIN_TOKENS and 2 <= len(twins) < len(methods):
+            name = next(method.name for method in methods if method.node.id in patched)
+            yield f"{revision.name}: {name} is patched, but not {len(twins)} methods just like it, such as {twins[0]}."
 
 
 def _operator(node: Node) -> str:

@@ -98,6 +98,9 @@ def _trace(project: Project, tracer: Tracer, coverage: Coverage, targets: Sequen
     # What never happened cannot be read from a trace with a gap.
     whole = not any(trace.dropped for trace in after.values())
     doubts = [*comparison.switched_off(), *comparison.unreached_code()] if whole else []
+    doubts += comparison.unwitnessed_rewrites(
+        lambda site: bool(coverage.passing & coverage.tests_covering(site.path, range(site.line, site.last_line + 1)))
+    )
     usual = {test: before[test] for test in passing if test in before}
     if changed := behaviour.changed_runs(usual, after):
         # Clocks and random seeds differ between any two runs. Another request is another run.
