@@ -1,6 +1,7 @@
 """Have the model test its plausible patch further. A sound test that the patch fails goes back as feedback."""
 
 import logging
+import re
 from dataclasses import replace
 
 from pracrepair.decisions import FurtherTests, SoundTests
@@ -9,6 +10,7 @@ from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
 from pracrepair.project.diffs import readable_diff, unified_diff
 from pracrepair.project.patching import changed_methods
+from pracrepair.project.sources import SourceFile
 from pracrepair.project.syntax import text_of
 from pracrepair.prompts.briefing import Excerpt, excerpt
 from pracrepair.records import Changes, TestResult
@@ -67,6 +69,14 @@ def _unshown_code(session: Session, changes: Changes) -> list[Excerpt]:
     ]
 
 
+def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
+    """Its set-up and the methods of its class that it calls, which show how to drive the code."""
+    shown = session.briefing.tests
+    called = {"setUp", *(name for test in shown for name in re.findall(r"(?<![\w.])(\w+)\(", test.code))}
+    methods = [m for m in file.outline.methods if m.name in called and all(m != test.declaration for test in shown)]
+    return [excerpt(session.bench.project.sources, method, most=25) for method in methods[:4]]
+
+
 def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
     def runs(written: FurtherTests) -> None:
         try:
@@ -75,7 +85,9 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
             raise UnusableReply(str(error)) from None
 
     outline = tests.neighbour.outline
-    facts = {"name": tests.name, "package": outline.package, "imports": [text_of(node) for node in outline.imports]}
+    beginning = [*map(text_of, outline.imports), tests.neighbour.lines[outline.types[0].line - 1]]
+    examples = _called_by_the_test(session, tests.neighbour)
+    facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
     prompt = session.prompt("write_tests", state, code=_unshown_code(session, changes), **facts)
     return session.model.decide(prompt, FurtherTests, check=runs).source
 
