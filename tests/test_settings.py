@@ -3,7 +3,7 @@ import pytest
 from pracrepair.errors import UsageError
 from pracrepair.settings import Settings, load_settings
 
-TOML = 'model = "modèle"\nattempts = 2\nquestions = 4\nbuild-args = ["-Pci"]\n'
+TOML = 'model = "modèle"\nattempts =\xa02\nquestions = 4\nbuild-args = ["-Pci"]\n'
 
 
 def test_arguments_outrank_the_environment_which_outranks_the_file(tmp_path, monkeypatch):

@@ -151,8 +151,9 @@ def _words(name: str, text: str) -> list[str]:
 def _from_file(file: Path) -> dict[str, object]:
     if not file.is_file():
         return {}
+    lines = decode_saved(file.read_bytes()).rstrip("\x1a").replace("\xa0", " ").splitlines()
     try:
-        table = tomllib.loads("\n".join(decode_saved(file.read_bytes()).rstrip("\x1a").splitlines()))
+        table = tomllib.loads("\n".join(lines))
     except tomllib.TOMLDecodeError as error:
         advice = "Text needs straight quotes, and a path with backslashes needs single ones."
         raise UsageError(f"Cannot read {file}: {error}. {advice}") from None

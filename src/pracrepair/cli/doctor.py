@@ -10,7 +10,7 @@ from pracrepair import process
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.output import harmless
 from pracrepair.cpg_loader.server import PrivateNeo4j
-from pracrepair.cpg_loader.store import Store
+from pracrepair.cpg_loader.store import check_server
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.home import home
 from pracrepair.instrumentation.agent import ASM, BOOT
@@ -93,10 +93,9 @@ def _endpoint(settings: Settings) -> str:
 
 def _neo4j() -> str:
     if server := users_neo4j():
-        with Store(server) as store:
-            return f"{store.version()} at {server.uri}"
-    with PrivateNeo4j() as private, Store(private.wait()) as store:
-        return f"a private {store.version()} starts and answers"
+        return check_server(server)
+    with PrivateNeo4j() as private:
+        return f"a private {check_server(private.wait())} starts and answers"
 
 
 def _confinement() -> str:

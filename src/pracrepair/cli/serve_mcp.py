@@ -98,7 +98,7 @@ def serve(args: argparse.Namespace) -> int:
         from mcp.server import Server
         from mcp.server.stdio import stdio_server
     except ImportError:
-        raise EnvironmentFault('The MCP server is an extra. Install PracRepair with "[mcp]" after its path.') from None
+        raise EnvironmentFault("The MCP server is an extra. In a clone of PracRepair: pip install '.[mcp]'") from None
     desk = Desk(args)
 
     async def list_tools(*_: object) -> types.ListToolsResult:

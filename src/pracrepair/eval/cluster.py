@@ -24,7 +24,7 @@ def ray_worker(address: str) -> Iterator[Worker]:
     try:
         import ray
     except ImportError:
-        raise EnvironmentFault("Ray is not installed. Install the extra: pip install 'pracrepair[cluster]'.") from None
+        raise EnvironmentFault("Ray is not installed. In a clone of PracRepair: pip install '.[cluster]'") from None
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:

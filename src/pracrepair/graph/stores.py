@@ -42,7 +42,9 @@ def _postgres(url: str) -> Iterator[BaseCheckpointSaver[Any]]:
         from langgraph.checkpoint.postgres import PostgresSaver
         from psycopg.rows import dict_row
     except ImportError:
-        raise EnvironmentFault(f"{VARIABLE} needs an extra: pip install 'pracrepair[cluster]'.") from None
+        raise EnvironmentFault(
+            f"{VARIABLE} needs an extra. In a clone of PracRepair: pip install '.[cluster]'"
+        ) from None
     try:
         options: dict[str, Any] = {"connect_timeout": 20} | psycopg.conninfo.conninfo_to_dict(url)
     except psycopg.ProgrammingError:  # Its message would quote the password.
