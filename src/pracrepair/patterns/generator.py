@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -13,14 +12,13 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk
+from pracrepair.project.language_level import language_level
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
 
 log = logging.getLogger(__name__)
 
 GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", release=17)
-
-_LEVEL = re.compile(r"(?:^| )(?:--release|--?source)[ =](?:1\.)?(\d+)")
 
 
 def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> list[Candidate]:
@@ -61,8 +59,7 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
 
 def _options(module: Module, jdk: Jdk) -> list[str]:
     """The project's own language level, so that no edit calls a method which its platform lacks."""
-    declared = _LEVEL.search(" ".join(module.compiler_args))
-    level = max(8, int(declared[1]) if declared else Jdk(module.jdk).version)
+    level = max(8, language_level(module))
     return [
         *("-proc:none", "-implicit:none", "-XDshould-stop.ifError=FLOW"),
         *("-cp", os.pathsep.join(map(str, (module.classes, *module.compile_class_path)))),

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 _WAVES = ((0, 25), (80, 75), (400, 150), (1200, 250), (3000, 500))
 """After so many tries, edits are listed for so many more places. Listing takes as long as some dozens of tries."""
-_FURTHER_TRIES = 20
+_FURTHER_TRIES = 30
 _FURTHER_TRIES_IF_DOUBTFUL = 250
 _CONVINCING = 2.0
 """The cost below which a plausible patch ends the search soon."""

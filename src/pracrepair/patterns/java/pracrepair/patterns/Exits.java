@@ -23,7 +23,8 @@ final class Exits {
     if (returned != null && returned.getKind() != TypeKind.VOID) {
       addResults(site, returned, exits);
     } else if (returned != null && site.method.element().getKind() == ElementKind.METHOD) {
-      exits.put("return;", 0.0);
+      // From inside a branch it also skips all that follows the branch, which is seldom meant.
+      exits.put("return;", site.statement.parent.parent == site.method ? 0.0 : 0.8);
     }
     int foreign = 0;
     for (Node other : site.unit.statements) {
