@@ -1,6 +1,7 @@
 """The graph from Python: the docs' examples, and what else LangGraph users expect of it."""
 
 import asyncio
+import itertools
 import json
 import re
 import subprocess
@@ -13,6 +14,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from pracrepair import build_graph
 from pracrepair.errors import UsageError
+from pracrepair.runs import Run
+from tests.support.command import pracrepair
 from tests.support.endpoint import Endpoint, error
 from tests.support.shop import FIXED, HALF_PATCH, PACKER, WHOLE_PATCH, debugger, shop_project
 
@@ -76,3 +79,17 @@ def test_the_picture_in_the_docs_is_the_graph_in_the_code():
     drawn = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
     assert "ask -.-> answer" in drawn
     assert drawn in (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text()
+
+
+@pytest.mark.slow
+def test_the_checkpoints_of_a_run_that_spends_every_budget_stay_small(shop):
+    numbers = itertools.count()
+
+    def question(_):
+        return {"action": "ask", "kind": "what", "question": f"{next(numbers)}: {'word ' * 20}"}
+
+    answer = dict.fromkeys(("evidence", "answer", "implication"), "word " * 30)
+    with Endpoint(lambda request: debugger(request, ask=question, answer=answer, patch=HALF_PATCH)) as server:
+        ran = pracrepair("fix", shop, "--json", "--variant", "no-context", "--model", "m", "--base-url", server.url)
+    assert (ran.code, ran.json["usage"]["requests"]) == (1, 3 * 4 * (10 + 10 + 2))
+    assert Run(ran.json["run"]).checkpoints.stat().st_size < 50_000_000

@@ -39,7 +39,8 @@ def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:
 
 
 def ranking_text(bench: "Workbench") -> str:
-    failure = next(failure for failure in bench.project.baseline().failures if failure.id == bench.targets[0])
+    target = bench.targets[0]
+    failure = next(failure for failure in bench.project.baseline().failures if failure.id == target)
     rows = [f"For {', '.join(bench.targets)}", f"{failure.exception or failure.status}: {failure.message[:300]}"]
     for place, suspect in enumerate(bench.suspects[:METHODS_SHOWN], 1):
         lines = ", ".join(str(statement.line) for statement in suspect.lines[:3])

@@ -1,0 +1,32 @@
+"""The docs point only at things that exist."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from pracrepair.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_named_tests_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+    for file, test in re.findall(r"`([\w/]+\.py)::(\w+)`", text):
+        assert any(f"def {test}(" in found.read_text(encoding="utf-8") for found in (ROOT / "tests").rglob(file)), test
+
+
+def test_every_setting_is_described():
+    usage = (ROOT / "docs" / "usage.md").read_text(encoding="utf-8")
+    assert [name for name in Settings.model_fields if not re.search(rf"`\[*{name}\]*`", usage)] == []
