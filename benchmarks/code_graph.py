@@ -14,7 +14,9 @@ from benchmarks.measuring import PeakMemory, clean_maven_test, empty_home, timed
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.project.project import Project
+from pracrepair.settings import Settings
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable, get_structure_of_method
+from pracrepair.tools.workbench import Workbench
 
 METHOD = "SevenZOutputFile#writeBits"
 
@@ -42,7 +44,8 @@ def main(scratch: Path) -> bool:
 
     with empty_home(), PeakMemory() as peak:
         start = time.perf_counter()
-        with Project.open(origin) as project, CodeGraph(project) as graph:
+        with Workbench(origin, Settings(), with_tests=False, graph_first=True) as bench:  # As `inspect` does.
+            graph = bench.code_graph
             opened = time.perf_counter() - start
             answer = get_callers_of_method(graph, method=METHOD)
             first = time.perf_counter() - start

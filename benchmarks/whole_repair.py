@@ -71,7 +71,7 @@ def scale(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=("demo", "scale"))
-    parser.add_argument("bug", nargs="?", default="Compress-19")
+    parser.add_argument("bug", nargs="?", default="Compress-21")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

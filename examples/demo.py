@@ -12,18 +12,17 @@ from pracrepair.errors import PracRepairError
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.home import cached, home
 
-LIVE_BUG = "Compress-19"
-RECORDED_BUG = "Compress-21"
+BUG = "Compress-21"
 RECORDED_RUN = [
     *("--replay", str(Path(__file__).with_name("compress-21.replies.jsonl"))),
     *("--test", "SevenZOutputFileTest#testSevenEmptyFiles", "--at", "SevenZOutputFile#writeBits"),
 ]
 
 if __name__ == "__main__":
-    bug, arguments = (RECORDED_BUG, RECORDED_RUN) if "--replay" in sys.argv else (LIVE_BUG, [])
-    print(f"Fetching the release of commons-compress that has the bug {bug}", file=sys.stderr)
+    arguments = RECORDED_RUN if "--replay" in sys.argv else []
+    print("Fetching commons-compress 1.6, which writes some 7z archives that cannot be read back", file=sys.stderr)
     try:
-        project = cached(home() / "demo" / bug, lambda folder: make_project(released_bug(bug), folder))
+        project = cached(home() / "demo" / BUG, lambda folder: make_project(released_bug(BUG), folder))
     except PracRepairError as error:
         sys.exit(str(error))
     sys.exit(main(["fix", str(project), *arguments, *(word for word in sys.argv[1:] if word != "--replay")]))

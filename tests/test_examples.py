@@ -1,4 +1,4 @@
-"""The two demos, on real releases of commons-compress."""
+"""The two demos, on a real release of commons-compress."""
 
 from pathlib import Path
 
@@ -31,4 +31,4 @@ def test_a_models_recorded_replies_mend_compress_21_through_the_real_tools(tmp_p
 def test_the_demo_repairs_its_bug_live_with_no_key(tmp_path):
     ran = pracrepair(entry=DEMO)
     assert (ran.code, "From fix patterns" in ran.stderr) == (0, True), ran.stderr
-    assert passes_unseen_tests("Compress-19", ran.stdout, tmp_path)
+    assert passes_unseen_tests("Compress-21", ran.stdout, tmp_path)

@@ -12,14 +12,15 @@ from pracrepair.errors import UsageError
 from pracrepair.project.patch_files import FilePatch, apply_patch, parse_patch
 from pracrepair.settings import existing_folder, load_settings
 from pracrepair.tools.patch_checks import PatchChecker
-from pracrepair.tools.static_tools import STATIC_TOOLS
+from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
 from pracrepair.tools.workbench import Workbench, users_neo4j
 
 
-def open_workbench(args: argparse.Namespace, *, with_tests: bool = True) -> Workbench:
+def open_workbench(args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False) -> Workbench:
     project = existing_folder(args.project)
-    return Workbench(project, load_settings(project, given_settings(args)), args.test, with_tests=with_tests)
+    settings = load_settings(project, given_settings(args))
+    return Workbench(project, settings, args.test, with_tests=with_tests, graph_first=graph_first)
 
 
 def locate(args: argparse.Namespace) -> int:
@@ -54,7 +55,7 @@ def inspect(args: argparse.Namespace) -> int:
     if arguments.get("version") == "patched" and not args.patch:
         raise UsageError("version=patched needs a patch. Give one with --patch FILE.")
     patch = _read(args.patch) if args.patch else None
-    with open_workbench(args, with_tests=tool not in STATIC_TOOLS) as bench:
+    with open_workbench(args, with_tests=tool not in STATIC_TOOLS, graph_first=tool in GRAPH_TOOLS) as bench:
         patched = apply_patch(bench.project.sources, bench.project.layout, patch) if patch else None
         print(harmless(run_tool(bench, tool, arguments, patched)))
     return 0

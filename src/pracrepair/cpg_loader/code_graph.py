@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
+from pracrepair.cpg_loader.call_sites import CONSTRUCTOR
 from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
-from pracrepair.cpg_loader.skeleton import skeleton
+from pracrepair.cpg_loader.skeleton import skeleton, split_calls
 from pracrepair.cpg_loader.store import Store, maker
 from pracrepair.cpg_loader.usage import graph_folder, using, writing
 from pracrepair.errors import EnvironmentFault
@@ -62,6 +63,8 @@ class Loaded:
     id: str
     server: Neo4jServer
     store: Store
+    calls: dict[str, Fragment]
+    """By the callee's name. Each goes into the store when it is first asked for."""
 
 
 def _never(path: str) -> bool:
@@ -72,7 +75,7 @@ class CodeGraph:
     """Nothing runs until `start` or the first query. Thread-safe.
 
     `server` is the user's, or a private one that the caller started early and will close; by default we start one.
-    `data_flow` adds Joern's REACHING_DEF edges, which can double its time and which no tool reads.
+    `data_flow` adds Joern's CDG and REACHING_DEF edges, which can double its time and which no tool reads.
     """
 
     def __init__(
@@ -102,6 +105,7 @@ class CodeGraph:
 
     def callers(self, method: Method) -> list[Caller]:
         """Those in hidden files too."""
+        self._load_calls(CONSTRUCTOR if "constructor" in method.node.type else method.name)
         return [Caller(**row) for row in self._about(method, _CALLERS)]
 
     def body(self, method: Method) -> BodyNode | None:
@@ -114,6 +118,8 @@ class CodeGraph:
 
     def load_every_body(self) -> None:
         loaded = self.wait()
+        for name in loaded.calls:
+            self._load_calls(name)
         rows = loaded.store.query(_ALL_METHODS + _WHERE_BODY, prefix=f"{loaded.id}:")
         log.info("Loading the bodies of %d methods", len(rows))
         for start in range(0, len(rows), _BODIES_A_TRANSACTION):
@@ -137,6 +143,13 @@ class CodeGraph:
             raise EnvironmentFault("The code graph was removed from Neo4j while in use. Try again to load it anew.")
         return rows
 
+    def _load_calls(self, name: str) -> None:
+        loaded, marker = self.wait(), f"calls of {name}"
+        with writing(loaded.id):
+            if (calls := loaded.calls.get(name)) and not loaded.store.is_loaded(f"{loaded.id}:{marker}"):
+                marked = Fragment([*calls.nodes, ("CALLS", {"id": marker})], calls.edges)
+                loaded.store.add(loaded.id, marked, completes=[f"{loaded.id}:{marker}"])
+
     def _load_bodies(self, methods: Sequence[Row]) -> None:
         loaded = self.wait()
         with writing(loaded.id):
@@ -156,13 +169,13 @@ class CodeGraph:
         if isinstance(self._server, Neo4jServer):
             connecting.result()  # A wrong address or password should not wait for Joern.
         graph = self._build()
+        declarations, calls = split_calls(Fragment(*json.loads((graph_folder(graph) / "skeleton.json").read_bytes())))
         server, store = connecting.result()
         with writing(graph):
             if not store.is_loaded(f"{graph}:"):
-                nodes, edges = json.loads((graph_folder(graph) / "skeleton.json").read_bytes())
-                store.load(graph, self._project.origin.name, Fragment(nodes, edges))
+                store.load(graph, self._project.origin.name, declarations)
         log.info("The code graph is ready")
-        return Loaded(graph, server, store)
+        return Loaded(graph, server, store, calls)
 
     def _connect(self) -> tuple[Neo4jServer, Store]:
         chosen = self._server or self._own(PrivateNeo4j())

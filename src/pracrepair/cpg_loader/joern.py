@@ -39,7 +39,9 @@ class Fragment(NamedTuple):
 
 _TIMEOUT = 3600
 # A fixed young generation keeps the memory near what is live. Long expressions need the stack.
-_MEMORY = ("-Xms256m", "-Xmn96m", "-Xss16m")
+_MEMORY = ("-Xms352m", "-Xmn192m", "-Xss16m")
+# The type solver reports each miss by an exception, from deep in the stack.
+_CHEAP_EXCEPTIONS = "-XX:-StackTraceInThrowable"
 
 
 class Joern:
@@ -96,6 +98,7 @@ class Joern:
             tool_jdk().program("java"),
             *QUICK_START,
             *_MEMORY,
+            _CHEAP_EXCEPTIONS,
             *flags,
             "-Dfile.encoding=UTF-8",
             class_path,

@@ -1,4 +1,4 @@
-"""The part of the graph that is loaded at once: files, types, members, methods, and the calls between them."""
+"""The graph without the methods' bodies: files, types, members, methods, and the calls between them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,6 +29,18 @@ def skeleton(files: Sequence[SourceFile], declarations: Row) -> Fragment:
     for file in files:
         builder.link(file, _calls(types[file.path]), linker)
     return Fragment(list(builder.nodes.values()), [*builder.edges, *builder.dispatch_edges()])
+
+
+def split_calls(whole: Fragment) -> tuple[Fragment, dict[str, Fragment]]:
+    """The declarations, and the calls by their callee's name. Calls are most of a skeleton, and few are asked for."""
+    nodes = {row["id"]: (label, row) for label, row in whole.nodes}
+    names = {start: nodes[end][1]["NAME"] for kind, start, end, _ in whole.edges if kind in ("CALL", "MAY_CALL")}
+    parts: dict[str | None, Fragment] = defaultdict(lambda: Fragment([], []))
+    for id, node in nodes.items():
+        parts[names.get(id)].nodes.append(node)
+    for edge in whole.edges:
+        parts[names.get(edge[1]) or names.get(edge[2])].edges.append(edge)
+    return parts[None], {name: part for name, part in parts.items() if name}
 
 
 class _Builder:

@@ -24,7 +24,7 @@ _CONSTRAINT = "CREATE CONSTRAINT pracrepair_key IF NOT EXISTS FOR (n:PracRepair)
 # Lists travel inside a map: given a list itself, Neo4j plans the query anew for each order of size.
 _ADD_NODES = """
 UNWIND $all.nodes AS row
-MERGE (n:PracRepair {key: row[1]}) ON CREATE SET n:$(row[0]), n += row[2], n.graph = $all.graph"""
+MERGE (n:PracRepair {key: row[1]}) SET n:$(row[0]), n += row[2], n.graph = $all.graph"""
 _ADD_EDGES = """
 UNWIND $all.edges AS row
 MATCH (a:PracRepair {key: row[1]}) USING INDEX a:PracRepair(key)

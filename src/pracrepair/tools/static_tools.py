@@ -97,3 +97,7 @@ def _holder(file: SourceFile, line: int) -> str:
         return "an initializer"
     owner = method.owner.rpartition(".")[2]
     return method.name if f"/{file.path}".endswith(f"/{owner}.java") else f"{owner}#{method.name}"
+
+
+GRAPH_TOOLS = (get_structure_of_method, get_callers_of_method, get_def_use_of_variable)
+"""Those that wait for the graph. The others need only the files."""

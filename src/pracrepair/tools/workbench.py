@@ -10,7 +10,8 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
+from pracrepair.cpg_loader.code_graph import CodeGraph
+from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage import Coverage, measure_coverage
 from pracrepair.instrumentation.tracer import SECRET_NAMES, Tracer
@@ -61,18 +62,23 @@ class Workbench:
         *,
         with_tests: bool = True,
         fresh: bool = False,
+        graph_first: bool = False,
     ) -> None:
-        """`tests` narrows the targets. `with_tests` and `fresh` are as in `Project.open`."""
+        """`tests` narrows the targets. `with_tests` and `fresh` are as in `Project.open`.
+
+        `graph_first` is for a caller who will wait for the code graph at once: Neo4j then starts beside the build.
+        """
         self.settings = settings
         self._tests = tests
-        self._open = ExitStack()
-        self.project = self._open.enter_context(
-            Project.open(origin, build_options(settings), with_tests=with_tests, fresh=fresh)
-        )
+        with ExitStack() as opened:
+            self._neo4j = opened.enter_context(PrivateNeo4j()) if graph_first and not users_neo4j() else users_neo4j()
+            project = Project.open(origin, build_options(settings), with_tests=with_tests, fresh=fresh)
+            self.project = opened.enter_context(project)
+            self._open = opened.pop_all()
 
     @cached_property
     def code_graph(self) -> CodeGraph:
-        return self._open.enter_context(CodeGraph(self.project, users_neo4j(), self.settings.hides))
+        return self._open.enter_context(CodeGraph(self.project, self._neo4j, self.settings.hides))
 
     @cached_property
     def worker(self) -> Worker:

@@ -5,6 +5,9 @@ import io.joern.dataflowengineoss.layers.dataflows.OssDataFlow;
 import io.joern.javasrc2cpg.Config;
 import io.joern.javasrc2cpg.JavaSrc2Cpg;
 import io.joern.x2cpg.X2Cpg;
+import io.joern.x2cpg.layers.Base;
+import io.joern.x2cpg.passes.callgraph.MethodRefLinker;
+import io.joern.x2cpg.passes.controlflow.CfgCreationPass;
 import io.shiftleft.codepropertygraph.generated.Cpg;
 import io.shiftleft.semanticcpg.layers.LayerCreatorContext;
 import java.io.IOException;
@@ -17,7 +20,7 @@ import scala.util.matching.Regex;
 
 /**
  * Runs Joern. Arguments: the sources, the JDK's classes, a file that lists jars, the output folder,
- * and whether to add data-flow edges.
+ * and whether to add edges of data and control dependence.
  */
 public final class BuildGraph {
   private BuildGraph() {}
@@ -35,10 +38,15 @@ public final class BuildGraph {
     config.withDefaultIgnoredFilesRegex(CollectionConverters.asScala(List.<Regex>of()).toSeq());
 
     Cpg cpg = new JavaSrc2Cpg().createCpg(config).get();
-    X2Cpg.applyDefaultOverlays(cpg);
+    LayerCreatorContext context = new LayerCreatorContext(cpg, Option.empty());
     if (Boolean.parseBoolean(arguments[4])) {
-      new OssDataFlow(OssDataFlow.defaultOpts(), DefaultSemantics.apply())
-          .run(new LayerCreatorContext(cpg, Option.empty()));
+      X2Cpg.applyDefaultOverlays(cpg);
+      new OssDataFlow(OssDataFlow.defaultOpts(), DefaultSemantics.apply()).run(context);
+    } else {
+      // Calls are linked on our side, and no tool reads dominators or control dependence.
+      new Base().run(context);
+      new CfgCreationPass(cpg).createAndApply();
+      new MethodRefLinker(cpg).createAndApply();
     }
     new Export(cpg.graph(), new Libraries(jars)).writeTo(Path.of(arguments[3]));
   }

@@ -10,14 +10,15 @@ import io.shiftleft.codepropertygraph.generated.nodes.AbstractNode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import scala.jdk.javaapi.CollectionConverters;
@@ -48,8 +49,7 @@ final class Export {
 
   private final Graph graph;
   private final Libraries libraries;
-  private final Set<GNode> written = new HashSet<>();
-  private final Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+  private final Set<GNode> written = ConcurrentHashMap.newKeySet();
   private long offset;
 
   Export(Graph graph, Libraries libraries) {
@@ -58,19 +58,20 @@ final class Export {
   }
 
   void writeTo(Path folder) throws IOException {
-    List<Object> types = new ArrayList<>();
+    List<Map<String, Object>> types;
     try (OutputStream bodies = Files.newOutputStream(folder.resolve("bodies"))) {
-      for (GNode type : CollectionConverters.asJava(graph.nodes("TYPE_DECL").toList())) {
-        if (!property(type, "IS_EXTERNAL").equals(true) && !isLambda(type)) {
-          types.add(describeType(type, bodies));
-        }
-      }
+      types =
+          List.copyOf(CollectionConverters.asJava(graph.nodes("TYPE_DECL").toList()))
+              .parallelStream()
+              .filter(type -> !property(type, "IS_EXTERNAL").equals(true) && !isLambda(type))
+              .map(type -> describeType(type, bodies))
+              .toList();
     }
     Object all = Map.of("types", types, "libraries", libraries.supertypes());
     Files.write(folder.resolve("declarations.json"), Json.of(all).getBytes(UTF_8));
   }
 
-  private Map<String, Object> describeType(GNode type, OutputStream bodies) throws IOException {
+  private Map<String, Object> describeType(GNode type, OutputStream bodies) {
     List<String> supertypes = new ArrayList<>();
     if (property(type, "INHERITS_FROM_TYPE_FULL_NAME") instanceof scala.collection.Seq<?> names) {
       CollectionConverters.asJava(names).forEach(name -> supertypes.add(name.toString()));
@@ -92,16 +93,24 @@ final class Export {
     return row;
   }
 
-  private Map<String, Object> describeMethod(GNode method, OutputStream bodies) throws IOException {
+  private Map<String, Object> describeMethod(GNode method, OutputStream bodies) {
     Body body = new Body();
     body.visit(method);
-    byte[] data = compress(Json.of(List.of(body.nodes, body.edges)));
-    bodies.write(data);
     Map<String, Object> row = describe(method);
-    row.put("body", List.of(offset, data.length));
+    try {
+      row.put("body", append(bodies, compress(Json.of(List.of(body.nodes, body.edges)))));
+    } catch (IOException error) {
+      throw new UncheckedIOException(error);
+    }
     row.put("calls", body.calls);
-    offset += data.length;
     return row;
+  }
+
+  /** Returns the offset and length of what it wrote. */
+  private synchronized List<Number> append(OutputStream bodies, byte[] data) throws IOException {
+    bodies.write(data);
+    offset += data.length;
+    return List.of(offset - data.length, data.length);
   }
 
   /** A method's syntax tree and that of its lambdas, with the edges that leave their nodes. */
@@ -177,11 +186,13 @@ final class Export {
     return text.length() <= CODE_WIDTH ? text : text.substring(0, CODE_WIDTH) + "...";
   }
 
-  private byte[] compress(String text) throws IOException {
+  private static byte[] compress(String text) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    deflater.reset();
+    Deflater deflater = new Deflater(Deflater.BEST_SPEED);
     try (OutputStream out = new DeflaterOutputStream(bytes, deflater)) {
       out.write(text.getBytes(UTF_8));
+    } finally {
+      deflater.end();
     }
     return bytes.toByteArray();
   }

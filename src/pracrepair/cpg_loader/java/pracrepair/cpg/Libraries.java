@@ -26,7 +26,7 @@ final class Libraries {
   }
 
   /** Records the ancestors of a class, if a library has it. */
-  void explore(String name) {
+  synchronized void explore(String name) {
     if (supertypes.containsKey(name) || pool.find(name) == null) {
       return;
     }
