@@ -5,6 +5,8 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 from pathlib import Path
 
 from pracrepair import process
@@ -20,6 +22,8 @@ log = logging.getLogger(__name__)
 
 GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", release=17)
 
+_WORTH_TWO_JVMS = 40
+
 
 def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> list[Candidate]:
     """The edits for the statements on these lines: statement by statement, likeliest first within each.
@@ -27,12 +31,22 @@ def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> lis
     Only handwritten production code gets any.
     """
     wanted = {path: sorted(numbers) for path, numbers in lines.items() if project.sources[path].role == "main"}
-    candidates: list[Candidate] = []
+    jobs = []
     for module in project.layout.modules:
         ours = {path: wanted[path] for path in sorted(wanted) if project.layout.module_of(path) is module}
-        if any(ours.values()):
-            candidates += (candidate for row in _generate(project, module, ours) for candidate in _read(row))
-    return candidates
+        jobs += [(module, part) for part in _halves(ours) if any(part.values())]
+    with ThreadPoolExecutor(2) as threads:
+        answers = threads.map(lambda job: _generate(project, *job), jobs)
+        return [candidate for rows in answers for row in rows for candidate in _read(row)]
+
+
+def _halves(lines: dict[str, list[int]]) -> list[dict[str, list[int]]]:
+    """The files in their order, cut where each part has about as many lines. The generator uses one core."""
+    files, totals = list(lines.items()), list(accumulate(map(len, lines.values()), initial=0))
+    if totals[-1] < _WORTH_TWO_JVMS:
+        return [lines]
+    cut = min(range(len(totals)), key=lambda count: abs(2 * totals[count] - totals[-1]))
+    return [dict(files[:cut]), dict(files[cut:])]
 
 
 def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) -> list[str]:
