@@ -190,7 +190,7 @@ def test_a_processor_that_writes_sources_runs_in_memory(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_named_module_is_judged_warm_unless_the_target_needs_its_descriptor(tmp_path):
+def test_a_named_module_is_judged_warm_with_the_providers_of_its_descriptor(tmp_path):
     main = {
         "Greeter": "public interface Greeter { String greet(); }",
         "Polite": 'public class Polite implements Greeter { public String greet() { return "Hi"; } }',
@@ -207,4 +207,4 @@ def test_a_named_module_is_judged_warm_unless_the_target_needs_its_descriptor(tm
     with open_court(maven_project(tmp_path, files, junit="5.14.5")) as court:
         fix = court.patch("Polite", "Hi", "Hello")
         verdicts = [court.validator(f"GreeterTest#{name}").judge(fix) for name in ("direct", "provided")]
-        assert [(v.outcome, v.confirmed) for v in verdicts] == [("plausible", False), ("plausible", True)]
+        assert [(v.outcome, v.confirmed) for v in verdicts] == [("plausible", False), ("plausible", False)]

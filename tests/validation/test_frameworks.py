@@ -80,12 +80,12 @@ def jupiter_project(folder, version):
     return maven_project(folder, files, junit=None, dependencies=parts, surefire=excluded)
 
 
-def assert_mended_warm(court, *targets):
+def assert_mended_warm(court, *targets, fast=True):
     for target in targets:
         validator = court.validator(target)
         assert validator.judge(court.patch("Square", "? 0", "? -1")).outcome == "remaining"
         assert validator.judge(court.patch(*FIX)).outcome == "plausible"
-        assert validator.is_fast
+        assert validator.is_fast == fast
 
 
 def assert_agrees_with_the_build(court):
@@ -145,7 +145,11 @@ def test_junit_3_and_4(tmp_path, version):
     with open_court(maven_project(tmp_path, files, junit=version)) as court:
         assert_agrees_with_the_build(court)
         assert_mended_warm(court, "OldTest#testThree", *["CasesTest#squares"] * four)
-        assert statuses(run_fresh(court.project, ["p.OldTest#testTwo"])) == [("OldTest#testTwo", "passed")]
+        rest_of_class = [("OldTest#testThree", "failed")] * (version == "4.4")  # It cannot filter a JUnit 3 class.
+        assert statuses(run_fresh(court.project, ["p.OldTest#testTwo"])) == [
+            *rest_of_class,
+            ("OldTest#testTwo", "passed"),
+        ]
 
 
 def test_vintage_runs_beside_jupiter(tmp_path):
@@ -175,7 +179,7 @@ def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, 
             ("ChainTest#second", "failed"),
             ("StartTest#starts", "passed"),
         ]
-        assert_mended_warm(court, "ChainTest#second")
+        assert_mended_warm(court, "ChainTest#second", fast=version >= "7")  # TestNG 6 falls back on new JVMs.
         verdict = court.validator("ChainTest#second").judge(court.patch("Square", "n == 3", "n == 1"))
         assert verdict.outcome == "remaining"
         assert "ChainTest.prepare" in verdict.diagnostics

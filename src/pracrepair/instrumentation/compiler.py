@@ -98,7 +98,12 @@ class Compiler:
                 test_homes |= dict.fromkeys(reply.texts("class") if group[0].role == "test" else (), module)
                 words.update(reply.texts("changed"))
             # A dependant's own constants can change in turn.
-            more = {file.path: file for file in self._dependants(words - followed, changes) if file.path not in files}
+            more = {
+                file.path: file
+                for file in self._dependants(words - followed, changes)
+                # A processor has written it anew if its class is there, and would refuse to meet the old one.
+                if file.path not in files and file.outline.types[0].owner not in bytecode
+            }
             if not more:
                 return Compilation(True, "", overlays, bytecode, test_homes)
             files |= more

@@ -15,6 +15,7 @@ import org.junit.runner.Request;
 import org.junit.runner.RunWith;
 import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.Filterable;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
@@ -65,7 +66,9 @@ final class Junit4 extends ClassByClass {
       return false;
     }
     try {
-      chosen.apply(runner);
+      if (runner instanceof Filterable) { // Filter.apply has another signature in 4.4.
+        ((Filterable) runner).filter(chosen);
+      }
     } catch (NoTestsRemainException none) {
       return false;
     }
