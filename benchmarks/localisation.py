@@ -1,4 +1,4 @@
-"""Where the faulty method ranks on the released bugs: `python benchmarks/localisation.py [--projects DIR] [ID ...]`.
+"""Where the faulty method ranks on the released bugs: `python -m benchmarks.localisation [--projects DIR] [ID ...]`.
 
 Only the listed triggering test is given. A bug whose fix only adds a method counts as a miss.
 """
@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from seeded_faults import seeded_faults
-
+from benchmarks.seeded_faults import seeded_faults
 from pracrepair.eval.released import ReleasedBug, make_project, released_bug, released_bugs
 from pracrepair.home import cached, home
 from pracrepair.instrumentation.coverage import SECONDS, measure_coverage

@@ -1,4 +1,4 @@
-"""Proves that each released bug is what the manifest says: `python benchmarks/prove_bugs.py [--maven] [ID ...]`."""
+"""Proves that each released bug is what the manifest says: `python -m benchmarks.prove_bugs [--maven] [ID ...]`."""
 
 import argparse
 import os

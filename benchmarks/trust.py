@@ -1,4 +1,4 @@
-"""How often the review doubts wrong patches and real fixes: `python benchmarks/trust.py [--verify] [ID ...]`.
+"""How often the review doubts wrong patches and real fixes: `python -m benchmarks.trust [--verify] [ID ...]`.
 
 wrong_patches.json holds, for each bug, the first patches that pattern search found plausible and that fail the bug's
 further tests. `--verify` establishes both facts again.

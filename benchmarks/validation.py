@@ -1,8 +1,8 @@
 """Warm validation: its speed against Maven, its agreement with a cold run, and its memory.
 
 python -m benchmarks.validation speed [PROJECT ...]       Compress-21 by default
-python -m benchmarks.validation agreement [PROJECT ...]   Csv-15 by default
-python -m benchmarks.validation memory [PROJECT ...]      Csv-15 by default
+python -m benchmarks.validation agreement [PROJECT ...]   Cli-26 by default
+python -m benchmarks.validation memory [PROJECT ...]      Compress-21 by default
 
 A project is a released bug's id, or a folder with a single-module Maven project whose failing tests are the targets.
 """
@@ -183,8 +183,8 @@ def memory(subject: Subject, count: int) -> bool:
 def main() -> bool:
     parts = {
         "speed": (speed, "Compress-21", 100),
-        "agreement": (agreement, "Csv-15", 300),
-        "memory": (memory, "Csv-15", 2000),
+        "agreement": (agreement, "Cli-26", 300),
+        "memory": (memory, "Compress-21", 2000),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)

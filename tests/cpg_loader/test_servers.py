@@ -148,6 +148,7 @@ def test_closing_in_the_middle_of_a_load_stops_it_cleanly(server, store):
 def test_a_whole_graph_is_reused_and_an_unfinished_one_is_loaded_anew(shop, private, store):
     with CodeGraph(shop, private) as graph:
         id = graph.wait().id
+        callers(graph)
     whole = size(store, id)
     store.query("MATCH (n:FILE {graph: $graph}) SET n.touched = true", graph=id)
     touched = "MATCH (n {graph: $graph, touched: true}) RETURN n.path"

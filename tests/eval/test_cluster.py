@@ -18,15 +18,11 @@ from pracrepair.graph.stores import VARIABLE, checkpointer_for
 from pracrepair.runs import Run
 from tests.support.command import pracrepair
 from tests.support.endpoint import STALL, Endpoint, prompt_of
+from tests.support.ports import free_port
 from tests.support.shop import FILES, PACKER, debugger, shop_project
 from tests.support.shop_history import listing
 
 psycopg = pytest.importorskip("psycopg")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """A whole repair, a pause and a fork through the real development server."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from langgraph_sdk import get_sync_client
 
 from pracrepair.reaper import kill_group
 from tests.support.endpoint import Endpoint
+from tests.support.ports import answers, free_port
 from tests.support.shop import HYPOTHESIS, WHOLE_PATCH, debugger
 
 pytestmark = pytest.mark.slow
@@ -24,8 +24,7 @@ OFFLINE = {"LANGGRAPH_NO_VERSION_CHECK": "true", "LANGGRAPH_CLI_NO_ANALYTICS": "
 def studio(tmp_path_factory):
     folder = tmp_path_factory.mktemp("studio")
     (folder / "langgraph.json").write_bytes((Path(__file__).parents[2] / "langgraph.json").read_bytes())
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload", "--port", str(port)]
     with (folder / "log").open("wb") as log:
         server = subprocess.Popen(
@@ -33,20 +32,13 @@ def studio(tmp_path_factory):
         )
     try:
         url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + 300
-        while not answers(url):
+        while not answers(f"{url}/ok"):
             assert server.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()
             time.sleep(0.2)
         yield url
     finally:
         kill_group(server.pid)
         server.wait()
-
-
-def answers(url):
-    try:
-        return httpx.get(f"{url}/ok").is_success
-    except httpx.TransportError:
-        return False
 
 
 def test_the_form_needs_only_a_project_and_only_studio_may_call_from_a_browser(studio):

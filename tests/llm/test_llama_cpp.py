@@ -1,15 +1,14 @@
 """A real server with a model too weak to repair anything: the run must still end cleanly, within its budget."""
 
 import shutil
-import socket
 from pathlib import Path
 
-import httpx
 import pytest
 
 from pracrepair.home import cached, home
 from pracrepair.process import Child
 from tests.support.command import pracrepair
+from tests.support.ports import answers, free_port
 from tests.support.shop import shop_project
 from tests.support.small_model import write_gguf
 
@@ -18,17 +17,9 @@ SERVER = shutil.which("llama-server", path=Path(__file__).parents[2] / ".cache/t
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not SERVER, reason="needs llama.cpp")]
 
 
-def is_ready(url):
-    try:
-        return httpx.get(f"{url}/health").is_success
-    except httpx.TransportError:
-        return False
-
-
 def test_a_weak_model_with_a_small_window_ends_cleanly(tmp_path):
     model = cached(home() / "downloads" / "smollm2-135m", write_gguf) / "model.gguf"
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [
         SERVER,
@@ -48,7 +39,7 @@ def test_a_weak_model_with_a_small_window_ends_cleanly(tmp_path):
         "1",
     ]
     with Child(command) as server:
-        while not is_ready(url):
+        while not answers(f"{url}/health"):
             assert server.wait(0.2) is None, server.output
         budgets = ["--questions", 1, "--refinements", 0, "--attempts", 1, "--max-tokens", 25_000]
         arguments = ["--model", "small", "--base-url", f"{url}/v1", "--json", *budgets]
