@@ -112,7 +112,7 @@ def speed(subject: Subject, count: int) -> bool:
 
 
 def cold_outcome(subject: Subject, changes: Changes) -> str:
-    """javac itself on every file, the whole suite in a new JVM, and the rules written out a second time."""
+    """javac itself on every file, the tests in new JVMs, and the rules written out a second time."""
     project = subject.project
     [module] = project.layout.modules
     with tempfile.TemporaryDirectory() as scratch:
@@ -127,10 +127,11 @@ def cold_outcome(subject: Subject, changes: Changes) -> str:
         javac = [Jdk(module.jdk).program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing]
         if process.run(javac, timeout=600).status != 0:
             return "compilation"
-        after = run_fresh(project, None, overlay=classes, jvm_args=["-Xmx768m"], test_timeout=10, keep_going=False)
-        if after.failures and after.failures[-1].status in ("timeout", "crashed"):
-            alone = run_fresh(project, subject.validator.targets, overlay=classes, test_timeout=10, keep_going=False)
-            after = alone if alone.failures else after
+        # The targets go first, as in any verdict: after other tests, static state can change how they fail.
+        options = {"overlay": classes, "jvm_args": ["-Xmx768m"], "test_timeout": 10, "keep_going": False}
+        after = run_fresh(project, subject.validator.targets, **options)
+        if not after.failures:
+            after = run_fresh(project, None, **options)
     before = project.baseline()
     thrown = {(failure.id, failure.exception) for failure in before.failures}
     passes = {r.id for r in after.results if r.status == "passed"} - {r.id for r in after.failures}

@@ -104,10 +104,9 @@ def _sites(trace: Trace, method: Method) -> list[Site]:
 def _effect(step: Step) -> str:
     thrown = f"throws {step.thrown.show(80)}" if step.thrown else ""
     written = trace_text.listing(trace_text.changes(step.before, step.after), 3, 40)
-    returned = step.invocation.returned if step.site.kind == "return" else None
-    return " ".join(
-        filter(None, (trace_text.decision(step), written, thrown, returned and f"returns {returned.show(60)}"))
-    )
+    returned = step.invocation.returned
+    result = f"returns {returned.show(60)}" if returned and step.site.text.startswith("return") else ""
+    return " ".join(filter(None, (trace_text.decision(step), written, thrown, result)))
 
 
 def _cell(step: Step | None) -> Cell | None:

@@ -145,7 +145,8 @@ def _header(node: Node) -> str:
 
 def _documentation(node: Node) -> list[str]:
     """The Javadoc before a declaration, without its stars, blank lines and paragraph tags."""
-    before, marked = node.prev_sibling, []
+    before = node.prev_sibling
+    marked: list[str] = []
     while before and before.type == "line_comment":
         if text_of(before).startswith("///"):
             marked.insert(0, text_of(before)[3:])

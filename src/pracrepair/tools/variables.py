@@ -25,7 +25,7 @@ def describe_def_use(graph: CodeGraph, method: Method, variable: str) -> list[st
     if not name and not mentions:
         known = ", ".join(names[:40]) or "none that was analysed"
         raise BadReference(f"{method} does not use a variable {variable}. It uses {known}.")
-    lines = []
+    lines: list[str] = []
     if body and name:
         reads = DefUse(file, body, name).reads
         lines += _writes_and_reads(file, reads)
@@ -56,7 +56,7 @@ def _writes_and_reads(file: SourceFile, reads: dict[Write, set[int]]) -> Iterato
 def _written_elsewhere(graph: CodeGraph, method: Method, name: str) -> Iterator[str]:
     file = graph.sources[method.path]
     word = re.compile(rf"\b{re.escape(name.rpartition('.')[2])}\b")
-    found = {}
+    found: dict[int, Method] = {}
     for other in file.outline.methods:
         if other.owner == method.owner and other != method and word.search(file.text, other.start, other.end):
             body = graph.body(other)
