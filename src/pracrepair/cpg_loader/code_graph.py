@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
-from pracrepair.cpg_loader.call_sites import CONSTRUCTOR
+from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, call_sites
 from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
-from pracrepair.cpg_loader.skeleton import skeleton, split_calls
+from pracrepair.cpg_loader.skeleton import calls_of, skeleton, split
 from pracrepair.cpg_loader.store import Store, maker
 from pracrepair.cpg_loader.usage import graph_folder, using, writing
 from pracrepair.errors import EnvironmentFault
@@ -63,8 +63,8 @@ class Loaded:
     id: str
     server: Neo4jServer
     store: Store
-    calls: dict[str, Fragment]
-    """By the callee's name. Each goes into the store when it is first asked for."""
+    parts: dict[str, Fragment]
+    """The rest of the skeleton. Each part goes into the store when it is first asked for."""
 
 
 def _never(path: str) -> bool:
@@ -105,7 +105,7 @@ class CodeGraph:
 
     def callers(self, method: Method) -> list[Caller]:
         """Those in hidden files too."""
-        self._load_calls(CONSTRUCTOR if "constructor" in method.node.type else method.name)
+        self._load_part(calls_of(CONSTRUCTOR if "constructor" in method.node.type else method.name))
         return [Caller(**row) for row in self._about(method, _CALLERS)]
 
     def body(self, method: Method) -> BodyNode | None:
@@ -118,8 +118,8 @@ class CodeGraph:
 
     def load_every_body(self) -> None:
         loaded = self.wait()
-        for name in loaded.calls:
-            self._load_calls(name)
+        for name in loaded.parts:
+            self._load_part(name)
         rows = loaded.store.query(_ALL_METHODS + _WHERE_BODY, prefix=f"{loaded.id}:")
         log.info("Loading the bodies of %d methods", len(rows))
         for start in range(0, len(rows), _BODIES_A_TRANSACTION):
@@ -143,12 +143,12 @@ class CodeGraph:
             raise EnvironmentFault("The code graph was removed from Neo4j while in use. Try again to load it anew.")
         return rows
 
-    def _load_calls(self, name: str) -> None:
-        loaded, marker = self.wait(), f"calls of {name}"
+    def _load_part(self, name: str) -> None:
+        loaded = self.wait()
         with writing(loaded.id):
-            if (calls := loaded.calls.get(name)) and not loaded.store.is_loaded(f"{loaded.id}:{marker}"):
-                marked = Fragment([*calls.nodes, ("CALLS", {"id": marker})], calls.edges)
-                loaded.store.add(loaded.id, marked, completes=[f"{loaded.id}:{marker}"])
+            if (part := loaded.parts.get(name)) and not loaded.store.is_loaded(f"{loaded.id}:{name}"):
+                marked = Fragment([*part.nodes, ("PART", {"id": name})], part.edges)
+                loaded.store.add(loaded.id, marked, completes=[f"{loaded.id}:{name}"])
 
     def _load_bodies(self, methods: Sequence[Row]) -> None:
         loaded = self.wait()
@@ -169,13 +169,13 @@ class CodeGraph:
         if isinstance(self._server, Neo4jServer):
             connecting.result()  # A wrong address or password should not wait for Joern.
         graph = self._build()
-        declarations, calls = split_calls(Fragment(*json.loads((graph_folder(graph) / "skeleton.json").read_bytes())))
+        methods, parts = split(Fragment(*json.loads((graph_folder(graph) / "skeleton.json").read_bytes())))
         server, store = connecting.result()
         with writing(graph):
             if not store.is_loaded(f"{graph}:"):
-                store.load(graph, self._project.origin.name, declarations)
+                store.load(graph, self._project.origin.name, methods)
         log.info("The code graph is ready")
-        return Loaded(graph, server, store, calls)
+        return Loaded(graph, server, store, parts)
 
     def _connect(self) -> tuple[Neo4jServer, Store]:
         chosen = self._server or self._own(PrivateNeo4j())
@@ -200,7 +200,9 @@ class CodeGraph:
 
         def fill(folder: Path) -> None:
             log.info("Building the code graph of %d files", len(files))
-            (folder / "skeleton.json").write_text(json.dumps(skeleton(files, joern.run(folder))))
+            # Joern keeps only one core busy at first, so our own reading of the files costs no time.
+            sites = _in_background(lambda: {file.path: list(call_sites(file)) for file in files})
+            (folder / "skeleton.json").write_text(json.dumps(skeleton(files, joern.run(folder), sites.result())))
 
         # The skeleton depends on this package's code as much as on the project's.
         code = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))

@@ -13,7 +13,7 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
 from pracrepair.process import Command, Finished
 from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk, write_argument_file
+from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
 from pracrepair.project.layout import Layout
 from pracrepair.project.sources import SourceFile
 
@@ -99,6 +99,7 @@ class Joern:
             *QUICK_START,
             *_MEMORY,
             _CHEAP_EXCEPTIONS,
+            *EARLY_JIT,
             *flags,
             "-Dfile.encoding=UTF-8",
             class_path,

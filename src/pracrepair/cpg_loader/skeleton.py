@@ -1,9 +1,9 @@
 """The graph without the methods' bodies: files, types, members, methods, and the calls between them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite, call_sites
+from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite
 from pracrepair.cpg_loader.joern import Edge, Fragment, Row
 from pracrepair.cpg_loader.linking import Callee, Linker, Resolved, parameters_of
 from pracrepair.cpg_loader.positions import Position, position_of
@@ -16,7 +16,7 @@ _Call = tuple[int, str, Row]
 """One of Joern's calls: the method that holds it, its label, its properties."""
 
 
-def skeleton(files: Sequence[SourceFile], declarations: Row) -> Fragment:
+def skeleton(files: Sequence[SourceFile], declarations: Row, sites: Mapping[str, Sequence[CallSite]]) -> Fragment:
     types = defaultdict(list)
     for row in declarations["types"]:
         types[row["path"]].append(row)
@@ -27,14 +27,21 @@ def skeleton(files: Sequence[SourceFile], declarations: Row) -> Fragment:
     supertypes = declarations["libraries"] | {row["FULL_NAME"]: row["supertypes"] for row in declarations["types"]}
     linker = Linker(supertypes, builder.methods)
     for file in files:
-        builder.link(file, _calls(types[file.path]), linker)
+        builder.link(file, sites[file.path], _calls(types[file.path]), linker)
     return Fragment(list(builder.nodes.values()), [*builder.edges, *builder.dispatch_edges()])
 
 
-def split_calls(whole: Fragment) -> tuple[Fragment, dict[str, Fragment]]:
-    """The declarations, and the calls by their callee's name. Calls are most of a skeleton, and few are asked for."""
+def calls_of(name: str) -> str:
+    return f"calls of {name}"
+
+
+def split(whole: Fragment) -> tuple[Fragment, dict[str, Fragment]]:
+    """Files and methods, and the parts that can wait until they are asked for: the types, and each name's calls."""
     nodes = {row["id"]: (label, row) for label, row in whole.nodes}
-    names = {start: nodes[end][1]["NAME"] for kind, start, end, _ in whole.edges if kind in ("CALL", "MAY_CALL")}
+    names = {id: "types" for id, (label, _) in nodes.items() if label in ("TYPE_DECL", "MEMBER")}
+    for kind, start, end, _ in whole.edges:
+        if kind in ("CALL", "MAY_CALL"):
+            names[start] = calls_of(nodes[end][1]["NAME"])
     parts: dict[str | None, Fragment] = defaultdict(lambda: Fragment([], []))
     for id, node in nodes.items():
         parts[names.get(id)].nodes.append(node)
@@ -88,8 +95,14 @@ class _Builder:
             for name in filter(ids.__contains__, row["supertypes"]):
                 self._join("INHERITS_FROM", row["id"], ids[name])
 
-    def link(self, file: SourceFile, calls: dict[tuple[Position, str], list[_Call]], linker: Linker) -> None:
-        for number, site in enumerate(call_sites(file)):
+    def link(
+        self,
+        file: SourceFile,
+        sites: Sequence[CallSite],
+        calls: dict[tuple[Position, str], list[_Call]],
+        linker: Linker,
+    ) -> None:
+        for number, site in enumerate(sites):
             holder: int | str | None
             if waiting := calls.get((site.start, site.name)):
                 holder, label, row = waiting.pop(0)

@@ -10,7 +10,7 @@ from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.instrumentation.channel import WORKER, Fields, Jvm, Message
 from pracrepair.instrumentation.one_method import Skeleton
-from pracrepair.project.jdk import QUICK_START, Jdk
+from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
 from pracrepair.project.sources import SourceFile
@@ -20,12 +20,7 @@ from pracrepair.records import Changes
 _SECONDS = 600
 _SHOWN_ERRORS = 6
 _ANY_FILE = "*"
-# Most of javac runs only a few times for each patch, so the JIT must step in sooner than it would.
-_JVM_FLAGS = (
-    *("-Xms128m", "-Xmn64m", "-Xss16m", "-Duser.language=en"),
-    *("-XX:Tier3InvocationThreshold=30", "-XX:Tier3MinInvocationThreshold=15", "-XX:Tier3CompileThreshold=300"),
-    "-XX:Tier0InvokeNotifyFreqLog=4",
-)
+_JVM_FLAGS = ("-Xms128m", "-Xmn64m", "-Xss16m", "-Duser.language=en", *EARLY_JIT)
 # For our reading of --release, and for processors and plugins such as Lombok and Error Prone.
 _JAVAC_PACKAGES = (
     "platform",

@@ -12,6 +12,12 @@ from pracrepair.errors import EnvironmentFault
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 """Our JVMs are short-lived, and these flags roughly halve their time and memory."""
 
+EARLY_JIT = (
+    *("-XX:Tier3InvocationThreshold=30", "-XX:Tier3MinInvocationThreshold=15", "-XX:Tier3CompileThreshold=300"),
+    "-XX:Tier0InvokeNotifyFreqLog=4",
+)
+"""For a large program, such as a compiler, much of whose code runs only a few hundred times."""
+
 _USUAL_PLACES = (
     ("/usr/lib/jvm", "*"),
     ("/Library/Java/JavaVirtualMachines", "*/Contents/Home"),
