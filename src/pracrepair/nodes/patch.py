@@ -16,7 +16,6 @@ from pracrepair.project.syntax import Declaration
 from pracrepair.prompts.briefing import Excerpt, excerpt
 from pracrepair.records import Edit, Verdict
 from pracrepair.state import State, Trial, Update
-from pracrepair.tools.listings import declaration_at
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +74,7 @@ def _code_to_change(state: State, session: Session) -> list[Excerpt]:
     for place in state.hypothesis.places if state.hypothesis else ():
         for name in (place, place.partition("(")[0], place.partition("#")[0]):  # A method to add has only a class.
             with contextlib.suppress(UsageError):
-                wanted += (declaration_at(sources[s.path], s.line) for s in find_places(sources, [name]))
+                wanted += (sources[s.path].outline.declaration_at(s.line) for s in find_places(sources, [name]))
                 break
     new = [found for found in dict.fromkeys(wanted) if found and found not in shown]
     return [excerpt(sources, found) for found in new[:PLACES_SHOWN] if not state.settings.hides(found.path)]

@@ -35,8 +35,7 @@ def _find(sources: Sources, place: str) -> list[tuple[Declaration, int | None]]:
 
 
 def _around(file: SourceFile, line: int) -> Declaration:
-    types = (t for t in reversed(file.outline.types) if t.first_line <= line <= t.last_line)
-    if found := file.outline.method_at(line) or next(types, None):
+    if found := file.outline.declaration_at(line):
         return found
     last = len(file.lines) - (not file.lines[-1])
     raise BadReference(f"Line {line} of {file.path} is in no class. Choose a line of code; the file has {last} lines.")

@@ -88,6 +88,11 @@ class Outline:
         """The innermost method that holds the line."""
         return next((m for m in reversed(self.methods) if m.first_line <= line <= m.last_line), None)
 
+    def declaration_at(self, line: int) -> Declaration | None:
+        """The innermost method that holds the line, or else the innermost type."""
+        types = (t for t in reversed(self.types) if t.first_line <= line <= t.last_line)
+        return self.method_at(line) or next(types, None)
+
     def _collect(self) -> None:
         captures = QueryCursor(_DECLARATIONS).captures(self.root)
         found = sorted(((n, kind) for kind, nodes in captures.items() for n in nodes), key=lambda f: f[0].start_byte)

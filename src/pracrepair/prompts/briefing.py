@@ -8,7 +8,7 @@ from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Declaration, Method
 from pracrepair.records import Suspect, TestResult
 from pracrepair.state import State
-from pracrepair.tools.listings import declaration_at, listing, title
+from pracrepair.tools.listings import listing, title
 from pracrepair.tools.paging import clip
 
 _FAILURES_SHOWN = 3
@@ -90,7 +90,7 @@ class Briefing:
         return [excerpt(self._sources, method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
 
     def _suspect_code(self, suspect: Suspect) -> Excerpt | None:
-        found = declaration_at(self._sources[suspect.path], suspect.line)
+        found = self._sources[suspect.path].outline.declaration_at(suspect.line)
         if not found:
             return None
         lines = tuple(line.line for line in suspect.lines)

@@ -10,11 +10,6 @@ from pracrepair.tools.paging import clip
 _DOC_CHARACTERS = 700
 
 
-def declaration_at(file: SourceFile, line: int) -> Declaration | None:
-    types = (t for t in reversed(file.outline.types) if t.first_line <= line <= t.last_line)
-    return file.outline.method_at(line) or next(types, None)
-
-
 def listing(file: SourceFile, found: Declaration, marked: Collection[int] = (), most: int = 400) -> str:
     """A method with its documentation, or a class without its methods' bodies. Past `most` lines, keeps to `marked`."""
     lines = list(range(found.first_line, found.last_line + 1))
