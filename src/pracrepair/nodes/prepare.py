@@ -18,6 +18,7 @@ def prepare(state: State, session: Session) -> Update:
     bench = session.bench
     assert state.request
     places = find_places(bench.project.sources, state.request.at)
+    bench.warm_up()
     targets, baseline = bench.targets, bench.project.baseline()
     others = bench.causes[1:]
     if state.request.tests and (rest := sorted({failure.id for failure in baseline.failures} - set(targets))):

@@ -13,7 +13,7 @@ from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import QUICK_START, Jdk, tool_jdk
+from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
 from pracrepair.project.language_level import language_level
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
@@ -59,7 +59,7 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
     with tempfile.TemporaryDirectory(dir=project.scratch) as folder:
         request, answer = Path(folder, "request"), Path(folder, "answer")
         request.write_bytes("\0".join(fields).encode("utf-16-be", "surrogatepass"))
-        java: process.Command = [jdk.program("java"), *QUICK_START, "-Xss16m", "-cp", GENERATOR.jar()]
+        java: process.Command = [jdk.program("java"), *QUICK_START, *EARLY_JIT, "-Xss16m", "-cp", GENERATOR.jar()]
         finished = process.run([*java, "pracrepair.patterns.Generator", request, answer], timeout=600)
         if finished.status != 0:
             raise EnvironmentFault(

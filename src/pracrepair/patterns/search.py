@@ -23,8 +23,8 @@ from pracrepair.validation.validator import Validator
 
 log = logging.getLogger(__name__)
 
-_WAVES = ((0, 25), (80, 75), (400, 150), (1200, 250), (3000, 500))
-"""After so many tries, edits are listed for so many more places. Listing takes as long as some dozens of tries."""
+_WAVES = ((0, 50), (250, 75), (600, 125), (1200, 250), (3000, 500))
+"""After so many tries, edits are listed for so many more places. A place takes as long as about four tries."""
 _FURTHER_TRIES = 30
 _FURTHER_TRIES_IF_DOUBTFUL = 250
 _CONVINCING = 2.0
@@ -63,7 +63,7 @@ def search(
     report_at = time.monotonic() + _REPORT_SECONDS
     run = _Search(project, worker, validator, coverage, suspects, targets)
     try:
-        while time.monotonic() < deadline and run.step():
+        while time.monotonic() < deadline and run.step(deadline - time.monotonic()):
             if time.monotonic() > report_at:
                 log.info("Tried %d edits at %d places", run.tried, run.opened)
                 report_at = time.monotonic() + _REPORT_SECONDS
@@ -93,6 +93,7 @@ class _Search:
         self._agenda = Agenda(project.sources, self._places, unpatched)
         self._watcher = Watcher(project, worker, targets, TestReport(results=unpatched.failures))
         self._waves = list(_WAVES)
+        self._seconds_a_place = 0.0
         self._last_try = float("inf")
         # One patch compiles while another's tests run. Verdicts are taken in order, so the search is repeatable.
         self._width = 2 if validator.is_fast else 1
@@ -102,11 +103,11 @@ class _Search:
         self.tried = 0
         self.plausible: dict[Patch, float] = {}
 
-    def step(self) -> bool:
+    def step(self, seconds_left: float) -> bool:
         """Tries one patch or opens more places. False when the search is over."""
         if self.tried >= self._last_try or len(self.plausible) >= _MOST_PLAUSIBLE:
             return False
-        more = self._waves and self.opened < len(self._places)
+        more = self._waves and self.opened < len(self._places) and not self.plausible
         due = more and self.tried >= self._waves[0][0]
         while not due and len(self._under_way) < self._width and (attempt := self._agenda.next()):
             changes = changes_of(self._project.sources, attempt.patch.edits)
@@ -116,12 +117,20 @@ class _Search:
             attempt, verdict = self._under_way.popleft()
             self._conclude(attempt, verdict.result())
         elif more:
-            places = list(self._places)[self.opened :][: self._waves.pop(0)[1]]
-            self.opened += len(places)
-            self._agenda.add(self._edits_at(places))
+            self._open(self._waves.pop(0)[1], seconds_left / 2)
         else:
             return False
         return True
+
+    def _open(self, count: int, seconds: float) -> None:
+        """Fewer places than `count` if, going by the last ones, listing would take longer than `seconds`."""
+        if count * self._seconds_a_place > seconds:
+            count = int(seconds / self._seconds_a_place)
+        if places := list(self._places)[self.opened :][:count]:
+            start = time.monotonic()
+            self.opened += len(places)
+            self._agenda.add(self._edits_at(places))
+            self._seconds_a_place = (time.monotonic() - start) / len(places)
 
     def _edits_at(self, places: list[Place]) -> list[Weighed]:
         lines = defaultdict(list)

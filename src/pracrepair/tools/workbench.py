@@ -84,6 +84,12 @@ class Workbench:
     def worker(self) -> Worker:
         return self._open.enter_context(Worker(self.project))
 
+    def warm_up(self) -> None:
+        """javac's first file takes a second. While the build runs its tests there is a core to spare for that."""
+        files = (file.path for file in self.project.sources if file.role == "main" and "-info." not in file.path)
+        if path := next(files, None):
+            self.worker.compile({}, also=[path])
+
     @cached_property
     def tracer(self) -> Tracer:
         self.project.baseline()  # Two test runs in one folder would disturb each other.
