@@ -53,3 +53,10 @@ def test_an_excluded_path_is_named_by_folder_or_by_pattern(pattern):
     settings = Settings(exclude=(pattern,))
     assert settings.hides("src/main/vault/Keys.java")
     assert not settings.hides("src/main/vaulted/Door.java")
+
+
+def test_a_misspelt_variable_is_named_once(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("PRACREPAIR_MAXCOST", "1")
+    monkeypatch.setenv("PRACREPAIR_BUILD", "of no setting")
+    assert [load_settings(tmp_path).max_cost for _ in range(2)] == [None, None]
+    assert caplog.messages == ["PRACREPAIR_MAXCOST is ignored. Did you mean PRACREPAIR_MAX_COST?"]

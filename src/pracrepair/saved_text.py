@@ -1,6 +1,7 @@
 """Decoding a text file as editors and shells really save it."""
 
 import codecs
+import re
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -21,3 +22,8 @@ def decode_saved(data: bytes) -> str:
         return data.decode("utf-8").lstrip("\ufeff")
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")
+
+
+def saved_lines(data: bytes) -> list[str]:
+    """Whatever the line ending, and without the end mark of DOS. `splitlines` would also cut at U+2028 in a value."""
+    return re.split(r"\r\n?|\n", decode_saved(data).rstrip("\x1a"))

@@ -2,6 +2,8 @@
 
 import difflib
 import fnmatch
+import functools
+import logging
 import os
 import shlex
 import tomllib
@@ -14,13 +16,16 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from pracrepair.errors import UsageError
 from pracrepair.records import Record
-from pracrepair.saved_text import decode_saved
+from pracrepair.saved_text import saved_lines
 from pracrepair.variants import VARIANTS
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "pracrepair.toml"
 NO_MODEL = "none"
 DEFAULT_MODEL = "gpt-4o"
 _ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
+_OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS")
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -134,11 +139,26 @@ def override(settings: Settings, values: Mapping[str, object], origin: str = "th
 
 
 def from_environment() -> dict[str, object]:
+    for variable in os.environ:
+        _warn_if_misspelt(variable)
     values: dict[str, object] = {"base_url": os.environ.get("OPENAI_BASE_URL") or None}
     for name, field in Settings.model_fields.items():
         if text := os.environ.get(f"PRACREPAIR_{name.upper()}", "").strip():
             values[name] = _words(name, text) if get_origin(field.annotation) is tuple else text
     return values
+
+
+@functools.cache
+def _warn_if_misspelt(variable: str) -> None:
+    """Once. It is no error, since other programs and later releases may have variables with our prefix."""
+    prefix, _, name = variable.partition("_")
+    known = [*map(str.upper, Settings.model_fields), *_OTHER_VARIABLES]
+    if (
+        prefix == "PRACREPAIR"
+        and name not in known
+        and (close := difflib.get_close_matches(name.upper(), known, 1, 0.8))
+    ):
+        log.warning("%s is ignored. Did you mean %s_%s?", variable, prefix, close[0])
 
 
 def _words(name: str, text: str) -> list[str]:
@@ -151,9 +171,8 @@ def _words(name: str, text: str) -> list[str]:
 def _from_file(file: Path) -> dict[str, object]:
     if not file.is_file():
         return {}
-    lines = decode_saved(file.read_bytes()).rstrip("\x1a").replace("\xa0", " ").splitlines()
     try:
-        table = tomllib.loads("\n".join(lines))
+        table = tomllib.loads("\n".join(saved_lines(file.read_bytes())).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         advice = "Text needs straight quotes, and a path with backslashes needs single ones."
         raise UsageError(f"Cannot read {file}: {error}. {advice}") from None

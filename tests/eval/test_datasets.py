@@ -44,12 +44,19 @@ def test_a_commit_that_fixes_nothing_is_refused(tmp_path, revision, message):
         produce(open_benchmark(str(file)), tmp_path)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_list_is_read_as_windows_saves_it(tmp_path, encoding):
-    text = '{"id": "a", "project": "one", "notes": 1}\r\n\r\n{"id": "b", "project": "two"}'
-    (tmp_path / "bugs.jsonl").write_bytes(text.encode(encoding))
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_a_list_is_read_as_editors_and_exports_save_it(tmp_path, encoding, newline):
+    text = '# Ours\n{"id": "a", "project": "one", "notes": "\u2028"}\n\n{"id": " b", "project": "two ", "group": null}'
+    (tmp_path / "bugs.jsonl").write_text(text, encoding, newline=newline)
     bugs = open_benchmark(str(tmp_path / "bugs.jsonl")).bugs()
     assert [(bug.id, bug.group) for bug in bugs] == [("a", "one"), ("b", "two")]
+
+
+def test_one_test_needs_no_list_and_a_misspelt_key_is_named(tmp_path, caplog):
+    row = {"id": "a", "project": ".", "tests": TARGET, "at": "", "comit": "HEAD", "notes": "mine"}
+    case = produce(open_benchmark(str(listing(tmp_path / "bugs.jsonl", row))), tmp_path)
+    assert (case.tests, case.at) == ((TARGET,), ())
+    assert caplog.messages == [f"{tmp_path / 'bugs.jsonl'}, line 1: comit is ignored. Did you mean commit?"]
 
 
 @pytest.mark.parametrize(
@@ -62,17 +69,18 @@ def test_a_bad_row_is_named_by_its_line(tmp_path, line, message):
         open_benchmark(str(tmp_path / "bugs.jsonl"))
 
 
-def rwb_folder(data, first_line=5):
+def rwb_folder(data, first_line=5, space=" "):
     checkout = shop_project(data / "Shop" / "12f", {PACKER: FIXED.replace("\n", "\r\n").encode()})
     write_files(checkout, {"target/classes/Fixed.class": "", ".git/HEAD": ""})
-    buggy, fix = ("\n".join(text.splitlines()[4:-1]) for text in (FILES[PACKER], FIXED))
+    buggy, fix = ("\n".join(text.splitlines()[4:-1]).replace(" ", space) for text in (FILES[PACKER], FIXED))
     entry = {"buggy": buggy, "fix": fix, "start": first_line, "end": 19, "location": [], "fixed_class_path": PACKER}
     (data / "RWB-V2.0.json").write_text(json.dumps({"Shop-12": entry}))
     return open_benchmark("rwb", data, "2.0")
 
 
-def test_rwb_puts_the_buggy_method_back_into_the_fixed_revision(tmp_path):
-    case = produce(rwb_folder(tmp_path / "rwb"), tmp_path)
+@pytest.mark.parametrize("space", [" ", "\xa0"])
+def test_rwb_puts_the_buggy_method_back_into_the_fixed_revision(tmp_path, space):
+    case = produce(rwb_folder(tmp_path / "rwb", space=space), tmp_path)
     assert (case.project / PACKER).read_bytes() == FILES[PACKER].replace("\n", "\r\n").encode()
     assert sorted(path.name for path in case.project.iterdir()) == ["pom.xml", "src"]
     assert GroundTruth(case).statements() == [f"{PACKER}:10", f"{PACKER}:15"]
@@ -81,6 +89,11 @@ def test_rwb_puts_the_buggy_method_back_into_the_fixed_revision(tmp_path):
 def test_an_rwb_checkout_at_another_revision_is_refused(tmp_path):
     with pytest.raises(UsageError, match="are not the fixed method"):
         produce(rwb_folder(tmp_path / "rwb", first_line=6), tmp_path)
+
+
+def test_a_bad_rwb_entry_is_named_with_its_field(tmp_path):
+    with pytest.raises(UsageError, match=r"form\. Shop-12: start: Input should be a valid integer\. Correct it"):
+        rwb_folder(tmp_path / "rwb", first_line=None)
 
 
 # Defects4J's data is too large for a test. This stand-in answers as its documentation and source say the command does.

@@ -10,7 +10,9 @@ from pracrepair.errors import UsageError
 from pracrepair.eval.plans import Plan, paper_plans
 from pracrepair.eval.report import write_report
 from pracrepair.eval.results import Heading, Result, ResultsFolder
+from pracrepair.eval.review import update_review
 from pracrepair.llm.messages import Usage
+from pracrepair.saved_text import decode_saved
 
 PAPER = Plan(model="gpt-3.5-turbo-0125", variant="paper", location="statements")
 
@@ -73,16 +75,50 @@ def test_a_persons_marks_are_read_back_and_kept_when_more_patches_come(folder, d
     review.write_bytes(text.replace("9,,", "9,Correct ,d\u00e9j\u00e0 vu").replace(",", delimiter).encode(encoding))
     stored(folder.path, PAPER, ("Time-1", "plausible", "SL", {"identical": False}))
     assert rows("Overall", folder)[0][3:8] == [3, 1, None, 1, 0]
-    assert "Lang-9,Correct ,d\u00e9j\u00e0 vu" in review.read_text(encoding="utf-8")
-    assert "Time-1,,," in review.read_text(encoding="utf-8")
+    _, marked, added = csv.reader(decode_saved(review.read_bytes()).splitlines(), delimiter=delimiter)
+    assert (marked[:3], added[:3]) == (["Lang-9", "Correct ", "d\u00e9j\u00e0 vu"], ["Time-1", "", ""])
 
 
-def test_a_mark_does_not_pass_to_another_runs_patch_and_a_misspelt_one_is_named(folder):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID, Verdict , Run\rLang-9, correct., run-Lang-9 \r",
+        'sep=;\r\n"run";"note";"verdict";;\r\nrun-Lang-9;"two\nlines";Correct;mine;also mine\r\n;;;;\r\n',
+        "Reviewed in May,,\n\nid,verdict,run\nLang-9,yes,run-Lang-9\nid,verdict,run\nLang-9,,run-Lang-9",
+    ],
+)
+def test_a_review_keeps_its_marks_and_its_text_however_it_was_arranged(folder, text):
+    review = folder.path / "review.csv"
+    review.write_bytes(text.encode())
+    stored(folder.path, PAPER, ("Time-1", "plausible", "SL", {}))
+    assert [update_review(folder) for _ in range(2)] == [{"Lang-9": True}] * 2
+    *kept, added = decode_saved(review.read_bytes()).splitlines()
+    assert (kept, "run-Time-1" in added) == (text.splitlines(), True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("corect,run-Lang-9", "row 2: 'corect' is no verdict"),
+        ("correct,", "row 2 has a verdict and no run"),
+        ("correct,run-Lang-9\nwrong,run-Lang-9", "row 3 contradicts an earlier row"),
+        (',other,"open\ncorrect,run-Lang-9', "row 2: .* Check its quotes"),
+    ],
+)
+def test_a_mark_that_cannot_be_read_is_named_by_its_row(folder, lines, message):
+    (folder.path / "review.csv").write_text(f"verdict,run,note\n{lines}\n")
+    with pytest.raises(UsageError, match=message):
+        update_review(folder)
+
+
+def test_marks_for_another_runs_patch_or_in_a_workbook_are_not_counted_and_it_is_said(folder, caplog):
     (folder.path / "review.csv").write_text("id,verdict,run\nLang-9,correct,an-earlier-run\n")
-    assert rows("Overall", folder)[0][6] is None
-    (folder.path / "review.csv").write_text("id,verdict,run\nLang-9,corect,run-Lang-9\n")
-    with pytest.raises(UsageError, match="row 2: 'corect' is no verdict"):
-        write_report([folder], folder.path)
+    assert update_review(folder) == {}
+    assert "not counted, as no patch here is from that run: an-earlier-run" in caplog.text
+    (folder.path / "review.csv").write_text("")
+    (folder.path / "review.xlsx").touch()
+    assert update_review(folder) == {}
+    assert "review.xlsx is not read. Save it as review.csv." in caplog.text
 
 
 def test_unique_fixes_count_only_bugs_that_every_run_finished_and_ranks_only_unaided_runs(folder, tmp_path_factory):

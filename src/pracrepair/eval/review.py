@@ -2,48 +2,92 @@
 
 import csv
 import io
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.results import ResultsFolder
 from pracrepair.home import write_whole
-from pracrepair.saved_text import decode_saved
+from pracrepair.saved_text import saved_lines
 
-_COLUMNS = ("id", "verdict", "note", "patch", "developers", "run")
+log = logging.getLogger(__name__)
+
+_HEADER = "id,verdict,note,patch,developers,run"
 _VERDICTS = {"correct": True, "yes": True, "incorrect": False, "wrong": False, "no": False}
 
 
 def update_review(folder: ResultsFolder) -> dict[str, bool]:
     """Add the patches that the file lacks, and return the marks in it by bug. A mark belongs to one run's patch."""
-    file = folder.path / "review.csv"
-    rows = _read(decode_saved(file.read_bytes()), str(file)) if file.is_file() else []
-    known = {row["run"]: row["verdict"].strip().lower() for row in rows}
+    sheet = _Sheet(folder.path / "review.csv")
+    verdicts = sheet.verdicts()
+    plausible = {result.run: result for result in folder.results() if result.plausible and result.run}
+    if strays := [run for run, verdict in verdicts.items() if verdict is not None and run not in plausible]:
+        log.warning("%s: not counted, as no patch here is from that run: %s", sheet.file, ", ".join(strays))
+    if (workbook := sheet.file.with_suffix(".xlsx")).is_file() and all(v is None for v in verdicts.values()):
+        log.warning("%s is not read. Save it as %s.", workbook, sheet.file.name)
     marks, added = {}, []
-    for result in folder.results():
-        if not result.plausible or result.identical or not result.run:
+    for run, result in plausible.items():
+        if result.identical:
             continue
-        if known.get(result.run):
-            marks[result.id] = _VERDICTS[known[result.run]]
-        elif result.run not in known:
+        if run not in verdicts:
             place = folder.of(result).relative_to(folder.path).as_posix()
             developers = "" if result.identical is None else f"{place}/developers.diff"
-            added.append({"id": result.id, "patch": f"{place}/patch.diff", "developers": developers, "run": result.run})
-    if added or not file.is_file():
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(dict.fromkeys([*_COLUMNS, *(name for row in rows for name in row)])))
-        writer.writeheader()
-        writer.writerows([*rows, *added])
-        write_whole(file, text.getvalue().encode("utf-8-sig"))  # Excel reads UTF-8 only with the mark.
+            added.append({"id": result.id, "patch": f"{place}/patch.diff", "developers": developers, "run": run})
+        elif (verdict := verdicts[run]) is not None:
+            marks[result.id] = verdict
+    if added or not sheet.file.is_file():
+        sheet.append(added)
     return marks
 
 
-def _read(text: str, name: str) -> list[dict[str, str]]:
-    """Spreadsheets save with commas, semicolons or tabs, as the user's locale has it."""
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    reader = csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter, restval="", restkey="more")
-    if not {"verdict", "run"} <= set(reader.fieldnames or ()):
-        raise UsageError(f"{name} has lost its verdict or run column. Put them back, or delete the file.")
-    rows = list(reader)
-    for number, row in enumerate(rows, 2):
-        if row["verdict"].strip().lower() not in ("", *_VERDICTS):
-            raise UsageError(f"{name}, row {number}: {row['verdict']!r} is no verdict. Write correct or incorrect.")
-    return rows
+class _Sheet:
+    """The file as a spreadsheet or an editor saved it. What the person wrote is only ever added to."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        lines = saved_lines(file.read_bytes()) if file.is_file() else []
+        self._lines = lines if any(map(str.strip, lines)) else [_HEADER]
+        for number, line in enumerate(self._lines, 1):
+            self._delimiter = max(",;\t", key=line.count)  # It depends on the user's locale.
+            self._columns = [name.strip().strip('"').strip().lower() for name in line.split(self._delimiter)]
+            if {"verdict", "run"} <= set(self._columns):
+                self._header_line = number
+                return
+        raise UsageError(f"{file} has lost its verdict or run column. Put them back, or delete the file.")
+
+    def verdicts(self) -> dict[str, bool | None]:
+        """By run. None for a patch that is listed and not marked."""
+        verdicts: dict[str, bool | None] = {}
+        for place, row in self._rows():
+            written, run = row.get("verdict", ""), row.get("run", "")
+            word = written.lower().rstrip(".")
+            if word in ("", "verdict"):
+                verdicts.setdefault(run, None)
+            elif word not in _VERDICTS:
+                raise UsageError(f"{place}: {written!r} is no verdict. Write correct or incorrect.")
+            elif not run:
+                raise UsageError(f"{place} has a verdict and no run. Mark the row that names the patch's run.")
+            elif verdicts.get(run) not in (None, _VERDICTS[word]):
+                raise UsageError(f"{place} contradicts an earlier row about run {run}. Delete one of them.")
+            else:
+                verdicts[run] = _VERDICTS[word]
+        return verdicts
+
+    def append(self, rows: Iterable[Mapping[str, str]]) -> None:
+        text = io.StringIO()
+        text.write("\r\n".join(self._lines).rstrip("\r\n") + "\r\n")
+        csv.writer(text, delimiter=self._delimiter).writerows([row.get(c) for c in self._columns] for row in rows)
+        # Excel reads UTF-8 only with the mark, and splits at tabs only in UTF-16.
+        write_whole(self.file, text.getvalue().encode("utf-16" if self._delimiter == "\t" else "utf-8-sig"))
+
+    def _rows(self) -> Iterator[tuple[str, dict[str, str]]]:
+        """Each with its place. Strict, because an open quote would otherwise swallow the marks below it."""
+        body = (f"{line}\n" for line in self._lines[self._header_line :])
+        number = self._header_line + 1
+        try:
+            for cells in csv.reader(body, delimiter=self._delimiter, skipinitialspace=True, strict=True):
+                yield f"{self.file}, row {number}", dict(zip(self._columns, map(str.strip, cells), strict=False))
+                number += 1
+        except csv.Error as error:
+            raise UsageError(f"{self.file}, row {number}: {error}. Check its quotes.") from None

@@ -1,22 +1,26 @@
 """A user's own JSON Lines file: each row is a failing project, or a commit that fixed one."""
 
+import difflib
+import logging
 import re
 from pathlib import Path
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.history import changed_java, git, hide_history, read_at
 from pracrepair.records import Record
-from pracrepair.saved_text import decode_saved
+from pracrepair.saved_text import saved_lines
 from pracrepair.settings import existing_folder
+
+log = logging.getLogger(__name__)
 
 _TEST_SOURCE = re.compile(r"(?!(.*/)?src/main/)(.*/)?(tests?|it|\w+Tests?|testFixtures)/")
 
 
 class _Row(Record):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, extra="allow")
 
     id: str = Field(min_length=1)
     project: str
@@ -26,13 +30,24 @@ class _Row(Record):
     at: tuple[str, ...] = ()
     build_args: tuple[str, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, row: object) -> object:
+        """A table that is exported as JSON Lines has null in each empty cell."""
+        return {key: value for key, value in row.items() if value is not None} if isinstance(row, dict) else row
+
+    @field_validator("tests", "at", "build_args", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        return tuple(filter(None, [value])) if isinstance(value, str) else value
+
 
 class Listed(Benchmark):
     def __init__(self, file: Path) -> None:
         self.name = str(file.resolve())
         self._rows: dict[str, _Row] = {}
-        for number, line in enumerate(decode_saved(file.read_bytes()).split("\n"), 1):
-            if line.strip():
+        for number, line in enumerate(saved_lines(file.read_bytes()), 1):
+            if line.strip() and not line.lstrip().startswith(("#", "//")):
                 row = _parse(line, f"{file}, line {number}")
                 if self._rows.setdefault(row.id, row) is not row:
                     raise UsageError(f"{file}, line {number}: the id {row.id} is used twice. Give each row its own.")
@@ -51,11 +66,17 @@ class Listed(Benchmark):
 
 def _parse(line: str, place: str) -> _Row:
     try:
-        return _Row.model_validate_json(line)
+        row = _Row.model_validate_json(line)
     except ValidationError as error:
         fault = error.errors()[0]
-        problem = ": ".join((*map(str, fault["loc"][:1]), fault["msg"]))
-        raise UsageError(f'{place}: {problem}. A row looks like {{"id": "a", "project": "path"}}.') from None
+        problem = ": ".join((*map(str, fault["loc"][:1]), fault["msg"].replace("at line 1 column", "at column")))
+        form = 'Each line holds one whole object, such as {"id": "a", "project": "path/with/forward/slashes"}'
+        raise UsageError(f"{place}: {problem}. {form}.") from None
+    missing = _Row.model_fields.keys() - row.model_fields_set
+    for key in row.model_extra or ():  # Other keys are the user's own, such as notes.
+        if close := difflib.get_close_matches(key.lower(), missing, n=1, cutoff=0.8):
+            log.warning("%s: %s is ignored. Did you mean %s?", place, key, close[0])
+    return row
 
 
 def _before_the_fix(origin: Path, commit: str, checkout: Path) -> tuple[Path, dict[str, bytes]]:

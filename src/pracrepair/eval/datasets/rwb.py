@@ -32,7 +32,9 @@ class Rwb(Benchmark):
         try:
             self._entries = TypeAdapter(dict[str, _Entry]).validate_json(decode_saved(file.read_bytes()))
         except ValidationError as error:
-            raise UsageError(f"{file} is not in RWB's form. Download it again.\n{error}") from None
+            fault = error.errors()[0]
+            problem = ": ".join((*map(str, fault["loc"]), fault["msg"]))
+            raise UsageError(f"{file} is not in RWB's form. {problem}. Correct it, or download it again.") from None
 
     def bugs(self) -> list[Bug]:
         return [Bug(id=name, group=name.rpartition("-")[0], split=self._split) for name in self._entries]
@@ -57,6 +59,8 @@ def _with_the_bug(fixed: bytes, entry: _Entry, file: Path) -> bytes:
     for encoding in ("utf-8", "latin-1"):
         if method.decode(encoding, "replace").split() == entry.fix.split():
             newline = b"\r\n" if b"\r\n" in method else b"\n"
-            buggy = [line + newline for line in entry.buggy.encode(encoding, "replace").splitlines()]
+            # A copy from a web page has no-break spaces, which javac refuses. The file shows whether they are meant.
+            text = entry.buggy if "\xa0" in method.decode(encoding, "replace") else entry.buggy.replace("\xa0", " ")
+            buggy = [line + newline for line in text.encode(encoding, "replace").splitlines()]
             return b"".join((*lines[: entry.start - 1], *buggy, *lines[entry.end :]))
     raise UsageError(f"Lines {entry.start} to {entry.end} of {file} are not the fixed method. Reset that checkout.")
