@@ -2,8 +2,8 @@
 
 import hashlib
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,15 +40,15 @@ def cached(folder: Path, fill: Callable[[Path], object]) -> Path:
     return folder
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step: a crash or a full disk leaves the old content."""
+def write_whole(path: Path, content: str | bytes, *, mode: int = 0o600) -> None:
+    """Replace a file in one step: a crash or a full disk leaves the old content. `mode` is for a new file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        with os.fdopen(handle, "wb") as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             file.write(content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace"))
-        if path.exists():
-            shutil.copymode(path, partial)
-        Path(partial).replace(path)
+        partial.replace(path)
     finally:
-        Path(partial).unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)

@@ -48,6 +48,8 @@ class Run:
     def named(cls, name: str) -> "Run":
         """By its name, a part of it that no other run has, or `last`."""
         runs = cls.all()
+        if not runs and name == "last":
+            raise UsageError(f"There is no run yet in {home()}. Start one with `pracrepair fix`.")
         matches = runs[:1] if name == "last" else [run for run in runs if name in run.id]
         if len(matches) != 1:
             problem = f"{len(matches)} runs match" if matches else "There is no run"
@@ -128,13 +130,17 @@ class Run:
     def save_tests(self, diff: bytes) -> None:
         write_whole(self.tests_diff_file, diff)
 
+    def changes(self) -> Changes:
+        """What the plausible patch makes of each file."""
+        return {stored.path: self.kept(stored.after) for stored in self._stored_files()}
+
     def apply(self) -> list[str]:
         """Write the patch into the user's project, if every file is still the one validated. Returns their paths."""
         if not self.diff_file.is_file():
             raise UsageError(f"Run {self.id} has no plausible patch. `pracrepair show {self.id}` tells why.")
         project = Path(self.load().project)
         pending = {}
-        for stored in _STORED_FILES.validate_json((self.folder / "patch.json").read_bytes()):
+        for stored in self._stored_files():
             file, content = (project / stored.path).resolve(), self.kept(stored.after)
             present = file.read_bytes() if file.is_file() and file.is_relative_to(project.resolve()) else None
             if present is None or (present != content and _sha(present) != stored.before):
@@ -150,6 +156,9 @@ class Run:
 
     def delete(self) -> None:
         shutil.rmtree(self.folder)
+
+    def _stored_files(self) -> list[_StoredFile]:
+        return _STORED_FILES.validate_json((self.folder / "patch.json").read_bytes())
 
 
 def require_known_format(version: int, run: str) -> None:

@@ -15,8 +15,7 @@ from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.ground_truth import GroundTruth
 from pracrepair.eval.plans import Plan
-from pracrepair.eval.results import Result, ResultsFolder
-from pracrepair.home import write_whole
+from pracrepair.eval.results import Result, ResultsFolder, write_shared
 from pracrepair.llm import pricing
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Usage
@@ -85,7 +84,7 @@ class Attempt:
         shutil.rmtree(made, ignore_errors=True)
         made.mkdir(parents=True)
         case = self.benchmark.produce(self.bug, made)
-        write_whole(stored, case.model_dump_json())
+        write_shared(stored, case.model_dump_json())
         return case
 
     def _stored_run(self) -> Run | None:
@@ -108,7 +107,7 @@ class Attempt:
         state = start(RepairInput(project=str(case.project), tests=list(case.tests), at=places, options=options), run)
         with run.locked():
             run.save(state)
-        write_whole(self.folder / "run.txt", run.id)
+        write_shared(self.folder / "run.txt", run.id)
         return run
 
     def _repair(self, run: Run, stop: threading.Event) -> dict[str, Any]:
@@ -122,7 +121,7 @@ class Attempt:
         with process.Child(command, env=environment) as child:
             while (status := child.wait(0.2)) is None and not stop.is_set() and time.monotonic() < began + self.timeout:
                 pass
-        write_whole(self.folder / "log.txt", child.output)
+        write_shared(self.folder / "log.txt", child.output)
         if printed := _printed_json(child.output):
             return printed
         if stop.is_set():
@@ -136,10 +135,10 @@ class Attempt:
         }
 
     def _score(self, run: Run, case: Case, truth: GroundTruth) -> dict[str, bool | None]:
-        changes = _changes(run)
-        write_whole(self.folder / "patch.diff", _diff(case, changes))
+        changes = run.changes()
+        write_shared(self.folder / "patch.diff", _diff(case, changes))
         if case.fix:
-            write_whole(self.folder / "developers.diff", _diff(case, case.fix))
+            write_shared(self.folder / "developers.diff", _diff(case, case.fix))
         return {
             "identical": truth.is_identical(changes),
             "passes_further_tests": self.benchmark.passes_further_tests(self.bug, changes),
@@ -154,10 +153,6 @@ def _printed_json(output: str) -> dict[str, Any]:
     except ValueError:
         return {}
     return printed
-
-
-def _changes(run: Run) -> Changes:
-    return {file["path"]: run.kept(file["after"]) for file in json.loads((run.folder / "patch.json").read_bytes())}
 
 
 def _diff(case: Case, changes: Changes) -> bytes:

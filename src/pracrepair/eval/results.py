@@ -16,6 +16,11 @@ from pracrepair.llm.messages import Usage
 from pracrepair.records import Record
 
 
+def write_shared(path: Path, content: str | bytes) -> None:
+    """Results are for colleagues and for a cluster's workers too, so the umask alone decides who reads them."""
+    write_whole(path, content, mode=0o666)
+
+
 class Result(Bug):
     """The keys of `fix --json`, and the scores."""
 
@@ -58,7 +63,7 @@ class ResultsFolder:
     def claim(self, heading: Heading) -> None:
         """Begin a batch here, or check that the one begun here is the same."""
         if not (self.path / "plan.json").is_file():
-            write_whole(self.path / "plan.json", heading.model_dump_json(indent=2))
+            write_shared(self.path / "plan.json", heading.model_dump_json(indent=2))
         stored, wanted = ({"benchmark": h.benchmark, **dict(h.plan)} for h in (self.heading(), heading))
         if others := [f"{name} {value}" for name, value in stored.items() if value != wanted[name]]:
             raise UsageError(f"{self.path} holds results with {' and '.join(others)}. Repeat that, or change --out.")
@@ -73,6 +78,11 @@ class ResultsFolder:
         if (stored := self.heading().benchmark) != name:
             raise UsageError(f"{self.path} holds results on {stored}, not on {name}. Compare runs on one benchmark.")
 
+    def require_same_split(self, bug: Bug) -> None:
+        """Two splits may share an id, and the result of one would then pass for the other's."""
+        if (stored := self.result(bug)) and stored.split != bug.split:
+            raise UsageError(f"{self.path} holds {bug.id} of split {stored.split}. Give each split its own --out.")
+
     def of(self, bug: Bug) -> Path:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", bug.id)[:100]
         return self.path / "bugs" / (name if name == bug.id else f"{name}-{digest(bug.id)}")
@@ -82,7 +92,7 @@ class ResultsFolder:
         return Result.model_validate_json(file.read_bytes()) if file.is_file() else None
 
     def store(self, result: Result) -> None:
-        write_whole(self.of(result) / "result.json", result.model_dump_json(indent=2))
+        write_shared(self.of(result) / "result.json", result.model_dump_json(indent=2))
 
     def results(self) -> list[Result]:
         results = (Result.model_validate_json(file.read_bytes()) for file in self.path.glob("bugs/*/result.json"))
@@ -90,4 +100,4 @@ class ResultsFolder:
 
     def write_summary(self) -> None:
         bugs = [result.model_dump(mode="json") for result in self.results()]
-        write_whole(self.path / "results.json", json.dumps(self.heading().model_dump() | {"bugs": bugs}, indent=2))
+        write_shared(self.path / "results.json", json.dumps(self.heading().model_dump() | {"bugs": bugs}, indent=2))

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pracrepair.errors import UsageError
-from pracrepair.eval.results import ResultsFolder
-from pracrepair.home import write_whole
+from pracrepair.eval.results import ResultsFolder, write_shared
 from pracrepair.saved_text import saved_lines
 
 log = logging.getLogger(__name__)
@@ -79,7 +78,7 @@ class _Sheet:
         text.write("\r\n".join(self._lines).rstrip("\r\n") + "\r\n")
         csv.writer(text, delimiter=self._delimiter).writerows([row.get(c) for c in self._columns] for row in rows)
         # Excel reads UTF-8 only with the mark, and splits at tabs only in UTF-16.
-        write_whole(self.file, text.getvalue().encode("utf-16" if self._delimiter == "\t" else "utf-8-sig"))
+        write_shared(self.file, text.getvalue().encode("utf-16" if self._delimiter == "\t" else "utf-8-sig"))
 
     def _rows(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each with its place. Strict, because an open quote would otherwise swallow the marks below it."""

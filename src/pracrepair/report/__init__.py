@@ -1,1 +1,1 @@
-"""A run as one self-contained HTML page."""
+"""A run as a person reads it: one self-contained HTML page, or a summary in Markdown."""
