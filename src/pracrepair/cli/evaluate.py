@@ -1,4 +1,4 @@
-"""`eval`. Only the standard library is imported at the top, so that `--help` is quick."""
+"""`eval`. Nothing heavy is imported at the top, so that `--help` is quick."""
 
 import argparse
 import logging
@@ -7,6 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pracrepair.cli import flags
+
 if TYPE_CHECKING:
     from pracrepair.eval.plans import Plan
 
@@ -14,21 +16,18 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def words(flag: str, name: str, summary: str) -> None:
-        parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=name, help=summary)
-
     parser.add_argument("benchmark", metavar="BENCHMARK", help="released, defects4j, rwb, or a JSON Lines file")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for results; use it again to resume")
-    words("--bugs", "ID", "only these bugs; * stands for anything")
+    flags.words(parser, "--bugs", "ID", "only these bugs; * stands for anything")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of Defects4J or RWB")
     parser.add_argument("--split", metavar="VERSION", help="of Defects4J (1.2, 2.0, 3.0) or RWB (1.0, 2.0)")
-    words("--model", "NAME", "one run for each; `none` searches fix patterns")
-    words("--variant", "NAME", "one run for each")
+    flags.words(parser, "--model", "NAME", "one run for each; `none` searches fix patterns")
+    flags.words(parser, "--variant", "NAME", "one run for each")
     parser.add_argument("--location", choices=("statements", "method", "none"), help="what the repair is told (none)")
-    parser.add_argument("--refinements", type=int, metavar="N", help="further patches in each attempt (3)")
+    flags.refinements(parser)
     parser.add_argument("--paper-tables", action="store_true", help="every run that the paper's tables need")
-    parser.add_argument("--base-url", metavar="URL", help="any OpenAI-compatible endpoint")
-    parser.add_argument("--max-time", type=float, metavar="SECONDS", help="for the search, in each bug")
+    flags.base_url(parser)
+    parser.add_argument("--max-time", type=float, metavar="SECONDS", help="for each bug, from the start of its build")
     parser.add_argument("--max-cost", type=float, metavar="USD", help="for each bug")
     parser.add_argument("--total-cost", type=_positive(float), metavar="USD", help="for all bugs; needs --max-cost")
     parser.add_argument(
@@ -36,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--workers", type=_positive(int), default=1, metavar="N", help="bugs at a time (1)")
     parser.add_argument("--ray", metavar="ADDRESS", help="run them on this Ray cluster; `auto` finds it")
-    words("--compare", "DIR", "put these earlier results in the tables too")
+    flags.words(parser, "--compare", "DIR", "put these earlier results in the tables too")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,21 +45,27 @@ def run(args: argparse.Namespace) -> int:
     from pracrepair.eval.cluster import ray_worker
     from pracrepair.eval.datasets import open_benchmark
     from pracrepair.eval.evaluation import choose_bugs, claimed_folders
+    from pracrepair.eval.plans import paper_needs
     from pracrepair.eval.report import markdown, write_report
     from pracrepair.eval.results import ResultsFolder
 
     plans, out = _plans(args), args.out.expanduser().resolve()
     benchmark = open_benchmark(args.benchmark, args.data, args.split)
     bugs = choose_bugs(benchmark, args.bugs)
+    work = [
+        (p, b) for p in dict.fromkeys(plans) for b in bugs if not args.paper_tables or paper_needs(p, benchmark.name, b)
+    ]
     earlier = [ResultsFolder(Path(folder).resolve()) for folder in args.compare]
     for folder in earlier:
         folder.require_benchmark(benchmark.name)
     timeout = args.timeout or 7200 + (plans[0].max_time or 0)
     with (
         ray_worker(args.ray) if args.ray else nullcontext(Attempt.make) as worker,
-        claimed_folders(out, benchmark, plans) as folders,
+        claimed_folders(out, benchmark, [plan for plan, _ in work]) as folders,
     ):
-        attempts = [Attempt(benchmark, b, p, f, args.base_url, timeout) for p, f in folders.items() for b in bugs]
+        for plan, bug in work:
+            folders[plan].require_same_split(bug)
+        attempts = [Attempt(benchmark, bug, plan, folders[plan], args.base_url, timeout) for plan, bug in work]
         try:
             unfinished = run_batch(attempts, workers=args.workers, total_cost=args.total_cost, worker=worker)
         finally:
@@ -94,6 +99,10 @@ def _plans(args: argparse.Namespace) -> list["Plan"]:
                 )
             if settings.uses_model and not settings.replay:
                 api_key(settings)
+            if not settings.uses_model:
+                if len(args.variant) > 1:
+                    log.warning("Variants differ in how they use a model, so fix patterns get one run.")
+                break
     if not args.paper_tables:
         return plans
     models = [plan.model for plan in plans]

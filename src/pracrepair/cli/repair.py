@@ -13,7 +13,7 @@ from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
 from pracrepair.nodes.start import start
 from pracrepair.runs import Run
-from pracrepair.settings import from_environment
+from pracrepair.settings import NO_MODEL, from_environment
 from pracrepair.state import RepairInput, State
 
 log = logging.getLogger(__name__)
@@ -37,10 +37,10 @@ def resume(args: argparse.Namespace) -> int:
         if state.status != "unfinished":
             log.info("Run %s has finished already.", run.id)
             return _report(run, state, args)
-        log.info("Resuming run %s", run.id)
+        log.info("Resuming run %s on %s", run.id, state.project)
         environment = {name: value for name, value in from_environment().items() if name in _RESUME_SETTINGS}
         changed = environment | given_settings(args)
-        if args.model and (args.model != "none") != state.settings.uses_model and state.step > 1:
+        if args.model and (args.model != NO_MODEL) != state.settings.uses_model and state.step > 1:
             raise UsageError(f"Run {run.id} cannot switch between a model and patterns now. Use `pracrepair fix`.")
         return _complete(run, args, changed)
 

@@ -3,9 +3,12 @@
 import argparse
 import logging
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 
 from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
+from pracrepair.errors import UsageError
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
@@ -27,23 +30,35 @@ def runs(args: argparse.Namespace) -> int:
 
 
 def _row(run: Run) -> dict[str, str]:
-    if run.status == "unreadable":
+    try:
+        state = run.load()
+    except UsageError:
         return {"run": run.id, "status": "unreadable", "model": "", "project": ""}
-    state = run.load()
     status = "running" if state.status == "unfinished" and run.active else state.status
     return {"run": run.id, "status": status, "model": state.settings.model or "none", "project": state.project}
 
 
+def _other_project() -> str:
+    """A warning, if the last run is on another project while the one that the user is in has a run too."""
+    rows, here = map(_row, Run.all()), Path.cwd().resolve()
+    last = next(rows)
+    own = next((row for row in chain([last], rows) if row["project"] and here.is_relative_to(row["project"])), last)
+    return (
+        "" if own is last else f"The last run, {last['run']}, is on {last['project']}. The last here is {own['run']}."
+    )
+
+
 def show(args: argparse.Namespace) -> int:
-    run = Run.named(args.run)
+    run = Run.named(args.run or "last")
     state = run.load()
+    if not args.run and (warning := _other_project()):
+        log.warning("%s", warning)
     if args.replies:
+        if not state.settings.uses_model:
+            log.warning("Run %s asked no model, so it has no replies.", run.id)
         print_bytes(ExchangeLog(run.folder).replies().encode())
     elif args.html:
-        from pracrepair.report.page import render_page
-
-        args.html.write_text(render_page(run, state), encoding="utf-8")
-        log.info("Wrote %s", args.html)
+        _write_page(run, state, args.html.expanduser())
     elif args.markdown:
         print_bytes(render_summary(state).encode())
     elif args.json:
@@ -51,6 +66,16 @@ def show(args: argparse.Namespace) -> int:
     else:
         print(harmless("\n".join(_story(run, state))))
     return 0
+
+
+def _write_page(run: Run, state: State, file: Path) -> None:
+    from pracrepair.report.page import render_page
+
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder. Give --html a file, such as {file / 'report.html'}.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(render_page(run, state), encoding="utf-8")
+    log.info("Wrote %s", file)
 
 
 def _story(run: Run, state: State) -> Iterator[str]:
@@ -71,7 +96,8 @@ def _story(run: Run, state: State) -> Iterator[str]:
         yield f"Ended because {state.reason}"
     yield from (f"Checked: {line}" for line in state.checked)
     yield from (f"Doubt: {line}" for line in state.doubts)
-    yield f"{state.seconds:.0f} s, {ExchangeLog(run.folder).usage}. Files: {run.folder}"
+    usage = ExchangeLog(run.folder).usage if state.settings.uses_model else "no model"
+    yield f"{state.seconds:.0f} s, {usage}. Files: {run.folder}"
 
 
 def _finding(finding: Finding) -> Iterator[str]:
@@ -93,13 +119,16 @@ def _trial(trial: Trial) -> Iterator[str]:
 
 
 def apply(args: argparse.Namespace) -> int:
-    write_patch(Run.named(args.run))
+    run = Run.named(args.run or "last")
+    if not args.run and (warning := _other_project()):
+        raise UsageError(f"{warning} Name the one to apply.")
+    write_patch(run)
     return 0
 
 
 def write_patch(run: Run) -> None:
     if written := run.apply():
-        log.info("Wrote %s", ", ".join(written))
+        log.info("Wrote %s in %s", ", ".join(written), run.load().project)
     else:
         log.info("The patch is in the project already.")
 
@@ -113,10 +142,11 @@ def clean(args: argparse.Namespace) -> int:
     remove_graphs(users_neo4j())
     log.info("Deleted the working copies and code graphs that were not in use.")
     idle = [run for run in Run.all() if not run.active]
+    counted = f"{len(idle)} stored run{'' if len(idle) == 1 else 's'}"
     if args.runs:
         for run in idle:
             run.delete()
-        log.info("Deleted %d runs.", len(idle))
+        log.info("Deleted %s.", counted)
     elif idle:
-        log.info("Kept %d runs with their patches; `pracrepair clean --runs` deletes them too.", len(idle))
+        log.info("Kept %s. `pracrepair clean --runs` deletes runs and their patches too.", counted)
     return 0

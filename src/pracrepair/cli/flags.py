@@ -1,0 +1,45 @@
+"""The arguments that several commands share."""
+
+from argparse import ArgumentParser
+
+
+def project(parser: ArgumentParser) -> None:
+    parser.add_argument("project", nargs="?", metavar="PROJECT", help="the project's folder; this one by default")
+    words(parser, "--test", "ID", "only these targets: pkg.Class or pkg.Class#method")
+    parser.add_argument(
+        "--build-arg", dest="build_args", action="append", metavar="ARG", help="passed to Maven or Gradle, such as -Pci"
+    )
+    parser.add_argument("--confine", action="store_true", default=None, help="run the project's code in bubblewrap")
+
+
+def model(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME", help="the model's name; `none` searches fix patterns instead")
+    base_url(parser)
+
+
+def base_url(parser: ArgumentParser) -> None:
+    parser.add_argument("--base-url", metavar="URL", help="any OpenAI-compatible endpoint")
+
+
+def refinements(parser: ArgumentParser) -> None:
+    parser.add_argument("--refinements", type=int, metavar="N", help="further patches in each attempt (3)")
+
+
+def limits_and_result(parser: ArgumentParser) -> None:
+    parser.add_argument("--max-cost", type=float, metavar="USD", help="spend no more than this on the model")
+    parser.add_argument("--max-tokens", type=int, metavar="N", help="use no more tokens than this (2,000,000)")
+    parser.add_argument("--max-time", type=float, metavar="SECONDS", help="stop looking when the run is this old")
+    parser.add_argument("--apply", action="store_true", help="write the patch into the project")
+    json(parser)
+
+
+def json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(parser: ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", metavar="RUN", help="a run's name or a part of it; the last by default")
+
+
+def words(parser: ArgumentParser, flag: str, name: str, summary: str) -> None:
+    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=name, help=summary)
