@@ -6,7 +6,7 @@ from tree_sitter import Node, Query, QueryCursor
 
 from pracrepair.cpg_loader.positions import Position, climb, position_of
 from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import JAVA, simple_type, text_of
+from pracrepair.project.syntax import JAVA, Method, simple_type, text_of
 
 CONSTRUCTOR = "<init>"
 
@@ -31,6 +31,10 @@ class CallSite:
     qualifier: str
     """What stands before the dot, if that is one word; for a constructor, its class's simple name."""
     qualified: bool
+
+
+def called_name(method: Method) -> str:
+    return CONSTRUCTOR if "constructor" in method.node.type else method.name
 
 
 def call_sites(file: SourceFile) -> list[CallSite]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
-from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, call_sites
+from pracrepair.cpg_loader.call_sites import call_sites, called_name
 from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
 from pracrepair.cpg_loader.skeleton import calls_of, skeleton, split
@@ -105,7 +105,7 @@ class CodeGraph:
 
     def callers(self, method: Method) -> list[Caller]:
         """Those in hidden files too."""
-        self._load_part(calls_of(CONSTRUCTOR if "constructor" in method.node.type else method.name))
+        self._load_part(calls_of(called_name(method)))
         return [Caller(**row) for row in self._about(method, _CALLERS)]
 
     def body(self, method: Method) -> BodyNode | None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite
+from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite, called_name
 from pracrepair.cpg_loader.joern import Edge, Fragment, Row
 from pracrepair.cpg_loader.linking import Callee, Linker, Resolved, parameters_of
 from pracrepair.cpg_loader.positions import Position, position_of
@@ -72,12 +72,12 @@ class _Builder:
             for method in row["methods"]:
                 # What the compiler supplies, such as a default constructor, has the position of something else.
                 source = unmatched.get(_position(method))
-                source = unmatched.pop(_position(method)) if source and _name(source) == method["NAME"] else None
+                source = unmatched.pop(_position(method)) if source and called_name(source) == method["NAME"] else None
                 self._add_method(file, row["FULL_NAME"], method, source)
                 self._join("AST", row["id"], method["id"])
         for source in unmatched.values():
             signature = f"({','.join(source.parameters)})"
-            row = {"id": f"{file.path}@{source.start}", "NAME": _name(source), "SIGNATURE": signature}
+            row = {"id": f"{file.path}@{source.start}", "NAME": called_name(source), "SIGNATURE": signature}
             self._add_method(file, source.owner, row | {"LINE_NUMBER": source.first_line}, source)
 
     def _add_method(self, file: SourceFile, owner: str, row: Row, source: Method | None) -> None:
@@ -161,7 +161,3 @@ def _calls(types: list[Row]) -> dict[tuple[Position, str], list[_Call]]:
 
 def _position(row: Row) -> Position:
     return row.get("LINE_NUMBER", 0), row.get("COLUMN_NUMBER", 0)
-
-
-def _name(method: Method) -> str:
-    return CONSTRUCTOR if "constructor" in method.node.type else method.name
