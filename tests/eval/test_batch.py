@@ -5,9 +5,10 @@ import pytest
 from pracrepair.errors import UsageError
 from pracrepair.eval.attempt import Attempt
 from pracrepair.eval.batch import run_batch
+from pracrepair.eval.benchmark import Bug
 from pracrepair.eval.datasets import open_benchmark
 from pracrepair.eval.evaluation import choose_bugs, claimed_folders
-from pracrepair.eval.plans import Plan, paper_plans
+from pracrepair.eval.plans import Plan, paper_needs, paper_plans
 from pracrepair.eval.results import Result
 from pracrepair.llm.messages import Usage
 
@@ -68,9 +69,25 @@ def test_a_folder_takes_one_batch_at_a_time_and_one_plan(tmp_path):
         claimed_folders(tmp_path, RELEASED, [Plan(model="other", max_cost=1)]).__enter__()
 
 
+def test_a_result_does_not_pass_for_the_same_id_in_another_split(attempts):
+    folder = attempts[0].results
+    folder.store(Result(id="Cli-1", split="1.0", status="plausible"))
+    folder.require_same_split(Bug(id="Cli-1", split="1.0"))
+    with pytest.raises(UsageError, match=r"holds Cli-1 of split 1\.0"):
+        folder.require_same_split(Bug(id="Cli-1", split="2.0"))
+
+
 def test_the_papers_runs_get_a_folder_each(tmp_path):
     with claimed_folders(tmp_path, RELEASED, paper_plans(PLAN, ["a/b:1", "c"])) as folders:
         assert len({folder.path for folder in folders.values() if folder.path.parent == tmp_path}) == 12
+
+
+@pytest.mark.parametrize(
+    ("benchmark", "split", "runs"),
+    [("defects4j", "1.2", 12), ("defects4j", "2.0", 2), ("rwb", "1.0", 2), ("own", "", 12)],
+)
+def test_no_money_goes_to_an_ablation_that_the_paper_has_no_figure_for(benchmark, split, runs):
+    assert sum(paper_needs(plan, benchmark, Bug(id="a", split=split)) for plan in paper_plans(PLAN, ["a", "b"])) == runs
 
 
 def test_bugs_are_chosen_by_patterns():

@@ -83,6 +83,15 @@ def test_a_mistake_stops_the_batch_before_anything_is_written(tmp_path, flags, c
     assert not (tmp_path / "out").exists()
 
 
+def test_patterns_get_one_run_beside_a_models_variants(tmp_path):
+    bugs = listing(tmp_path / "bugs.jsonl", {"id": "lost", "project": "nowhere"})
+    with Endpoint(["never asked"]) as endpoint:
+        flags = ("--model", "none", "m", "--base-url", endpoint.url, "--variant", "paper", "react")
+        ran = pracrepair("eval", bugs, "--out", tmp_path / "out", *flags)
+    runs = [line.split(",")[0] for line in ran.text.splitlines() if "location none" in line]
+    assert runs == ["| patterns", "| m paper", "| m react"], ran.stderr
+
+
 @pytest.mark.slow
 def test_a_released_bug_is_repaired_without_a_key_and_scored(tmp_path):
     ran = pracrepair("eval", "released", "--bugs", "Lang-51", "--out", tmp_path, "--model", "none")

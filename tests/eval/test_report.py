@@ -46,6 +46,8 @@ def rows(title, *folders):
 
 def test_scores_stay_apart_with_the_published_figure_beside_them(folder):
     assert rows("Overall", folder) == [["1.2", 4, 1, 2, 1, None, None, None, "139/167"]]
+    assert [(row[1], row[-1]) for row in rows("By project", folder)[1:]] == [("Lang", "36/39"), ("Math", "38/54")]
+    assert [row[-1] for row in rows("By scenario", folder)] == ["19", "120", "90", "55"]
     assert rows("Cost and time", folder) == [[1000, 10, 1.5, 0.375, 0.75]]
 
 
@@ -137,3 +139,7 @@ def test_each_published_figure_belongs_to_one_of_the_papers_runs():
     published = tomllib.loads(files("pracrepair.eval").joinpath("published.toml").read_text())
     plans = paper_plans(Plan(), ["gpt-3.5-turbo-0125", "gpt-4o-2024-05-13"])
     assert {plan.label for plan in plans} == set(published["beside"]["defects4j"])
+    for figures in (figures for splits in published["beside"]["defects4j"].values() for figures in splits.values()):
+        correct = {part: int(figure.partition("/")[0]) for part, figure in figures.items()}
+        for parts in (("MF", "SF"), ("Chart", "Closure", "Lang", "Math", "Mockito", "Time")):
+            assert parts[0] not in correct or sum(map(correct.get, parts)) == correct["all"], figures

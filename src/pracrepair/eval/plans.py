@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from pracrepair.eval.benchmark import Bug
 from pracrepair.records import Record
 from pracrepair.settings import NO_MODEL
 from pracrepair.variants import VARIANTS
 
 Location = Literal["statements", "method", "none"]
+
+_PAPER = {"variant": "paper", "location": "statements", "refinements": 3}
 
 
 class Plan(Record):
@@ -34,7 +37,7 @@ class Plan(Record):
 
 def paper_plans(base: Plan, models: Sequence[str]) -> list[Plan]:
     """What the paper's tables need: its method with each model, and every ablation with the first."""
-    paper = base.model_copy(update={"model": models[0], "variant": "paper", "location": "statements", "refinements": 3})
+    paper = base.model_copy(update={"model": models[0], **_PAPER})
     changes: list[Mapping[str, object]] = [
         *({"model": model} for model in models),
         *({"variant": variant} for variant in VARIANTS if variant not in ("default", "paper")),
@@ -42,3 +45,9 @@ def paper_plans(base: Plan, models: Sequence[str]) -> list[Plan]:
         *({"refinements": rounds} for rounds in range(3)),
     ]
     return [paper.model_copy(update=change) for change in changes]
+
+
+def paper_needs(plan: Plan, benchmark: str, bug: Bug) -> bool:
+    """The paper runs its method on everything, and its ablations only on Defects4J 1.2."""
+    ablation = plan.model_dump(include=set(_PAPER)) != _PAPER
+    return not ablation or {"defects4j": bug.split == "1.2", "rwb": False}.get(benchmark, True)

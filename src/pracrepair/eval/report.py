@@ -11,10 +11,10 @@ from pathlib import Path
 
 import jinja2
 
-from pracrepair.eval.results import ResultsFolder
+from pracrepair.eval.plans import Plan
+from pracrepair.eval.results import ResultsFolder, write_shared
 from pracrepair.eval.review import update_review
 from pracrepair.eval.scores import SCORES, Cell, Scored, Table, tables
-from pracrepair.home import write_whole
 
 
 def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
@@ -22,18 +22,24 @@ def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
     benchmark = folders[0].heading().benchmark
     published = tomllib.loads(_packaged("published.toml"))
     beside = published.pop("beside").get(benchmark, {})
-    ours = tables(_scored(folders), lambda plan, split: beside.get(plan.label, {}).get(split))
+
+    def figure(plan: Plan, part: str) -> str | None:
+        split, _, within = part.partition(" ")
+        found: str | None = beside.get(plan.label, {}).get(split, {}).get(within or "all")
+        return found
+
+    ours = tables(_scored(folders), figure)
     every = [*ours, *(Table(**table) for table in published.get(benchmark, ()))]
     sections = [f"# Results on {Path(benchmark).name}\n"]
     for table in every:
         name = "tables/" + re.sub(r"\W+", "-", table.title.lower())
-        write_whole(out / f"{name}.csv", _csv(table))
+        write_shared(out / f"{name}.csv", _csv(table))
         sections.append(markdown(table))
         if SCORES[0] in table.columns:
-            write_whole(out / f"{name}.svg", _plot(table))
+            write_shared(out / f"{name}.svg", _plot(table))
             sections.append(f"![{table.title}]({name}.svg)\n")
-    write_whole(out / "tables.md", "\n".join(sections))
-    write_whole(out / "tables.json", json.dumps([asdict(table) for table in every], indent=2))
+    write_shared(out / "tables.md", "\n".join(sections))
+    write_shared(out / "tables.json", json.dumps([asdict(table) for table in every], indent=2))
     return ours
 
 

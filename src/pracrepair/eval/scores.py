@@ -49,7 +49,7 @@ class Scored:
 
 
 def tables(runs: Sequence[Scored], published: Callable[[Plan, str], str | None]) -> list[Table]:
-    """`published` gives the paper's figure for a plan on a split."""
+    """`published` gives the paper's figure for a plan on a split, or on a part of one: `1.2 Lang` or `1.2 SL`."""
     parts = [(run, split, results) for run in runs for split, results in run.splits().items()]
     overall = [
         [
@@ -63,12 +63,12 @@ def tables(runs: Sequence[Scored], published: Callable[[Plan, str], str | None])
         for run, split, found in parts
     ]
     projects: list[list[Cell]] = [
-        [run.label, split, group, len(members), *run.counts(members)]
+        [run.label, split, group, len(members), *run.counts(members), published(run.plan, f"{split} {group}")]
         for run, split, found in parts
         for group, members in _grouped(found, lambda result: result.group).items()
     ]
     scenarios: list[list[Cell]] = [
-        [run.label, split, name, len(members), *run.counts(members)]
+        [run.label, split, name, len(members), *run.counts(members), published(run.plan, f"{split} {name}")]
         for run, split, found in parts
         for name, narrower in _SCENARIOS.items()
         if (members := [result for result in found if result.scenario in narrower])
@@ -81,12 +81,12 @@ def tables(runs: Sequence[Scored], published: Callable[[Plan, str], str | None])
             ("Run", "Split", "Bugs", "Unfinished", *SCORES, "Published"),
             overall,
         ),
-        Table("By project", "", ("Run", "Split", "Project", "Bugs", *SCORES), projects),
+        Table("By project", "", ("Run", "Split", "Project", "Bugs", *SCORES, "Published"), projects),
         Table(
             "By scenario",
             "As in the paper, single-function (SF) includes single-hunk (SH), which includes single-line (SL). "
-            "MF is every other bug.",
-            ("Run", "Split", "Scenario", "Bugs", *SCORES),
+            "MF is every other bug. A published figure counts correct patches.",
+            ("Run", "Split", "Scenario", "Bugs", *SCORES, "Published"),
             scenarios,
         ),
         _spending(runs),
