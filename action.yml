@@ -16,6 +16,9 @@ inputs:
   max-time:
     description: Seconds after which to stop looking.
     default: "900"
+  artifact:
+    description: The uploaded artifact's name. Each job of a matrix needs its own.
+    default: pracrepair
 outputs:
   status:
     description: plausible, unrepaired, refused (nothing to repair) or stopped.
@@ -51,5 +54,5 @@ runs:
       run: '"$RUNNER_TEMP/pracrepair-venv/bin/python" "$GITHUB_ACTION_PATH/scripts/action.py"'
     - uses: actions/upload-artifact@v4
       with:
-        name: pracrepair
+        name: ${{ inputs.artifact }}
         path: ${{ steps.repair.outputs.folder }}
