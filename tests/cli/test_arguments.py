@@ -19,6 +19,7 @@ def folder(tmp_path, monkeypatch):
     [
         ("shop a.diff b.diff", "shop", ["a.diff", "b.diff"]),
         ("shop --quick a.diff --json -", "shop", ["a.diff", "-"]),
+        ("--quick -- shop a.diff", "shop", ["a.diff"]),
         ("shop --quick -- a.diff", "shop", ["a.diff"]),
         ("--test A#b B#c shop a.diff", "shop", ["a.diff"]),
         ("a.diff b.diff", ".", ["a.diff", "b.diff"]),
