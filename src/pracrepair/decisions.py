@@ -33,7 +33,9 @@ class Hypothesis(Record):
     root_cause: str = Field(description="the code at fault, and why it is wrong")
     suggestion: str = Field(description="the change to make, at every place that needs it")
     places: tuple[str, ...] = Field(
-        (), description="each Class#method to change; Class alone to add a member to it or change a field"
+        (),
+        description="each place to change: Class#method, Class#Class for a constructor, File.java:LINE in a long "
+        "method, or Class alone to add a member or change a field",
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.errors import BadReference
 from pracrepair.project.project import Project
+from pracrepair.tools.paging import paged
 from pracrepair.tools.static_tools import STATIC_TOOLS
 from tests.support.projects import maven_project
 
@@ -127,6 +128,18 @@ def test_code_keeps_the_files_indentation(ask):
         15     return max(1, LIMIT);
         16   }
     """)
+
+
+def test_of_a_long_method_the_code_around_one_line_can_be_had(ask):
+    rows = ask("get_code_of_method", method="Busy#work", line=60).splitlines()
+    assert [row.split()[0] for row in rows[1:]] == [str(line) for line in range(40, 81)]
+    assert refusal(ask, "get_code_of_method", method="Basket#add(T)", line=3) == (
+        "Line 3 is not in Basket#add(T). Choose from 13-16."
+    )
+
+
+def test_a_few_rows_over_make_no_page_of_their_own():
+    assert paged("Rows", map(str, range(83))).endswith("\n81\n82")
 
 
 def test_a_wrong_reference_says_what_would_be_right(ask):
@@ -410,6 +423,7 @@ java(
           default -> x;
         };
       }
+      int sum() { return total; }
     }
     """,
 )
@@ -434,6 +448,7 @@ def test_a_field_has_a_value_on_entry_and_writes_elsewhere(ask):
         9 total += cache; -> read at 9
         Also written by other methods of the class:
         3 Bits(int total) { this.total = total; } (in Bits)
+        Also read in: sum
     """)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 
 from pracrepair.decisions import Patch
 from pracrepair.errors import BadReference, EditRejected, UsageError
@@ -13,13 +14,16 @@ from pracrepair.project.places import find_places
 from pracrepair.project.replacements import add_imports, replace
 from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.project.syntax import Declaration
-from pracrepair.prompts.briefing import Excerpt, excerpt
+from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Edit, Verdict
 from pracrepair.state import State, Trial, Update
 
 log = logging.getLogger(__name__)
 
 PLACES_SHOWN = 15
+LINES_AROUND = 80
+CALLEES = 3
+LINES_OF_A_CALLEE = 20
 
 
 def patch(state: State, session: Session) -> Update:
@@ -67,14 +71,22 @@ def _edits(written: Patch, sources: Sources, state: State) -> list[Edit]:
 
 
 def _code_to_change(state: State, session: Session) -> list[Excerpt]:
-    """The places that the hypothesis names, less those that the prompt shows whole anyway."""
-    sources = session.bench.project.sources
-    shown = session.briefing.shown_whole
-    wanted: list[Declaration | None] = []
-    for place in state.hypothesis.places if state.hypothesis else ():
+    """The places that the hypothesis names and the methods that it would call, less what the prompt shows anyway."""
+    if not state.hypothesis:
+        return []
+    sources, bug = session.bench.project.sources, session.briefing
+    wanted: dict[Declaration, tuple[int, ...]] = {}
+    for place in state.hypothesis.places:
         for name in (place, place.partition("(")[0], place.partition("#")[0]):  # A method to add has only a class.
             with contextlib.suppress(UsageError):
-                wanted += (sources[s.path].outline.declaration_at(s.line) for s in find_places(sources, [name]))
+                for suspect in find_places(sources, [name]):
+                    found = sources[suspect.path].outline.declaration_at(suspect.line)
+                    if found and not state.settings.hides(found.path):
+                        wanted[found] = (*wanted.get(found, ()), *(line.line for line in suspect.lines))
                 break
-    new = [found for found in dict.fromkeys(wanted) if found and found not in shown]
-    return [excerpt(sources, found) for found in new[:PLACES_SHOWN] if not state.settings.hides(found.path)]
+    code = [bug.excerpt(found, lines, LINES_AROUND * len(lines) or 400) for found, lines in wanted.items()]
+    called = set(re.findall(r"(?<![\w.])(\w+)\(", state.hypothesis.suggestion))
+    neighbours = (m for path in dict.fromkeys(found.path for found in wanted) for m in sources[path].outline.methods)
+    callees = [method for method in neighbours if method.name in called and method not in wanted]
+    code = code[:PLACES_SHOWN] + [bug.excerpt(method, most=LINES_OF_A_CALLEE) for method in callees[:CALLEES]]
+    return [one for one in code if one.declaration not in bug.shown_whole]

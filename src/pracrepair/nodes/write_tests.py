@@ -11,8 +11,8 @@ from pracrepair.nodes.session import Session
 from pracrepair.project.diffs import readable_diff, unified_diff
 from pracrepair.project.patching import changed_methods
 from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import text_of
-from pracrepair.prompts.briefing import Excerpt, excerpt
+from pracrepair.project.syntax import Method, text_of
+from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Changes, TestResult
 from pracrepair.state import State, Update
 from pracrepair.validation.diagnostics import Diagnostics
@@ -53,7 +53,7 @@ def write_tests(state: State, session: Session) -> Update:
         "trials": state.with_last_trial(
             checked=(*trial.checked, checked),
             doubts=(*trial.doubts, *doubts),
-            objection=_objection(session, tests, sound),
+            objection=_objection(session, tests.without([test.rpartition("#")[2] for test in passed]), sound),
         ),
     }
 
@@ -62,19 +62,25 @@ def _method(result: TestResult) -> str:
     return result.id.rpartition("#")[2]
 
 
-def _unshown_code(session: Session, changes: Changes) -> list[Excerpt]:
-    sources, shown = session.bench.project.sources, session.briefing.shown_whole
-    return [excerpt(sources, method, most=120) for method in changed_methods(sources, changes) if method not in shown][
-        :4
-    ]
+def _unshown_code(state: State, session: Session, changes: Changes) -> list[Excerpt]:
+    """The changed methods; of a long one, the part around the change."""
+    sources, bug = session.bench.project.sources, session.briefing
+
+    def edited_lines(method: Method) -> tuple[int, ...]:
+        own = (e for e in state.trials[-1].edits if e.path == method.path and method.start <= e.start <= method.end)
+        return tuple(sources[method.path].text.count("\n", 0, edit.start) + 1 for edit in own)
+
+    methods = [method for method in changed_methods(sources, changes) if method not in bug.shown_whole]
+    return [bug.excerpt(method, edited_lines(method), most=80) for method in methods[:4]]
 
 
 def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
     """Its set-up and the methods of its class that it calls, which show how to drive the code."""
-    shown = session.briefing.tests
+    bug = session.briefing
+    shown = bug.tests
     called = {"setUp", *(name for test in shown for name in re.findall(r"(?<![\w.])(\w+)\(", test.code))}
     methods = [m for m in file.outline.methods if m.name in called and all(m != test.declaration for test in shown)]
-    return [excerpt(session.bench.project.sources, method, most=25) for method in methods[:4]]
+    return [bug.excerpt(method, most=25) for method in methods[:4]]
 
 
 def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
@@ -88,7 +94,7 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
     beginning = [*map(text_of, outline.imports), tests.neighbour.lines[outline.types[0].line - 1]]
     examples = _called_by_the_test(session, tests.neighbour)
     facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
-    prompt = session.prompt("write_tests", state, code=_unshown_code(session, changes), **facts)
+    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session, changes), **facts)
     return session.model.decide(prompt, FurtherTests, check=runs).source
 
 
@@ -106,7 +112,7 @@ def _sound(
     told = (
         f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
     )
-    prompt = session.prompt("write_tests", state, code=_unshown_code(session, changes), failures="\n".join(told))
+    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session, changes), failures="\n".join(told))
     try:
         names = {name.rpartition("#")[2].removesuffix("()") for name in session.model.decide(prompt, SoundTests).sound}
     except UnusableReply:

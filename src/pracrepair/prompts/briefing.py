@@ -6,6 +6,7 @@ from pracrepair.instrumentation.coverage_agent import Place
 from pracrepair.localisation.stacks import thrown_chain
 from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Declaration, Method
+from pracrepair.prompts.surroundings import fields_used, inherited_documentation
 from pracrepair.records import Suspect, TestResult
 from pracrepair.state import State
 from pracrepair.tools.listings import listing, title
@@ -16,7 +17,7 @@ _FRAMES_SHOWN = 12
 _SUSPECTS_NAMED = 10
 _SUSPECTS_LISTED = 3
 _LINES_OF_A_SUSPECT = 60
-_LINES_OF_A_TEST = 45
+_LINES_OF_A_TEST = 60
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,16 @@ class Excerpt:
 
 
 def excerpt(sources: Sources, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
-    return Excerpt(found, title(found), listing(sources[found.path], found, marked, most))
+    """Documentation may come from any file in `sources`."""
+    parts = inherited_documentation(sources, found), listing(sources[found.path], found, marked, most)
+    return Excerpt(found, title(found), "\n".join(filter(None, parts)))
 
 
 class Briefing:
     def __init__(self, state: State, sources: Sources) -> None:
         self._sources = sources
         self._hides = state.settings.hides
+        self._visible = Sources(file for file in sources if not self._hides(file.path))
         self.located = state.located
         failures = list({failure.id: failure for failure in reversed(state.failures)}.values())[::-1]
         self.failures = [(failure, self._stack(failure)) for failure in failures[:_FAILURES_SHOWN]]
@@ -42,6 +46,7 @@ class Briefing:
         suspects = [suspect for suspect in state.suspects if not self._hides(suspect.path)]
         listed = len(suspects) if self.located else _SUSPECTS_LISTED
         self.code = [code for suspect in suspects[:listed] if (code := self._suspect_code(suspect))]
+        self.fields = fields_used(sources, ((one.declaration, one.code) for one in (*self.tests, *self.code)))
         self.further_suspects = [
             f"{suspect.owner.rpartition('.')[2]}#{suspect.name} (line {suspect.line})"
             for suspect in suspects[listed:_SUSPECTS_NAMED]
@@ -51,6 +56,10 @@ class Briefing:
     def shown_whole(self) -> set[Declaration]:
         """What a later part of the prompt need not repeat."""
         return {code.declaration for code in self.code if " not shown]" not in code.code}
+
+    def excerpt(self, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
+        """Of a file that is not excluded, with no word from one that is."""
+        return excerpt(self._visible, found, marked, most)
 
     def _stack(self, failure: TestResult) -> str:
         """The failure and its causes, each with the project's own frames."""
@@ -87,7 +96,7 @@ class Briefing:
             declared = (m for t in self._sources.types(owner) for m in self._sources[t.path].outline.methods)
             marks = {method: () for method in declared if method.name == name and method.owner == owner} | marks
         visible = [(method, lines) for method, lines in marks.items() if not self._hides(method.path)]
-        return [excerpt(self._sources, method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
+        return [self.excerpt(method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
 
     def _suspect_code(self, suspect: Suspect) -> Excerpt | None:
         found = self._sources[suspect.path].outline.declaration_at(suspect.line)
@@ -95,5 +104,5 @@ class Briefing:
             return None
         lines = tuple(line.line for line in suspect.lines)
         if self.located:
-            return excerpt(self._sources, found, lines)
-        return excerpt(self._sources, found, lines[:3], _LINES_OF_A_SUSPECT if isinstance(found, Method) else 12)
+            return self.excerpt(found, lines)
+        return self.excerpt(found, lines[:3], _LINES_OF_A_SUSPECT if isinstance(found, Method) else 12)

@@ -2,7 +2,7 @@
 
 import jinja2
 
-from pracrepair.llm.model import Prompt
+from pracrepair.llm.model import CALLS_A_TURN, Prompt
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.state import State
 
@@ -15,6 +15,7 @@ _TEMPLATES = jinja2.Environment(
 
 
 def render(template: str, state: State, briefing: Briefing, **facts: object) -> Prompt:
-    text = _TEMPLATES.get_template(f"{template}.md.jinja").render(state=state, bug=briefing, **facts)
+    facts |= {"state": state, "bug": briefing, "calls_a_turn": CALLS_A_TURN}
+    text = _TEMPLATES.get_template(f"{template}.md.jinja").render(facts)
     system = _TEMPLATES.get_template("system.md.jinja").render()
     return Prompt(template, state.step, system, text.strip().encode("utf-8", "backslashreplace").decode())

@@ -52,7 +52,9 @@ def get_call_tree(
     callers = [text.method_name(caller.method) for root in roots for caller in callers_of(root)]
     way = [f"Called from {text.some(callers, 6).replace(', ', ' < ')}"] if callers else []
     which = "; the last" if view.total > 1 and not invocation else ""
-    return paged(view.heading(which), [*way, *tree.rows(roots, depth)], page)
+    cut = trace.gap and not any(root.ended and root.ended < trace.gap for root in roots)
+    advice = ["[Calls may be missing here. get_execution_path traces this method alone.]"] if cut else []
+    return paged(view.heading(which), [*way, *tree.rows(roots, depth), *advice], page)
 
 
 @Tool

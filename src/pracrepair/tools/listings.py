@@ -19,11 +19,20 @@ def listing(file: SourceFile, found: Declaration, marked: Collection[int] = (), 
         centres = [found.first_line, *marked]
         lines = sorted(sorted(lines, key=lambda line: min(abs(line - centre) for centre in centres))[:most])
     rows = list(_rows(file, lines, marked, found))
-    return "\n".join(filter(None, [_documentation(found), "```java", *rows, "```"]))
+    said = documentation(found)
+    return "\n".join(filter(None, [said and f"Documentation: {said}", "```java", *rows, "```"]))
 
 
 def title(found: Declaration) -> str:
-    return f"{found if isinstance(found, Method) else found.owner.rpartition('.')[2]} in {found.path}"
+    return (
+        f"{found if isinstance(found, Method) else found.owner.rpartition('.')[2]}{constant_of(found)} in {found.path}"
+    )
+
+
+def constant_of(found: Declaration) -> str:
+    """A method in an enum constant's body belongs to a numbered class, and that number tells a reader nothing."""
+    holder = found.node.parent and found.node.parent.parent
+    return f" (of {text_of(holder.child_by_field_name('name'))})" if holder and holder.type == "enum_constant" else ""
 
 
 def _rows(file: SourceFile, lines: list[int], marked: Collection[int], found: Declaration) -> Iterable[str]:
@@ -42,9 +51,9 @@ def _declares(file: SourceFile, line: int) -> bool:
     return bool(text) and not text.startswith(("/*", "*", "//")) and (not method or method.line == line)
 
 
-def _documentation(found: Declaration) -> str:
+def documentation(found: Declaration) -> str:
     comment = text_of(found.node.prev_named_sibling)
     if not comment.startswith("/**"):
         return ""
     words = re.sub(r"^\s*/?\*+/?|\*/$|</?(p|code|b|i|ul|li|pre)>", " ", comment, flags=re.MULTILINE).split()
-    return f"Documentation: {clip(' '.join(words), _DOC_CHARACTERS)}"
+    return clip(" ".join(words), _DOC_CHARACTERS)

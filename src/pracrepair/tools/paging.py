@@ -7,6 +7,8 @@ from pracrepair.errors import BadReference
 PAGE_LINES = 80
 PAGE_CHARACTERS = 6000
 LINE_CHARACTERS = 600
+_TOO_FEW = 8
+"""So few rows are not worth a request for another page."""
 
 
 def clip(text: str, width: int = LINE_CHARACTERS) -> str:
@@ -23,6 +25,8 @@ def paged(heading: str, lines: Iterable[str], page: int = 1) -> str:
             size = 0
         pages[-1].append(line)
         size += len(line) + 1
+    if len(pages) > 1 and len(pages[-1]) <= _TOO_FEW and size <= LINE_CHARACTERS:
+        pages[-2:] = [pages[-2] + pages[-1]]
     if page > len(pages):
         valid = "there is only page 1" if len(pages) == 1 else f"pages run from 1 to {len(pages)}"
         raise BadReference(f"There is no page {page}: {valid}.")

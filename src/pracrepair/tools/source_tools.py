@@ -3,8 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
+from pydantic import Field
 from tree_sitter import Node
 
 from pracrepair.cpg_loader.code_graph import CodeGraph
@@ -12,11 +13,14 @@ from pracrepair.errors import BadReference
 from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.project.syntax import Declaration, Method, text_of
 from pracrepair.tools.definition import MethodName, Page, Tool
+from pracrepair.tools.listings import constant_of
 from pracrepair.tools.paging import clip, paged
 
 _Found = TypeVar("_Found", bound=Declaration)
 
 _MEMBER_WIDTH = 200
+_AROUND = 20
+_CLASS_DOCUMENTATION = 12
 
 
 @Tool
@@ -53,7 +57,7 @@ def find_method(graph: CodeGraph, name: str, page: Page = 1) -> str:
     for method in _main_first(graph.sources, found):
         if method.path != path:
             lines.append(path := method.path)
-        lines.append(f"  {method.line} {method}")
+        lines.append(f"  {method.line} {method}{constant_of(method)}")
     return paged(heading, lines, page)
 
 
@@ -68,7 +72,10 @@ def get_definition_of_class(graph: CodeGraph, name: str, page: Page = 1) -> str:
     [declared] = found
     node = declared.node
     body = node.child_by_field_name("body") or node
-    lines = [*_documentation(node), f"{declared.line} {_header(node) if declared.name else 'anonymous class'}"]
+    said = _documentation(node)
+    if len(said) > _CLASS_DOCUMENTATION + 1:
+        said[_CLASS_DOCUMENTATION:] = [f"* [{len(said) - _CLASS_DOCUMENTATION} more lines]"]
+    lines = [*said, f"{declared.line} {_header(node) if declared.name else 'anonymous class'}"]
     lines += (f"{_line(member)}   {clip(_header(member), _MEMBER_WIDTH)}" for member in _members(body))
     return paged(f"{declared.owner} {_place(declared)}", lines, page)
 
@@ -83,8 +90,20 @@ def get_definition_of_method(graph: CodeGraph, method: MethodName, page: Page = 
 
 
 @Tool
-def get_code_of_method(graph: CodeGraph, method: MethodName, page: Page = 1) -> str:
+def get_code_of_method(
+    graph: CodeGraph,
+    method: MethodName,
+    page: Page = 1,
+    line: Annotated[int | None, Field(description="Only the code around this line")] = None,
+) -> str:
     """A method's source with line numbers, for each overload."""
+    if line is not None:
+        found = graph.sources.method(method, line)
+        if not found.first_line <= line <= found.last_line:
+            raise BadReference(f"Line {line} is not in {found}. Choose from {found.first_line}-{found.last_line}.")
+        rows = list(_numbered(graph.sources[found.path], found))
+        middle = line - found.first_line
+        return paged(heading_of(found), rows[max(0, middle - _AROUND) : middle + _AROUND + 1], page)
     lines = []
     for found in graph.sources.methods(method):
         lines += [heading_of(found), *_numbered(graph.sources[found.path], found)]
@@ -92,7 +111,7 @@ def get_code_of_method(graph: CodeGraph, method: MethodName, page: Page = 1) -> 
 
 
 def heading_of(method: Method) -> str:
-    return f"{method} {_place(method)}"
+    return f"{method}{constant_of(method)} {_place(method)}"
 
 
 def one_line(text: str) -> str:

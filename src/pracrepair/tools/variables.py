@@ -30,7 +30,7 @@ def describe_def_use(graph: CodeGraph, method: Method, variable: str) -> list[st
         reads = DefUse(file, body, name).reads
         lines += _writes_and_reads(file, reads)
         if name.startswith("this."):
-            lines += _written_elsewhere(graph, method, name)
+            lines += _used_elsewhere(graph, method, name)
         seen = (node for node in body.walk() if node.name == word)
         mentions -= {node.line for node in seen}
     if mentions:
@@ -53,18 +53,22 @@ def _writes_and_reads(file: SourceFile, reads: dict[Write, set[int]]) -> Iterato
         yield from (_quote(file, line) for line in sorted(unquoted))
 
 
-def _written_elsewhere(graph: CodeGraph, method: Method, name: str) -> Iterator[str]:
+def _used_elsewhere(graph: CodeGraph, method: Method, name: str) -> Iterator[str]:
     file = graph.sources[method.path]
     word = re.compile(rf"\b{re.escape(name.rpartition('.')[2])}\b")
     found: dict[int, Method] = {}
+    readers: list[str] = []
     for other in file.outline.methods:
         if other.owner == method.owner and other != method and word.search(file.text, other.start, other.end):
             body = graph.body(other)
             writes = DefUse(file, body, name).reads if body else {}
             found |= {write.line: other for write in writes if other.first_line <= write.line <= other.last_line}
+            readers += [other.name] if any(writes.values()) else []
     if found:
         yield "Also written by other methods of the class:"
         yield from (f"{_quote(file, line)} (in {other.name})" for line, other in sorted(found.items()))
+    if readers:
+        yield f"Also read in: {', '.join(dict.fromkeys(readers))}"
 
 
 def _names(body: BodyNode) -> list[str]:
