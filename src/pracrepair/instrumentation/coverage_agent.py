@@ -2,32 +2,22 @@
 
 import bisect
 import itertools
-import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pracrepair.instrumentation.agent import ASM, BOOT, JAVA_SOURCES, Agent
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.project import Project
-from pracrepair.project.sources import SourceFile
+from pracrepair.project.sources import SourceFile, qualified_name
 
 RUNTIME = JavaTool("coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,))
 PROBES = JavaTool("coverage-probes", JAVA_SOURCES / "coverage-probes", libraries=ASM, provided=(RUNTIME,))
 _AGENT = Agent(RUNTIME, PROBES, "pracrepair.probes.Transformer")
 
-_COMMENT_OR_PACKAGE = re.compile(r"/\*.*?\*/|//[^\n]*|\bpackage\s+([\w.\s]+);|\b(?:import|class)\s", re.DOTALL)
-
 
 class Place(NamedTuple):
     path: str
     line: int
-
-
-def qualified_name(file: SourceFile) -> str:
-    """`pkg.Name` for `Name.java`, without the cost of parsing it."""
-    first = next((found for found in _COMMENT_OR_PACKAGE.finditer(file.text) if found[0][0] != "/"), None)
-    package = "".join(((first and first[1]) or "").split())
-    return f"{package}.{Path(file.path).stem}".removeprefix(".")
 
 
 class CoverageAgent:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pracrepair.instrumentation.coverage_agent import qualified_name
 from pracrepair.project.project import Project
+from pracrepair.project.sources import qualified_name
 from pracrepair.records import TestResult
 
 _LEAST_PATIENCE = 15

@@ -19,7 +19,7 @@ from pracrepair.instrumentation.values import DEPTH
 from pracrepair.instrumentation.worker import Worker
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.project import Project
-from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.project.sources import SourceFile, Sources, qualified_name
 from pracrepair.project.syntax import Method
 from pracrepair.records import Changes, Record, TestReport, TestResult
 
@@ -269,9 +269,9 @@ def _linkage_failures(report: TestReport) -> set[str]:
 
 def _top_level_classes(file: SourceFile) -> list[str]:
     """By a glance at the text, which is much quicker than parsing every file."""
-    package = re.search(r"^\s*package\s+([\w.]+)\s*;", file.text, re.MULTILINE)
+    package, dot, own = qualified_name(file).rpartition(".")
     names = re.findall(r"^(?:\w+ +)*(?:class|interface|enum|record) +(\w+)", file.text, re.MULTILINE)
-    return [f"{package[1]}.{name}" if package else name for name in dict.fromkeys([Path(file.path).stem, *names])]
+    return [package + dot + name for name in dict.fromkeys([own, *names])]
 
 
 def _letters(name: str) -> str:

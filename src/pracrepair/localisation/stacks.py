@@ -1,16 +1,13 @@
 """Reading a failure's stack trace."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, field
 
-from pracrepair.instrumentation.coverage_agent import Place, qualified_name
+from pracrepair.instrumentation.coverage_agent import Place
+from pracrepair.project.frames import FrameFiles, read_frame
 from pracrepair.project.sources import Sources
 from pracrepair.records import TestResult
 
-_FRAME = re.compile(
-    r"\s+at (?:\S*/)?(?P<package>(?:[^\s.(]+\.)*)[^\s.(]+\.[^\s.(]+\((?:(?P<file>[^:()]+)\.java:(?P<line>\d+))?"
-)
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _CAUSE = re.compile(r"Caused by: ([\w.$]+):? ?(.*)")
 
@@ -27,9 +24,7 @@ class Thrown:
 
 def thrown_chain(sources: Sources, failure: TestResult) -> list[Thrown]:
     """The exception that ended the test, then each cause in turn. Suppressed exceptions are left out."""
-    by_name = defaultdict(list)
-    for path in sources.files:
-        by_name[path.rpartition("/")[2].removesuffix(".java")].append(path)
+    files = FrameFiles(sources)
     chain = [Thrown(failure.exception, failure.message)]
     suppressed = False
     for line in failure.stack.splitlines():
@@ -38,11 +33,10 @@ def thrown_chain(sources: Sources, failure: TestResult) -> list[Thrown]:
             suppressed = False
         elif line.lstrip().startswith("Suppressed: "):
             suppressed = True
-        elif not suppressed and (frame := _FRAME.match(line)):
-            name = frame["package"] + (frame["file"] or "")
-            paths = (path for path in by_name[frame["file"]] if qualified_name(sources[path]) == name)
-            if path := next(paths, ""):
-                chain[-1].places.append(Place(path, int(frame["line"])))
-            elif not chain[-1].places and not name.startswith(_JDK):
+        elif not suppressed and (frame := read_frame(line)):
+            path = files.path_of(frame)
+            if path and frame.line:
+                chain[-1].places.append(Place(path, frame.line))
+            elif not path and not chain[-1].places and not frame.owner.startswith(_JDK):
                 chain[-1].in_library = True
     return chain

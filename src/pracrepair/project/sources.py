@@ -15,6 +15,7 @@ from pracrepair.project.syntax import Declaration, Method, Outline, simple_type
 Role = Literal["main", "test", "generated"]
 
 _METHOD_NAME = re.compile(r"(?:(?P<owner>[^#(]*)(?:#|::|\.))?(?P<name>[^#.(:]+)(?:\((?P<parameters>.*)\))?")
+_COMMENT_OR_PACKAGE = re.compile(r"/\*.*?\*/|//[^\r\n]*|\bpackage\s+([\w.\s]+);|\b(?:import|class)\s", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,13 @@ class SourceFile:
 
     def with_data(self, data: bytes) -> "SourceFile":
         return SourceFile(self.path, data, self.encoding, self.role)
+
+
+def qualified_name(file: SourceFile) -> str:
+    """`pkg.Name` for `Name.java`, without the cost of parsing it."""
+    first = next((found for found in _COMMENT_OR_PACKAGE.finditer(file.text) if found[0][0] != "/"), None)
+    package = "".join(((first and first[1]) or "").split())
+    return f"{package}.{Path(file.path).stem}".removeprefix(".")
 
 
 class Sources:

@@ -4,22 +4,20 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from pracrepair.project.frames import FrameFiles, read_frame
 from pracrepair.project.sources import Sources
 from pracrepair.records import TestResult
 
 SHOWN_FAILURES = 3
 _FRAMES = 6
 _MESSAGE = 600
-_FRAME = re.compile(r"\s+at (?:\S*/)?(?P<owner>[^\s(/]+)\.(?P<method>[^.(]+)\((?P<file>[^:)]*)(?::(?P<line>\d+))?\)")
 _FRAMEWORKS = ("org.junit.", "junit.", "org.testng.", "org.opentest4j.", "org.hamcrest.", "org.assertj.", "pracrepair.")
 _VERBS = {"failed": "failed", "error": "threw", "timeout": "timed out", "crashed": "ended the JVM", "skipped": ""}
 
 
 class Diagnostics:
     def __init__(self, sources: Sources) -> None:
-        self._paths: dict[str, list[str]] = {}
-        for path in sources.files:
-            self._paths.setdefault(path.rpartition("/")[2], []).append(path)
+        self._files = FrameFiles(sources)
 
     def describe(self, failures: Sequence[TestResult]) -> str:
         shown = [self._failure(failure) for failure in failures[:SHOWN_FAILURES]]
@@ -41,22 +39,17 @@ class Diagnostics:
     def _frames(self, stack: str) -> list[str]:
         """The library call that threw, if any, and the project's frames, with recursion folded."""
         places = []
-        for frame in filter(None, map(_FRAME.match, stack.splitlines())):
-            name = f"{frame['owner'].rpartition('.')[2]}.{frame['method']}"
-            if path := self._path(frame["owner"], frame["file"]):
-                # Bridge methods and our deadline check on entry to a method have no line.
-                places += [f"{name} ({path}:{frame['line']})"] if frame["line"] else []
-            elif not places and not frame["owner"].startswith(_FRAMEWORKS):
-                places.append(f"{frame['owner']}.{frame['method']}")
+        for frame in filter(None, map(read_frame, stack.splitlines())):
+            name = f"{frame.owner.rpartition('.')[2]}.{frame.method}"
+            if path := self._files.path_of(frame):
+                places += [f"{name} ({path}:{frame.line})"] if frame.line else []
+            elif not places and not frame.owner.startswith(_FRAMEWORKS):
+                places.append(f"{frame.owner}.{frame.method}")
         folded = [(place, len(list(run))) for place, run in itertools.groupby(places)]
         lines = [f"    at {place}{' repeatedly' if count > 2 else ''}" for place, count in folded]
         if len(lines) > _FRAMES:
             lines[_FRAMES - 1 : -1] = [f"    ... {len(lines) - _FRAMES} more"]
         return lines
-
-    def _path(self, owner: str, file: str) -> str | None:
-        ending = "/".join(("", *owner.split(".")[:-1], file))
-        return next((path for path in self._paths.get(file, ()) if f"/{path}".endswith(ending)), None)
 
 
 def _cut(text: str) -> str:
