@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from pracrepair.errors import EnvironmentFault
+from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.instrumentation.fresh_jvm import run_fresh
 from pracrepair.instrumentation.worker import Worker
 from pracrepair.project.jars import fetch_jars
@@ -13,6 +13,7 @@ from pracrepair.project.project import Project
 from tests.support.build_tools import hide_programs, jdk_home, put_on_path
 from tests.support.projects import (
     changes,
+    contents,
     dependency,
     junit_class,
     main_class,
@@ -20,9 +21,12 @@ from tests.support.projects import (
     plugin,
     price,
     price_test,
+    processor_paths,
     statuses,
     write_files,
 )
+from tests.support.shop_history import commit, git
+from tests.support.tracing import observed
 
 pytestmark = pytest.mark.slow
 
@@ -48,16 +52,13 @@ def test_lombok_and_a_generated_mapper_on_jdk_25(tmp_path, monkeypatch):
         return {"src/main/java/shop/Price.java": text}
 
     processors = ("org.projectlombok:lombok:1.18.42", "org.mapstruct:mapstruct-processor:1.6.3")
-    paths = "".join(
-        dependency(p).replace("dependency>", "path>").replace("<scope>compile</scope>", "") for p in processors
-    )
     mapper = "package shop; @org.mapstruct.Mapper interface Copier { default int copy(int n) { return n; } }"
     origin = maven_project(
         tmp_path,
         {**cost(1), **price_test(), "src/main/java/shop/Copier.java": mapper},
         release=25,
         dependencies=[dependency(processors[0], "provided"), "org.mapstruct:mapstruct:1.6.3"],
-        compiler=f"<annotationProcessorPaths>{paths}</annotationProcessorPaths>",
+        compiler=processor_paths(*processors),
     )
     monkeypatch.setenv("JAVA_HOME", str(jdk_home(25)))
     with Project.open(origin, with_tests=True) as project:
@@ -76,9 +77,12 @@ def test_a_named_module_with_a_provider_that_only_its_descriptor_declares(tmp_pa
         **price(1),
         **price_test(jupiter=True),
     }
-    with Project.open(maven_project(tmp_path, files, junit="5.10.2"), with_tests=True) as project:
+    fixed = "<argLine>--add-opens java.base/java.util=ALL-UNNAMED</argLine>"
+    with Project.open(maven_project(tmp_path, files, junit="5.10.2", surefire=fixed), with_tests=True) as project:
         assert statuses(project.baseline()) == FAILING | {"ServiceTest#found": "passed"}
         assert with_patch(project, price(2)) == MENDED | {"ServiceTest#found": "passed"}
+        with Worker(project) as worker:
+            assert observed(project, worker, "shop.PriceTest#isTwo", "Price#amount") == ([4], [4])
 
 
 def test_a_toolchain_newer_than_java_home_is_used_and_a_missing_one_is_named(tmp_path):
@@ -195,3 +199,55 @@ def test_spotless_judges_a_patch_only_if_the_project_passed_it_before(tmp_path, 
         result = project.build_and_test(changes(price("2 \n")))
     assert result.compiled != tidy_before
     assert ("had format violations" in result.diagnostics) == tidy_before
+
+
+def test_a_licence_check_finds_no_file_of_ours_and_its_own_objection_is_reported(tmp_path):
+    rat = plugin(
+        "org.apache.rat:apache-rat-plugin:0.16.1",
+        "check",
+        "<excludes><exclude>pom.xml</exclude></excludes>",
+        "validate",
+    )
+
+    def licensed(files):
+        return {path: f"// SPDX-License-Identifier: Apache-2.0\n{text}" for path, text in files.items()}
+
+    origin = maven_project(
+        tmp_path, licensed(price(1) | price_test()) | {"pracrepair.toml": "attempts = 1"}, plugins=rat
+    )
+    commit(origin)
+    with Project.open(origin) as project:
+        assert statuses(project.baseline()) == FAILING
+        assert statuses(project.build_and_test(changes(licensed(price(2)))).report) == MENDED
+    with pytest.raises(UsageError, match=r"stops before its tests.*\n  notes.txt\n.*unapproved license"):
+        Project.open(write_files(origin, {"notes.txt": "mine"}))
+
+
+@pytest.mark.parametrize("confine", [False, True], ids=["free", "confined"])
+def test_plugins_that_read_git_see_the_users_commit_from_deep_in_a_linked_work_tree(tmp_path, monkeypatch, confine):
+    if confine:
+        put_on_path(monkeypatch, "bubblewrap")
+    ratchet = "<ratchetFrom>v1</ratchetFrom><java><trimTrailingWhitespace/></java>"
+    plugins = (
+        plugin("io.github.git-commit-id:git-commit-id-maven-plugin:9.0.2", "revision"),
+        plugin("org.codehaus.mojo:buildnumber-maven-plugin:3.2.1", "create"),
+        plugin("com.diffplug.spotless:spotless-maven-plugin:3.5.0", "check", ratchet, "compile"),
+    )
+    shows = '@Test public void shows() { fail(System.getProperty("commits")); }'
+    maven_project(
+        tmp_path / "clone/services/shop",
+        {**price(1), **price_test(), **junit_class("CommitTest", shows), **main_class("Untidy", "int n; ")},
+        plugins="".join(plugins),
+        surefire="<argLine>-Dcommits=@{git.commit.id},@{buildNumber}</argLine>",
+        pom_extra="<scm><connection>scm:git:file:///unused</connection></scm>",
+    )
+    commit(tmp_path / "clone")
+    git(tmp_path / "clone", "tag", "v1")
+    git(tmp_path / "clone", "worktree", "add", tmp_path / "linked")
+    head, before = git(tmp_path / "linked", "rev-parse", "HEAD"), contents(tmp_path)
+    with Project.open(tmp_path / "linked/services/shop", BuildOptions(confine=confine), with_tests=True) as project:
+        assert project.baseline().failures[0].message == f"{head},{head}"
+        mended = project.build_and_test(changes(price(2)), ["shop.PriceTest"])
+        assert statuses(mended.report) == MENDED, mended.diagnostics
+        assert "had format violations" in project.build_and_test(changes(price("2 \n"))).diagnostics
+    assert contents(tmp_path) == before

@@ -25,7 +25,7 @@ def files_in(root):
 
 def test_the_copy_has_every_input_byte_for_byte_and_no_build_output(origin):
     kept = {"untracked.txt", "build/checkstyle.xml", "src/test/data/pom.xml", "src/test/data/target/expected.txt"}
-    left_out = {".git/HEAD", "target/A.class", "core/target/B.class"}
+    left_out = {"pracrepair.toml", ".git/HEAD", "target/A.class", "core/target/B.class"}
     write_files(origin, dict.fromkeys({"core/pom.xml", *kept, *left_out}, ""))
     root = copy_of(origin)
     assert files_in(root) == {"pom.xml", "core/pom.xml", "src/main/A.java", *kept}

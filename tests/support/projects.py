@@ -61,6 +61,18 @@ def pom(
 """
 
 
+def parent_pom(*modules: str) -> str:
+    listed = "".join(f"<module>{name}</module>" for name in modules)
+    return pom("parent", junit=None, pom_extra=f"<packaging>pom</packaging><modules>{listed}</modules>")
+
+
+def processor_paths(*coordinates: str) -> str:
+    """For `compiler`."""
+    tags = ("groupId", "artifactId", "version")
+    paths = ("".join(f"<{t}>{v}</{t}>" for t, v in zip(tags, c.split(":"), strict=True)) for c in coordinates)
+    return f"<annotationProcessorPaths>{''.join(f'<path>{path}</path>' for path in paths)}</annotationProcessorPaths>"
+
+
 def maven_project(folder: Path, files: dict[str, str | bytes], **settings) -> Path:
     """Write `files`, by their paths from the root, and a POM made by `pom(**settings)`."""
     return write_files(folder, {"pom.xml": pom(**settings), **files})

@@ -11,10 +11,15 @@ FIXERS_REMARK = "Only the developers know this."
 DEVELOPERS_FIX = FIXED.replace("free < 3) {", f"free < 3) {{ // {FIXERS_REMARK}")
 
 
-def commit(repository):
+def git(folder, *arguments):
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
-    for arguments in (("init",), ("add", "."), (*identity, "commit", "-m", "Change")):
-        subprocess.run(["git", "-C", repository, *arguments], check=True, capture_output=True)
+    command = ["git", "-C", folder, *identity, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def commit(repository):
+    for arguments in (("init",), ("add", "."), ("commit", "-m", "Change")):
+        git(repository, *arguments)
 
 
 def shop_repository(repository, inside="."):

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.tracer import Tracer
 from pracrepair.instrumentation.worker import Worker
 from pracrepair.project.project import Project
@@ -46,6 +47,16 @@ def cases_project(tmp_path_factory):
     }
     libraries = ["org.ow2.asm:asm:5.0.4", dependency("org.mockito:mockito-core:5.14.2", "test")]
     return maven_project(tmp_path_factory.getbasetemp() / "traced é", files, junit="5.10.2", dependencies=libraries)
+
+
+def observed(project, worker, test, method):
+    """The lines of a method that coverage credits to a test, and the lines of its steps in that test's trace."""
+    found = project.sources.method(method)
+    covered = measure_coverage(project).lines_of(test).get(found.path, ())
+    trace = Tracer(project, worker).trace([test], [found])[test]
+    assert trace.notes == []
+    inside = sorted(line for line in covered if found.first_line <= line <= found.last_line)
+    return inside, [step.site.line for step in trace.steps]
 
 
 def edited(tracer, name, *replacements):

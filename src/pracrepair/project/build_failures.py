@@ -9,6 +9,7 @@ from pracrepair.project.job import Job
 
 _MOST_LINES = 40
 
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COMPILER_ERROR = re.compile(r"\.(?:java|kt):(?:\[\d+,\d+\] |\d+: error)|^e: ", re.MULTILINE)
 _STYLE_CHECK = re.compile(r"checkstyle|spotless", re.IGNORECASE)
 _ENVIRONMENT = (
@@ -46,7 +47,7 @@ _FOOTER = re.compile(r"^\[ERROR\] (?:-> \[Help|To see the full)|^\* Try:", re.MU
 
 def diagnostics(job: Job, finished: Finished) -> str:
     """What the build complained of, with paths from the project's root."""
-    text = finished.output.replace(f"{job.root}{os.sep}", "")
+    text = _COLOUR.sub("", finished.output).replace(f"{job.root}{os.sep}", "")
     # Maven lists the compiler's errors twice; Gradle, its failures.
     text = re.sub(r"(?s)\[ERROR\] COMPILATION ERROR.*?(?=\[ERROR\] Failed to execute)", "", text)
     lines = [line.rstrip() for line in _FOOTER.split(text)[0].splitlines()]

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from pracrepair.project.repository import repository_top
 from pracrepair.project.sources import Sources
 from pracrepair.records import Changes
 
 
 def repository_prefix(project: Path) -> str:
     """The project's place in its git repository, such as `services/api/`. Git reads a diff's paths from the top."""
-    top = next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), project)
-    return "".join(f"{part}/" for part in project.relative_to(top).parts)
+    return "".join(f"{part}/" for part in project.relative_to(repository_top(project)).parts)
 
 
 def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:

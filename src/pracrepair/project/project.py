@@ -16,6 +16,7 @@ from pracrepair.home import digest, home, write_whole
 from pracrepair.process import Command
 from pracrepair.project.build_failures import build_error, diagnostics, environment_fault, failed_on_style
 from pracrepair.project.confinement import check_sandbox, sandbox
+from pracrepair.project.diffs import repository_prefix
 from pracrepair.project.explicit import Explicit
 from pracrepair.project.gradle import Gradle
 from pracrepair.project.jars import offer_wrappers
@@ -24,6 +25,7 @@ from pracrepair.project.job import BuildTool, Job
 from pracrepair.project.layout import Layout
 from pracrepair.project.maven import Maven
 from pracrepair.project.options import BuildOptions
+from pracrepair.project.repository import Repository
 from pracrepair.project.services import with_service_files
 from pracrepair.project.slot import Slot, remove_unused_copies
 from pracrepair.project.sources import Sources
@@ -56,7 +58,9 @@ class Project:
         self._tool = _build_tool(origin, options)
         jdk = default_jdk()
         self.fingerprint = fingerprint(origin)
-        self._slot = Slot(digest(self.fingerprint, origin.name, options.model_dump_json(), str(jdk.home)))
+        self._repository = Repository.around(origin)
+        place = repository_prefix(origin).rstrip("/") or origin.name
+        self._slot = Slot(digest(self.fingerprint, place, options.model_dump_json(), str(jdk.home)))
         self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
         self._closed = threading.Event()
         self._background = futures.ThreadPoolExecutor(1)
@@ -148,6 +152,7 @@ class Project:
         else:
             remove_unused_copies()
             self._slot.fill(self.origin)
+            self._lend_repository(self.root)
             self.layout = self._compile(with_tests)
             write_whole(self._slot.layout, self.layout.model_dump_json())
         self.scratch.mkdir(exist_ok=True)
@@ -183,7 +188,8 @@ class Project:
         self, changes: Changes, tests: Sequence[str] | None, timeout: float | None, *, style: bool, name: str = "trial"
     ) -> tuple[Job, Watched]:
         self._slot.copy_pristine(self._slot.trial)
-        root = root_in(self._slot.trial, self.origin)
+        root = self._slot.trial / self.root.relative_to(self._slot.compiled)
+        self._lend_repository(root)
         for path, data in changes.items():
             if not (root / path).resolve().is_relative_to(root):
                 raise EditRejected(f"{path} lies outside the project. Change only the project's own files.")
@@ -198,6 +204,11 @@ class Project:
         )
         return job, run_watched(self._tool, job, self.options.test_timeout)
 
+    def _lend_repository(self, root: Path) -> None:
+        """Not kept with the pristine files, which may have come from another clone with the same content."""
+        if self._repository:
+            self._repository.lend_to(root)
+
     def _job(self, name: str, root: Path, timeout: float | None = None) -> Job:
         folder = self._slot.jobs / name
         shutil.rmtree(folder, ignore_errors=True)
@@ -208,7 +219,8 @@ class Project:
         if not self.options.confine:
             return []
         ours = [home(), (home() / "tools").resolve(), Path(__file__).parents[1]]
-        return sandbox([*ours, self.origin], writable, throwaway)
+        history = [self._repository.objects] if self._repository else []
+        return sandbox([*ours, self.origin, *history], writable, throwaway)
 
 
 def _build_tool(origin: Path, options: BuildOptions) -> BuildTool:

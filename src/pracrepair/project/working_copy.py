@@ -11,6 +11,8 @@ from typing import Literal
 
 from pracrepair.errors import UsageError
 from pracrepair.home import digest, home
+from pracrepair.project.repository import repository_top
+from pracrepair.settings import FILE_NAME
 
 MOST_FILES = 200_000
 MOST_BYTES = 4 << 30
@@ -43,11 +45,14 @@ def fingerprint(origin: Path) -> str:
 
 def copy_project(origin: Path, tree: Path) -> None:
     """Fill `tree`, with the project at `root_in(tree, origin)`. No link leads out of it, so it can be copied on."""
+    root = root_in(tree, origin)
 
     def located(place: PurePosixPath) -> Path:
-        return root_in(tree, origin) / place.relative_to(_PROJECT) if place.is_relative_to(_PROJECT) else tree / place
+        return root / place.relative_to(_PROJECT) if place.is_relative_to(_PROJECT) else tree / place
 
     for entry in _entries(origin):
+        if entry.place == _PROJECT / FILE_NAME:
+            continue  # No build needs it, and a licence check would object to it.
         path = located(entry.place)
         path.parent.mkdir(parents=True, exist_ok=True)
         if entry.kind == "folder":
@@ -60,8 +65,8 @@ def copy_project(origin: Path, tree: Path) -> None:
 
 
 def root_in(tree: Path, origin: Path) -> Path:
-    # Gradle names a project after its folder.
-    return tree / _PROJECT / origin.name
+    # Gradle names a project after its folder, and Git knows a file by its path from the repository's top.
+    return tree.joinpath(_PROJECT, *origin.relative_to(repository_top(origin)).parts[:-1], origin.name)
 
 
 def _entries(origin: Path) -> list[_Entry]:

@@ -88,7 +88,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
           steerSurefire(mojo);
           break;
         default:
-          // The working copy has no Git folder.
+          // A project that was unpacked from an archive has no Git folder.
           mojo.set("failOnNoGitDirectory", false);
       }
     } catch (IOException | DependencyResolutionRequiredException error) {
