@@ -2,10 +2,12 @@
 
 import pytest
 
+from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.fresh_jvm import run_fresh
 from pracrepair.instrumentation.runner import Limits
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project
+from tests.support.tracing import observed
 
 SQUARE = {"Square": "public final class Square { public static int of(int n) { return n == 3 ? 0 : n * n; } }"}
 FIX = ("Square", "n == 3 ? 0 : ", "")
@@ -80,12 +82,12 @@ def jupiter_project(folder, version):
     return maven_project(folder, files, junit=None, dependencies=parts, surefire=excluded)
 
 
-def assert_mended_warm(court, *targets, fast=True):
+def assert_mended_warm(court, *targets):
     for target in targets:
         validator = court.validator(target)
         assert validator.judge(court.patch("Square", "? 0", "? -1")).outcome == "remaining"
         assert validator.judge(court.patch(*FIX)).outcome == "plausible"
-        assert validator.is_fast == fast
+        assert validator.is_fast
 
 
 def assert_agrees_with_the_build(court):
@@ -93,6 +95,11 @@ def assert_agrees_with_the_build(court):
         return [(test, status.replace("error", "failed")) for test, status in statuses(report)]
 
     assert coarse(run_fresh(court.project, None)) == coarse(court.project.baseline())
+
+
+def covering_square(court):
+    tests = measure_coverage(court.project).tests_covering("src/main/java/p/Square.java", [2])
+    return {test.removeprefix("p.") for test in tests}
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +118,11 @@ def test_jupiter_runs_what_the_build_runs(jupiter):
 )
 def test_every_kind_of_jupiter_test_can_be_a_target(jupiter, target):
     assert_mended_warm(jupiter, target)
+
+
+def test_every_kind_of_jupiter_test_has_its_coverage(jupiter):
+    methods = {f"NewTest#{name}" for name in ("squares", "made", "inherited")}
+    assert covering_square(jupiter) == {*methods, "NewTest$Inner#nested", "SourceTest#fed", "SetupTest"}
 
 
 def test_cases_with_one_display_name_are_told_apart(jupiter):
@@ -179,7 +191,9 @@ def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, 
             ("ChainTest#second", "failed"),
             ("StartTest#starts", "passed"),
         ]
-        assert_mended_warm(court, "ChainTest#second", fast=version >= "7")  # TestNG 6 falls back on new JVMs.
+        assert_mended_warm(court, "ChainTest#second")
+        assert covering_square(court) == {"ChainTest#first", "ChainTest#second", "ChainTest#squares"}
+        assert observed(court.project, court.worker, "p.ChainTest#second", "Square#of") == ([2], [2])
         verdict = court.validator("ChainTest#second").judge(court.patch("Square", "n == 3", "n == 1"))
         assert verdict.outcome == "remaining"
         assert "ChainTest.prepare" in verdict.diagnostics

@@ -23,7 +23,7 @@ _MARKS = {
 # These keep nothing of one run that the next could see, and find test classes through the context class loader.
 _STATELESS = re.compile(
     r"(junit|org/(junit|hamcrest|opentest4j|apiguardian|jspecify|testng|mockito|objenesis)|net/bytebuddy|"
-    r"com/beust/jcommander)/"
+    r"com/beust/(jcommander|testng))/"
 )
 
 
@@ -51,8 +51,8 @@ def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
     # Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
     reloaded = {jars.get("vintage"), jars.get("junit4")} if "vintage" in jars else set()
     lasting = [jar for jar in class_path if jar not in reloaded and _is_stateless(jar)]
-    if "testng" in jars:
-        lasting += [jar for jar in class_path if jar.name.startswith("slf4j-api")]
+    if "testng" in jars:  # It does not start without these.
+        lasting += [jar for jar in class_path if jar.name.startswith(("slf4j-api", "bsh-"))]
     return Frameworks(tuple(drivers), class_path, tuple(lasting))
 
 
