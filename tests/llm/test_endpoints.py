@@ -15,10 +15,10 @@ GOOD_TEXT = '{"evidence": "e", "answer": "yes", "implication": "i"}'
 LONG_CLASS = "# The code\n" + "".join(f"{n}| int field{n} = {n};\n" for n in range(3000)) + "\n# Your task\nAnswer."
 
 
-def refusing(*names):
+def refusing(*names, status=400):
     def script(request):
         named = [name for name in names if name in request]
-        return error(400, f"Unsupported parameter: '{named[0]}'", param=named[0]) if named else GOOD
+        return error(status, f"Unsupported parameter: '{named[0]}'", param=named[0]) if named else GOOD
 
     return script
 
@@ -38,6 +38,20 @@ def test_a_rejected_parameter_is_given_up_once_and_the_user_is_told(client, capl
     assert len(server.requests) == len(refused) + 2
     assert server.requests[-1].keys() - {"model", "messages", "stream", "response_format"} == kept
     assert caplog.text.count("The model endpoint rejects") == len(refused)
+
+
+def test_a_rejection_may_come_as_422(client):
+    with Endpoint(refusing("max_completion_tokens", status=422)) as server:
+        assert client(server).ask() == "yes"
+    assert "max_tokens" in server.requests[1]
+
+
+def test_a_reply_limit_that_is_ignored_is_sent_under_its_older_name(client, caplog):
+    with Endpoint(lambda request: completion(GOOD_TEXT, usage=(100, request.get("max_tokens", 900)))) as server:
+        model = client(server, reply_tokens=200)
+        assert [model.ask(), model.ask(), model.ask()] == ["yes"] * 3
+    assert [request.get("max_tokens") for request in server.requests] == [None, 200, 200]
+    assert caplog.text.count("ignores max_completion_tokens") == 1
 
 
 def test_a_reply_limit_that_is_too_high_is_lowered_and_not_dropped(client):

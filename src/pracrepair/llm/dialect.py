@@ -91,6 +91,13 @@ class Dialect:
             return "rejects a system message; sending it as the user's"
         return None
 
+    def note_length(self, tokens: int) -> str | None:
+        """Some servers accept the newer name of the limit and ignore it. The margin is for estimated counts."""
+        if self.reply_limit != "max_completion_tokens" or tokens <= self._room_for_reply * 1.5:
+            return None
+        self.reply_limit = "max_tokens"
+        return "ignores max_completion_tokens; sending max_tokens instead"
+
     def shrink(self, window: int) -> str | None:
         if self.window <= _SMALLEST_WINDOW:
             return None

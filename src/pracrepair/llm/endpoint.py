@@ -48,6 +48,8 @@ class Endpoint:
                     raise
                 log.warning("The model endpoint %s.", change)
                 continue
+            if not self._callers_own and (change := self._dialect.note_length(reply.output_tokens)):
+                log.warning("The model endpoint %s.", change)
             # Ollama cuts a long prompt and answers 200. Only its count of tokens tells.
             if 1000 < reply.input_tokens < sent.tokens / 2 and (change := self._dialect.shrink(reply.input_tokens)):
                 log.warning("The model endpoint read only a part of the prompt: it %s.", change)
