@@ -3,10 +3,12 @@ import pytest
 from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.coverage_agent import Place
 from pracrepair.instrumentation.failing_runs import failing_runs
+from pracrepair.instrumentation.worker import Worker
 from pracrepair.project.project import Project
-from tests.support.projects import maven_project
+from tests.support.projects import junit_class, maven_project, price
+from tests.support.tracing import observed
 
-SHOP, RATES, HUGE = (f"src/main/java/shop/{name}.java" for name in ("Shop", "Rates", "Huge"))
+SHOP, RATES, HUGE, OLD = (f"src/main/java/shop/{name}.java" for name in ("Shop", "Rates", "Huge", "Old"))
 FILES = {
     SHOP: """\
 /* package elsewhere; */
@@ -72,6 +74,7 @@ import org.junit.*;
 public class ShopTest {
   @Test(expected = NullPointerException.class) public void uncaught() { Shop.length(null); }
   @Test public void swallowed() { Shop.lenient(null); }
+  @Test public void old() { Old.one(); }
   @Test public void creates() { Shop.label(true); }
   @Test public void firstReader() { assertEquals(2, Rates.table.length); }
   @Test public void secondReader() { assertEquals(1, Rates.table[0]); }
@@ -124,6 +127,7 @@ public class StockTest {
   }
 }
 """,
+    OLD: "// Saved long ago.\rpackage shop;\rclass Old {\r  static int one() {\r    return 1; // bare\r  }\r}\r",
     "src/test/java/far/SlowTest.java": """\
 package far;
 
@@ -201,6 +205,11 @@ def test_a_method_too_large_for_probes_is_named_and_spares_its_class(coverage):
     assert covering(coverage, "small") == {"huge"}
 
 
+def test_a_bare_carriage_return_ends_a_line_for_us_as_for_javac(project, coverage):
+    with Worker(project) as worker:
+        assert observed(project, worker, "shop.ShopTest#old", "shop.Old#one") == ([at("bare").line],) * 2
+
+
 def test_a_second_measurement_is_the_stored_one(project, coverage):
     assert measure_coverage(project).report == coverage.report
 
@@ -227,3 +236,12 @@ def test_a_long_failing_run_is_bounded_and_keeps_its_end(runs):
     assert len(steps) <= 502
     assert at("write") in steps[0].lines
     assert steps[-1].place == at("after the loop")
+
+
+@pytest.mark.slow
+def test_running_other_tests_than_the_build_does_is_announced(tmp_path, caplog):
+    two = junit_class("TwoTest", "@Test public void one() {} @Test public void two() {}")
+    origin = maven_project(tmp_path, price(1) | two, surefire="<test>TwoTest#one</test>")
+    with Project.open(origin, with_tests=True) as project:
+        measure_coverage(project)
+    assert "Our own JVM runs 1 of the build's 1 test methods, and 1 others." in caplog.text

@@ -115,10 +115,23 @@ def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: 
     nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
     log.info("Measuring what each test covers%s", nearest)
     measurement = _measure(project, agent, selection)
+    if selection.tests is None:
+        _compare_selection(measurement.report, project.baseline())
     for note in measurement.unmeasured:
         log.info("No coverage of %s", note)
     write_whole(file, gzip.compress(measurement.model_dump_json().encode(), compresslevel=3))
     return Coverage(measurement)
+
+
+def _compare_selection(ours: TestReport, built: TestReport) -> None:
+    ran, wanted = ({r.id for r in report.results if "#" in r.id and r.status != "skipped"} for report in (ours, built))
+    if ran != wanted:
+        log.warning(
+            "Our own JVM runs %d of the build's %d test methods, and %d others. The build has the last word.",
+            len(ran & wanted),
+            len(wanted),
+            len(ran - wanted),
+        )
 
 
 def _measure(project: Project, agent: CoverageAgent, selection: Selection) -> Measurement:

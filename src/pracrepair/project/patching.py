@@ -1,5 +1,6 @@
 """Turning edits into new file contents. The rule of what a patch may touch is enforced here."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
@@ -58,7 +59,7 @@ def _pieces(file: SourceFile, edits: Iterable[Edit]) -> Iterator[bytes]:
     done = 0
     for edit in edits:
         if edit.start < done:
-            line = file.text.count("\n", 0, edit.start) + 1
+            line = len(re.split(r"\r\n|\n|\r", file.text[: edit.start]))
             raise EditRejected(f"Two edits overlap at line {line} of {file.path}. Merge them into one.")
         yield file.data[byte(done) : byte(edit.start)]
         yield encode(edit.text, file.path, file.encoding)

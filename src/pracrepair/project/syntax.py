@@ -53,7 +53,8 @@ class Method(Declaration):
 
 
 def parse(text: str) -> Tree:
-    return Parser(JAVA).parse(text.encode("utf-8", "replace"))
+    # Java ends a line at a bare carriage return too, and tree-sitter does not.
+    return Parser(JAVA).parse(re.sub(rb"\r(?!\n)", b"\n", text.encode("utf-8", "replace")))
 
 
 def text_of(node: Node | None) -> str:
