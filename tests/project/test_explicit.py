@@ -62,6 +62,19 @@ def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
         assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
 
 
+def test_an_encoding_that_python_knows_by_another_name(tmp_path):
+    files = {path: text.encode("cp932") for path, text in price('"表①".length()').items()}
+    layout = options({"source_roots": ["src/main/java"], "encoding": "Windows-31J"})
+    with Project.open(write_files(tmp_path, files), layout) as project:
+        assert "表①" in project.sources.file("Price.java").text
+
+
+def test_a_byte_order_mark_in_a_source_is_reported_in_javacs_words(tmp_path):
+    files = {path: text.encode("utf-8-sig") for path, text in price(1).items()}
+    with pytest.raises(UsageError, match=r"(?s)does not compile.*Price.java:1: error: illegal character: '\\ufeff'"):
+        Project.open(write_files(tmp_path, files), options({"source_roots": ["src/main/java"]}))
+
+
 def test_testng(tmp_path):
     test = """package shop;
       public class PriceTest {
@@ -78,6 +91,7 @@ def test_testng(tmp_path):
         ({"source_roots": ["absent"]}, "names absent, which is no folder inside"),
         ({"source_roots": [".."]}, "names .., which is no folder inside"),
         ({"source_roots": ["src"], "class_path": ["lib/*.jar"]}, "matches nothing"),
+        ({"source_roots": ["src"], "encoding": "x-unheard-of"}, "Cannot read sources in the encoding x-unheard-of"),
         ({}, "compiles no Java sources"),
     ],
 )

@@ -1,10 +1,15 @@
 """What the build tool says about a project. Every path is absolute; the project's own are in the working copy."""
 
+import codecs
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from pracrepair.errors import UsageError
 from pracrepair.records import Record
+
+_ENCODINGS = {"windows-31j": "MS932", "x-windows-949": "MS949", "windows-949": "MS949", "x-windows-950": "MS950"}
+"""Java's names that Python lacks, and names for the same encodings that both know."""
 
 
 class TestSettings(Record):
@@ -44,6 +49,16 @@ class Module(Record):
     """Language level, processors and the user's flags; no class path, encoding, debug or output option."""
     test_compiler_args: tuple[str, ...] = ()
     tests: TestSettings
+
+    @field_validator("encoding")
+    @classmethod
+    def _readable(cls, name: str) -> str:
+        name = _ENCODINGS.get(name.lower(), name)
+        try:
+            codecs.lookup(name)
+        except LookupError:
+            raise UsageError(f"Cannot read sources in the encoding {name}. Declare it by another name.") from None
+        return name
 
 
 class Layout(Record):
