@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--quick", action="store_true", help="warm verdicts only: no trace diff, no confirming build")
     flags.json(check)
 
-    flags.project(command("explore", "explore:run", "load the project's code graph into Neo4j, to query it"))
+    flags.project(command("explore", "examine:explore", "load the project's code graph into Neo4j, to query it"))
     evaluate.add_arguments(command("eval", "evaluate:run", "repair a benchmark's bugs and tabulate the results"))
     flags.project(command("mcp", "serve_mcp:serve", "serve locate, the tools and check to a coding agent"))
     doctor = command("doctor", "doctor:doctor", "check the JDK, the build tool, the caches, the endpoint and Neo4j")

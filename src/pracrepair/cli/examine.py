@@ -1,10 +1,11 @@
-"""`locate`, `inspect` and `check`: the debugger and the judge, with no model."""
+"""`locate`, `explore`, `inspect` and `check`: the debugger and the judge, with no model."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.explore import explore as serve_graph
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.cli.results import ranking, ranking_text
 from pracrepair.errors import UsageError
@@ -13,7 +14,7 @@ from pracrepair.settings import existing_folder, load_settings
 from pracrepair.tools.patch_checks import PatchChecker
 from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
-from pracrepair.tools.workbench import Workbench
+from pracrepair.tools.workbench import Workbench, users_neo4j
 
 
 def open_workbench(args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False) -> Workbench:
@@ -30,6 +31,12 @@ def locate(args: argparse.Namespace) -> int:
             )
         else:
             print(harmless(ranking_text(bench)))
+    return 0
+
+
+def explore(args: argparse.Namespace) -> int:
+    with open_workbench(args, with_tests=False) as bench:
+        serve_graph(bench.project, users_neo4j())
     return 0
 
 

@@ -1,19 +1,10 @@
-"""`explore`: serving a project's whole graph to people who want to query it themselves."""
+"""Serving a project's whole graph to people who want to query it themselves."""
 
-import argparse
 import contextlib
 import time
 
-from pracrepair.cli.examine import open_workbench
 from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
 from pracrepair.project.project import Project
-from pracrepair.tools.workbench import users_neo4j
-
-
-def run(args: argparse.Namespace) -> int:
-    with open_workbench(args, with_tests=False) as bench:
-        explore(bench.project, users_neo4j())
-    return 0
 
 
 def explore(project: Project, server: Neo4jServer | None) -> None:
