@@ -54,7 +54,8 @@ def added_lines(project, result):
 
 def test_the_plainest_of_several_plausible_patches_comes_first_and_is_explained(project, repair):
     result = repair("tenItemsEarnADiscount")
-    assert len(result.plausible) > 1
+    texts = [changes_of(project.sources, found.edits)[SHOP] for found in result.plausible]
+    assert len(texts) == len(set(texts)) > 1
     assert added_lines(project, result) == ["if (items >= 10) {"]
     assert result.plausible[0].family == "operator"
     assert result.plausible[0].explanation == (

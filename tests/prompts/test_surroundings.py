@@ -23,7 +23,8 @@ FILES = {
   int area(String unit) { return 0; }
 }""",
     "Turn": """enum Turn {
-  LEFT { int sign() { return -1; } };
+  LEFT { int sign() { return -STEP; } };
+  static final int STEP = 1;
 }""",
 }
 SOURCES = Sources(SourceFile(f"{name}.java", text.encode(), "UTF-8", "main") for name, text in FILES.items())
@@ -52,4 +53,6 @@ def test_the_fields_that_shown_code_names_are_declared_once():
 
 
 def test_a_method_of_an_enum_constant_is_titled_with_that_constant():
-    assert shown("sign").title == "Turn$1#sign() (of LEFT) in Turn.java"
+    sign = shown("sign")
+    assert sign.title == "Turn$1#sign() (of LEFT) in Turn.java"
+    assert fields_used(SOURCES, [(sign.declaration, sign.code)]) == ["Turn.java:3| static final int STEP = 1;"]

@@ -44,4 +44,6 @@ def search_patterns(state: State, session: Session) -> Update:
     ]
     if waiting:
         return {"waiting": waiting}
+    if not found.tried and session.seconds >= (state.settings.max_time or DEFAULT_SECONDS):
+        return {"reason": "the time was up before any edit was tried; raise --max-time, which counts the build too"}
     return {"reason": f"none of {found.tried} edits from fix patterns passes; a model or --at may get further"}

@@ -151,8 +151,13 @@ class _Search:
             verdict = self._validator.judge(changes, covering_only=True, hasty=True)
         log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
         self._agenda.learn(attempt, verdict, mends_targets)
-        if verdict.outcome == "plausible":
+        if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):
             self._keep(attempt.patch)
+
+    def _is_kept(self, patch: Patch) -> bool:
+        """Two families can arrive at the same text."""
+        changes = changes_of(self._project.sources, patch.edits)
+        return any(changes_of(self._project.sources, other.edits) == changes for other in self.plausible)
 
     def _keep(self, patch: Patch) -> None:
         log.info("Try %d passes. %s", self.tried, explain(patch))

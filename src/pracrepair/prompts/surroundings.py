@@ -7,7 +7,7 @@ from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Declaration, Method, simple_type, text_of
 from pracrepair.tools.listings import documentation
 from pracrepair.tools.paging import clip
-from pracrepair.tools.source_tools import one_line
+from pracrepair.tools.source_tools import members, one_line
 
 _FIELDS = 15
 _FIELD_WIDTH = 160
@@ -22,7 +22,7 @@ def fields_used(sources: Sources, shown: Iterable[tuple[Declaration, str]]) -> l
         around = [t for t in file.outline.types if isinstance(method, Method) and t.start <= method.start < t.end]
         for declared in around:
             body = declared.node.child_by_field_name("body")
-            for member in body.named_children if body else ():
+            for member in members(body) if body else ():
                 names = (text_of(d.child_by_field_name("name")) for d in member.children_by_field_name("declarator"))
                 if words.intersection(names):
                     place = f"{file.path.rpartition('/')[2]}:{member.start_point[0] + 1}"

@@ -76,7 +76,7 @@ def get_definition_of_class(graph: CodeGraph, name: str, page: Page = 1) -> str:
     if len(said) > _CLASS_DOCUMENTATION + 1:
         said[_CLASS_DOCUMENTATION:] = [f"* [{len(said) - _CLASS_DOCUMENTATION} more lines]"]
     lines = [*said, f"{declared.line} {_header(node) if declared.name else 'anonymous class'}"]
-    lines += (f"{_line(member)}   {clip(_header(member), _MEMBER_WIDTH)}" for member in _members(body))
+    lines += (f"{_line(member)}   {clip(_header(member), _MEMBER_WIDTH)}" for member in members(body))
     return paged(f"{declared.owner} {_place(declared)}", lines, page)
 
 
@@ -141,10 +141,10 @@ def _main_first(sources: Sources, found: Sequence[_Found]) -> list[_Found]:
     return sorted(found, key=lambda each: (sources[each.path].role == "test", each.path, each.line))
 
 
-def _members(body: Node) -> Iterator[Node]:
+def members(body: Node) -> Iterator[Node]:
     for child in body.named_children:
         if child.type == "enum_body_declarations":
-            yield from _members(child)
+            yield from members(child)
         elif not child.is_extra:
             yield child
 
