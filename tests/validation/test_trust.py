@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 from pracrepair.instrumentation.coverage import measure_coverage
@@ -26,7 +28,18 @@ class Fares {
     return days * 3;
   }
 
-  static final int PENSION = 65;
+  static boolean isRefundable() {
+    return false;
+  }
+
+  static int zone(int line) {
+    if (line == NORTH || line == SOUTH) {
+      return 2;
+    }
+    throw new IllegalArgumentException("No line " + line);
+  }
+
+  static final int PENSION = 65, NORTH = 1, SOUTH = 2, WEST = 3;
 }
 """
 TEST = """\
@@ -37,9 +50,10 @@ public class FaresTest {
   @Test public void retired() { assertEquals(5, Fares.fare(65, false)); }
   @Test public void old() { assertEquals(5, Fares.fare(80, false)); }
   @Test public void adult() { assertTrue(Fares.fare(30, true) > 0); }
+  @Test public void refund() { assertTrue(Fares.isRefundable()); }
+  @Test public void west() { assertEquals(2, Fares.zone(Fares.WEST)); }
 }
 """
-TARGETS = ["FaresTest#retired"]
 FIX = ("age > PENSION", "age >= PENSION")
 
 
@@ -48,15 +62,16 @@ def reviewed(tmp_path_factory):
     origin = maven_project(tmp_path_factory.mktemp("fares"), {PATH: MAIN, "src/test/java/FaresTest.java": TEST})
     with Project.open(origin, with_tests=True) as project, Worker(project) as worker:
         coverage = measure_coverage(project)
-        validator = Validator(project, worker, TARGETS, coverage)
+        validator_for = cache(lambda target: Validator(project, worker, [target], coverage))
 
-        def of(*replacements):
+        def of(*replacements, target="FaresTest#retired"):
+            validator = validator_for(target)
             text = MAIN
             for old, new in replacements:
                 text = text.replace(old, new)
             changes = {PATH: text.encode()}
             assert validator.judge(changes).outcome == "plausible"
-            return review(project, validator, Tracer(project, worker), coverage, TARGETS, changes)
+            return review(project, validator, Tracer(project, worker), coverage, [target], changes)
 
         yield of
 
@@ -94,3 +109,16 @@ def test_a_placeholder_for_a_branch_that_no_test_covers_is_flagged(reviewed):
 def test_new_code_that_no_test_reaches_is_flagged(reviewed):
     [doubt] = reviewed(FIX, ("fare = 0;", "fare = 1;")).doubts
     assert doubt.startswith("Fares.java:8: no traced test reaches `fare = 1;`")
+
+
+def test_one_test_shows_all_that_a_constant_method_does_but_not_a_computed_one(reviewed):
+    assert reviewed(("return false;", "return true;"), target="FaresTest#refund").doubts == ()
+    [doubt] = reviewed(("return false;", "return fine(1) > 0;"), target="FaresTest#refund").doubts
+    assert doubt == "Fares.java:18: the statement was rewritten, and no passing test shows what it has to do."
+
+
+def test_one_more_case_and_a_reworded_error_are_no_doubt_but_a_catch_all_is(reviewed):
+    another = ("line == SOUTH", "line == SOUTH || line == WEST")
+    assert reviewed(another, ('"No line "', '"Unknown line "'), target="FaresTest#west").doubts == ()
+    [doubt] = reviewed(("line == SOUTH", "line == SOUTH || line > 0"), target="FaresTest#west").doubts
+    assert doubt == "Fares.java:22: the changed condition is true in every traced test, as a constant would be."

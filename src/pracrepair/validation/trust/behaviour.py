@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from pracrepair.instrumentation.alignment import pair_invocations, pair_sites, wording
+from pracrepair.instrumentation.conditions import bare
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation, Trace
 from pracrepair.instrumentation.trace_text import result_of, shorten
 from pracrepair.instrumentation.values import differences
-from pracrepair.project.syntax import Method
+from pracrepair.project.syntax import Method, text_of
 
 Traces = Mapping[str, Trace]
 
 _RELATION = re.compile(r"[<>]=?|[=!]=")
+_CASE = re.compile(r"([\w.]+)==[\w.]+")
 
 
 @dataclass
@@ -48,25 +50,32 @@ class Comparison:
                 self._written |= {site: origins.get(site) for site in sites if wording(site) not in kept}
 
     def unreached_code(self) -> Iterator[str]:
-        """A real fix often brings a little untested error handling, so a small share is no doubt."""
-        unreached = [site for site in self._written if site not in self._seen]
-        if unreached and 2 * len(unreached) >= len(self._written):
+        """A real fix often brings untested error handling, so neither a `throw` nor a small share is a doubt."""
+        written = [site for site in self._written if site.node.type != "throw_statement"]
+        unreached = [site for site in written if site not in self._seen]
+        if unreached and 2 * len(unreached) >= len(written):
             yield (
                 f"{_where(unreached[0])}: no traced test reaches `{shorten(unreached[0].text, 60)}`. "
-                f"That is so for {len(unreached)} of the {len(self._written)} new or changed statements."
+                f"That is so for {len(unreached)} of the {len(written)} new or changed statements."
             )
 
     def unwitnessed_rewrites(self, is_witnessed: Callable[[Site], bool]) -> Iterator[str]:
         """Statements that compute something else now, while only the targets say what they should compute."""
         for site, origin in self._written.items():
             computes = site.kind == "statement" and site.node.type != "throw_statement"
-            if origin and computes and site in self._seen and origin in self._seen and not is_witnessed(origin):
+            if not origin or not computes or site not in self._seen or origin not in self._seen:
+                continue
+            if not is_witnessed(origin) and not (_is_constant_method(origin) and _is_constant_method(site)):
                 yield f"{_where(site)}: the statement was rewritten, and no passing test shows what it has to do."
 
     def switched_off(self) -> Iterator[str]:
         """Edited conditions that, as far as the tests can tell, might as well have been deleted."""
+        inserted = (self._seen[site] for site, origin in self._written.items() if not origin and site in self._seen)
+        elsewhere = [text for seen in inserted for text, values in seen.operands.items() if len(values) > 1]
         for site, origin in self._written.items():
-            if not origin or origin not in self._seen or site not in self._seen or _moves_a_bound(origin, site):
+            if not origin or origin not in self._seen or site not in self._seen:
+                continue
+            if _moves_a_bound(origin, site) or _lists_another_case(origin, site):
                 continue
             old, new = self._seen[origin], self._seen[site]
             gone = [text for text, values in old.operands.items() if text not in new.operands and len(values) > 1]
@@ -79,7 +88,7 @@ class Comparison:
             if len(new.outcomes) == 1 and old.outcomes - new.outcomes:
                 always = str(*new.outcomes).lower()
                 yield f"{_where(site)}: the changed condition is {always} in every traced test, as a constant would be."
-            elif len(gone) > len(came):
+            elif len(gone) > len(came) + len(elsewhere):
                 yield f"{_where(site)}: `{shorten(gone[0], 60)}` told cases apart, and nothing does so in its place."
             elif cut_off and len(came) <= len(gone):
                 yield f"{_where(site)}: `{shorten(cut_off[0], 60)}` no longer decides a case that it used to."
@@ -89,6 +98,25 @@ def _moves_a_bound(old: Site, new: Site) -> bool:
     """A check that still compares the same things before it throws. Suites often lack the case that it rejects."""
     throws = bool(new.guarded and new.guarded.text and re.match(rb"[{\s]*throw\b", new.guarded.text))
     return throws and _RELATION.sub("", old.text) == _RELATION.sub("", new.text)
+
+
+def _lists_another_case(old: Site, new: Site) -> bool:
+    """As when `kind == A || kind == B` gains `|| kind == C`. The other cases may have no test."""
+    before, after = ({"".join(case.split()) for case in _cases(site)} for site in (old, new))
+    subjects = {found[1] if (found := _CASE.fullmatch(case)) else None for case in after}
+    return before < after and len(subjects) == 1 and None not in subjects
+
+
+def _cases(site: Site) -> list[str]:
+    return text_of(bare(site.condition)).split("||") if site.condition else []
+
+
+def _is_constant_method(site: Site) -> bool:
+    """A body that only returns a literal does the same for every input, so one test shows all that it does."""
+    body = site.node.parent
+    alone = bool(body and body.parent and body.parent.type == "method_declaration" and body.named_child_count == 1)
+    values = [part.type for part in site.node.named_children] if site.node.type == "return_statement" else []
+    return alone and len(values) == 1 and values[0].endswith(("_literal", "true", "false"))
 
 
 def _where(site: Site) -> str:
