@@ -103,7 +103,8 @@ def get_code_of_method(
             raise BadReference(f"Line {line} is not in {found}. Choose from {found.first_line}-{found.last_line}.")
         rows = list(_numbered(graph.sources[found.path], found))
         middle = line - found.first_line
-        return paged(heading_of(found), rows[max(0, middle - _AROUND) : middle + _AROUND + 1], page)
+        near = rows[max(0, middle - _AROUND) : middle + _AROUND + 1]
+        return paged(heading_of(found) + (f", around line {line} only" if near != rows else ""), near, page)
     lines = []
     for found in graph.sources.methods(method):
         lines += [heading_of(found), *_numbered(graph.sources[found.path], found)]
