@@ -9,12 +9,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.command import pracrepair
+from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import STALL, Endpoint, error
 from tests.support.shop import FILES, FIXED, HALF_PATCH, PACKER, WHOLE_PATCH, debugger, shop_project
 
 DIE_IN = (Path(__file__).parent.parent / "support" / "die_in.py",)
-NODES = ["prepare", "locate", "ask", "answer", "hypothesize", "patch", "validate", "extract_feedback"]
+# `first_step` runs as the graph is built, when there is no checkpoint yet.
+NODES = ["first_step", "prepare", "locate", "ask", "answer", "hypothesize", "patch", "validate", "extract_feedback"]
 LATER_NODES = ["review", "write_tests", "finish"]
 
 
@@ -61,6 +62,49 @@ def test_after_kill_9_in_each_node_in_turn_the_diff_is_the_same_and_no_request_i
     assert len(server.requests) == len(set(server.prompts)) == 13
 
 
+@pytest.mark.slow
+def test_after_kill_9_in_the_search_or_a_restart_the_run_goes_on_and_a_plausible_patch_is_never_lost(home, tmp_path):
+    project = shop_project(tmp_path / "shop", {PACKER: FIXED.replace("free < 3", "free > 3")})
+    assert pracrepair("fix", project, entry=DIE_IN, env={"DIE_IN": "search_patterns"}).code == -signal.SIGKILL
+    assert survivors(home) == []
+    assert pracrepair("resume", "--json").json["status"] == "plausible"
+    wrong, right = (
+        {"explanation": "Count a started box.", "edits": [{"path": "Packer.java", "old": "free > 3", "new": new}]}
+        for new in ("free > 4", "free < 3")
+    )
+    with Endpoint([wrong, right]) as server:
+        fix = [
+            "fix",
+            project,
+            "--variant",
+            "feedback-only",
+            "--refinements",
+            0,
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+        ]
+        assert pracrepair(*fix, entry=DIE_IN, env={"DIE_IN": "restart"}).code == -signal.SIGKILL
+        assert pracrepair("resume", entry=DIE_IN, env={"DIE_IN": "validate"}).code == -signal.SIGKILL
+    assert (len(server.requests), pracrepair("apply").code, (project / PACKER).read_text()) == (2, 0, FIXED)
+
+
+def test_ctrl_c_while_a_patch_is_judged_leaves_the_users_tree_with_an_edit_made_meanwhile(home, tmp_path):
+    project, running = shop_project(tmp_path / "shop"), tmp_path / "running"
+    waits = f'new java.io.File("{running.as_posix()}").mkdir(); while (items > 0) Thread.yield(); return boxes;'
+    with Endpoint(
+        [{"explanation": "Wait.", "edits": [{"path": PACKER, "old": "return boxes;", "new": waits}]}]
+    ) as server:
+        fix = ["fix", project, "--apply", "--variant", "direct", "--model", "m", "--base-url", server.url]
+        with subprocess.Popen([sys.executable, "-m", "pracrepair", *fix]) as run:
+            until(lambda: running.exists() or run.poll() is not None)
+            (project / PACKER).write_text(FILES[PACKER] + "// edited\n")
+            before = snapshot(project)
+            run.send_signal(signal.SIGINT)
+    assert (run.returncode, survivors(home), snapshot(project)) == (130, [], before)
+
+
 def test_a_run_survives_ctrl_c_a_kill_in_mid_request_a_rival_an_edit_and_an_endpoint_fault(home, tmp_path):
     project = shop_project(tmp_path / "shop")
     with Endpoint([STALL, error(401, "expired"), HALF_PATCH]) as server:
@@ -100,5 +144,7 @@ def test_a_pause_waits_in_the_terminal_and_takes_a_better_suggestion(home, tmp_p
         arguments = ["--variant", "no-context", "--questions", 0, "--model", "m", "--base-url", server.url]
         unattended = pracrepair("fix", project, "--pause", *arguments)
         assert (unattended.code, "Root cause: A box is closed" in unattended.stderr) == (130, True)
-        assert pracrepair("resume", stdin=b"Move both bounds.\n").code == 0
+        answer = b"Move both bounds.\n"
+        assert pracrepair("resume", stdin=answer, entry=DIE_IN, env={"DIE_IN": "approve"}).code == -signal.SIGKILL
+        assert pracrepair("resume", stdin=answer).code == 0
     assert "Suggestion: Move both bounds." in server.prompts[-1]

@@ -3,6 +3,7 @@ import pytest
 from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.instrumentation import tracer as tracer_module
 from pracrepair.instrumentation.agent import Agent
+from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.trace_text import remarks
 from pracrepair.instrumentation.values import look_up
 from tests.support.build_tools import jdk_home
@@ -128,6 +129,12 @@ def test_events_on_other_threads_belong_to_the_running_test(tracer, traces):
     [pooled], [moved] = traces["onPool"].of(half), traces["moved"].of(half)
     assert (pooled.thread, pooled.arguments["number"].scalar) == ("pooled", 8)
     assert (moved.thread.startswith("junit-timeout"), moved.arguments["number"].scalar) == (True, 6)
+
+
+def test_coverage_keeps_apart_tests_that_the_build_runs_in_parallel(tracer):
+    half = tracer.project.sources.method("Cases#half")
+    covering = measure_coverage(tracer.project).tests_covering(half.path, range(half.first_line, half.last_line + 1))
+    assert covering == {f"demo.CasesTest#{name}" for name in ("onPool", "moved", "even")}
 
 
 def test_a_parameterized_test_is_traced_in_its_failing_case(traces):

@@ -1,9 +1,15 @@
 """One build of three modules, with its bug in `core` and its tests in `checks`, under an awkward path."""
 
+import subprocess
+
 import pytest
 
 from pracrepair.errors import EditRejected
+from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.worker import Worker
+from pracrepair.project.jars import fetch_jars
+from pracrepair.project.jdk import default_jdk
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from tests.support.projects import (
@@ -11,6 +17,7 @@ from tests.support.projects import (
     contents,
     junit_class,
     main_class,
+    parent_pom,
     plugin,
     pom,
     price,
@@ -18,8 +25,8 @@ from tests.support.projects import (
     statuses,
     write_files,
 )
+from tests.support.tracing import observed
 
-OPTIONS = BuildOptions(build_args=("-Pextra", "-Dfrom.user=a b"))
 JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.13"
 SUREFIRE = """
   <argLine>@{argLine} --add-opens java.base/java.util=ALL-UNNAMED "-Dfrom.line=c d"</argLine>
@@ -42,8 +49,13 @@ SETTINGS_TESTS = """
   @Test void encoding() { assertEquals("caf\\u00e9", Label.text()); }
   @Test void noSecret() { assertNull(System.getenv("OPENAI_API_KEY")); }
   @Test @Tag("slow") void tagged() { fail(); }"""
+NAMESAKE = """package shop.old;
+public class Price {
+  public static int amount() { return shop.Price.amount(); }
+}"""
 SHAPES_TESTS = """
   static int runs;
+  @Test void namesake() { assertTrue(shop.old.Price.amount() > 0); }
   @Test void flaky() { assertEquals(2, ++runs); }
   @Test @Disabled void disabled() {}
   @org.junit.jupiter.params.ParameterizedTest
@@ -55,9 +67,8 @@ SHAPES_TESTS = """
 @pytest.fixture(scope="module")
 def origin(tmp_path_factory):
     [(label, text)] = main_class("Label", 'public static String text() { return "café"; }', "core/").items()
-    modules = "<packaging>pom</packaging><modules><module>checks</module><module>core</module></modules>"
     files = {
-        "pom.xml": pom("parent", junit=None, pom_extra=modules),
+        "pom.xml": parent_pom("checks", "core"),
         "core/pom.xml": pom("core", junit=None, encoding="ISO-8859-1", release=11, compiler="<debug>false</debug>"),
         **price(1, "core/"),
         label: text.encode("latin-1"),
@@ -71,6 +82,7 @@ def origin(tmp_path_factory):
             pom_extra="<profiles><profile><id>extra</id><properties><colour>red</colour></properties></profile></profiles>",
         ),
         "checks/data.txt": "",
+        "checks/src/main/java/shop/old/Price.java": NAMESAKE,
         **price_test("checks/", jupiter=True),
         **junit_class("SettingsTest", SETTINGS_TESTS, "checks/", jupiter=True),
         **junit_class("ShapesTest", SHAPES_TESTS, "checks/", jupiter=True),
@@ -88,10 +100,26 @@ def before(origin):
 
 
 @pytest.fixture(scope="module")
-def project(origin, before):
+def local_repository(tmp_path_factory):
+    """A private one, in which an outdated `core` is installed. All else is linked from the usual one."""
+    usual = fetch_jars(["junit:junit:4.13.2"], ["*:*"])[0].parents[3]
+    folder = tmp_path_factory.mktemp("repository")
+    installed = folder / "org/example/core/1"
+    write_files(installed, {"core-1.pom": pom("core", junit=None), "Price.java": next(iter(price(7).values()))})
+    for program, *arguments in (("javac", "-d", ".", "Price.java"), ("jar", "cf", "core-1.jar", "shop")):
+        subprocess.run([default_jdk().program(program), *arguments], cwd=installed, check=True)
+    for entry in (*usual.iterdir(), *(usual / "org").iterdir()):
+        if not (link := folder / entry.relative_to(usual)).exists():
+            link.symlink_to(entry)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def project(origin, before, local_repository):
+    options = BuildOptions(build_args=("-Pextra", "-Dfrom.user=a b", f"-Dmaven.repo.local={local_repository}"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPENAI_API_KEY", "secret")
-        with Project.open(origin, OPTIONS, with_tests=True) as project:
+        with Project.open(origin, options, with_tests=True) as project:
             project.baseline()
             yield project
 
@@ -103,6 +131,23 @@ def test_modules_come_in_build_order_and_see_each_others_fresh_classes(project):
     assert core.classes in checks.tests.class_path
     assert not [entry for entry in checks.tests.class_path if entry.name == "core-1.jar"]
     assert core.compiler_args == ("--release", "11")
+
+
+def test_an_outdated_jar_of_a_sibling_in_the_local_repository_is_never_used(project, local_repository):
+    assert any(entry.is_relative_to(local_repository) for entry in project.layout.modules[1].tests.class_path)
+    for report in (project.baseline(), run_fresh(project, ["shop.PriceTest"])):
+        [failure] = (result for result in report.failures if result.id == "shop.PriceTest#isTwo")
+        assert failure.message == "expected: <2> but was: <1>"
+
+
+def test_coverage_and_traces_cross_modules_beside_jacoco_and_keep_namesakes_apart(project):
+    with Worker(project) as worker:
+        seen = [
+            observed(project, worker, "shop.ShapesTest#namesake", f"{name}#amount")
+            for name in ("shop.Price", "old.Price")
+        ]
+    assert seen == [([4], [4]), ([3], [3])]
+    assert measure_coverage(project).lines_of("shop.PriceTest#isTwo") == {"core/src/main/java/shop/Price.java": {4}}
 
 
 def test_sources_are_read_in_their_declared_encoding(project):
@@ -118,6 +163,7 @@ def test_the_baseline_names_flaky_parameterized_nested_and_class_level_results(p
     assert found == {
         "PriceTest#isTwo": "failed",
         "ShapesTest#flaky": "passed",
+        "ShapesTest#namesake": "passed",
         "ShapesTest#disabled": "skipped",
         "ShapesTest#odd[1]": "passed",
         "ShapesTest#odd[2]": "failed",

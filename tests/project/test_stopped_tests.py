@@ -4,7 +4,17 @@ import pytest
 
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
-from tests.support.projects import junit_class, main_class, maven_project, pom, price, price_test, statuses, write_files
+from tests.support.projects import (
+    junit_class,
+    main_class,
+    maven_project,
+    parent_pom,
+    pom,
+    price,
+    price_test,
+    statuses,
+    write_files,
+)
 
 OLD_PLUGINS = {"maven-compiler-plugin": "3.1", "maven-surefire-plugin": "2.12.4"}
 TROUBLE = main_class("Trouble", "static void spin() { while (true) {} }\n  static void quit() { System.exit(0); }")
@@ -33,9 +43,8 @@ def test_a_hang_and_a_halt_under_the_default_plugins_of_maven_3_8(tmp_path):
 
 @pytest.mark.slow
 def test_an_exit_in_an_inherited_test_is_named_and_later_modules_are_still_built(tmp_path):
-    modules = "<packaging>pom</packaging><modules><module>first</module><module>second</module></modules>"
     files = {
-        "pom.xml": pom("parent", junit=None, pom_extra=modules),
+        "pom.xml": parent_pom("first", "second"),
         "first/pom.xml": pom("first", junit="5.10.2"),
         **{f"first/{path}": text for path, text in TROUBLE.items()},
         **junit_class("Base", "@Test void quits() { Trouble.quit(); } @Test void calm() {}", "first/", jupiter=True),

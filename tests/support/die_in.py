@@ -12,8 +12,8 @@ node = getattr(workflow, os.environ["DIE_IN"])
 
 
 @functools.wraps(node)
-def dying(state, session):
-    node(state, session)
+def dying(*arguments):
+    node(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)
 
 

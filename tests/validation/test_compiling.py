@@ -9,7 +9,7 @@ from pracrepair.instrumentation.fresh_jvm import run_fresh
 from pracrepair.instrumentation.runner import Limits
 from pracrepair.instrumentation.worker import Worker
 from tests.support.judging import java_files, open_court, statuses
-from tests.support.projects import dependency, maven_project, pom, write_files
+from tests.support.projects import dependency, maven_project, parent_pom, pom, processor_paths, write_files
 
 IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
 CORE = {
@@ -50,15 +50,12 @@ FIX = ("WORD = 7", "WORD = 8")
 
 @pytest.fixture(scope="module")
 def court(tmp_path_factory):
-    parent = """<project><modelVersion>4.0.0</modelVersion><groupId>org.example</groupId><artifactId>all</artifactId>
-        <version>1</version><packaging>pom</packaging><modules><module>core</module><module>app</module></modules>
-        </project>"""
     strict = "<compilerArgs><arg>-Xlint:cast</arg><arg>-Werror</arg></compilerArgs><showWarnings>true</showWarnings>"
     core = {path: text.encode("latin-1") for path, text in java_files([], CORE, {}, "core/").items()}
     files = core | java_files(IMPORTS, APP, APP_TESTS, "app/")
-    files["pom.xml"] = parent
+    files["pom.xml"] = parent_pom("core", "app")
     files["core/pom.xml"] = pom("core", encoding="ISO-8859-1", compiler=strict)
-    files["app/pom.xml"] = pom("app", dependencies=["org.example:core:1"])
+    files["app/pom.xml"] = pom("app", dependencies=["org.example:core:1"], compiler="<release>8</release>")
     with open_court(write_files(tmp_path_factory.mktemp("modules"), files)) as court:
         yield court
 
@@ -128,6 +125,12 @@ def test_the_builds_flags_apply(court, validator):
     assert verdict.diagnostics.startswith("core/src/main/java/p/Sizes.java:4: warning: redundant cast to int")
 
 
+def test_each_module_has_the_api_of_its_own_release(court):
+    assert court.worker.compile(court.patch("Sizes", "n / 2", "java.util.List.of(n).get(0) / 2")).ok
+    older = court.worker.compile(court.patch("Buffer", "Frame.BYTES", "java.util.List.of(16).get(0)"))
+    assert older.diagnostics.startswith("app/src/main/java/p/Buffer.java:3: error: cannot find symbol")
+
+
 def test_unchanged_files_compile_with_further_flags_into_a_folder(court):
     compilation = court.worker.compile({}, also=["core/src/main/java/p/Sizes.java"], flags=["-Xjcov"])
     assert b"CharacterRangeTable" in (compilation.classes / "p" / "Sizes.class").read_bytes()
@@ -152,8 +155,7 @@ def test_lombok_runs_and_errors_keep_their_lines(tmp_path):
         }
     }"""
     test = "public class OrderTest { @Test public void totals() { assertEquals(6, Order.total(2, 3)); } }"
-    processors = """<annotationProcessorPaths><path><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId>
-        <version>1.18.42</version></path></annotationProcessorPaths>"""
+    processors = processor_paths("org.projectlombok:lombok:1.18.42")
     lombok = dependency("org.projectlombok:lombok:1.18.42", "provided")
     files = java_files(IMPORTS, {"Order": main}, {"OrderTest": test})
     with open_court(maven_project(tmp_path, files, dependencies=[lombok], compiler=processors)) as court:

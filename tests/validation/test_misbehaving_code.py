@@ -11,6 +11,7 @@ from pracrepair.instrumentation.runner import Limits
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import maven_project
+from tests.support.tracing import observed
 
 IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
 MAIN = {
@@ -215,6 +216,7 @@ def test_verdicts_are_the_same_on_the_oldest_and_newest_jdk(tmp_path, monkeypatc
             verdict, spent = judge_then_recover(court, validator, old, new)
             assert (verdict.outcome, spent) == (outcome, cost)
         assert validator.is_fast
+        assert observed(court.project, court.worker, "p.JobTest#answers", "Job#answer") == ([8], [8])
         long_path = (
             *(tmp_path / f"é {number:0100}" for number in range(2000)),
             *court.project.layout.modules[0].tests.class_path,
@@ -234,4 +236,5 @@ def test_confined_jvms_judge_without_a_network(tmp_path, monkeypatch):
         write = f'new File("{(tmp_path / "outside").as_posix()}").mkdir(); System.exit(0);'
         assert judge_then_recover(court, validator, "/* here */", write)[0].outcome == "runtime"
         assert validator.is_fast
+        assert observed(court.project, court.worker, "p.JobTest#answers", "Job#answer") == ([8], [8])
     assert not (tmp_path / "outside").exists()

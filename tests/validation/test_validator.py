@@ -65,6 +65,11 @@ TESTS = {
         @Test(expected = ClassNotFoundException.class)
         public void seesNoLibraryOfOurs() throws Exception { Class.forName("org.objectweb.asm.ClassReader"); }
     }""",
+    "Slow": "public interface Slow {}",
+    "Remote": "@org.junit.experimental.categories.Category(Slow.class) public abstract class Remote {}",
+    "RemoteTest": """public class RemoteTest extends Remote {
+        @Test public void leavesAMark() { new java.io.File("marker").mkdir(); }
+    }""",
     "LoaderTest": """public class LoaderTest {
         @Test public void needsTheSystemLoader() {
             assertNotNull(ClassLoader.getSystemResource("note.txt"));
@@ -77,9 +82,10 @@ TESTS = {
         }
     }""",
 }
-SUREFIRE = """<argLine>-Duser.timezone=Asia/Tokyo</argLine>
+SUREFIRE = """<argLine>-Duser.timezone=@{{zone}}</argLine><excludedGroups>p.Slow</excludedGroups>
     <systemPropertyVariables><colour>a b</colour><counters>{}</counters></systemPropertyVariables>
     <environmentVariables><SWITCH>on</SWITCH></environmentVariables>"""
+PROFILE = "<profiles><profile><id>far</id><properties><zone>Asia/Tokyo</zone></properties></profile></profiles>"
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +93,8 @@ def court(tmp_path_factory):
     files = java_files(["org.junit.*", "static org.junit.Assert.*"], MAIN, TESTS)
     files |= {"data/input.txt": "", "src/test/resources/note.txt": ""}
     surefire = SUREFIRE.format(tmp_path_factory.mktemp("counters"))
-    with open_court(maven_project(tmp_path_factory.mktemp("café [x]"), files, release=11, surefire=surefire)) as court:
+    folder = maven_project(tmp_path_factory.mktemp("café [x]"), files, release=11, surefire=surefire, pom_extra=PROFILE)
+    with open_court(folder, build_args=("-Pfar",)) as court:
         yield court
 
 
@@ -205,6 +212,12 @@ def test_our_jvm_has_the_builds_settings_and_so_its_results(court):
     ours = run_fresh(court.project, None)
     assert steady(ours) == steady(court.project.baseline())
     assert [status for test, status in statuses(ours) if test.startswith("SettingsTest")] == ["passed"] * 6
+
+
+def test_a_test_that_inherits_an_excluded_category_never_runs(court, adds, fix):
+    assert adds.judge(fix).outcome == "plausible"
+    assert "p.ZeroTest#negates" in measure_coverage(court.project).passing
+    assert not (court.project.root / "marker").exists()
 
 
 def test_an_enum_constructor_runs_again_for_each_patch(court):
