@@ -43,7 +43,8 @@ def unpack(coordinates: str, folder: Path) -> None:
         [jar] = fetch_jars([f"{coordinates}:{classifier}"], ["*:*"])
         with zipfile.ZipFile(jar) as archive:
             for name in archive.namelist():
-                if not name.startswith("META-INF/") and not name.endswith("/"):
+                packaging = name.startswith("META-INF/") and not name.startswith("META-INF/services/")
+                if not packaging and not name.endswith("/"):
                     archive.extract(name, folder / "src" / part / ("java" if name.endswith(".java") else "resources"))
             for name in ("LICENSE.txt", "NOTICE.txt"):
                 (folder / name).write_bytes(archive.read(f"META-INF/{name}"))

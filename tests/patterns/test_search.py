@@ -19,11 +19,16 @@ from tests.support.projects import maven_project
 
 SAMPLES = Path(__file__).parent / "samples" / "bugs"
 SHOP = "src/main/java/Shop.java"
+MANY = range(1, 26)
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     files = {f"src/{file.parent.name}/java/{file.name}": file.read_text() for file in SAMPLES.glob("*/*.java")}
+    files["src/main/java/Many.java"] = "class Many {\n  static int twice(int n) {\n    return n * 3;\n  }\n}\n"
+    tests = (f"@Test public void of{n}() {{ assertEquals({2 * n}, Many.twice({n})); }}\n" for n in MANY)
+    imports = "import static org.junit.Assert.*;\nimport org.junit.Test;\n"
+    files["src/test/java/ManyTest.java"] = f"{imports}public class ManyTest {{\n{''.join(tests)}}}\n"
     with Project.open(maven_project(tmp_path_factory.mktemp("bugs"), files), with_tests=True) as opened:
         yield opened
 
@@ -39,7 +44,7 @@ def repair(project, worker):
     coverage = measure_coverage(project)
 
     def run(test, suspects=None, seconds=300):
-        targets = [f"ShopTest#{test}"]
+        targets = [f"ShopTest#{test}"] if isinstance(test, str) else test
         validator = Validator(project, worker, targets, coverage)
         suspects = suspects or rank(project, targets, coverage)
         return search(project, worker, validator, Tracer(project, worker), coverage, suspects, targets, seconds=seconds)
@@ -80,6 +85,12 @@ def test_an_edit_is_repeated_at_a_like_place_that_the_failing_run_never_reached(
         'return scaled((long) amount * 1000, Units.class, "kilo");',
         'return scaled((long) amount * 1000000, Units.class, "kilo");',
     ]
+
+
+def test_of_many_targets_a_few_are_watched_and_all_must_pass(project, repair, caplog):
+    with caplog.at_level("DEBUG", "pracrepair.patterns"):
+        assert added_lines(project, repair([f"ManyTest#of{n}" for n in MANY])) == ["return n * 2;"]
+    assert "changed the failure" not in caplog.text
 
 
 def test_a_method_named_without_lines_is_searched_whole(project, repair):

@@ -1,4 +1,4 @@
-"""Where to edit, in what order, and which passing tests show how those places ought to behave."""
+"""Where to edit, in what order, and which tests show how those places behave and ought to."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ Place = tuple[str, int]
 
 _WITNESSES_A_PLACE = 10
 _WITNESS_SECONDS = 1.5
+_SAMPLED_TARGETS = 8
 
 
 def places_of(
@@ -29,6 +30,13 @@ def places_of(
             cost = 0.8 * math.log(rank) + 0.65 * math.log((position + tied[0] + tied[-1]) / 3)
             costs.setdefault((suspect.path, line), cost)
     return dict(sorted(costs.items(), key=lambda item: item[1]))
+
+
+def sample_of(targets: Sequence[str]) -> Sequence[str]:
+    """One fault can fail hundreds of tests. A few, spread over their classes, tell nearly as much."""
+    if len(targets) <= _SAMPLED_TARGETS:
+        return targets
+    return [sorted(targets)[n * len(targets) // _SAMPLED_TARGETS] for n in range(_SAMPLED_TARGETS)]
 
 
 def witnesses(coverage: Coverage, places: Iterable[Place], targets: Sequence[str]) -> list[str]:

@@ -13,7 +13,7 @@ from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.patches import Patch
-from pracrepair.patterns.places import Place, places_of, witnesses
+from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
 from pracrepair.patterns.preference import best_first, explain, suspicion
 from pracrepair.patterns.watching import Watcher
 from pracrepair.project.patching import changes_of
@@ -87,11 +87,13 @@ class _Search:
         self._project = project
         self._validator = validator
         self._coverage = coverage
-        self._targets = targets
+        self._targets = sample_of(targets) if validator.is_fast else targets
+        self._screen = validator if self._targets == targets else Validator(project, worker, self._targets, coverage)
+        """Judges the sample alone, which is enough to reject nearly every patch."""
         self._places = places_of(project.sources, coverage, suspects, targets)
-        unpatched = validator.judge({}, targets_only=True)
+        unpatched = self._screen.judge({}, targets_only=True)
         self._agenda = Agenda(project.sources, self._places, unpatched)
-        self._watcher = Watcher(project, worker, targets, TestReport(results=unpatched.failures))
+        self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
         self._waves = list(_WAVES)
         self._seconds_a_place = 0.0
         self._last_try = float("inf")
@@ -111,7 +113,7 @@ class _Search:
         due = more and self.tried >= self._waves[0][0]
         while not due and len(self._under_way) < self._width and (attempt := self._agenda.next()):
             changes = changes_of(self._project.sources, attempt.patch.edits)
-            verdict = self.threads.submit(self._validator.judge, changes, targets_only=True, hasty=True)
+            verdict = self.threads.submit(self._screen.judge, changes, targets_only=True, hasty=True)
             self._under_way.append((attempt, verdict))
         if self._under_way:
             attempt, verdict = self._under_way.popleft()
@@ -145,10 +147,10 @@ class _Search:
 
     def _conclude(self, attempt: Attempt, verdict: Verdict) -> None:
         self.tried += 1
-        mends_targets = verdict.outcome == "plausible"
-        if mends_targets:
+        if verdict.outcome == "plausible":
             changes = changes_of(self._project.sources, attempt.patch.edits)
             verdict = self._validator.judge(changes, covering_only=True, hasty=True)
+        mends_targets = set(verdict.mended) == set(self._validator.targets)
         log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
         self._agenda.learn(attempt, verdict, mends_targets)
         if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):

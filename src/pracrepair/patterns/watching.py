@@ -90,7 +90,7 @@ class Watcher:
             return self._watch_halves(batch, passing, rows)
         report = self._worker.run(self._targets, compilation, Limits(self._seconds))
         failing = _read(rows, chosen)
-        if _kinds_of_failure(report) != self._failures:
+        if not self._failures <= _kinds_of_failure(report):  # A verdict keeps only its first failures.
             log.debug("Watching %d statements changed the failure", len(batch))
             hung = any(result.status == "timeout" for result in report.results)
             return {} if hung else self._watch_halves(batch, passing, rows)
