@@ -159,7 +159,10 @@ def _around(node: Node) -> Iterator[Node]:
 
 
 def _unpatched_twins(revision: Revision) -> Iterator[str]:
-    """Methods that differ from a patched one only in their names are likely to share its fault."""
+    """Methods that differ from a patched one only in their names are likely to share its fault.
+
+    A patch that mends several of them shows that its author has looked.
+    """
     patched = {node.id for node in revision.removed("method_declaration")}
     by_shape: dict[tuple[str, ...], list[Method]] = defaultdict(list)
     for method in revision.before.outline.methods:
@@ -168,7 +171,7 @@ def _unpatched_twins(revision: Revision) -> Iterator[str]:
             by_shape[tuple(leaf.type for leaf in leaves)].append(method)
     for shape, methods in by_shape.items():
         twins = [method.name for method in methods if method.node.id not in patched]
-        if len(shape) >= _LEAST_TWIN_TOKENS and 2 <= len(twins) < len(methods):
+        if len(shape) >= _LEAST_TWIN_TOKENS and 2 <= len(twins) == len(methods) - 1:
             name = next(method.name for method in methods if method.node.id in patched)
             yield f"{revision.name}: {name} is patched, but not {len(twins)} methods just like it, such as {twins[0]}."
 
