@@ -64,6 +64,13 @@ def test_new_lines_take_the_files_indentation_and_line_endings(unit, new):
     assert patched(file, edits) == guarded.replace("    ", unit).replace("\n", "\r\n")
 
 
+def test_a_replacement_may_begin_further_left_than_the_code_that_it_replaces():
+    before = "class A {\n  void f() {\n    if (a) {\n      g();\n      h();\n    }\n  }\n}\n"
+    after = "class A {\n  void f() {\n    if (a) {\n      g();\n    }\n    h();\n  }\n}\n"
+    file = source(before)
+    assert patched(file, replace(file, "      h();\n    }", "    }\n    h();")) == after
+
+
 def test_line_numbers_copied_from_a_listing_are_ignored_and_an_empty_replacement_deletes_the_line():
     file = source(TWINS)
     assert patched(file, replace(file, "3| import java.io.File;", "")) == TWINS.replace("import java.io.File;\n", "")

@@ -48,3 +48,5 @@ def test_classes_lists_and_patterns_choose_their_tests(name, chosen):
 def test_an_unknown_name_is_refused_with_the_nearest():
     with pytest.raises(UsageError, match=r"ran no test named CartTest#ads\. Did you mean CartTest#adds"):
         select_tests(["CartTest#ads"], REPORT)
+    with pytest.raises(UsageError, match=r"Did you mean CartTest( or CartTest\$Empty)?\?"):
+        select_tests(["CratTest"], REPORT)

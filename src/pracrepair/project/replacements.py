@@ -39,7 +39,9 @@ def replace(file: SourceFile, old: str, new: str, near_line: int | None = None) 
     assert rest
     before = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", text[start : rest.end()])
     prefix = text[start : found.start()]
-    whole = prefix + "\n".join(_indented(new, before, text)) + rest[1]
+    shift = _shift(old, new, before) if prefix.isspace() else None
+    first, *others = _indented(new, before, text, shift)
+    whole = "\n".join([prefix + first if shift is None else first, *others]) + rest[1]
     after = _lines(whole) if whole.strip() else []
     return list(_differences(file, start, before, after))
 
@@ -113,18 +115,27 @@ def _width(line: str) -> int:
     return len(expanded) - len(expanded.lstrip())
 
 
-def _indented(new: str, before: list[str], text: str) -> list[str]:
-    """The lines of `new`, the first bare and the others indented to fit among the lines they replace."""
+def _shift(old: str, new: str, before: list[str]) -> int | None:
+    """How far the file is indented beyond the quotation, if the replacement plainly keeps to the latter's margin."""
+    quoted, written = (_lines(code.strip("\r\n").rstrip()) for code in (old, new))
+    indented = quoted[0][:1].isspace() and written[0][:1].isspace()
+    return _width(before[0]) - _width(quoted[0]) if indented and _width(quoted[-1]) == _width(written[-1]) else None
+
+
+def _indented(new: str, before: list[str], text: str, known_shift: int | None) -> list[str]:
+    """The lines of `new`, indented to fit among the lines they replace. The first is bare unless the shift is known."""
     first, *others = _lines(new.strip("\r\n").rstrip())
     filled = [line for line in others if line.strip()]
     shift = 0
-    if first[:1].isspace():
+    if known_shift is not None:
+        shift = known_shift
+    elif first[:1].isspace():
         shift = _width(before[0]) - _width(first)
     elif filled and min(map(_width, filled)) < min(_width(line) for line in before if line.strip()):
         shift = _width(before[0])
     tabs = before[0].startswith("\t") or (not before[0].startswith(" ") and "\n\t" in text)
-    lines = [first.lstrip()]
-    for line in others:
+    lines = [first.lstrip()] if known_shift is None else []
+    for line in [first, *others][len(lines) :]:
         width = max(_width(line) + shift, 0)
         margin = "\t" * (width // _TAB) + " " * (width % _TAB) if tabs else " " * width
         lines.append(margin + line.lstrip() if line.strip() else "")

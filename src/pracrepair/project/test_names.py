@@ -32,7 +32,10 @@ def _select(name: str, known: Sequence[str]) -> list[str]:
         matches = [_matching(pattern, known) for pattern in patterns]
         if all(matches):
             return [test for found in matches for test in found]
-    close = difflib.get_close_matches(text, [*known, *(test.rpartition(".")[2] for test in known)], n=2)
+    # Names of the kind that was written: with a package or without, a class or a method.
+    names = (test if "#" in text else test.partition("#")[0] for test in known)
+    alike = {name if "." in text.partition("#")[0] else name.rpartition(".")[2] for name in names}
+    close = difflib.get_close_matches(text, alike, n=2) or difflib.get_close_matches(text, known, n=2)
     advice = f"Did you mean {' or '.join(close)}?" if close else "Write it as pkg.Class or pkg.Class#method."
     raise UsageError(f"The build ran no test named {name.strip()}. {advice}")
 
