@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from pracrepair.project.frames import read_frame
 from pracrepair.records import TestResult, Verdict
 
-_FRAME = re.compile(r"^\s*at (?:\S*/)?([\w$.<>]+)\(([^:)]*):(\d+)\)", re.MULTILINE)
 _COMPARISON = re.compile(r"expected: ?<(.*)> but was: ?<(.*)>|expected \[(.*)\] but found \[(.*)\]", re.DOTALL)
 
 Shift = tuple[str, int, int]
@@ -56,7 +56,8 @@ def _moved(old: TestResult, new: TestResult, shifts: Sequence[Shift]) -> Progres
 
 def _frames(failure: TestResult) -> list[tuple[str, str, int]]:
     """From the test's own outermost frame inwards."""
-    frames = [(m, file, int(line)) for m, file, line in _FRAME.findall(failure.stack.partition("Caused by:")[0])]
+    read = filter(None, map(read_frame, failure.stack.partition("Caused by:")[0].splitlines()))
+    frames = [(f"{frame.owner}.{frame.method}", frame.file, frame.line) for frame in read if frame.line]
     owner, _, name = failure.id.partition("#")
     ours = [i for i, (method, _, _) in enumerate(frames) if method.startswith(owner) or method.endswith(f".{name}")]
     return frames[ours[-1] :: -1] if ours else []

@@ -11,6 +11,7 @@ from pracrepair.errors import BadReference, EditRejected
 from pracrepair.instrumentation import trace_text as text
 from pracrepair.instrumentation.trace_table import Step, Trace
 from pracrepair.instrumentation.values import Value, look_up
+from pracrepair.project.frames import FrameFiles, read_frame
 from pracrepair.project.sources import Sources
 from pracrepair.project.syntax import Method
 from pracrepair.tools import experiments
@@ -25,7 +26,6 @@ from pracrepair.tools.value_origin import methods_around, origin_rows
 _FORCED_SECONDS = 20
 _ORIGIN_EVENTS = 50_000
 _COMPARED_INVOCATIONS = 30
-_FRAME = re.compile(r"at (?:\S+/)?([\w.$]+)\.[\w$<>]+\((\S+\.java):(\d+)\)")
 
 
 @Tool
@@ -165,10 +165,10 @@ def get_value_origin(
 
 
 def _failure_place(sources: Sources, trace: Trace) -> tuple[Method, int]:
-    for owner, name, line in _FRAME.findall(trace.result.stack):
-        for file in (file for file in sources if file.path.rpartition("/")[2] == name):
-            if file.outline.package == owner.rpartition(".")[0] and (method := file.outline.method_at(int(line))):
-                return method, int(line)
+    files = FrameFiles(sources)
+    for frame in filter(None, map(read_frame, trace.result.stack.splitlines())):
+        if frame.line and (path := files.path_of(frame)) and (method := sources[path].outline.method_at(frame.line)):
+            return method, frame.line
     raise BadReference(f"The test {text.ending(trace.result)}, at no line of the project. Give method and line.")
 
 
