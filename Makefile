@@ -25,6 +25,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	PRACREPAIR_HOME=.cache $(BIN)/python scripts/lint_java.py
 
+# A reload, as after saving any file here, would end the runs in progress.
 studio: $(INSTALLED)
 	LANGGRAPH_NO_VERSION_CHECK=true LANGGRAPH_CLI_NO_ANALYTICS=1 $(BIN)/langgraph dev --no-reload
 

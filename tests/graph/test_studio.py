@@ -25,7 +25,7 @@ def studio(tmp_path_factory):
     folder = tmp_path_factory.mktemp("studio")
     (folder / "langgraph.json").write_bytes((Path(__file__).parents[2] / "langgraph.json").read_bytes())
     port = free_port()
-    command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload", "--port", str(port)]
+    command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--port", str(port)]
     with (folder / "log").open("wb") as log:
         server = subprocess.Popen(
             command, cwd=folder, env=os.environ | OFFLINE, stdout=log, stderr=log, start_new_session=True

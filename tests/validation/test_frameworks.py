@@ -221,3 +221,4 @@ def test_inline_mocks_and_jacoco_work_for_patch_after_patch_in_one_jvm(tmp_path)
         outcomes = [validator.judge(court.patch("Area", "+ 1", term)).outcome for term in ("+ 2", "", "- 1", "* 1")]
         assert outcomes == ["remaining", "plausible"] * 2
         assert (validator.is_fast, court.worker.replaced) == (True, 0)
+        assert observed(court.project, court.worker, "p.AreaTest#spied", "Area#of") == ([2], [2])
