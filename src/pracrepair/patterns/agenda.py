@@ -107,6 +107,8 @@ class Agenda:
             self._release_kin(newest, verdict, mends_targets)
             if mends_targets:
                 self._favour(newest.candidate.statement)
+                if newest.candidate.family == "deletion" and (holder := self._around(newest.candidate.statement)):
+                    self._favour(holder)  # What should not have run may be right, and its condition wrong.
         if verdict.outcome == "plausible":
             # A longer patch would not be preferred to this one.
             self._sequels = self._sequels if len(patch.parts) > 1 else _Queue()
@@ -156,6 +158,11 @@ class Agenda:
             own = [e for e in self._known if e.candidate.statement is statement and not e.idle]
             leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.kin, ()))]
             self._schedule(leaders[:60], -self._place_cost(statement) / 2 - 1)
+
+    def _around(self, inner: Statement) -> Statement | None:
+        known = {entry.candidate.statement for entry in self._known}
+        outer = (s for s in known if s.path == inner.path and s.start < inner.start and inner.end <= s.end)
+        return max(outer, key=lambda statement: (statement.start, statement.lines), default=None)
 
     def _unions(self, attempt: Attempt, verdict: Verdict) -> list[Attempt]:
         """With each earlier patch that mends other targets."""

@@ -147,10 +147,10 @@ class _Search:
 
     def _conclude(self, attempt: Attempt, verdict: Verdict) -> None:
         self.tried += 1
-        if verdict.outcome == "plausible":
+        mends_targets = verdict.outcome == "plausible"
+        if mends_targets:
             changes = changes_of(self._project.sources, attempt.patch.edits)
             verdict = self._validator.judge(changes, covering_only=True, hasty=True)
-        mends_targets = set(verdict.mended) == set(self._validator.targets)
         log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
         self._agenda.learn(attempt, verdict, mends_targets)
         if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):
