@@ -31,8 +31,8 @@ SEEDED = (
     (
         "org.apache.commons:commons-csv:1.11.0",
         "CSVRecord.java",
-        "headerMap.size() == values.length",
-        "headerMap.size() <= values.length",
+        "0 <= index && index < values.length",
+        "0 <= index && index <= values.length",
     ),
 )
 
