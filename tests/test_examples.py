@@ -23,7 +23,7 @@ def test_a_models_recorded_replies_mend_compress_21_through_the_real_tools(tmp_p
     ran = pracrepair("--replay", entry=DEMO)
     assert ran.code == 0, ran.stderr
     assert "get_callers_of_method" in ran.stderr
-    assert "4 further tests by the model pass; 3 of them fail without the patch" in ran.stderr
+    assert "passes 4 further tests by the model; the original code fails 3 of them" in ran.stderr
     assert passes_unseen_tests("Compress-21", ran.stdout, tmp_path)
 
 

@@ -72,3 +72,22 @@ def test_a_patch_that_fails_a_sound_further_test_goes_back_and_one_already_tried
     assert "twoItemsNeedABox failed" in prompt_of(server.requests[4])
     assert "it is the same as patch 1" in server.prompts[6]
     assert ("+        if (free < 3) {" in result["diff"], result["doubts"]) == (True, [])
+
+
+def test_a_parameterized_further_test_that_fails_in_one_case_is_shown_with_the_objection(repair):
+    source = """package shop;
+      import org.junit.runners.Parameterized;
+      @org.junit.runner.RunWith(Parameterized.class) public class PackerFurtherTest {
+        @Parameterized.Parameters public static Object[] counts() { return new Object[] {1, 2}; }
+        @Parameterized.Parameter public int items;
+        @org.junit.Test public void fewItemsNeedABox() { assert new Packer().boxes(items) == 1; }
+      }"""
+    second = {**FIRST_EDIT, "old": "free < 2", "new": "free == 2"}
+    patches = iter([{"explanation": "Ten needs four.", "edits": [FIRST_EDIT, second]}, WHOLE_PATCH])
+    replies = {
+        "patch": lambda _: next(patches),
+        "write_tests": {"source": source},
+        "judge_tests": {"reason": "The documentation says so.", "sound": ["fewItemsNeedABox"]},
+    }
+    _, server = repair(lambda request: debugger(request, **replies), questions=0)
+    assert "boxes(items) == 1" in prompt_of(server.requests[4]).partition("```java\npackage shop;")[2].split("```")[0]

@@ -2,6 +2,7 @@
 
 import logging
 
+from pracrepair.instrumentation.trace_text import count
 from pracrepair.llm.pricing import CAUTIOUS_PRICES, prices
 from pracrepair.nodes.session import Session
 from pracrepair.project.places import find_places
@@ -27,7 +28,7 @@ def prepare(state: State, session: Session) -> Update:
     for group in others[:5]:
         log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", _few(group))
     if others[5:]:
-        log.info("Left alone: %d more groups of tests, which `pracrepair show` lists", len(others[5:]))
+        log.info("Left alone: %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
     bench.validator.check()
     failures = [failure for target in targets for failure in baseline.failures if failure.id == target]
     return {

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pracrepair.decisions import FurtherTests, SoundTests
 from pracrepair.errors import EditRejected
+from pracrepair.instrumentation.trace_text import count
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
 from pracrepair.project.diffs import readable_diff, unified_diff
@@ -39,7 +40,11 @@ def write_tests(state: State, session: Session) -> Update:
     sound = _sound(state, session, report.failures, before, changes) if report.failures else []
     unsound = sorted({_method(failure) for failure in report.failures if failure not in sound})
     passed = {result.id for result in report.results if result.status == "passed"}
-    checked = f"{len(passed)} further tests by the model pass; {len(passed & before)} of them fail without the patch."
+    passed -= {failure.id for failure in report.failures}  # A parameterized test can do both.
+    checked = (
+        f"The patch passes {count(len(passed), 'further test')} by the model; "
+        f"the original code fails {len(passed & before)} of them."
+    )
     doubts = [f"The patch fails the model's further test {_method(failure)}." for failure in sound]
     if unsound:
         doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
