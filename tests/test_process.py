@@ -6,6 +6,7 @@ import psutil
 from pracrepair import process
 
 SLEEPER = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
+SILENT = "import time; time.sleep(600)"  # Printing for a dead parent would end it with no help from us.
 
 
 def test_a_time_out_keeps_the_output_so_far():
@@ -35,10 +36,39 @@ def test_children_get_no_model_or_database_secret(monkeypatch):
 def test_a_child_does_not_outlive_a_parent_that_is_killed():
     script = (
         "import sys, time; from pracrepair.process import Child; "
-        f"print(Child([sys.executable, '-c', {SLEEPER!r}]).pid, flush=True); time.sleep(600)"
+        f"print(Child([sys.executable, '-c', {SILENT!r}]).pid, flush=True); time.sleep(600)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
     _, alive = psutil.wait_procs([child], timeout=20)
     assert all(survivor.status() == psutil.STATUS_ZOMBIE for survivor in alive)
+
+
+_DIES_WHILE_STARTING = f"""
+import os, subprocess, sys
+from pracrepair import process
+
+start, sleeper = subprocess.Popen, [sys.executable, "-c", {SILENT!r}]
+
+def start_and_die(command, **options):
+    started = start(command, **options)
+    if command is sleeper:
+        print(started.pid, flush=True)
+        sys.stdin.read()
+        os._exit(1)
+    return started
+
+subprocess.Popen = start_and_die
+process.Child(sleeper)
+"""
+
+
+def test_a_child_does_not_outlive_a_parent_that_dies_while_starting_it():
+    command, pipe = [sys.executable, "-c", _DIES_WHILE_STARTING], subprocess.PIPE
+    with process.Child([sys.executable, "-c", SILENT]) as bystander:
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe) as parent:
+            child = psutil.Process(int(parent.stdout.readline()))
+        _, alive = psutil.wait_procs([child], timeout=20)
+        assert all(survivor.status() == psutil.STATUS_ZOMBIE for survivor in alive)
+        assert bystander.wait(0.5) is None

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import threading
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +32,7 @@ Command = Sequence[str | Path]
 
 @functools.cache
 def _reaper() -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-I", "-S", reaper.__file__]
+    command = [sys.executable, "-P", reaper.__file__]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=_environment({}), start_new_session=True
@@ -53,21 +54,24 @@ class Child:
     """A running process in a group of its own. Its stdout and stderr are drained together."""
 
     def __init__(self, command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+        self._mark = uuid.uuid4().hex
+        _tell_reaper(f"+{self._mark}")
         try:
             self._process = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env=_environment(env or {}),
+                env=_environment(env or {}) | {reaper.MARK: self._mark},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
         except OSError as error:
+            _tell_reaper(f"-{self._mark}")
             message = f"Cannot start {command[0]}: {error.strerror}. Check that it is installed and executable."
             raise EnvironmentFault(message) from error
         self.pid = self._process.pid
-        _tell_reaper(f"+{self.pid}")
+        _tell_reaper(f"+{self._mark} {self.pid}")
         self._killed = False
         self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
         self._drainer = threading.Thread(target=self._drain, daemon=True)
@@ -109,7 +113,7 @@ class Child:
                 descendant.kill()
         self._process.wait()
         self._drainer.join(timeout=2)
-        _tell_reaper(f"-{self.pid}")
+        _tell_reaper(f"-{self._mark}")
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """Kills the children of a PracRepair process that died without cleaning up, as after kill -9.
 
-Run as a script. It reads "+PID" and "-PID" lines; the end of its input means that the parent is gone.
+Run as a script. Each line of its input names a child by its mark: "+MARK" before the child starts, "+MARK PID"
+once it has, and "-MARK" when it is gone. The end of the input means that the parent is gone.
 """
 
 import contextlib
@@ -8,6 +9,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from collections.abc import Collection
+
+MARK = "PRACREPAIR_CHILD"
+"""The variable that holds a child's mark, to find it by if the parent dies before it can tell us the PID."""
 
 
 def kill_group(leader: int) -> None:
@@ -18,15 +24,28 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
+def _kill_marked(marks: Collection[str]) -> None:
+    import psutil  # Seldom needed, and it would slow the start of every command.
+
+    time.sleep(1)  # A child shows its own environment only once it has replaced its copy of the parent.
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get(MARK) in marks:
+                kill_group(process.pid)
+
+
 def main() -> None:
-    leaders: set[int] = set()
+    leaders: dict[str, str] = {}
     for line in sys.stdin:
+        mark, _, pid = line[1:].strip().partition(" ")
         if line.startswith("+"):
-            leaders.add(int(line[1:]))
+            leaders[mark] = pid
         else:
-            leaders.discard(int(line[1:]))
-    for leader in leaders:
-        kill_group(leader)
+            leaders.pop(mark, None)
+    for pid in filter(None, leaders.values()):
+        kill_group(int(pid))
+    if starting := {mark for mark, pid in leaders.items() if not pid}:
+        _kill_marked(starting)
 
 
 if __name__ == "__main__":

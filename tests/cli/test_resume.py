@@ -58,6 +58,7 @@ def test_after_kill_9_in_each_node_in_turn_the_diff_is_the_same_and_no_request_i
             assert survivors(home) == [], node
             command = ["resume"]
         resumed = pracrepair("resume")
+    assert survivors(home) == []
     assert applied(project, resumed.stdout) == FIXED
     assert len(server.requests) == len(set(server.prompts)) == 13
 
