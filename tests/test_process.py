@@ -4,6 +4,7 @@ import sys
 import psutil
 
 from pracrepair import process
+from tests.support.processes import ends
 
 SLEEPER = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
 SILENT = "import time; time.sleep(600)"  # Printing for a dead parent would end it with no help from us.
@@ -41,8 +42,7 @@ def test_a_child_does_not_outlive_a_parent_that_is_killed():
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
-    _, alive = psutil.wait_procs([child], timeout=20)
-    assert all(survivor.status() == psutil.STATUS_ZOMBIE for survivor in alive)
+    assert ends(child, seconds=20)
 
 
 _DIES_WHILE_STARTING = f"""
@@ -69,6 +69,5 @@ def test_a_child_does_not_outlive_a_parent_that_dies_while_starting_it():
     with process.Child([sys.executable, "-c", SILENT]) as bystander:
         with subprocess.Popen(command, stdin=pipe, stdout=pipe) as parent:
             child = psutil.Process(int(parent.stdout.readline()))
-        _, alive = psutil.wait_procs([child], timeout=20)
-        assert all(survivor.status() == psutil.STATUS_ZOMBIE for survivor in alive)
+        assert ends(child, seconds=20)
         assert bystander.wait(0.5) is None

@@ -21,6 +21,7 @@ from pracrepair.cpg_loader.store import Store, check_server
 from pracrepair.errors import EnvironmentFault
 from pracrepair.project.project import Project
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable
+from tests.support.processes import ends, is_running
 from tests.support.projects import maven_project
 
 PRICE = """class Price {
@@ -89,21 +90,6 @@ def size(store, graph):
 
 def callers(graph):
     return get_callers_of_method(graph, method="Price#net").splitlines()[2:]
-
-
-def is_running(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def ends(process):
-    for _ in range(300):
-        if not is_running(process):
-            return True
-        time.sleep(0.1)
-    return False
 
 
 def test_a_private_server_has_one_loopback_port_a_password_and_no_reporting(shop, private, server, store):

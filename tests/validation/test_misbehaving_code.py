@@ -10,6 +10,7 @@ from pracrepair.instrumentation.fresh_jvm import run_fresh
 from pracrepair.instrumentation.runner import Limits
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court, statuses
+from tests.support.processes import ends
 from tests.support.projects import maven_project
 from tests.support.tracing import observed
 
@@ -198,8 +199,7 @@ def test_no_jvm_survives_its_killed_parent(court, tmp_path, pytestconfig):
         jvms = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
     assert len(jvms) == 2
-    _, left = psutil.wait_procs(jvms, timeout=5)
-    assert [jvm for jvm in left if jvm.status() != psutil.STATUS_ZOMBIE] == []
+    assert ends(*jvms, seconds=5)
 
 
 @pytest.mark.slow
