@@ -45,6 +45,12 @@ class TestReport(Record):
     def failures(self) -> list[TestResult]:
         return [result for result in self.results if result.broken]
 
+    @property
+    def passing(self) -> frozenset[str]:
+        """The tests that passed and never broke. A parameterized test can do both."""
+        passed = frozenset(result.id for result in self.results if result.status == "passed")
+        return passed - {result.id for result in self.failures}
+
 
 class Verdict(Record):
     outcome: Outcome

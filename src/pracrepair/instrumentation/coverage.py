@@ -76,8 +76,7 @@ class Coverage:
     @cached_property
     def passing(self) -> frozenset[str]:
         """The tests of which every invocation passed."""
-        passed = frozenset(result.id for result in self.report.results if result.status == "passed")
-        return passed - {result.id for result in self.report.failures}
+        return self.report.passing
 
     @cached_property
     def _by_test(self) -> dict[str, Masks]:

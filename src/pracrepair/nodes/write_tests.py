@@ -39,8 +39,7 @@ def write_tests(state: State, session: Session) -> Update:
     state = state.model_copy(update={"further_tests": tests.source})
     sound = _sound(state, session, report.failures, before, changes) if report.failures else []
     unsound = sorted({_method(failure) for failure in report.failures if failure not in sound})
-    passed = {result.id for result in report.results if result.status == "passed"}
-    passed -= {failure.id for failure in report.failures}  # A parameterized test can do both.
+    passed = report.passing
     checked = (
         f"The patch passes {count(len(passed), 'further test')} by the model; "
         f"the original code fails {len(passed & before)} of them."
