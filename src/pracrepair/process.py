@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -17,14 +16,11 @@ import psutil
 
 from pracrepair import reaper
 from pracrepair.errors import EnvironmentFault
+from pracrepair.secret_variables import is_secret
 
 KEPT_BYTES = 1 << 20
 """How much of a child's output is kept from its start, and again from its end."""
 
-_SECRET = re.compile(
-    r"(PRACREPAIR|OPENAI|AZURE_OPENAI|ANTHROPIC|DEEPSEEK|OPENROUTER|GEMINI|NEO4J|LANGSMITH|LANGCHAIN)_.*|PGPASSWORD",
-    re.IGNORECASE,
-)
 _reaper_lock = threading.Lock()
 
 Command = Sequence[str | Path]
@@ -47,7 +43,7 @@ def _tell_reaper(line: str) -> None:
 
 
 def _environment(extra: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not _SECRET.fullmatch(name)} | dict(extra)
+    return {name: value for name, value in os.environ.items() if not is_secret(name)} | dict(extra)
 
 
 class Child:

@@ -67,6 +67,9 @@ class Settings(Record):
     build_timeout: Positive = 1800
     hang_timeout: Positive = 60
     confine: bool = False
+    protect: bool = True
+    writable: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     mask: tuple[str, ...] = ()
 

@@ -11,7 +11,7 @@ from pracrepair.variants import VARIANTS
 
 SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
-    *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine"),
+    *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:

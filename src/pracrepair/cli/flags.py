@@ -9,7 +9,13 @@ def project(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--build-arg", dest="build_args", action="append", metavar="ARG", help="passed to Maven or Gradle, such as -Pci"
     )
-    parser.add_argument("--confine", action="store_true", default=None, help="run the project's code in bubblewrap")
+    confinement = parser.add_mutually_exclusive_group()
+    confinement.add_argument(
+        "--confine", action="store_true", default=None, help="run patched code in bubblewrap, with no network either"
+    )
+    confinement.add_argument(
+        "--no-confine", dest="protect", action="store_false", default=None, help="let patched code write anywhere"
+    )
 
 
 def model(parser: ArgumentParser) -> None:

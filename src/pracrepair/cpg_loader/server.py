@@ -47,6 +47,13 @@ class Neo4jServer(Record):
     password: str = Field(default="", repr=False)
 
 
+def users_neo4j() -> Neo4jServer | None:
+    if not (uri := os.environ.get("NEO4J_URI")):
+        return None
+    username, password = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
+    return Neo4jServer(uri=uri, username=username, password=password)
+
+
 class PrivateNeo4j:
     """Starts a server with an empty store and a random password, on a loopback port that the system picks."""
 

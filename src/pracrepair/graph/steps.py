@@ -3,16 +3,14 @@
 import json
 import logging
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from pracrepair.llm.model import BudgetSpent
+from pracrepair.llm.own_model import OwnModel, name_of
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
 from pracrepair.runs import Run, require_known_format
 from pracrepair.state import RepairInput, State, Update
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +23,8 @@ class FirstStep(Protocol):
     def __call__(self, state: RepairInput) -> Update: ...
 
 
-def first_step(chat: "BaseChatModel | None") -> FirstStep:
-    name = str(getattr(chat, "model_name", "") or getattr(chat, "model", "") or type(chat).__name__) if chat else None
+def first_step(chat: "OwnModel | None") -> FirstStep:
+    name = name_of(chat) if chat else None
 
     def begin(state: RepairInput) -> Update:
         return plain(start(state, Run.new(), name), State.model_fields)
@@ -34,7 +32,7 @@ def first_step(chat: "BaseChatModel | None") -> FirstStep:
     return begin
 
 
-def step(node: Callable[[State, Session], Update], chat: "BaseChatModel | None") -> Step:
+def step(node: Callable[[State, Session], Update], chat: "OwnModel | None") -> Step:
     def run(state: State) -> Update:
         require_known_format(state.format, state.run)
         session = Session.of(state, chat)

@@ -1,12 +1,13 @@
 """The method in one place: every node, edge and router."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from pracrepair.graph.steps import first_step, step
+from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.answer import answer
 from pracrepair.nodes.approve import approve
 from pracrepair.nodes.ask import ask
@@ -23,13 +24,10 @@ from pracrepair.nodes.validate import validate
 from pracrepair.nodes.write_tests import write_tests
 from pracrepair.state import RepairInput, RepairOutput, State
 
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
-
 RepairGraph = CompiledStateGraph[State, None, Any, Any]
 
 
-def build_graph(checkpointer: Checkpointer = None, *, model: "BaseChatModel | None" = None) -> RepairGraph:
+def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" = None) -> RepairGraph:
     """The compiled workflow. Without `model`, the settings name an OpenAI-compatible endpoint, or none."""
     graph: StateGraph[State, None, Any, Any] = StateGraph(State, input_schema=RepairInput, output_schema=RepairOutput)
     graph.add_node("start", first_step(model), input_schema=RepairInput)

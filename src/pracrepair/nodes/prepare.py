@@ -3,10 +3,9 @@
 import logging
 
 from pracrepair.instrumentation.trace_text import count
-from pracrepair.llm.pricing import CAUTIOUS_PRICES, prices
+from pracrepair.llm.announcing import announce
 from pracrepair.nodes.session import Session
 from pracrepair.project.places import find_places
-from pracrepair.settings import Settings
 from pracrepair.state import State, Update
 
 log = logging.getLogger(__name__)
@@ -14,7 +13,7 @@ log = logging.getLogger(__name__)
 
 def prepare(state: State, session: Session) -> Update:
     session.require_model()
-    _announce(state.settings)
+    announce(state.settings)
     log.info("Building and testing a copy of %s", state.project)
     bench = session.bench
     assert state.request
@@ -40,20 +39,6 @@ def prepare(state: State, session: Session) -> Update:
         ],
         "suspects": places,
     }
-
-
-def _announce(settings: Settings) -> None:
-    if settings.model is None:
-        log.info("No model is configured (OPENAI_API_KEY or --base-url), so fix patterns are searched instead.")
-    elif settings.replay:
-        log.warning("This is a replay: the replies are recorded ones, from %s. No model is asked.", settings.replay)
-    elif settings.uses_model and settings.max_cost is not None and not prices(settings):
-        log.warning(
-            "The price of %s is unknown, so the cost limit assumes $%g and $%g a million tokens in and out. "
-            "Set input_price and output_price to correct that.",
-            settings.model,
-            *CAUTIOUS_PRICES,
-        )
 
 
 def _few(tests: list[str]) -> str:

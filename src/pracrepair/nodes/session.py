@@ -7,13 +7,13 @@ import time
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pracrepair.errors import UsageError
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Responder
 from pracrepair.llm.model import Model, Prompt
+from pracrepair.llm.own_model import OwnModel
 from pracrepair.project.diffs import repository_prefix, unified_diff
 from pracrepair.project.language_level import language_level
 from pracrepair.project.patching import changes_of
@@ -27,9 +27,6 @@ from pracrepair.state import State, ToolUse, Trial
 from pracrepair.tools.toolbox import Toolbox
 from pracrepair.tools.workbench import Workbench
 
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
-
 log = logging.getLogger(__name__)
 
 _sessions: dict[str, "Session"] = {}
@@ -39,7 +36,7 @@ _guard = threading.Lock()
 class Session:
     """After a crash, a new one is built from the state alone."""
 
-    def __init__(self, state: State, chat: "BaseChatModel | None") -> None:
+    def __init__(self, state: State, chat: "OwnModel | None") -> None:
         self.run = Run(state.run)
         self._chat = chat
         self._open = ExitStack()
@@ -49,7 +46,7 @@ class Session:
         self._began = time.monotonic()
 
     @classmethod
-    def of(cls, state: State, chat: "BaseChatModel | None") -> "Session":
+    def of(cls, state: State, chat: "OwnModel | None") -> "Session":
         """The run's session in this process, for a node that is about to start."""
         stale = _sessions.get(state.run)
         if stale and stale._state.settings != state.settings:
@@ -69,7 +66,9 @@ class Session:
     @cached_property
     def bench(self) -> Workbench:
         state, origin = self._state, Path(self._state.project)
-        if state.fingerprint and (not origin.is_dir() or fingerprint(origin) != state.fingerprint):
+        if state.fingerprint and (
+            not origin.is_dir() or fingerprint(origin, state.settings.ignore) != state.fingerprint
+        ):
             raise UsageError(
                 f"{origin} has changed since run {state.run} began. Undo the change and resume, or start anew with "
                 f"`pracrepair fix`; `pracrepair show {state.run}` has what was found so far."

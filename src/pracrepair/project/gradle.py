@@ -65,7 +65,7 @@ class Gradle:
         request = {name: getattr(job, name) for name in ("test", "style", "only", "without", "jvm_args")}
         (job.folder / "request.json").write_text(json.dumps(request), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
-        flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.sandbox else [])]
+        flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
         flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args]
         return job.execute([*launcher(job.root, "Gradle"), *flags, "pracrepair"])
 

@@ -31,7 +31,8 @@ class Job:
     jvm_args: Sequence[str] = ()
     """Added to those of the test JVM."""
     sandbox: Sequence[str] = ()
-    """Put before each command. There is no network in it."""
+    """Put before each command."""
+    offline: bool = False
 
     @property
     def log(self) -> Path:

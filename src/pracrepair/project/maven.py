@@ -47,7 +47,7 @@ class Maven:
         command = launcher(job.root, "Maven")
         _write_request(job)
         extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
-        flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.sandbox else []), *self._options.build_args]
+        flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.offline else []), *self._options.build_args]
         finished = job.execute(
             [*command, *flags, "test"], {"MAVEN_OPTS": maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)}
         )

@@ -34,6 +34,12 @@ class BuildOptions(Record):
     build_args: tuple[str, ...] = ()
     modules: tuple[ExplicitModule, ...] = ()
     confine: bool = False
+    protect: bool = True
+    """Whether patched code is kept from writing outside the working copy. `confine` is stricter."""
+    writable: tuple[str, ...] = ()
+    """Files and folders where it may write all the same."""
+    ignore: tuple[str, ...] = ()
+    """What is left out of the working copy, in the patterns of .gitignore."""
     timeout: float = 1800
     """Seconds for one run of the build."""
     test_timeout: float = 60

@@ -4,7 +4,7 @@ import logging
 import shutil
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent import futures
 from dataclasses import replace
 from functools import cached_property
@@ -32,6 +32,7 @@ from pracrepair.project.sources import Sources
 from pracrepair.project.watchdog import Watched, run_watched
 from pracrepair.project.working_copy import GRADLE_FILES, fingerprint, root_in
 from pracrepair.records import Changes, Record, TestReport
+from pracrepair.stopping import Stop
 
 __all__ = ["BuildOptions", "BuildResult", "Project", "fingerprint"]
 
@@ -53,11 +54,16 @@ class Project:
 
     layout: Layout
 
-    def __init__(self, origin: Path, options: BuildOptions) -> None:
+    def __init__(
+        self, origin: Path, options: BuildOptions, stop: Stop | None = None, hides: Callable[[str], bool] | None = None
+    ) -> None:
         self.origin, self.options = origin, options
+        self.stop = stop or Stop()
+        self.hides = hides or (lambda path: False)
+        """Whether the user keeps a file from the model."""
         self._tool = _build_tool(origin, options)
         jdk = default_jdk()
-        self.fingerprint = fingerprint(origin)
+        self.fingerprint = fingerprint(origin, options.ignore)
         self._repository = Repository.around(origin)
         place = repository_prefix(origin).rstrip("/") or origin.name
         self._slot = Slot(digest(self.fingerprint, place, options.model_dump_json(), str(jdk.home)))
@@ -70,13 +76,20 @@ class Project:
 
     @classmethod
     def open(
-        cls, origin: Path, options: BuildOptions | None = None, *, with_tests: bool = False, fresh: bool = False
+        cls,
+        origin: Path,
+        options: BuildOptions | None = None,
+        *,
+        with_tests: bool = False,
+        fresh: bool = False,
+        stop: Stop | None = None,
+        hides: Callable[[str], bool] | None = None,
     ) -> Self:
         """Return once all classes are compiled, or at once if this content was compiled before.
 
         `with_tests` lets the same build go on to the tests in the background. `fresh` forgets baseline and scratch.
         """
-        project = cls(Path(origin).expanduser().resolve(), options or BuildOptions())
+        project = cls(Path(origin).expanduser().resolve(), options or BuildOptions(), stop, hides)
         try:
             project._prepare(with_tests, fresh)
         except BaseException:
@@ -151,7 +164,7 @@ class Project:
                 self._first_tests = self._background.submit(self._test_compiled)
         else:
             remove_unused_copies()
-            self._slot.fill(self.origin)
+            self._slot.fill(self.origin, self.options.ignore)
             self._lend_repository(self.root)
             self.layout = self._compile(with_tests)
             write_whole(self._slot.layout, self.layout.model_dump_json())
@@ -200,6 +213,7 @@ class Project:
             test=tests is None or bool(tests),
             only=sorted({test.partition("#")[0].partition("$")[0] for test in tests or ()}),
             style=style,
+            offline=self.options.confine,
             sandbox=self._sandbox([self._slot.trial, job.folder], self._tool.state_folders),
         )
         return job, run_watched(self._tool, job, self.options.test_timeout)

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -38,10 +38,10 @@ class Slot:
         self.layout = self.folder / _LAYOUT
         self.baseline = self.folder / "baseline.json"
 
-    def fill(self, origin: Path) -> None:
+    def fill(self, origin: Path, ignore: Sequence[str] = ()) -> None:
         _remove(self.folder)
         with self._copying():
-            copy_project(origin, self.pristine)
+            copy_project(origin, self.pristine, ignore)
         self.copy_pristine(self.compiled)
 
     def copy_pristine(self, tree: Path) -> None:

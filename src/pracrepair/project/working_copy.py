@@ -4,10 +4,12 @@ import hashlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Literal
+
+from pathspec import GitIgnoreSpec
 
 from pracrepair.errors import UsageError
 from pracrepair.home import digest, home
@@ -32,10 +34,10 @@ class _Entry:
     """The place that a link points to."""
 
 
-def fingerprint(origin: Path) -> str:
+def fingerprint(origin: Path, ignore: Sequence[str] = ()) -> str:
     """A key for the content that would be copied."""
     total = hashlib.sha256()
-    for entry in _entries(origin):
+    for entry in _entries(origin, ignore):
         total.update(os.fsencode(f"{entry.kind}\0{entry.place}\0{entry.target}\0"))
         if entry.kind == "file":
             with entry.source.open("rb") as file:
@@ -43,14 +45,26 @@ def fingerprint(origin: Path) -> str:
     return total.hexdigest()[:16]
 
 
-def copy_project(origin: Path, tree: Path) -> None:
+def file_digests(origin: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
+    """The SHA-256 of each file that would be copied, by its path from the project's root."""
+    digests = {}
+    for entry in _entries(origin, ignore):
+        if entry.kind == "file":
+            with entry.source.open("rb") as file:
+                digests[entry.place.as_posix().removeprefix("project/")] = hashlib.file_digest(
+                    file, "sha256"
+                ).hexdigest()
+    return digests
+
+
+def copy_project(origin: Path, tree: Path, ignore: Sequence[str] = ()) -> None:
     """Fill `tree`, with the project at `root_in(tree, origin)`. No link leads out of it, so it can be copied on."""
     root = root_in(tree, origin)
 
     def located(place: PurePosixPath) -> Path:
         return root / place.relative_to(_PROJECT) if place.is_relative_to(_PROJECT) else tree / place
 
-    for entry in _entries(origin):
+    for entry in _entries(origin, ignore):
         if entry.place == _PROJECT / FILE_NAME:
             continue  # No build needs it, and a licence check would object to it.
         path = located(entry.place)
@@ -69,11 +83,11 @@ def root_in(tree: Path, origin: Path) -> Path:
     return tree.joinpath(_PROJECT, *origin.relative_to(repository_top(origin)).parts[:-1], origin.name)
 
 
-def _entries(origin: Path) -> list[_Entry]:
+def _entries(origin: Path, ignore: Sequence[str]) -> list[_Entry]:
     origin = origin.resolve()
     entries, size = [], 0
     try:
-        for entry in _Walk(origin).visit(origin, _PROJECT):
+        for entry in _Walk(origin, ignore).visit(origin, _PROJECT):
             entries.append(entry)
             size += entry.source.stat().st_size if entry.kind == "file" else 0
             if len(entries) > MOST_FILES or size > MOST_BYTES:
@@ -87,13 +101,17 @@ def _entries(origin: Path) -> list[_Entry]:
 
 
 class _Walk:
-    def __init__(self, origin: Path) -> None:
+    def __init__(self, origin: Path, ignore: Sequence[str]) -> None:
+        self._ignored = GitIgnoreSpec.from_lines(ignore)
         self._home = home()
         self._gradle = any((origin / name).is_file() for name in GRADLE_FILES)
         self._places = {origin: _PROJECT}
 
     def visit(self, source: Path, place: PurePosixPath) -> Iterator[_Entry]:
         mode = source.lstat().st_mode
+        path = "/".join(place.parts[1:]) + ("/" if stat.S_ISDIR(mode) else "")
+        if place != _PROJECT and self._ignored.match_file(path):
+            return
         if stat.S_ISLNK(mode):
             yield from self._link(source, place)
         elif stat.S_ISREG(mode):

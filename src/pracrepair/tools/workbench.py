@@ -1,7 +1,6 @@
 """Everything that works on one project, each part started when it is first needed."""
 
 import logging
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -11,28 +10,24 @@ from typing import Self
 from pydantic import ValidationError
 
 from pracrepair.cpg_loader.code_graph import CodeGraph
-from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
+from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage import Coverage, measure_coverage
 from pracrepair.instrumentation.tracer import SECRET_NAMES, Tracer
 from pracrepair.instrumentation.worker import Worker
 from pracrepair.localisation.causes import group_by_cause
 from pracrepair.localisation.ranking import rank
+from pracrepair.project.failing import failing_tests
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
-from pracrepair.project.test_names import select_tests
 from pracrepair.records import Suspect
 from pracrepair.settings import FILE_NAME, Settings
+from pracrepair.stopping import Stop
 from pracrepair.validation.validator import Validator
 
+__all__ = ["Workbench", "build_options", "users_neo4j"]
+
 log = logging.getLogger(__name__)
-
-
-def users_neo4j() -> Neo4jServer | None:
-    if not (uri := os.environ.get("NEO4J_URI")):
-        return None
-    username, password = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
-    return Neo4jServer(uri=uri, username=username, password=password)
 
 
 def build_options(settings: Settings) -> BuildOptions:
@@ -47,7 +42,10 @@ def build_options(settings: Settings) -> BuildOptions:
     return BuildOptions(
         build_args=settings.build_args,
         modules=modules,
-        confine=settings.confine,
+        confine=settings.confine and settings.protect,
+        protect=settings.protect,
+        writable=settings.writable,
+        ignore=settings.ignore,
         timeout=settings.build_timeout,
         test_timeout=settings.hang_timeout,
     )
@@ -63,6 +61,7 @@ class Workbench:
         with_tests: bool = True,
         fresh: bool = False,
         graph_first: bool = False,
+        stop: Stop | None = None,
     ) -> None:
         """`tests` narrows the targets. `with_tests` and `fresh` are as in `Project.open`.
 
@@ -72,7 +71,9 @@ class Workbench:
         self._tests = tests
         with ExitStack() as opened:
             self._neo4j = opened.enter_context(PrivateNeo4j()) if graph_first and not users_neo4j() else users_neo4j()
-            project = Project.open(origin, build_options(settings), with_tests=with_tests, fresh=fresh)
+            project = Project.open(
+                origin, build_options(settings), with_tests=with_tests, fresh=fresh, stop=stop, hides=settings.hides
+            )
             self.project = opened.enter_context(project)
             self._open = opened.pop_all()
 
@@ -98,22 +99,7 @@ class Workbench:
     @cached_property
     def failing(self) -> list[str]:
         """The tests that fail in the project's own build, among those the user named."""
-        baseline = self.project.baseline()
-        if not baseline.results:
-            raise UsageError(
-                f"The build of {self.project.origin} ran no tests. Add a failing test, or check its profiles."
-            )
-        failing = list(dict.fromkeys(result.id for result in baseline.failures))
-        if not self._tests:
-            if not failing:
-                count = sum(result.status == "passed" for result in baseline.results)
-                raise UsageError(f"Nothing to repair: no test fails ({count} passed). Add a test that shows the bug.")
-            return failing
-        chosen = select_tests(self._tests, baseline)
-        if named := [test for test in chosen if test in failing]:
-            return named
-        others = f"Failing are: {', '.join(failing[:5])}." if failing else "No other test fails either."
-        raise UsageError(f"Nothing to repair: {', '.join(self._tests)} does not fail. {others}")
+        return failing_tests(self.project, self._tests)
 
     @cached_property
     def coverage(self) -> Coverage:
