@@ -11,7 +11,7 @@ import tempfile
 import time
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault
@@ -142,7 +142,11 @@ class Jvm:
         options: Sequence[str],
         directory: Path,
         environment: Mapping[str, str] | None = None,
+        launch: Callable[[list[str]], list[str]] | None = None,
     ) -> None:
+        """`launch` turns the java command into the one to start; by default it is `project.confined`."""
+        self._stop = project.stop
+        self._stop.check()
         with contextlib.ExitStack() as resources:
             scratch = tempfile.TemporaryDirectory(prefix="jvm-", dir=project.scratch, ignore_cleanup_errors=True)
             folder = Path(resources.enter_context(scratch))
@@ -150,7 +154,8 @@ class Jvm:
             resources.callback(self._line.close)
             path = _class_path_arguments(jdk, class_path, folder)
             command = [str(jdk.program("java")), *options, *path, main, *self._line.arguments]
-            self.child = resources.enter_context(Child(project.confined(command), cwd=directory, env=environment))
+            command = (launch or project.confined)(command)
+            self.child = resources.enter_context(Child(command, cwd=directory, env=environment))
             self._resources = resources.pop_all()
         self._connected = False
         self._received = bytearray()
@@ -167,9 +172,10 @@ class Jvm:
             self._line.write(struct.pack(">I", len(frame)) + frame)
 
     def receive(self, timeout: float) -> Message | None:
-        """The next message, or None if the JVM has ended. Raises TimeoutError."""
+        """The next message, or None if the JVM has ended. Raises TimeoutError, or Stopped."""
         deadline = time.monotonic() + timeout
         while len(self._received) < (end := 4 + int.from_bytes(self._received[:4])):
+            self._stop.check()
             ended = self.child.wait(0) is not None
             try:
                 chunk = self._line.read()
@@ -196,6 +202,7 @@ class Jvm:
     def _connect(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while not self._connected:
+            self._stop.check()
             self._connected = self._line.connect()
             if not self._connected and (self.child.wait(0) is not None or time.monotonic() > deadline):
                 raise EnvironmentFault(
