@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from pracrepair.decisions import Answer
@@ -12,10 +10,10 @@ from pracrepair.settings import Settings
 class Client:
     """A model as a node holds it, asking for an Answer."""
 
-    def __init__(self, folder, url, deadline=None, **settings):
+    def __init__(self, folder, url, deadline=None, cancelled=None, **settings):
         self.exchanges = ExchangeLog(folder)
         chosen = Settings(**{"model": "scripted", "base_url": url, **settings})
-        self._model = Model(Endpoint(chosen), self.exchanges, chosen, deadline)
+        self._model = Model(Endpoint(chosen), self.exchanges, chosen, deadline, cancelled)
         self._step = 0
 
     def ask(self, text="# Your task\nAnswer.", **options):
@@ -32,5 +30,5 @@ def client(tmp_path):
 def waits(monkeypatch):
     """The seconds that the retry policy sleeps, which pass at once."""
     slept = []
-    monkeypatch.setattr("tenacity.nap.time", type("Clock", (), {"sleep": slept.append, "time": time.time}))
+    monkeypatch.setattr("pracrepair.llm.cancelling.sleep", slept.append)
     return slept

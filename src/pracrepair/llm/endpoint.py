@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
-from pracrepair.llm import pricing
+from pracrepair.llm import cancelling, pricing
 from pracrepair.llm.dialect import Dialect
 from pracrepair.llm.faults import Refusal, retrying
 from pracrepair.llm.messages import CHARACTERS_PER_TOKEN, Message, Reply, Request, ToolCall
@@ -57,6 +57,7 @@ class Endpoint:
             return reply
 
     def _send(self, request: Request, node: str, deadline: float | None) -> AIMessage:
+        cancelling.check()
         messages = [_to_langchain(message) for message in request.messages]
         tools = [{"type": "function", "function": tool} for tool in request.tools]
         options: dict[str, Any] = {}

@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 import tenacity
 
 from pracrepair.errors import EnvironmentFault
+from pracrepair.llm import cancelling
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,9 @@ def retrying(retries: int, deadline: float | None) -> tenacity.Retrying:
         log.warning("The model endpoint %s; trying again in %.1f s", fault(state).cause, state.upcoming_sleep)
 
     retry = tenacity.retry_if_exception_type(PassingFault)
-    return tenacity.Retrying(retry=retry, wait=wait, stop=stop, before_sleep=announce, reraise=True)
+    return tenacity.Retrying(
+        retry=retry, wait=wait, stop=stop, sleep=cancelling.sleep, before_sleep=announce, reraise=True
+    )
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float | None:

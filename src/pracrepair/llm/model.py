@@ -1,6 +1,7 @@
 """Getting one validated decision from a model, with or without tools, within the run's budgets."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Protocol
 
 from pracrepair.home import digest
 from pracrepair.llm import pricing
+from pracrepair.llm.cancelling import cancelled_by
 from pracrepair.llm.exchanges import Exchange, ExchangeLog
 from pracrepair.llm.faults import PassingFault
 from pracrepair.llm.messages import JsonObject, Message, Reply, Request, Responder, ToolCall
@@ -45,12 +47,18 @@ class Prompt:
 
 class Model:
     def __init__(
-        self, responder: Responder, exchanges: ExchangeLog, settings: Settings, deadline: float | None
+        self,
+        responder: Responder,
+        exchanges: ExchangeLog,
+        settings: Settings,
+        deadline: float | None,
+        cancelled: threading.Event | None = None,
     ) -> None:
         self._responder = responder
         self._exchanges = exchanges
         self._settings = settings
         self._deadline = deadline
+        self._cancelled = cancelled
 
     def decide(
         self,
@@ -100,7 +108,8 @@ class Model:
             return stored
         self._require_budget(request)
         try:
-            reply = self._responder.respond(request, node, self._deadline)
+            with cancelled_by(self._cancelled):
+                reply = self._responder.respond(request, node, self._deadline)
         except PassingFault:
             self._require_budget(request)  # It may have been our own deadline that cut the request off.
             raise
