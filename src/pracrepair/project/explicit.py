@@ -13,6 +13,7 @@ from pracrepair.project.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, se
 from pracrepair.project.jars import fetch_jars
 from pracrepair.project.jdk import QUICK_START, Jdk, default_jdk, write_argument_file
 from pracrepair.project.job import Job
+from pracrepair.project.jvm_arguments import leading_and_trailing
 from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.project.options import ExplicitModule
 from pracrepair.project.reports import read_reports
@@ -126,7 +127,8 @@ def _test(module: Module, job: Job, reports: Path) -> Finished:
         return Finished(0, "")
     launcher, main_class, arguments = _runner(module.tests.class_path, classes, reports)
     jdk = Jdk(module.jdk)
-    options = [*module.tests.jvm_args, *job.jvm_args, "-cp", _joined((*launcher, *module.tests.class_path))]
+    leading, trailing = leading_and_trailing(job.jvm_args)
+    options = [*leading, *module.tests.jvm_args, *trailing, "-cp", _joined((*launcher, *module.tests.class_path))]
     words = [*options, main_class, *arguments]
     if jdk.version > 8:
         words = [write_argument_file(job.folder / "java.arguments", words)]

@@ -8,6 +8,7 @@ from pathlib import Path
 from pracrepair.process import Finished
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.job import Job
+from pracrepair.project.jvm_arguments import leading_and_trailing
 from pracrepair.project.launchers import launcher, maven_opts
 from pracrepair.project.layout import Layout
 from pracrepair.project.maven_layout import read_layout
@@ -72,12 +73,17 @@ def _write_request(job: Job) -> None:
     def patterns(classes: Sequence[str]) -> str:
         return ",".join(f"{name.replace('.', '/')}.java" for name in classes)
 
+    def line(arguments: Sequence[str]) -> str:
+        return " ".join(f'"{argument}"' for argument in arguments)
+
+    leading, trailing = leading_and_trailing(job.jvm_args)
     request = {
         "compile": str(job.compile),
         "test": str(job.test),
         "includes": patterns(job.only),
         "excludes": patterns(job.without),
-        "argLine": " ".join(f'"{argument}"' for argument in job.jvm_args),
+        "leadingArgLine": line(leading),
+        "trailingArgLine": line(trailing),
         "early": ",".join(_STYLE_GOALS if job.style else ()),
         "unwanted": ",".join(_UNWANTED_GOALS),
     }

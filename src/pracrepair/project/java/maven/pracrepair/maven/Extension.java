@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import javax.inject.Named;
@@ -156,8 +157,10 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     mojo.set("disableXmlReport", false);
     mojo.set("statelessTestsetReporter", null);
     mojo.set("reportNameSuffix", null);
-    Object argLine = mojo.get("argLine");
-    mojo.set("argLine", (argLine == null ? "" : argLine + " ") + request.getProperty("argLine"));
+    String leading = request.getProperty("leadingArgLine");
+    String trailing = request.getProperty("trailingArgLine");
+    String ownArgLine = Objects.toString(mojo.get("argLine"), "");
+    mojo.set("argLine", String.join(" ", leading, ownArgLine, trailing).trim());
     if (!requested("includes").isEmpty()) {
       mojo.set("test", null);
       mojo.set("includesFile", null);
