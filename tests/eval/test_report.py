@@ -63,7 +63,7 @@ def test_every_form_holds_the_same_table_and_names_stay_text(folder):
     assert "Published: variants" in tables
     written = list(csv.reader((folder.path / "tables/by-project.csv").read_text().splitlines()))
     assert written[2][2:6] == ["Lang", "2", "2", "1"]
-    assert "| <b>&\\| | 1 | 0 | 0 |" in (folder.path / "tables.md").read_text()
+    assert "| &lt;b&gt;&amp;\\| | 1 | 0 | 0 |" in (folder.path / "tables.md").read_text()
     texts = list(ElementTree.parse(folder.path / "tables/by-project.svg").getroot().itertext())
     assert {f"{PAPER.label} / 1.2 / <b>&|", "2 of 2", "1 of 2"} <= set(texts)
 
@@ -143,3 +143,31 @@ def test_each_published_figure_belongs_to_one_of_the_papers_runs():
         correct = {part: int(figure.partition("/")[0]) for part, figure in figures.items()}
         for parts in (("MF", "SF"), ("Chart", "Closure", "Lang", "Math", "Mockito", "Time")):
             assert parts[0] not in correct or sum(map(correct.get, parts)) == correct["all"], figures
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "@SUM(A1)", " =1", "\t=1"])
+def test_no_cell_is_a_formula_and_its_mark_still_counts(tmp_path, name):
+    folder = stored(tmp_path, PAPER, (name, "plausible", "SL", {}))
+    write_report([folder], tmp_path)
+    for file in ("tables/bugs.csv", "tables/by-project.csv", "review.csv"):
+        cells = [cell for row in csv.reader(decode_saved((tmp_path / file).read_bytes()).splitlines()) for cell in row]
+        assert (name in cells, f"'{name}" in cells) == (False, True)
+    review = tmp_path / "review.csv"
+    review.write_bytes(review.read_bytes().replace(b",,,", b",correct,,"))
+    assert update_review(folder) == {name: True}
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("[a](http://b)", r"\[a\]\(http\://b)"),
+        ("<img src=x>", "&lt;img src=x&gt;"),
+        ("www.b *c* `d`", r"www\.b \*c\* \`d\`"),
+        ("a\\|b", r"a\\\|b"),
+        ("a\x1bc\u202e", r"a\u001bc\u202e"),
+    ],
+)
+def test_a_name_is_no_markup_in_the_tables(tmp_path, name, written):
+    write_report([stored(tmp_path, PAPER, (name, "unrepaired", "SL", {}))], tmp_path)
+    assert f"| {written} |" in (tmp_path / "tables.md").read_text()
+    assert ElementTree.parse(tmp_path / "tables/by-project.svg").getroot().tag.endswith("svg")

@@ -3,6 +3,7 @@
 import contextlib
 import time
 
+from pracrepair.cli.output import harmless
 from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
 from pracrepair.project.project import Project
 
@@ -23,6 +24,6 @@ def explore(project: Project, server: Neo4jServer | None) -> None:
             "It stays on your server until `pracrepair clean`." if server else "Press Ctrl-C to stop the server.",
         ]
         with contextlib.suppress(KeyboardInterrupt):
-            print("\n".join(lines), flush=True)
+            print(harmless("\n".join(lines)), flush=True)
             while not server:
                 time.sleep(3600)

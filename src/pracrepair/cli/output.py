@@ -7,14 +7,18 @@ import re
 import sys
 import time
 
+from pracrepair.plain_text import CONTROLS, visible
+
+log = logging.getLogger(__name__)
+
 INTERRUPTED = 130
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(f"[{CONTROLS}]")
 
 
 def harmless(text: str) -> str:
     """Without control characters: what a test or a model wrote must not drive the terminal."""
-    return _CONTROL.sub("", text)
+    return visible(_CONTROL.sub("", text))
 
 
 class _Progress(logging.Formatter):
@@ -45,5 +49,12 @@ def print_json(value: object) -> None:
 
 
 def print_bytes(data: bytes) -> None:
-    sys.stdout.flush()
-    sys.stdout.buffer.write(data)
+    """Print exactly these bytes to a file or a pipe. A terminal is shown escapes in place of control characters."""
+    if sys.stdout.isatty():
+        text = data.decode(sys.stdout.encoding, "backslashreplace")
+        print(visible(text), end="", flush=True)
+        if visible(text) != text:
+            log.warning("Control characters are shown above as \\u escapes. A file or a pipe gets the exact bytes.")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)

@@ -10,6 +10,7 @@ from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.errors import UsageError
 from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.plain_text import visible
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
 from pracrepair.state import Finding, State, Trial
@@ -56,7 +57,7 @@ def show(args: argparse.Namespace) -> int:
     if args.replies:
         if not state.settings.uses_model:
             log.warning("Run %s asked no model, so it has no replies.", run.id)
-        print_bytes(ExchangeLog(run.folder).replies().encode())
+        print_bytes(visible(ExchangeLog(run.folder).replies()).encode())
     elif args.html:
         _write_page(run, state, args.html.expanduser())
     elif args.markdown:
@@ -112,7 +113,7 @@ def _trial(trial: Trial) -> Iterator[str]:
         yield f"Hypothesis: {trial.hypothesis.root_cause}"
         yield f"  Suggestion: {trial.hypothesis.suggestion}"
     yield f"Patch {trial.round + 1} of attempt {trial.attempt}: {trial.explanation}"
-    yield trial.diff.rstrip()
+    yield visible(trial.diff.rstrip())
     if trial.verdict:
         yield f"Verdict: {trial.verdict.outcome}"
         yield from filter(None, (trial.verdict.diagnostics, trial.objection, trial.trace_diff))
@@ -135,8 +136,8 @@ def write_patch(run: Run) -> None:
 
 def clean(args: argparse.Namespace) -> int:
     from pracrepair.cpg_loader.cleaning import remove_graphs
+    from pracrepair.cpg_loader.server import users_neo4j
     from pracrepair.project.slot import remove_unused_copies
-    from pracrepair.tools.workbench import users_neo4j
 
     remove_unused_copies(older_than=0)
     remove_graphs(users_neo4j())

@@ -1,6 +1,7 @@
 """Writing the tables of some runs as Markdown, CSV, JSON and plots."""
 
 import csv
+import html
 import io
 import json
 import re
@@ -15,6 +16,10 @@ from pracrepair.eval.plans import Plan
 from pracrepair.eval.results import ResultsFolder, write_shared
 from pracrepair.eval.review import update_review
 from pracrepair.eval.scores import SCORES, Cell, Scored, Table, tables
+from pracrepair.plain_text import spreadsheet_text, visible
+
+# Emphasis, code, formulas, cell borders and links, with the bare addresses that viewers turn into links.
+_MARKUP = re.compile(r"[\\`*_~$|\[\]@]|(?<=\])\(|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
@@ -30,7 +35,7 @@ def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
 
     ours = tables(_scored(folders), figure)
     every = [*ours, *(Table(**table) for table in published.get(benchmark, ()))]
-    sections = [f"# Results on {Path(benchmark).name}\n"]
+    sections = [f"# Results on {_markdown_text(Path(benchmark).name)}\n"]
     for table in every:
         name = "tables/" + re.sub(r"\W+", "-", table.title.lower())
         write_shared(out / f"{name}.csv", _csv(table))
@@ -48,11 +53,16 @@ def markdown(table: Table) -> str:
     kept = [i for i in range(len(table.columns)) if any(row[i] is not None for row in table.rows)]
 
     def line(cells: Sequence[Cell]) -> str:
-        texts = ("" if cells[i] is None else " ".join(str(cells[i]).split()).replace("|", "\\|") for i in kept)
+        texts = ("" if cells[i] is None else _markdown_text(str(cells[i])) for i in kept)
         return f"| {' | '.join(texts)} |\n"
 
     body = "".join(map(line, (table.columns, ["---"] * len(table.columns), *table.rows)))
     return f"## {table.title}\n\n" + (f"{table.note}\n\n" if table.note else "") + body
+
+
+def _markdown_text(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return visible(html.escape(escaped, quote=False))
 
 
 def _scored(folders: Iterable[ResultsFolder]) -> list[Scored]:
@@ -66,7 +76,9 @@ def _scored(folders: Iterable[ResultsFolder]) -> list[Scored]:
 
 def _csv(table: Table) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([table.columns, *table.rows])
+    writer = csv.writer(text)
+    for row in (table.columns, *table.rows):
+        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue()
 
 
@@ -80,7 +92,7 @@ def _plot(table: Table) -> str:
     ]
     template = jinja2.Template(_packaged("bars.svg.jinja"), autoescape=True, trim_blocks=True)
     plot: str = template.render(title=table.title, series=series, groups=groups)
-    return plot
+    return visible(plot)
 
 
 def _packaged(name: str) -> str:

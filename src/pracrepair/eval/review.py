@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.results import ResultsFolder, write_shared
+from pracrepair.plain_text import spreadsheet_text
 from pracrepair.saved_text import saved_lines
 
 log = logging.getLogger(__name__)
@@ -32,7 +33,8 @@ def update_review(folder: ResultsFolder) -> dict[str, bool]:
         if run not in verdicts:
             place = folder.of(result).relative_to(folder.path).as_posix()
             developers = "" if result.identical is None else f"{place}/developers.diff"
-            added.append({"id": result.id, "patch": f"{place}/patch.diff", "developers": developers, "run": run})
+            bug = spreadsheet_text(result.id)  # Marks are read back by their run, never by this.
+            added.append({"id": bug, "patch": f"{place}/patch.diff", "developers": developers, "run": run})
         elif (verdict := verdicts[run]) is not None:
             marks[result.id] = verdict
     if added or not sheet.file.is_file():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import jinja2
 
 from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.plain_text import visible
 from pracrepair.report.exhibits import Exhibits, Series
 from pracrepair.runs import Run
 from pracrepair.state import State
@@ -20,13 +21,14 @@ _TEMPLATES = jinja2.Environment(
 
 
 def render_page(run: Run, state: State) -> str:
-    return _TEMPLATES.get_template("report.html.jinja").render(
+    page = _TEMPLATES.get_template("report.html.jinja").render(
         state=state,
         usage=ExchangeLog(run.folder).usage,
         kept=lambda name: run.kept(name).decode(),
         exhibits=lambda name: Exhibits.model_validate_json(run.kept(name)),
         points=_points,
     )
+    return visible(page)
 
 
 def _points(series: Series, values: Sequence[float]) -> list[tuple[float, float]]:

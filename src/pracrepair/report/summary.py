@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from pracrepair.plain_text import visible
 from pracrepair.state import State
 
 
 def render_summary(state: State) -> str:
-    return "\n".join(_lines(state)) + "\n"
+    return visible("\n".join(_lines(state))) + "\n"
 
 
 def _lines(state: State) -> Iterator[str]:

@@ -1,0 +1,22 @@
+"""Keeping what users, tests and models wrote as mere text in a terminal, a page or a spreadsheet."""
+
+import re
+
+CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
+"""For a character class: all that a terminal may obey, but for the tab and the line feed."""
+
+REORDERING = r"\u202a-\u202e\u2066-\u2069"
+"""For a character class: the bidirectional controls, which make code read otherwise than it runs."""
+
+_UNSEEN = re.compile(rf"(?!\r\n)[{CONTROLS}{REORDERING}\u061c\u200e\u200f]")
+
+
+def visible(text: str) -> str:
+    """The text with each control character written as Java and JSON escape it. Line endings stay."""
+    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def spreadsheet_text(text: str) -> str:
+    """The text for a CSV cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
+    shown = visible(text)
+    return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown
