@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
+from pracrepair.applying import Rewrite, rewrite_all
 from pracrepair.errors import UsageError
 from pracrepair.home import digest, home, write_whole
 from pracrepair.records import Changes, Record
@@ -139,23 +140,29 @@ class Run:
         if not self.diff_file.is_file():
             raise UsageError(f"Run {self.id} has no plausible patch. `pracrepair show {self.id}` tells why.")
         project = Path(self.load().project)
-        pending = {}
-        for stored in self._stored_files():
-            file, content = (project / stored.path).resolve(), self.kept(stored.after)
-            present = file.read_bytes() if file.is_file() and file.is_relative_to(project.resolve()) else None
-            if present is None or (present != content and _sha(present) != stored.before):
-                raise UsageError(
-                    f"{project / stored.path} has changed since the run, so nothing was written. "
-                    f"Merge {self.diff_file} by hand, or run `pracrepair fix` again."
-                )
-            if present != content:
-                pending[stored.path] = file, content
-        for file, content in pending.values():
-            write_whole(file, content)
+        rewrites = {stored.path: self._rewrite(project, stored) for stored in self._stored_files()}
+        pending = {path: rewrite for path, rewrite in rewrites.items() if rewrite.before != rewrite.after}
+        rewrite_all(list(pending.values()))
         return list(pending)
 
     def delete(self) -> None:
         shutil.rmtree(self.folder)
+
+    def _rewrite(self, project: Path, stored: _StoredFile) -> Rewrite:
+        file, content = project / stored.path, self.kept(stored.after)
+        backup = self.folder / "before" / stored.path
+        if not file.resolve().is_relative_to(project.resolve()):
+            problem = "now leads out of the project"
+        elif not file.is_file():
+            problem = "is gone"
+        elif (present := file.read_bytes()) == content or _sha(present) == stored.before:
+            return Rewrite(file, present, content, backup)
+        else:
+            problem = "has changed since the run"
+        advice = f"Merge {self.diff_file} by hand, or run `pracrepair fix` again."
+        if backup.is_file():
+            advice += f" An earlier `apply` was cut short; what the file held before that is in {backup}."
+        raise UsageError(f"{file} {problem}, so nothing was written. {advice}")
 
     def _stored_files(self) -> list[_StoredFile]:
         return _STORED_FILES.validate_json((self.folder / "patch.json").read_bytes())

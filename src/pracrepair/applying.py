@@ -1,0 +1,115 @@
+"""Writing a patch into the user's project: every file or none.
+
+Files are overwritten where they are. Replacing one would lose its owner, its access lists and its hard links.
+"""
+
+import contextlib
+import os
+import signal
+import stat
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import FileIO
+from itertools import combinations
+from pathlib import Path
+
+from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.home import write_whole
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """One file of the user's, with its content before and after the patch."""
+
+    file: Path
+    before: bytes
+    after: bytes
+    backup: Path
+    """Holds the old content while the file is written, in case the machine stops just then."""
+
+
+def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
+    """Write every file. After a failure or a Ctrl-C, those that were written get their old content back."""
+    _require_agreement(rewrites)
+    with contextlib.ExitStack() as stack:
+        opened = [(rewrite, stack.enter_context(_open(rewrite.file))) for rewrite in rewrites]
+        # Files that shrink come last, because the space that they give up may not be there to take back.
+        opened.sort(key=lambda pair: len(pair[0].after) < len(pair[0].before))
+        signals = stack.enter_context(_postponed_signals())
+        begun = []
+        try:
+            for rewrite in rewrites:
+                writing = rewrite.backup
+                write_whole(rewrite.backup, rewrite.before)
+            for rewrite, stream in opened:
+                writing = rewrite.file
+                begun.append((rewrite, stream))
+                _overwrite(stream, rewrite.after)
+        except OSError as error:
+            cause = f"Cannot write {writing}: {error.strerror}."
+            _undo(begun, cause)
+            raise EnvironmentFault(f"{cause} Nothing was changed. Mend that, then apply the patch again.") from None
+        if signals:
+            _undo(begun, "Interrupted.")
+            raise KeyboardInterrupt
+        for rewrite in rewrites:
+            rewrite.backup.unlink()
+
+
+def _require_agreement(rewrites: Sequence[Rewrite]) -> None:
+    for one, other in combinations(rewrites, 2):
+        if one.after != other.after and one.file.samefile(other.file):
+            raise UsageError(
+                f"{one.file} and {other.file} are one file, which the patch changes in two ways, so nothing was "
+                "written. Merge the patch by hand."
+            )
+
+
+def _open(file: Path) -> FileIO:
+    # The system would let root write it all the same.
+    if not file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        raise UsageError(f"{file} is read-only, so nothing was written. Make it writable, then apply the patch again.")
+    try:
+        return FileIO(file, "r+")
+    except OSError as error:
+        raise EnvironmentFault(
+            f"Cannot write {file}: {error.strerror}. Nothing was changed. Apply the patch as a user who may write it."
+        ) from None
+
+
+def _overwrite(stream: FileIO, content: bytes) -> None:
+    stream.seek(0)
+    while stream.tell() < len(content):
+        stream.write(content[stream.tell() :])
+    stream.truncate()
+    os.fsync(stream.fileno())  # Network file systems and quotas report a lack of space only now.
+
+
+def _undo(begun: Sequence[tuple[Rewrite, FileIO]], cause: str) -> None:
+    damaged = []
+    for rewrite, stream in reversed(begun):
+        try:
+            if rewrite.file.read_bytes() != rewrite.before:
+                _overwrite(stream, rewrite.before)
+        except OSError:
+            damaged.append(f"  {rewrite.backup} to {rewrite.file}")
+        else:
+            rewrite.backup.unlink()
+    if damaged:
+        raise EnvironmentFault("\n".join([f"{cause} Some files could not be put back either. Copy", *damaged]))
+
+
+@contextlib.contextmanager
+def _postponed_signals() -> Iterator[list[int]]:
+    """The requests to stop that have come, which meanwhile interrupt nothing. Only the main thread gets any."""
+    received: list[int] = []
+    with contextlib.ExitStack() as handlers:
+        if threading.current_thread() is threading.main_thread():
+            for number in _STOP_SIGNALS:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    usual = signal.signal(number, lambda number, _: received.append(number))
+                    handlers.callback(signal.signal, number, usual)
+        yield received

@@ -1,0 +1,104 @@
+"""`apply` writes every file or none, and changes nothing about a file but its content."""
+
+import errno
+import os
+import signal
+import sys
+
+import pytest
+
+from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.runs import Run
+from pracrepair.state import State
+from tests.support.command import pracrepair, snapshot
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX owners, limits and signals")
+
+BEFORE = {"A.java": b"old a", "B.java": b"old b, which shrinks", "C.java": b"old c"}
+AFTER = {"A.java": b"new a, longer", "B.java": b"new b", "C.java": b"new c" * 1000}
+WITH_LITTLE_SPACE = """
+import resource, sys
+from pracrepair.cli.main import main
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+sys.exit(main())
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    for name, content in BEFORE.items():
+        (folder / name).write_bytes(content)
+    return folder
+
+
+@pytest.fixture
+def run(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path / "home"))
+    run = Run.new()
+    run.save(State(project=str(project), run=run.id, status="plausible"))
+    run.save_patch(BEFORE, AFTER, b"a diff")
+    return run
+
+
+def contents(project):
+    return {str(path): content for path, content in snapshot(project).items()}
+
+
+def test_owner_mode_and_links_stay(project, run, tmp_path):
+    if os.geteuid() == 0:
+        os.chown(project / "A.java", 1234, 1234)
+    (project / "A.java").chmod(0o664)
+    (tmp_path / "hard").hardlink_to(project / "A.java")
+    (project / "B.java").rename(project / "real")
+    (project / "B.java").symlink_to("real")
+    before = (project / "A.java").stat()
+    assert run.apply() == list(AFTER)
+    assert contents(project) == AFTER | {"real": AFTER["B.java"]}
+    assert (project / "A.java").stat()[:6] == before[:6]  # Mode, inode, device, links, owner and group.
+    assert (tmp_path / "hard").read_bytes() == AFTER["A.java"]
+    assert (project / "B.java").is_symlink()
+    assert run.apply() == []
+
+
+def test_a_read_only_file_is_named_and_nothing_is_written(project, run):
+    (project / "C.java").chmod(0o444)
+    with pytest.raises(UsageError, match=r"C\.java is read-only, so nothing was written"):
+        run.apply()
+    assert contents(project) == BEFORE
+
+
+def test_one_file_under_two_names_is_not_patched_in_two_ways(project, run):
+    (project / "twin").hardlink_to(project / "A.java")
+    run.save_patch({"A.java": b"old a", "twin": b"old a"}, {"A.java": b"one", "twin": b"other"}, b"a diff")
+    with pytest.raises(UsageError, match="are one file"):
+        run.apply()
+    assert (project / "A.java").read_bytes() == b"old a"
+
+
+def test_when_space_runs_out_the_files_already_written_are_put_back(project, run):
+    ran = pracrepair("apply", entry=("-c", WITH_LITTLE_SPACE))
+    assert (ran.code, contents(project)) == (3, BEFORE)
+    assert "C.java: File too large. Nothing was changed." in ran.stderr
+    assert (pracrepair("apply").code, contents(project)) == (0, AFTER)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_stop_between_files_leaves_none_written_however_often_it_comes(project, run, monkeypatch, name):
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(getattr(signal, name)))
+    with pytest.raises(KeyboardInterrupt):
+        run.apply()
+    assert contents(project) == BEFORE
+
+
+def test_a_file_that_cannot_be_put_back_is_named_with_its_old_content(project, run, monkeypatch):
+    def broken_disk(_):
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    monkeypatch.setattr(os, "fsync", broken_disk)
+    with pytest.raises(EnvironmentFault, match="could not be put back") as raised:
+        run.apply()
+    backup = run.folder / "before/A.java"
+    assert f"{backup} to {project / 'A.java'}" in str(raised.value)
+    assert backup.read_bytes() == BEFORE["A.java"]
