@@ -127,3 +127,74 @@ def test_a_replacement_changes_its_own_characters_and_no_other_byte(shapes, enco
     file = source(text, encoding)
     changes = changes_of(Sources([file]), replace(file, f"call{number} ( );", "other();"))
     assert changes[file.path] == text.replace(f"call{number}();", "other();").encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new", "expected"),
+    [
+        ("f(MAX_SIZE, DEFAULT_MAX_SIZE, MAX_SIZE_2);", "MAX_SIZE", "N", "f(N, DEFAULT_MAX_SIZE, MAX_SIZE_2);"),
+        ("f(n, $n, n$);", "n", "m", "f(m, $n, n$);"),
+        ("f(1, 1.5, 0.1);", "1", "2", "f(2, 1.5, 0.1);"),
+        ("f(a < b, c <= d, e << 1);", "<", ">", "f(a > b, c <= d, e << 1);"),
+        ("List<Set<X>> all;", "Set<X>", "X", "List<X> all;"),
+    ],
+)
+def test_a_quotation_matches_whole_names_numbers_and_operators(code, old, new, expected):
+    file = source(code)
+    assert patched(file, replace(file, old, new, 1)) == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "message"),
+    [
+        ("f(DEFAULT_MAX_SIZE);", "MAX_SIZE", "is not in src/A.java"),
+        ("f(a >= 0);", "= 0", "is not in src/A.java"),
+        ("mid = lo + (hi - lo) / 2;", "lo", "stands twice in line 1"),
+        ("f(a + a + a);", "a + a", "stands twice in line 1"),
+    ],
+)
+def test_a_quotation_that_fits_no_place_or_several_edits_none(code, old, message):
+    with pytest.raises(EditRejected, match=message):
+        replace(source(code), old, "x", 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "// other cases are handled by the caller",
+        "// The rest of the method assumes that x is positive.",
+        "/* existing code relies on this order */",
+        "// remaining cases cannot overflow",
+        "// ... but never below zero",
+        'log("see http://... or /* ... */");',
+    ],
+)
+def test_a_comment_that_only_speaks_of_other_code_is_kept(line):
+    file = source(TWINS)
+    assert line in patched(file, replace(file, "return x + 1;", f"{line}\nreturn x;", 8))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "// other cases",
+        "// other cases remain the same",
+        "// rest of the method is unchanged",
+        "// (remaining code omitted for brevity)",
+        "// existing logic here",
+        "// existing code for parsing",
+        "// ... and so on",
+        'log("a"); /* other methods ... */',
+    ],
+)
+def test_a_placeholder_is_known_in_its_usual_wordings(line):
+    with pytest.raises(EditRejected, match="stands for code that was left out"):
+        replace(source(TWINS), "return x + 1;", line, 8)
+
+
+@pytest.mark.parametrize("control", ["\x1b", "\x07", "\x9b", "\u202e", "\u2066"])
+def test_a_replacement_may_keep_a_control_character_and_add_none(control):
+    file = source(f'f("{control}", 1);\ng();')
+    assert patched(file, replace(file, f'"{control}", 1', f'"{control}", 2')) == f'f("{control}", 2);\ng();'
+    with pytest.raises(EditRejected, match=f"control character U.{ord(control):04X}"):
+        replace(file, "g();", f"g(); // {control}")

@@ -1,15 +1,19 @@
 """Turning edits into new file contents. The rule of what a patch may touch is enforced here."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from pracrepair.errors import EditRejected
+from pracrepair.plain_text import CONTROLS, REORDERING
 from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.project.syntax import Method
 from pracrepair.records import Changes, Edit
 
 ONLY_PRODUCTION_CODE = "A patch may change only the project's handwritten production Java sources"
+
+_CONTROL = re.compile(rf"(?![\r\f])[{CONTROLS}{REORDERING}]")
 
 
 def require_editable(file: SourceFile) -> SourceFile:
@@ -18,6 +22,15 @@ def require_editable(file: SourceFile) -> SourceFile:
     if file.role == "generated":
         raise EditRejected(f"{file.path} is generated. {ONLY_PRODUCTION_CODE}: look at the generator's input.")
     return file
+
+
+def require_no_new_controls(path: str, old: str, new: str) -> None:
+    """Refuse new code that could drive a terminal or deceive its reader. What the old code had may stay."""
+    for character in Counter(_CONTROL.findall(new)) - Counter(_CONTROL.findall(old)):
+        raise EditRejected(
+            f"The patch puts the control character U+{ord(character):04X} into {path}. "
+            f"Leave it out, or write it as the Java escape \\u{ord(character):04x}."
+        )
 
 
 def changes_of(sources: Sources, edits: Iterable[Edit]) -> Changes:

@@ -5,17 +5,37 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pracrepair.errors import EditRejected
+from pracrepair.project.patching import require_no_new_controls
 from pracrepair.project.sources import SourceFile
 from pracrepair.project.syntax import text_of
 from pracrepair.records import Edit
 
 _TAB = 4
 OMISSION = re.compile(
-    r"(?://|/\*)\s*(?:\.\.\.|…|\(?(?:the )?(?:rest|remainder) of (?:the )?(?:code|method|class|file|body|loop)"
-    r"|\(?(?:existing|remaining|other|previous|original) (?:code|methods|cases|logic)\b"
-    r"|(?:code |same |as )*(?:unchanged|omitted|as before)\W*$)|^\s*\.\.\.\s*$",
-    re.IGNORECASE,
+    r"""
+    ^\s*\.\.\.\s*$
+    | (?<!:)(?://|/\*)\s*(?:
+        (?:\.\.\.|…)(?!\s*(?:and|but|or|so|then|unless|otherwise|because)\b(?!.*(?:\.\.\.|…|\brest\b|\bso\ on\b)))
+        | (?:code\ |same\ |as\ )*(?:unchanged|omitted|as\ before)\W*$
+        # A name for some code, with nothing said of it but that it belongs here.
+        | \(?(?:the\ )?(?:
+            (?:rest|remainder)\ of\ (?:the\ )?(?:code|method|class|file|body|loop)
+            | (?:existing|remaining|other|previous|original)\ (?:code|methods|cases|logic)
+        )\b(?:
+            (?:\ (?:body|code|logic|implementation))?(?:\ (?:here|above|below))?\W*(?:$|\*/)
+            | \ (?:for|to)\b
+            | .*(?:\.\.\.|…|\b(?:unchanged|unmodified|untouched|omitted|elided|for\ brevity|go(?:es)?\ here))
+            | .*\b(?:as[ -](?:before|is|it\ was)|same|follows?|continues?|remains?|stays?)(?:\ here)?\W*$
+        )
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+"""A comment that stands for code, unlike one that speaks of other code."""
+
+_STRING_OR_COMMENT = re.compile(r"""(//.*|/\*.*?(?:\*/|$))|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""")
+# Numbers and operators of several characters. `>>` is missing, since it also closes two lists of type arguments.
+_COMPOUND = re.compile(r"(?<![\w$])\d\w*\.\d\w*|(?:<<|>>>?|[-+*/%&|^<>=!])=|\+\+|--|&&|\|\||<<|->|::")
 _LINE_NUMBER = re.compile(r"^[> ]*\d+\| ?", re.MULTILINE)
 _IMPORT = re.compile(r"(?:import\s+)?((?:static\s+)?[\w$]+(?:\.[\w$]+)*(?:\.\*)?)\s*;?")
 
@@ -30,10 +50,12 @@ def replace(file: SourceFile, old: str, new: str, near_line: int | None = None) 
     if _LINE_NUMBER.match(old):  # Copied from a numbered listing.
         old, new = _LINE_NUMBER.sub("", old), _LINE_NUMBER.sub("", new)
     for line in set(_lines(new)) - set(_lines(old)):
-        if OMISSION.search(line) and line.strip() not in file.text:
+        without_strings = _STRING_OR_COMMENT.sub(r"\1", line)
+        if OMISSION.search(without_strings) and line.strip() not in file.text:
             raise EditRejected(f"{line.strip()!r} stands for code that was left out. Write the replacement in full.")
     text = file.text
     found = _find(file, old, near_line)
+    require_no_new_controls(file.path, found[0], new)
     start = max(text.rfind("\n", 0, found.start()), text.rfind("\r", 0, found.start())) + 1
     rest = re.compile(r"([^\r\n]*)(\r\n|\n|\r|)").match(text, found.end())
     assert rest
@@ -79,11 +101,11 @@ def _lines(text: str) -> list[str]:
 
 
 def _find(file: SourceFile, old: str, near_line: int | None) -> re.Match[str]:
-    tokens = re.findall(r"\w+|\S", old)
-    if not tokens:
+    if not old.strip():
         raise EditRejected("The code to replace is empty. To insert, quote a neighbouring line and repeat it.")
-    pattern = r"\s*".join(rf"\b{token}\b" if token.isalnum() else re.escape(token) for token in tokens)
-    matches = {len(_lines(file.text[: match.start()])): match for match in re.finditer(pattern, file.text)}
+    matches: dict[int, list[re.Match[str]]] = {}
+    for match in _occurrences(old, file.text):
+        matches.setdefault(len(_lines(file.text[: match.start()])), []).append(match)
     if not matches:
         raise EditRejected(f"The code to replace is not in {file.path}. {_closest(file, old, near_line)}")
     nearest = sorted(matches, key=lambda line: abs(line - (near_line or 0)))
@@ -92,9 +114,23 @@ def _find(file: SourceFile, old: str, near_line: int | None) -> re.Match[str]:
     if len(matches) > 1 and line != near_line and len(close) != 1:
         lines = ", ".join(map(str, sorted(matches)[:20]))
         raise EditRejected(f"The code to replace stands at lines {lines} of {file.path}. Give the line you mean.")
-    if len(tokens) > 1 and len(re.findall(pattern, file.lines[line - 1])) > 1:
-        raise EditRejected(f"The code to replace stands twice in line {line} of {file.path}. Quote the whole line.")
-    return matches[line]
+    if len(matches[line]) > 1:
+        times = "twice" if len(matches[line]) == 2 else f"{len(matches[line])} times"
+        raise EditRejected(f"The code to replace stands {times} in line {line} of {file.path}. Quote the whole line.")
+    return matches[line][0]
+
+
+def _occurrences(code: str, text: str) -> Iterator[re.Match[str]]:
+    """Each place where the code stands, and neither begins nor ends inside a name, a number or an operator."""
+    parts = re.findall(r"([\w$]+)|(\S)", code)
+    tokens = (rf"(?<![\w$]){re.escape(word)}(?![\w$])" if word else re.escape(mark) for word, mark in parts)
+    pattern = re.compile(r"\s*".join(tokens))
+    inside = {at for compound in _COMPOUND.finditer(text) for at in range(compound.start() + 1, compound.end())}
+    start = 0
+    while match := pattern.search(text, start):
+        if inside.isdisjoint(match.span()):
+            yield match
+        start = match.start() + 1
 
 
 def _closest(file: SourceFile, old: str, near_line: int | None) -> str:
