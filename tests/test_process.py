@@ -1,10 +1,13 @@
+import signal
 import subprocess
 import sys
+import time
 
 import psutil
+import pytest
 
-from pracrepair import process
-from tests.support.processes import ends
+from pracrepair import process, reaper
+from tests.support.processes import ends, is_running
 
 SLEEPER = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
 SILENT = "import time; time.sleep(600)"  # Printing for a dead parent would end it with no help from us.
@@ -71,3 +74,74 @@ def test_a_child_does_not_outlive_a_parent_that_dies_while_starting_it():
             child = psutil.Process(int(parent.stdout.readline()))
         assert ends(child, seconds=20)
         assert bystander.wait(0.5) is None
+
+
+# The daemon leaves its parent, its group, its session and its environment. The child then ends, or waits.
+_STARTS_A_DAEMON = f"""
+import os, sys, time
+if not os.fork():
+    os.setsid()
+    if daemon := os.fork():
+        print(daemon, flush=True)
+        os._exit(0)
+    os.execve(sys.executable, [sys.executable, "-c", {SILENT!r}], {{}})
+os.wait()
+time.sleep(int(sys.argv[1]))
+"""
+_PARENT_OF_A_DAEMON = f"""
+import sys, time
+from pracrepair.process import Child
+child = Child([sys.executable, "-c", {_STARTS_A_DAEMON!r}, sys.argv[1]])
+while not child.output:
+    time.sleep(0.01)
+print(child.output, flush=True)
+time.sleep(600)
+"""
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a daemon is known only by its environment")
+
+
+def daemon_of(child):
+    while not child.output:
+        time.sleep(0.01)
+    return psutil.Process(int(child.output))
+
+
+@on_linux
+@pytest.mark.parametrize("seconds", ["0", "600"])
+def test_a_daemon_ends_with_the_child_that_started_it_and_with_no_other(seconds):
+    command = [sys.executable, "-c", _STARTS_A_DAEMON, seconds]
+    with process.Child(command) as bystander:
+        with process.Child(command) as child:
+            daemon, other = daemon_of(child), daemon_of(bystander)
+        assert ends(daemon, seconds=5)
+        assert is_running(other)
+
+
+@on_linux
+@pytest.mark.parametrize("seconds", ["0", "600"])
+def test_a_daemon_does_not_outlive_us_even_after_ctrl_c_for_all_and_kill_9(seconds):
+    with subprocess.Popen([sys.executable, "-c", _PARENT_OF_A_DAEMON, seconds], stdout=subprocess.PIPE) as parent:
+        daemon = psutil.Process(int(parent.stdout.readline()))
+        [guard] = [one for one in psutil.Process(parent.pid).children() if reaper.__file__ in one.cmdline()]
+        while guard.status() != psutil.STATUS_SLEEPING:  # Until it waits for its input.
+            time.sleep(0.01)
+        guard.send_signal(signal.SIGINT)  # A Windows console sends it to every process.
+        parent.kill()
+    assert ends(daemon, seconds=20)
+
+
+@on_linux
+def test_a_daemon_does_not_outlive_a_pracrepair_that_another_one_kills():
+    with process.Child([sys.executable, "-c", _PARENT_OF_A_DAEMON, "0"]) as inner:
+        daemon = daemon_of(inner)
+    assert ends(daemon, seconds=20)
+
+
+def test_a_daemon_is_found_by_its_environment_where_there_is_no_limit_to_mark_it(monkeypatch):
+    monkeypatch.setattr(reaper, "_MARKS_BY_LIMIT", False)
+    start = f"subprocess.Popen([sys.executable, '-c', {SILENT!r}], start_new_session=True)"
+    script = f"import subprocess, sys; print({start}.pid)"
+    with process.Child([sys.executable, "-c", script]) as child:
+        child.wait()
+        daemon = daemon_of(child)
+    assert ends(daemon, seconds=5)

@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import threading
-import uuid
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,21 +17,31 @@ import psutil
 from pracrepair import reaper
 from pracrepair.errors import EnvironmentFault
 from pracrepair.secret_variables import is_secret
+from pracrepair.stopping import Stop
 
 KEPT_BYTES = 1 << 20
 """How much of a child's output is kept from its start, and again from its end."""
 
 _reaper_lock = threading.Lock()
+_starting = threading.Lock()
 
 Command = Sequence[str | Path]
 
 
 @functools.cache
 def _reaper() -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", reaper.__file__]
-    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-P", reaper.__file__, str(reaper.own_session())]
+    flags = 0
+    if sys.platform == "win32":  # It has no sessions. A console of its own keeps our Ctrl-C from the reaper.
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env=_environment({}), start_new_session=True
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=_environment({}),
+        start_new_session=True,
+        creationflags=flags,
     )
 
 
@@ -50,18 +60,20 @@ class Child:
     """A running process in a group of its own. Its stdout and stderr are drained together."""
 
     def __init__(self, command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
-        self._mark = uuid.uuid4().hex
+        self._mark = reaper.new_mark()
+        environment = _environment(env or {}) | {reaper.MARK: self._mark}
         _tell_reaper(f"+{self._mark}")
         try:
-            self._process = subprocess.Popen(
-                command,
-                cwd=cwd,
-                env=_environment(env or {}) | {reaper.MARK: self._mark},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
+            with _starting, reaper.marking(self._mark):
+                self._process = subprocess.Popen(
+                    command,
+                    cwd=cwd,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,
+                )
         except OSError as error:
             _tell_reaper(f"-{self._mark}")
             message = f"Cannot start {command[0]}: {error.strerror}. Check that it is installed and executable."
@@ -94,6 +106,13 @@ class Child:
         except subprocess.TimeoutExpired:
             return None
 
+    def wait_unless_stopped(self, timeout: float, stop: Stop) -> int | None:
+        """Like `wait`, but raises Stopped as soon as `stop` says so."""
+        deadline = time.monotonic() + timeout
+        while (status := self.wait(0.05)) is None and time.monotonic() < deadline:
+            stop.check()
+        return status
+
     def kill(self) -> None:
         """End the process and all that it started. Harmless to repeat."""
         if self._killed:
@@ -104,9 +123,8 @@ class Child:
             with contextlib.suppress(psutil.Error):
                 descendants = psutil.Process(self.pid).children(recursive=True)
         reaper.kill_group(self.pid)
-        for descendant in descendants:  # Some leave the group, as Gradle's daemon does.
-            with contextlib.suppress(psutil.Error):
-                descendant.kill()
+        reaper.kill_each(descendant.pid for descendant in descendants)  # Some leave the group, as Gradle's daemon does.
+        reaper.kill_marked([self._mark], reaper.own_session())
         self._process.wait()
         self._drainer.join(timeout=2)
         _tell_reaper(f"-{self._mark}")
