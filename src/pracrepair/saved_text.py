@@ -24,6 +24,11 @@ def decode_saved(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def declares_encoding(data: bytes) -> bool:
+    """Whether its first bytes tell how the whole of it is encoded."""
+    return data.startswith((codecs.BOM_UTF8, *(mark for mark, _ in _MARKS))) or b"\0" in data[:2]
+
+
 def saved_lines(data: bytes) -> list[str]:
     """Whatever the line ending, and without the end mark of DOS. `splitlines` would also cut at U+2028 in a value."""
     return re.split(r"\r\n?|\n", decode_saved(data).rstrip("\x1a"))

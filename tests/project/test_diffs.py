@@ -1,12 +1,13 @@
 import quopri
 import subprocess
+import textwrap
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pracrepair.errors import EditRejected, UsageError
-from pracrepair.project.diffs import repository_prefix, unified_diff
+from pracrepair.project.diffs import readable_diff, repository_prefix, unified_diff
 from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.project.patch_files import apply_patch, parse_patch
 from pracrepair.project.sources import SourceFile, Sources
@@ -107,3 +108,73 @@ def test_a_patch_to_anything_but_production_code_is_rejected(read, path):
 def test_a_damaged_patch_is_refused_with_the_cause(read, text, message):
     with pytest.raises(UsageError, match=message):
         read(text.encode())
+
+
+NEW = "@@ -0,0 +1 @@\n+class B {}\n"
+NEW_FILES = {
+    "svn": f"--- src/main/B.java\t(nonexistent)\n+++ src/main/B.java\t(working copy)\n{NEW}",
+    "svn 1.6": f"--- src/main/B.java    (revision 0)\n+++ src/main/B.java    (revision 0)\n{NEW}",
+    "diff -N": f"--- x/src/main/B.java\t1970-01-01 01:00:00.0 +0100\n+++ y/src/main/B.java\t2020-02-02 10:00:00\n{NEW}",
+    "in America": f"--- x/src/main/B.java\t1969-12-31 19:00:00.0 -0500\n+++ y/src/main/B.java\t2020-02-02 1\n{NEW}",
+    "on BSD": f"--- x/src/main/B.java\tThu Jan  1 00:00:00 1970\n+++ y/src/main/B.java\tSun Feb  2 2020\n{NEW}",
+}
+
+
+@pytest.mark.parametrize("tool", NEW_FILES)
+def test_a_new_file_is_known_however_its_absence_is_written(read, tool):
+    assert read((NEW_FILES[tool] + DIFF).encode()) == {"src/main/B.java": b"class B {}\n", PATH: AFTER.encode()}
+
+
+def test_a_later_patch_of_a_series_may_change_a_new_file(read):
+    later = "--- a/src/main/B.java\n+++ b/src/main/B.java\n@@ -1 +1 @@\n-class B {}\n+enum B {}\n"
+    assert read((NEW_FILES["svn"] + later).encode()) == {"src/main/B.java": b"enum B {}\n"}
+
+
+COMMIT = f"From {'0' * 40} Mon Sep 17 00:00:00 2001\nSubject: [PATCH] Mend it\n\n"
+STAT = "---\n A.java | 2 +-\n 1 file changed\n\n"
+QUOTED = "diff --git a/Old.java b/Old.java\n--- a/Old.java\n+++ b/Old.java\n@@ -1 +1 @@\n-a\n+b\n"
+PROPERTY = "\nProperty changes on: .\n______\nAdded: svn:ignore\n## -0,0 +1 ##\n+target\n"
+SURROUNDED = {
+    "a message that reads like headers": f"{COMMIT}rename from now on\n@@ marks\nBinary files grow\n{STAT}{DIFF}",
+    "a message that quotes a diff": f"{COMMIT}Unlike\n{QUOTED}{STAT}{DIFF}-- \n2.39\n",
+    "git show": f"commit {'0' * 40}\n\n{textwrap.indent(QUOTED, '    ')}\n{DIFF}",
+    "prose": f"I kept the\nrename from last week.\n{DIFF}",
+    "a folder's properties": f"Index: .\n--- .\t(revision 1)\n+++ .\t(working copy)\n{PROPERTY}Index: A\n{DIFF}",
+    "the file's properties": DIFF + PROPERTY,
+    "files dated 1970": DIFF.replace("\t\n", "\t1970-01-01 00:00:01.0 +0000\n"),
+}
+
+
+@pytest.mark.parametrize("form", SURROUNDED)
+def test_what_stands_around_a_diff_is_passed_over(read, form):
+    assert read(SURROUNDED[form].encode()) == {PATH: AFTER.encode()}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"--- {PATH}\t(revision 3)\n+++ {PATH}\t(nonexistent)\n@@ -1 +0,0 @@\n-class A {{\n", "The patch deletes"),
+        (f"copy from {PATH}\ncopy to B.java\n" + DIFF.replace(f"b/{PATH}", "b/B.java"), "line 1: cannot use 'copy"),
+        (f"{COMMIT}{STAT}diff --git a/A b/B\nrename from A\nrename to B\n", "line 9: cannot use 'rename from A'"),
+        (DIFF.replace("ü", "\x1b[2J"), "control character U.001B"),
+    ],
+    ids=["deletion", "copy", "rename", "escape"],
+)
+def test_a_change_that_cannot_be_judged_is_refused_with_the_cause(read, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(text.encode())
+
+
+WORDS = [("GBK", "数量"), ("GBK", "小"), ("Shift_JIS", "表示"), ("Big5", "功能"), ("cp1251", "да"), ("latin-1", "é")]
+
+
+@pytest.mark.parametrize("known", [True, False], ids=["also in the old lines", "only in the new"])
+@pytest.mark.parametrize(("encoding", "word"), WORDS)
+def test_hunks_are_read_in_each_files_own_encoding_or_as_an_editor_saved_them(read, encoding, word, known):
+    before = f'// {word if known else ""}\nString s = "";\n'
+    sources = Sources([SOURCES[PATH], SourceFile("src/main/B.java", before.encode(encoding), encoding, "main")])
+    changes = {PATH: AFTER.encode(), "src/main/B.java": before.replace('""', f'"{word}"').encode(encoding)}
+    assert read(unified_diff(sources, changes), sources) == changes
+    text = readable_diff(sources, changes)
+    for saved in (text, text.encode(), text.encode("utf-8-sig"), text.encode("utf-16")):
+        assert read(saved, sources) == changes

@@ -1,15 +1,15 @@
 """Reading anyone's unified diff, as git, Windows shells, editors and mail clients save it."""
 
 import codecs
-import email
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from pracrepair.errors import EditRejected, UsageError
 from pracrepair.project.layout import Layout
-from pracrepair.project.patching import ONLY_PRODUCTION_CODE, changes_of, encode, require_editable
+from pracrepair.project.patch_text import diff_lines, encoding_of
+from pracrepair.project.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable, require_no_new_controls
 from pracrepair.project.replacements import line_ending
 from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.records import Changes, Edit
@@ -17,6 +17,9 @@ from pracrepair.saved_text import decode_saved
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _NO_FILE = "/dev/null"
+# How svn and `diff -N` date a file that is not there. The latter writes the start of 1970 in local time.
+_ABSENT = re.compile(r"\s(?:\((?:nonexistent|revision 0)\)|1970-01-01 .*|1969-12-31 .*|\w{3} \w{3} .* 19(?:69|70))\s*$")
+_NOT_TEXT = re.compile(r"GIT binary patch$|Binary files .* differ$|Cannot display: file marked as a binary type")
 
 
 @dataclass
@@ -33,27 +36,28 @@ class FilePatch:
     old: str
     new: str
     hunks: list[Hunk] = field(default_factory=list)
+    undecoded: bool = False
+    """Whether the rows stand for bytes, which can be decoded only when the file is known."""
 
 
-def parse_patch(data: bytes, name: str) -> list[FilePatch]:
-    lines = re.split(r"\r*\n|\r", decode_saved(_mail_body(data)).rstrip("\r\n"))
-    # A reply's quoting or a page's indentation stands before every line.
-    margin = next((found[1] for line in lines if (found := re.match(r"([> \t]*)\+\+\+ ", line))), "")
-    lines = [line.removeprefix(margin) if line.strip() != margin.strip() else "" for line in lines]
+def parse_patch(data: bytes | str, name: str) -> list[FilePatch]:
+    lines, undecoded = diff_lines(data)
     patches: list[FilePatch] = []
     at = 0
     while at < len(lines):
         line = lines[at]
-        at += 1
-        if line.startswith("--- ") and at < len(lines) and lines[at].startswith("+++ "):
-            patches.append(FilePatch(_path(line), _path(lines[at])))
+        following = lines[at + 1] if at + 1 < len(lines) else ""
+        if line.startswith("--- ") and following.startswith("+++ "):
+            patches.append(FilePatch(*_paths(lines[at : at + 3]), undecoded=undecoded))
         elif (header := _HUNK.match(line)) and patches:
-            hunk, at = _hunk(header, lines, at, name)
+            hunk, at = _hunk(header, lines, at + 1, name)
             patches[-1].hunks.append(hunk)
-        elif line.startswith(("@@", "rename from ", "GIT binary patch", "Binary files ")):
+            continue
+        elif _moves_a_file(line, following) or _NOT_TEXT.match(line) or (patches and line.startswith("@@")):
             raise UsageError(
-                f"{name}, line {at}: cannot use {line[:60]!r}. Give a unified diff of text, with no renames."
+                f"{name}, line {at + 1}: cannot use {line[:60]!r}. Give a unified diff of text, with no renames."
             )
+        at += 1
     if not patches or not all(patch.hunks for patch in patches):
         raise UsageError(f"{name} holds no unified diff, or only a part of one. Make one with `git diff` or `diff -u`.")
     return patches
@@ -62,37 +66,44 @@ def parse_patch(data: bytes, name: str) -> list[FilePatch]:
 def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> Changes:
     """Hunks are found by their text, whatever its white space. A series of patches applies in order."""
     changes: dict[str, bytes] = {}
+    patched = Sources(sources)
     for patch in patches:
         if patch.new == _NO_FILE:
             raise EditRejected(f"The patch deletes {patch.old}. Only changed and new files can be judged.")
-        if patch.old == _NO_FILE:
-            changes |= _new_file(sources, layout, patch)
-            continue
-        file = require_editable(_file(sources, patch))
-        file = file.with_data(changes.get(file.path, file.data))
-        changes |= changes_of(Sources([file]), _edits(file, patch.hunks))
+        before = _new_file(patched, layout, patch) if patch.old == _NO_FILE else _file(patched, patch)
+        edits = _edits(require_editable(before), _decoded_hunks(patch, before))
+        for path, data in changes_of(Sources([before]), edits).items():
+            patched.files[path] = before.with_data(data)
+            require_no_new_controls(path, before.text, patched[path].text)
+            changes[path] = data
     return changes
 
 
-def _mail_body(data: bytes) -> bytes:
-    if not re.search(rb"^Content-Transfer-Encoding: *(quoted-printable|base64)", data, re.IGNORECASE | re.MULTILINE):
-        return data
-    parts = (part.get_payload(decode=True) for part in email.message_from_bytes(data).walk())
-    return next((part for part in parts if isinstance(part, bytes) and b"\n+++ " in part), data)
+def _moves_a_file(line: str, following: str) -> bool:
+    return any(line.startswith(f"{verb} from ") and following.startswith(f"{verb} to ") for verb in ("rename", "copy"))
+
+
+def _paths(lines: list[str]) -> tuple[str, str]:
+    """The old and the new path, from the two lines that name them and the header of the first hunk."""
+    old, new, hunk = [*lines, ""][:3]
+    created = _ABSENT.search(old) and hunk.startswith("@@ -0,0 ")
+    deleted = _ABSENT.search(new) and " +0,0 @@" in hunk
+    return _NO_FILE if created else _path(old), _NO_FILE if deleted else _path(new)
 
 
 def _path(header: str) -> str:
-    name = re.split(r"\t| +\d{4}-\d\d-\d\d ", header[4:])[0].strip()
-    if name.startswith('"'):
-        name = codecs.decode(name.strip('"').encode(), "unicode_escape").encode("latin-1").decode("utf-8", "replace")
-    return name.replace("\\", "/")
+    written = re.split(r"\t| +(?:\d{4}-\d\d-\d\d |\((?:revision \d+|working copy|nonexistent)\))", header[4:])[0]
+    name = written.strip().encode("utf-8", "surrogateescape")
+    if name.startswith(b'"'):
+        name = codecs.decode(name.strip(b'"'), "unicode_escape").encode("latin-1")
+    return decode_saved(name).replace("\\", "/")
 
 
 def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[Hunk, int]:
     old, new = int(header[2] or 1), int(header[3] or 1)
     hunk = Hunk(int(header[1]) + (old == 0))
     while at < len(lines) and (old > 0 or new > 0 or lines[at].startswith("\\")):
-        row = re.sub(r"^[+-]?[\xa0 ]+", lambda margin: margin[0].replace("\xa0", " "), lines[at]) or " "
+        row = re.sub(r"^[\xa0\udca0]", " ", lines[at]) or " "  # A no-break space, in UTF-8 or Windows-1252.
         row = f" {row}" if row.startswith("\t") else row  # An editor ate the space before a tab.
         if row[0] not in " +-\\":
             break
@@ -125,7 +136,7 @@ def _file(sources: Sources, patch: FilePatch) -> SourceFile:
     raise EditRejected(f"{patch.new} is not a Java source of this project. {ONLY_PRODUCTION_CODE}.")
 
 
-def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> Changes:
+def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
     parts = PurePosixPath(patch.new).parts
     for path in ("/".join(parts[n:]) for n in range(len(parts)) if ".." not in parts):
         module = layout.module_of(path)
@@ -135,8 +146,20 @@ def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> Changes:
             raise EditRejected(f"The patch creates {path}, which exists. Make the diff against this version.")
         within = (layout.root / path).is_relative_to
         if any(map(within, module.source_roots)) and not any(map(within, module.test_roots + module.generated_roots)):
-            return {path: encode("".join(f"{row[1:]}\n" for row in patch.hunks[0].rows), path, module.encoding)}
+            return SourceFile(path, b"", module.encoding, "main")
     raise EditRejected(f"{patch.new} would not be in a source folder. {ONLY_PRODUCTION_CODE}.")
+
+
+def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[Hunk]:
+    rows = [row for hunk in patch.hunks for row in hunk.rows]
+    encoding = encoding_of(rows, file) if patch.undecoded else "utf-8"
+
+    def decoded(row: str) -> str:
+        text = row.encode("utf-8", "surrogateescape").decode(encoding, "surrogateescape")
+        # Pages and mail clients indent with no-break spaces.
+        return re.sub(r"^[+-]?[\xa0 ]+", lambda margin: margin[0].replace("\xa0", " "), text)
+
+    return [replace(hunk, rows=list(map(decoded, hunk.rows))) for hunk in patch.hunks]
 
 
 def _comparable(line: str) -> str:
