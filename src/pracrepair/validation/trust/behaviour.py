@@ -4,18 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, zip_longest
 
 from pracrepair.instrumentation.alignment import pair_invocations, pair_sites, wording
 from pracrepair.instrumentation.conditions import bare
 from pracrepair.instrumentation.sites import Site
 from pracrepair.instrumentation.trace_table import Invocation, Trace
 from pracrepair.instrumentation.trace_text import result_of, shorten
-from pracrepair.instrumentation.values import differences
+from pracrepair.instrumentation.values import Value, differences
 from pracrepair.project.syntax import Method, text_of
 
 Traces = Mapping[str, Trace]
 
+_WIDTH = 40
 _RELATION = re.compile(r"[<>]=?|[=!]=")
 _CASE = re.compile(r"([\w.]+)==[\w.]+")
 
@@ -142,12 +143,32 @@ def _whole(trace: Trace, method: Method) -> list[Invocation]:
 
 
 def _change(old: Invocation, new: Invocation) -> str:
-    thrown = [call.thrown and call.thrown.type for call in (old, new)]
-    if thrown[0] != thrown[1] or (old.returned and new.returned and any(differences("", old.returned, new.returned))):
-        return f"{result_of(new, 40)} where before it {result_of(old, 40)}"
+    if old.thrown and new.thrown and old.thrown.type != new.thrown.type:
+        return "throws {} where before it throws {}".format(*_contrast(new.thrown, old.thrown))
+    if bool(old.thrown) != bool(new.thrown):
+        return f"{result_of(new, _WIDTH)} where before it {result_of(old, _WIDTH)}"
+    if old.returned and new.returned:
+        for part, was, now in differences("result", old.returned, new.returned):
+            if part == "result":
+                return "returns {} where before it returns {}".format(*_contrast(now, was))
+            return "returns with {} as {} and not {}".format(part, *_contrast(now, was))
     states = [call.steps[-1].after if call.steps else {} for call in (old, new)]
     for name, given in old.arguments.items():
         if not given.is_plain and all(name in state for state in states):
             for part, was, now in differences(name, states[0][name], states[1][name]):
-                return f"leaves {part} as {now.show(40)} and not {was.show(40)}"
+                return "leaves {} as {} and not {}".format(part, *_contrast(now, was))
     return ""
+
+
+def _contrast(now: Value, was: Value) -> tuple[str, str]:
+    """Two values that differ, each written shortly and so that the difference shows."""
+    short = now.show(_WIDTH), was.show(_WIDTH)
+    if short[0] != short[1]:
+        return short
+    if now.type != was.type:
+        return f"{short[0]} ({now.type})", f"{short[1]} ({was.type})"
+    if str(now) == str(was):
+        return f"another {short[0]}", "one that differs deeper down"
+    parting = next(at for at, (one, other) in enumerate(zip_longest(str(now), str(was))) if one != other)
+    start = max(parting - _WIDTH // 4, 0)
+    return "..." + shorten(str(now)[start:], _WIDTH), "..." + shorten(str(was)[start:], _WIDTH)

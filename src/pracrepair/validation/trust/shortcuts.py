@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -12,6 +12,7 @@ from pracrepair.validation.trust.revision import Revision, descendants, quoted, 
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _COMMON_LITERAL = re.compile(r"""true|false|null|[012](\.0)?[lfd]?|(["'])\W{0,2}\2""", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"""("?)(\d[\d_]*)(?:\.0+)?[lfdLFD]?\1""")
 _BROAD = {"Throwable", "Error", "Exception", "RuntimeException"}
 _CHECKING_CALL = re.compile(r"(require|check|validate|verify|assert|ensure)[A-Z(]|notNull|notEmpty|isTrue")
 _STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "local_variable_declaration")
@@ -36,20 +37,38 @@ def shortcuts_in(revisions: Sequence[Revision], tests: Sequence[Node], failures:
 
 
 def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[str]:
-    """A value from a failing test that the patch looks for or gives back, unless the code knew it before."""
-    older = (part for part in descendants(revision.before.outline.root) if part.type.endswith("_literal"))
-    known = {text_of(literal) for literal in older if _is_tested_or_returned(literal)}
-    changed = revision.removed("method_declaration", "constructor_declaration")
-    copied = _literals(tests) - known - _literals(changed)
-    holders = revision.added("binary_expression", "method_invocation", *_GIVING)
-    for literal in dict.fromkeys(part for holder in holders for part in descendants(holder)):
-        text = text_of(literal)
-        if text in copied and not _COMMON_LITERAL.fullmatch(text) and _is_tested_or_returned(literal):
+    """A value from a failing test that the patch brings in, unless the code knew it before."""
+    older = _literals([revision.before.outline.root])
+    changed = _literals(revision.removed("method_declaration", "constructor_declaration"))
+    copied = _values(_literals(tests)) - _values(changed)
+    # A special case is suspect even if the file has its value for some other purpose.
+    new_as_a_case = copied - _values(filter(_is_tested_or_returned, older))
+    new_to_the_file = copied - _values(older)
+    holders = revision.added("binary_expression", "method_invocation", "_literal", *_GIVING)
+    for literal in dict.fromkeys(_literals(holders)):
+        if _COMMON_LITERAL.fullmatch(text_of(literal)):
+            continue
+        if _is_tested_or_returned(literal):
+            suspect = _value(literal) in new_as_a_case
+        else:  # A message that a test expects has to be written as the test has it.
+            thrown = any(node.type == "throw_statement" for node in _around(literal))
+            suspect = _value(literal) in new_to_the_file and not thrown
+        if suspect:
             yield f"{revision.where(literal)}: {quoted(literal)} is copied from the test, and may be a special case."
 
 
-def _literals(nodes: Sequence[Node]) -> set[str]:
-    return {text_of(part) for node in nodes for part in descendants(node) if part.type.endswith("_literal")}
+def _literals(nodes: Sequence[Node]) -> list[Node]:
+    return [part for node in nodes for part in descendants(node) if part.type.endswith("_literal")]
+
+
+def _values(literals: Iterable[Node]) -> set[str]:
+    return set(map(_value, literals))
+
+
+def _value(literal: Node) -> str:
+    """The same for `19`, `19L`, `19.0` and `"19"`."""
+    number = _WHOLE_NUMBER.fullmatch(text_of(literal))
+    return number[2].replace("_", "") if number else text_of(literal)
 
 
 def _is_tested_or_returned(literal: Node) -> bool:
