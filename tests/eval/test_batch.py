@@ -94,3 +94,28 @@ def test_bugs_are_chosen_by_patterns():
     assert [bug.id for bug in choose_bugs(RELEASED, ["Time-3", "csv-*"])] == ["Csv-13", "Csv-15", "Time-3"]
     with pytest.raises(UsageError, match="No bug matches Chart-1"):
         choose_bugs(RELEASED, ["Chart-1"])
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "later"),
+    [("attempts", "1", "2"), ("temperature", "", "0.2"), ("trust", "false", ""), ("build_args", "-Dkey=hunter2", "-X")],
+)
+def test_a_batch_goes_on_only_with_the_variables_that_it_began_with(tmp_path, monkeypatch, name, first, later):
+    def claim(value):
+        monkeypatch.setenv(f"PRACREPAIR_{name.upper()}", value)
+        with claimed_folders(tmp_path, RELEASED, [Plan()]):
+            pass
+
+    claim(first)
+    with pytest.raises(UsageError, match=f"holds results with {name} "):
+        claim(later)
+    monkeypatch.setenv("PRACREPAIR_RETRIES", "9")
+    claim(first)
+    assert "hunter2" not in (tmp_path / "plan.json").read_text()
+
+
+def test_a_batch_that_recorded_no_variables_goes_on(tmp_path, monkeypatch):
+    (tmp_path / "plan.json").write_text('{"benchmark": "released", "plan": {"model": "none"}}')
+    monkeypatch.setenv("PRACREPAIR_ATTEMPTS", "1")
+    with claimed_folders(tmp_path, RELEASED, [Plan()]) as folders:
+        assert folders[Plan()].heading().plan.model == "none"
