@@ -16,9 +16,9 @@ from pracrepair.cli.explore import explore
 from pracrepair.cpg_loader.cleaning import remove_graphs
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.cpg_loader.joern import Fragment
-from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
+from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j, users_neo4j
 from pracrepair.cpg_loader.store import Store, check_server
-from pracrepair.errors import EnvironmentFault
+from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.project.project import Project
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable
 from tests.support.processes import ends, is_running
@@ -115,6 +115,48 @@ def test_a_wrong_login_or_address_names_the_setting(shop, server):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(EnvironmentFault, match="If NEO4J_URI is set, check it and that server"):
             check_server(Neo4jServer(uri=f"bolt://127.0.0.1:{unused.getsockname()[1]}"))
+
+
+def test_a_server_from_the_variables_is_announced_and_its_database_is_used(shop, server, monkeypatch, caplog):
+    monkeypatch.setenv("NEO4J_URI", server.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", server.password)
+    monkeypatch.setenv("NEO4J_DATABASE", "absent")
+    missing = "has no database absent. Check NEO4J_DATABASE"
+    with pytest.raises(EnvironmentFault, match=missing):
+        check_server(users_neo4j())
+    with Store(users_neo4j()) as store, pytest.raises(EnvironmentFault, match=missing):
+        store.add("nowhere", Fragment([], []))
+    with CodeGraph(shop, users_neo4j()) as graph, pytest.raises(EnvironmentFault, match=missing):
+        graph.wait()
+    assert f"goes to {server.uri}, database absent" in caplog.text
+    assert "PRACREPAIR_NEO4J=private" in caplog.text
+    monkeypatch.setenv("NEO4J_DATABASE", "neo4j")
+    assert check_server(users_neo4j()).endswith("database neo4j")
+
+
+def test_a_server_can_be_kept_for_other_work(monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", "bolt://127.0.0.1:1")
+    monkeypatch.setenv("PRACREPAIR_NEO4J", "private")
+    assert users_neo4j() is None
+    monkeypatch.setenv("PRACREPAIR_NEO4J", "privat")
+    with pytest.raises(UsageError, match="can only be `private`"):
+        users_neo4j()
+
+
+def test_a_write_that_loses_its_connection_is_made_again_and_only_once(server, store, monkeypatch):
+    pair = Fragment([("METHOD", {"id": 1}), ("METHOD", {"id": 2})], [("CALL", 1, 2, {})])
+    send, lost = socket.socket.sendall, []
+
+    def lose_once(connection, data):
+        if b"$all.completes" in bytes(data) and not lost:
+            lost.append(connection)
+            connection.shutdown(socket.SHUT_RDWR)
+        send(connection, data)
+
+    monkeypatch.setattr(socket.socket, "sendall", lose_once)
+    store.add("retried", pair)
+    assert (len(lost), size(store, "retried")) == (1, {"nodes": 2, "edges": 1})
+    store.remove("retried")
 
 
 def test_closing_in_the_middle_of_a_load_stops_it_cleanly(server, store):

@@ -15,7 +15,7 @@ def explore(project: Project, server: Neo4jServer | None) -> None:
         loaded = graph.wait()
         lines = [
             f"The graph of {project.origin.name} is in Neo4j.",
-            f"  Address:  {loaded.server.uri}",
+            f"  Address:  {loaded.server.place}",
             f"  User:     {loaded.server.username}",
             f"  Password: {'your own' if server else loaded.server.password}",
             f"  Graph:    {loaded.id}",

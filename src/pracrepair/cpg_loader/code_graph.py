@@ -181,6 +181,12 @@ class CodeGraph:
         chosen = self._server or self._own(PrivateNeo4j())
         server = chosen.wait() if isinstance(chosen, PrivateNeo4j) else chosen
         store = self._own(Store(server))
+        if isinstance(chosen, Neo4jServer):
+            log.warning(
+                "NEO4J_URI is set, so the code graph, with names and fragments of source, goes to %s and stays until "
+                "`pracrepair clean`. Set PRACREPAIR_NEO4J=private to keep it off that server.",
+                server.place,
+            )
         store.prepare()
         # A cold server takes seconds to plan its first queries. It can do that while Joern works.
         absent = "a key of the usual length"

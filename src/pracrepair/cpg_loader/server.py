@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field
 
 from pracrepair.cpg_loader.class_archive import ClassArchive
-from pracrepair.errors import EnvironmentFault
+from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.home import home
 from pracrepair.process import Child, Finished
 from pracrepair.project.jars import fetch_jars
@@ -45,13 +45,27 @@ class Neo4jServer(Record):
     uri: str
     username: str = "neo4j"
     password: str = Field(default="", repr=False)
+    database: str | None = None
+    """None for the user's home database."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.uri}, database {self.database}" if self.database else self.uri
 
 
 def users_neo4j() -> Neo4jServer | None:
-    if not (uri := os.environ.get("NEO4J_URI")):
+    """The server that Neo4j's usual variables name, unless the user keeps it for other work."""
+    choice = os.environ.get("PRACREPAIR_NEO4J", "").strip()
+    if choice and choice.lower() != "private":
+        raise UsageError("PRACREPAIR_NEO4J can only be `private`. Set it to that, or unset it to use NEO4J_URI.")
+    if choice or not (uri := os.environ.get("NEO4J_URI")):
         return None
-    username, password = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
-    return Neo4jServer(uri=uri, username=username, password=password)
+    return Neo4jServer(
+        uri=uri,
+        username=os.environ.get("NEO4J_USERNAME", "neo4j"),
+        password=os.environ.get("NEO4J_PASSWORD", ""),
+        database=os.environ.get("NEO4J_DATABASE") or None,
+    )
 
 
 class PrivateNeo4j:

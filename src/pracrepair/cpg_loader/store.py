@@ -6,12 +6,15 @@ import re
 import socket
 import threading
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pracrepair.cpg_loader.joern import Fragment, Row
 from pracrepair.cpg_loader.server import Neo4jServer
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import digest, home
+
+if TYPE_CHECKING:
+    from neo4j import ManagedTransaction
 
 OLDEST_SERVER = (5, 26)
 """The first that takes labels as parameters."""
@@ -60,7 +63,8 @@ class Store:
                 server.uri,
                 auth=(server.username, server.password),
                 connection_timeout=10,
-                max_transaction_retry_time=2,
+                # A cluster may need a while to elect a leader.
+                max_transaction_retry_time=30 if server.uri.startswith("neo4j") else 2,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
             )
@@ -79,7 +83,8 @@ class Store:
 
     def query(self, cypher: str, **parameters: object) -> list[Row]:
         with self._request():
-            return [dict(record) for record in self._driver.execute_query(cypher, parameters).records]
+            result = self._driver.execute_query(cypher, parameters, database_=self._server.database)
+            return [dict(record) for record in result.records]
 
     def is_loaded(self, key: str) -> bool:
         return any(row["loaded"] for row in self.query(_IS_LOADED, key=key))
@@ -101,10 +106,15 @@ class Store:
             for label, row in fragment.nodes
         ]
         edges = [[kind, f"{graph}:{start}", f"{graph}:{end}", values] for kind, start, end, values in fragment.edges]
-        with self._request(), self._driver.session() as session, session.begin_transaction() as transaction:
+
+        def write(transaction: "ManagedTransaction") -> None:
             transaction.run(_ADD_NODES, all={"nodes": nodes, "graph": graph}).consume()
             transaction.run(_ADD_EDGES, all={"edges": edges}).consume()
             transaction.run(_MARK, all={"completes": list(completes)}).consume()
+
+        # Only a transaction that the driver manages is tried again after a deadlock or a lost connection.
+        with self._request(), self._driver.session(database=self._server.database) as session:
+            session.execute_write(write)
 
     def graphs(self) -> list[str]:
         """Those that this installation made, whole or not."""
@@ -130,6 +140,10 @@ class Store:
             message = f"Neo4j at {self._server.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             raise EnvironmentFault(message) from error
         except (exceptions.DriverError, exceptions.Neo4jError, ValueError) as error:
+            if getattr(error, "code", None) == "Neo.ClientError.Database.DatabaseNotFound" and self._server.database:
+                raise EnvironmentFault(
+                    f"Neo4j at {self._server.uri} has no database {self._server.database}. Check NEO4J_DATABASE."
+                ) from error
             cause = str(error).strip().partition("\n")[0]
             raise EnvironmentFault(
                 f"Cannot use Neo4j at {self._server.uri}: {cause.rstrip('.:')}. If NEO4J_URI is set, check it and "
@@ -170,4 +184,6 @@ class Store:
 def check_server(server: Neo4jServer) -> str:
     """What answers there. Writes nothing; raises EnvironmentFault with the remedy if it cannot be used."""
     with Store(server) as store:
-        return f"Neo4j {store.version()} at {server.uri}"
+        version = store.version()
+        store.query("RETURN 1")
+        return f"Neo4j {version} at {server.place}"
