@@ -7,13 +7,16 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 
 from pracrepair.errors import EnvironmentFault
+from pracrepair.eval.cluster import ray_worker
 from pracrepair.graph.stores import VARIABLE, checkpointer_for
 from pracrepair.runs import Run
 from tests.support.command import pracrepair
@@ -45,6 +48,33 @@ def postgres():
         call("pg_ctl", "start", "--wait", "-l", f"{data}/log", "-o", f"-h 127.0.0.1 -p {port} -k {data}")
         yield f"postgresql://test@127.0.0.1:{port}/postgres"
         call("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture
+def pooler(postgres):
+    """PgBouncer, which gives each transaction the next of its sessions."""
+    program = shutil.which("pgbouncer", path=os.pathsep.join(["/usr/sbin", *os.get_exec_path()]))
+    if not program:
+        pytest.skip("PgBouncer is not installed")
+    port = free_port()
+    settings = f"""[databases]
+postgres = host=127.0.0.1 port={psycopg.conninfo.conninfo_to_dict(postgres)["port"]} user=test
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+server_round_robin = 1
+"""
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(settings, file=file, flush=True)
+        Path(file.name).chmod(0o644)
+        with subprocess.Popen([program, "-q", file.name], user="nobody" if os.geteuid() == 0 else None) as server:
+            while server.poll() is None and not psutil.Process(server.pid).net_connections():
+                time.sleep(0.05)
+            yield f"postgresql://test@127.0.0.1:{port}/postgres"
+            server.kill()
 
 
 @pytest.fixture
@@ -99,6 +129,32 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_nothing(cluster, postgres,
         threads = {thread for (thread,) in database.execute("SELECT thread_id FROM checkpoints")}
     assert threads == {bug["run"] for bug in bugs}
     assert not any(Run(thread).checkpoints.exists() for thread in threads)
+
+
+@pytest.mark.slow
+def test_a_cluster_of_another_version_is_named_with_both_versions(cluster, monkeypatch):
+    monkeypatch.setattr("ray.__version__", "2.0.0")
+    with (
+        pytest.raises(EnvironmentFault, match=r"(?s)same versions of Ray.*Ray: 2\.0\.0"),
+        ray_worker(cluster.address),
+    ):
+        pytest.fail("The versions differ")
+
+
+@pytest.mark.parametrize("route", ["postgres", "pooler"])
+def test_runs_that_begin_together_make_the_tables_and_leave_no_lock(route, postgres, request, monkeypatch, tmp_path):
+    monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path))
+    monkeypatch.setenv(VARIABLE, request.getfixturevalue(route))
+
+    def begin(number):
+        run = Run(str(number))
+        with run.locked(), checkpointer_for(run) as saver:
+            return list(saver.list({"configurable": {"thread_id": run.id}}))
+
+    threads = ThreadPoolExecutor(4)
+    assert list(threads.map(begin, range(8), timeout=60)) == [[]] * 8
+    with psycopg.connect(postgres) as database:
+        assert not database.execute("SELECT pid FROM pg_locks WHERE locktype = 'advisory'").fetchall()
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,12 @@ def ray_worker(address: str) -> Iterator[Worker]:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise EnvironmentFault(f"Cannot reach a Ray cluster at {address}. Start it with `ray start`. {error}") from None
+    except RuntimeError as error:
+        ray.shutdown()  # It is half connected.
+        advice = "Check the cluster with `ray status`."
+        if "version mismatch" in str(error).lower():
+            advice = "Install the same versions of Ray and Python here as on the cluster."
+        raise EnvironmentFault(f"Cannot join the Ray cluster at {address}. {advice}\n{error}") from None
     task = ray.remote(max_retries=_RETRIES)(_make_there)
 
     def make(attempt: Attempt, stop: threading.Event) -> Result:

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -16,7 +15,7 @@ from pracrepair.runs import Run
 VARIABLE = "PRACREPAIR_CHECKPOINTS"
 """Its value may hold a password, so it is no setting and is never stored or shown."""
 
-_SETUP_LOCK = int.from_bytes(b"repair", "big")
+_SETUP_LOCK = int.from_bytes(b"tables", "big")
 
 
 @contextmanager
@@ -51,13 +50,13 @@ def _postgres(url: str) -> Iterator[BaseCheckpointSaver[Any]]:
         raise EnvironmentFault(f"Cannot read {VARIABLE}. Write it as postgresql://USER@HOST/DATABASE.") from None
     try:
         with psycopg.connect(**options, autocommit=True, prepare_threshold=None, row_factory=dict_row) as connection:
-            # First runs would race to make the tables. Blocking on the lock would deadlock with the index being built.
-            attempt = "SELECT pg_try_advisory_lock(%s) AS held"
-            while connection.execute(attempt, [_SETUP_LOCK]).fetchone() != {"held": True}:
-                time.sleep(0.1)
             saver = PostgresSaver(connection)
-            saver.setup()
-            connection.execute("SELECT pg_advisory_unlock(%s)", [_SETUP_LOCK])
+            # First runs would race to make the tables. Behind a pooler only a transaction keeps its session, and
+            # so its lock; and in a transaction no index can be built concurrently.
+            saver.MIGRATIONS = [step.replace(" CONCURRENTLY", "") for step in saver.MIGRATIONS]
+            with connection.transaction():
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [_SETUP_LOCK])
+                saver.setup()
             yield saver
     except psycopg.Error as error:
         raise EnvironmentFault(f"PostgreSQL failed. Check the server and {VARIABLE}.\n{error}") from None
