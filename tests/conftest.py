@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 SHARED_CACHE = Path(__file__).parent.parent / ".cache"
+OF_THE_PRODUCT = ("PRACREPAIR_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")
+OF_PROVIDERS = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "GROQ_")
 
 # A shell starts background jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -23,7 +25,7 @@ def pracrepair_home(tmp_path_factory):
         (home / kept).symlink_to(SHARED_CACHE / kept, target_is_directory=True)
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("PRACREPAIR_", "OPENAI_", "AZURE_OPENAI_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")):
+            if name.startswith(OF_THE_PRODUCT + OF_PROVIDERS):
                 patch.delenv(name)
         patch.setenv("PRACREPAIR_HOME", str(home))
         yield home

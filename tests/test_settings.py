@@ -1,7 +1,7 @@
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.settings import Settings, load_settings
+from pracrepair.settings import DEFAULT_MODEL, Settings, load_settings
 
 TOML = 'model = "modèle"\nattempts =\xa02\nquestions = 4\nbuild-args = ["-Pci"]\n'
 
@@ -44,7 +44,7 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
 def test_a_key_alone_chooses_the_default_model(tmp_path, monkeypatch):
     assert not load_settings(tmp_path).uses_model
     monkeypatch.setenv("OPENAI_API_KEY", "sk-1")
-    assert load_settings(tmp_path).model == "gpt-4o"
+    assert load_settings(tmp_path).model == DEFAULT_MODEL
     assert not load_settings(tmp_path, {"model": "none"}).uses_model
 
 

@@ -9,7 +9,7 @@ import shlex
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, Literal, get_origin
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator
@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 
 FILE_NAME = "pracrepair.toml"
 NO_MODEL = "none"
-DEFAULT_MODEL = "gpt-4o"
+DEFAULT_MODEL = "gpt-6.1-sol"
+OWN_PROTOCOLS = ("anthropic", "google_genai", "ollama")
+"""The providers to which `base_url` can point, and OPENAI_BASE_URL never does."""
 _ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
 _OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS")
 
@@ -39,11 +41,13 @@ class Settings(Record):
     model: str | None = None
     base_url: str | None = None
     temperature: float = Field(1.0, ge=0, le=2)
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     request_timeout: Positive = 600
     retries: int = Field(5, ge=0)
     context_window: int = Field(128_000, ge=2000)
     reply_tokens: int = Field(16_000, ge=100)
     input_price: Amount | None = None
+    cached_input_price: Amount | None = None
     output_price: Amount | None = None
     replay: str | None = None
 
@@ -111,13 +115,13 @@ def existing_folder(project: str) -> Path:
 
 
 def load_settings(project: Path, given: Mapping[str, object] | None = None) -> Settings:
-    settings = Settings()
     file = project / FILE_NAME
-    for origin, values in (
-        (str(file), _from_file(file)),
-        ("the environment", from_environment()),
-        ("the arguments", given or {}),
-    ):
+    in_file, environment, given = _from_file(file), from_environment(), given or {}
+    provider, colon, _ = str(given.get("model") or environment.get("model") or in_file.get("model")).partition(":")
+    if colon and provider in OWN_PROTOCOLS and environment["base_url"] == os.environ.get("OPENAI_BASE_URL"):
+        del environment["base_url"]
+    settings = Settings()
+    for origin, values in ((str(file), in_file), ("the environment", environment), ("the arguments", given)):
         settings = override(settings, values, origin)
     if settings.model is None and settings.replay:
         return override(settings, {"model": "replay"})
@@ -137,7 +141,9 @@ def override(settings: Settings, values: Mapping[str, object], origin: str = "th
             raise UsageError(f"Bad value for {name} in {origin}: {reason[0].lower()}{reason[1:]}.") from None
         close = difflib.get_close_matches(name, Settings.model_fields, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(Settings.model_fields)}."
-        advice = "Keys are read from OPENAI_API_KEY only." if "key" in name else advice
+        advice = (
+            "Keys are read from OPENAI_API_KEY only, or the like for another provider." if "key" in name else advice
+        )
         raise UsageError(f"Unknown setting {name} in {origin}. {advice}") from None
 
 

@@ -3,12 +3,13 @@ import socket
 import pytest
 
 from tests.support.command import pracrepair
+from tests.support.echo import finder
 from tests.support.endpoint import Endpoint, error
 
 
 @pytest.mark.slow
 def test_a_healthy_machine_passes_every_check(tmp_path):
-    with Endpoint(["OK"]) as server:
+    with Endpoint(finder) as server:
         ran = pracrepair("doctor", tmp_path, "--model", "m", "--base-url", server.url)
     assert ran.code == 0, ran.text
     assert [line.partition(":")[0] for line in ran.text.splitlines()] == [

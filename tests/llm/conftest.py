@@ -4,16 +4,16 @@ from pracrepair.decisions import Answer
 from pracrepair.llm.endpoint import Endpoint
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.model import Model, Prompt
-from pracrepair.settings import Settings
+from pracrepair.settings import load_settings
 
 
 class Client:
     """A model as a node holds it, asking for an Answer."""
 
-    def __init__(self, folder, url, deadline=None, cancelled=None, **settings):
+    def __init__(self, folder, url, deadline=None, cancelled=None, chat=None, **settings):
         self.exchanges = ExchangeLog(folder)
-        chosen = Settings(**{"model": "scripted", "base_url": url, **settings})
-        self._model = Model(Endpoint(chosen), self.exchanges, chosen, deadline, cancelled)
+        chosen = load_settings(folder, {"model": "scripted", "base_url": url, **settings})
+        self._model = Model(Endpoint(chosen, chat), self.exchanges, chosen, deadline, cancelled)
         self._step = 0
 
     def ask(self, text="# Your task\nAnswer.", **options):
@@ -24,6 +24,18 @@ class Client:
 @pytest.fixture
 def client(tmp_path):
     return lambda server, **settings: Client(tmp_path, server and server.url, **settings)
+
+
+@pytest.fixture
+def client_of(client, monkeypatch):
+    """A client that reaches a provider's imitation as a user would reach the provider: by name and variables."""
+
+    def connect(imitation, **settings):
+        for name, value in imitation.environment.items():
+            monkeypatch.setenv(name, value)
+        return client(None, **{"model": imitation.model, **settings})
+
+    return connect
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from pracrepair.llm.model import BudgetSpent
 from tests.support.endpoint import Endpoint, completion
 
 GOOD = '{"evidence": "e", "answer": "yes", "implication": "i"}'
+UNLISTED = "gpt-99"
 
 
 def test_cost_comes_from_the_price_table(client):
@@ -15,7 +16,7 @@ def test_cost_comes_from_the_price_table(client):
 
 def test_an_unknown_price_is_reported_as_unknown_and_missing_counts_are_estimated(client):
     with Endpoint([completion(GOOD, usage=None)]) as server:
-        model = client(server)
+        model = client(server, model=UNLISTED)
         model.ask()
     assert model.exchanges.usage.tokens > 50
     assert str(model.exchanges.usage).endswith("cost unknown")
@@ -34,7 +35,7 @@ def test_a_cost_that_the_endpoint_states_is_believed(client):
     "limit",
     [
         {"max_cost": 0.025, "input_price": 0, "output_price": 10},
-        {"max_cost": 0.2},
+        {"max_cost": 0.2, "model": UNLISTED},
         {"max_tokens": 2210},
     ],
     ids=["cost", "cost at an unknown price", "tokens"],

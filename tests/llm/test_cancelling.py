@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from pracrepair.errors import EnvironmentFault
-from tests.support.endpoint import Endpoint, error
+from tests.support.endpoint import STALL, Endpoint, error
 
 
 def test_no_request_starts_in_a_cancelled_run(client):
@@ -14,7 +14,9 @@ def test_no_request_starts_in_a_cancelled_run(client):
     assert server.requests == []
 
 
-@pytest.mark.parametrize("reply", [error(429, "slow down", {"Retry-After": "100"}), error(400, "no temperature"), "{}"])
+@pytest.mark.parametrize(
+    "reply", [error(429, "slow down", {"Retry-After": "100"}), error(400, "no temperature"), "{}", STALL]
+)
 def test_a_cancel_ends_retries_adaptations_and_corrections(client, reply):
     cancelled = threading.Event()
 

@@ -8,9 +8,9 @@ import pytest
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.model import BudgetSpent
 from pracrepair.llm.reading import UnusableReply
-from tests.support.endpoint import STALL, Endpoint, Raw, completion, error, prompt_of
+from tests.support.echo import FIND, GOOD, Echo
+from tests.support.endpoint import STALL, Endpoint, Raw, completion, error, prompt_of, tool_calls
 
-GOOD = {"evidence": "e", "answer": "yes", "implication": "i"}
 GOOD_TEXT = '{"evidence": "e", "answer": "yes", "implication": "i"}'
 LONG_CLASS = "# The code\n" + "".join(f"{n}| int field{n} = {n};\n" for n in range(3000)) + "\n# Your task\nAnswer."
 
@@ -109,6 +109,7 @@ def test_a_defective_reply_is_never_used_and_is_asked_for_only_twice_more(client
         Raw(200, "<html>Please sign in</html>"),
         Raw(200, {"choices": None, "error": {"message": "upstream failed", "code": 502}}),
         Raw(200, {"choices": None}),
+        Raw(200, {"choices": [{"message": {"content": "{"}, "error": {"code": 502, "message": "Provider failed"}}]}),
     ],
 )
 def test_a_passing_fault_is_retried(client, waits, fault):
@@ -141,6 +142,10 @@ def test_retry_after_is_honoured_in_seconds_in_milliseconds_and_as_a_date(client
         (error(429, "quota", type="insufficient_quota", code="credit_balance_exhausted"), "out of credit"),
         (error(402, "Insufficient Balance"), "out of credit"),
         (error(401, "Incorrect API key provided: sk-secret-key"), "Check OPENAI_API_KEY"),
+        (error(400, "Your credit balance is too low"), "out of credit"),
+        (error(400, "It triggered the content management policy", code="content_filter"), "content filter blocked"),
+        (error(400, "Your request was rejected as a result of our safety system"), "content filter blocked"),
+        (error(400, "The system is being repaired"), "It said: .*being repaired"),
         (error(404, "no such model"), "Check --model"),
         (error(400, "something else"), "It said: .*something else"),
         (error(429, "slow down", {"Retry-After": "3600"}), "wait 3600 s"),
@@ -190,6 +195,87 @@ def test_azure_is_addressed_by_deployment_with_its_own_key(client, monkeypatch):
     with Endpoint([GOOD]) as server:
         monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url.removesuffix("/v1"))
         monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
+        monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
         assert client(None, model="mine").ask() == "yes"
     assert server.paths == ["/openai/deployments/mine/chat/completions?api-version=2024-10-21"]
     assert server.headers[0]["api-key"] == "azure-key"
+
+
+def test_an_azure_gateway_with_only_the_versioned_api_is_still_reached(client, monkeypatch):
+    with Endpoint(lambda _: GOOD if "/deployments/" in server.paths[-1] else error(404, "No resource")) as server:
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url.removesuffix("/v1"))
+        monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
+        assert client(None, model="mine").ask() == "yes"
+    assert server.paths[:2] == ["/openai/v1/responses", "/openai/v1/chat/completions"]
+
+
+def test_a_proxy_that_names_the_responses_api_and_lacks_it_gets_tools_as_text(client):
+    def script(request):
+        if "input" in request:
+            return error(404, "Not found")
+        return error(400, "Function tools are not supported. Use /v1/responses") if "tools" in request else GOOD
+
+    with Endpoint(script) as server:
+        assert client(server).ask(tools=Echo(), tool_turns=1) == "yes"
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize(
+    ("fault", "window"),
+    [
+        (error(429, "Request too large for gpt on tokens per min (TPM): Limit 10000, Requested 41000."), 10_000),
+        (error(413, "Request too large for model on tokens per minute (TPM): Limit 6000, Requested 41000"), 6000),
+        (error(400, "max_completion_tokens=16000 cannot be greater than max_model_len=8192"), 8192),
+        (error(400, "max_tokens=16000 cannot be greater than max_model_len=max_total_tokens=8192"), 8192),
+    ],
+)
+def test_a_limit_that_a_refusal_states_becomes_the_window(client, caplog, waits, fault, window):
+    with Endpoint([fault, GOOD]) as server:
+        assert client(server).ask(LONG_CLASS) == "yes"
+    assert f"fitting prompts to {window:,} tokens" in caplog.text
+    assert window / 2 < len(server.prompts[1]) / 3.5 + server.requests[1]["max_completion_tokens"] <= window
+    assert waits == []
+
+
+def test_a_wait_that_is_given_deep_in_the_body_is_honoured(client, waits):
+    details = [{"violations": ["quota " * 200]}, {"@type": "google.rpc.RetryInfo", "retryDelay": "34s"}]
+    with Endpoint([Raw(429, [{"error": {"message": "You exceeded your quota", "details": details}}]), GOOD]) as server:
+        client(server).ask()
+    assert waits == [34]
+
+
+@pytest.mark.parametrize(("task", "result"), [(3000, 1500), (1800, 2800)], ids=["a fall", "hidden by a long result"])
+def test_a_task_that_is_dropped_in_a_tool_loop_is_noticed_and_the_blind_answer_is_not_used(client, task, result):
+    class Wordy(Echo):
+        def call(self, name, arguments):
+            return "out " * result
+
+    def ollama(request):
+        system, *read = request["messages"]
+        while (tokens := len(prompt_of({"messages": [system, *read]})) // 4 + 60) > 4096:
+            del read[0]
+        if len(request["messages"]) == 2:
+            reply = tool_calls(FIND)
+        else:
+            reply = completion(
+                GOOD_TEXT if "# Your task" in prompt_of({"messages": read}) else GOOD_TEXT.replace("yes", "?")
+            )
+        reply.body["usage"] = {"prompt_tokens": tokens, "completion_tokens": 20}
+        return reply
+
+    with Endpoint(ollama) as server:
+        model = client(server)
+        assert model.ask(f"# Code\n{'int ' * task}\n# Your task\nAnswer.", tools=Wordy(), tool_turns=2) == "yes"
+    assert len(server.requests) == 3
+
+
+def test_a_tool_result_of_few_tokens_for_its_length_is_not_taken_for_a_cut(client):
+    class Indented(Echo):
+        def call(self, name, arguments):
+            return "        x\n" * 1000
+
+    first = tool_calls(FIND)
+    first.body["usage"] = {"prompt_tokens": 3000, "completion_tokens": 20}
+    with Endpoint([first, completion(GOOD_TEXT, usage=(4600, 20))]) as server:
+        client(server).ask(f"# Code\n{'int ' * 2600}\n# Your task\nAnswer.", tools=Indented(), tool_turns=2)
+    assert len(server.requests) == 2

@@ -1,27 +1,8 @@
-import json
-
 import pytest
 
 from pracrepair.llm.reading import UnusableReply
+from tests.support.echo import FIND, GOOD, Echo
 from tests.support.endpoint import Endpoint, error, tool_calls
-
-GOOD = {"evidence": "e", "answer": "yes", "implication": "i"}
-FIND = ("find_class", {"name": "Foo"})
-
-
-class Echo:
-    """Tools that repeat their arguments, so that a test can follow a call through the protocol."""
-
-    specifications = (
-        {
-            "name": "find_class",
-            "description": "Finds a class.",
-            "parameters": {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]},
-        },
-    )
-
-    def call(self, name, arguments):
-        return f"{name} got {json.dumps(arguments)}"
 
 
 def converse(client, script):
@@ -83,3 +64,9 @@ def test_a_model_that_calls_tools_for_ever_is_stopped(client):
     with Endpoint([tool_calls(FIND)]) as server, pytest.raises(UnusableReply, match="no more tool calls"):
         client(server).ask(tools=Echo(), tool_turns=3)
     assert len(server.requests) == 6
+
+
+def test_a_demand_for_reasoning_that_was_never_given_is_met_with_none_and_the_tools_stay(client):
+    demand = error(400, "The `reasoning_content` in the thinking mode must be passed back to the API.")
+    last = converse(client, [tool_calls(FIND), demand, GOOD]).requests[2]
+    assert (last["messages"][2]["reasoning_content"], "tools" in last) == ("", True)

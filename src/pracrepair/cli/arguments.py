@@ -11,6 +11,7 @@ from pracrepair.variants import VARIANTS
 
 SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
+    *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}

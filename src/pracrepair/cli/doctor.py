@@ -14,12 +14,12 @@ from pracrepair.cpg_loader.store import check_server
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.home import home
 from pracrepair.instrumentation.agent import ASM, BOOT
-from pracrepair.llm.messages import Message, Request
+from pracrepair.llm.credentials import advice_on_unused_keys
 from pracrepair.project.confinement import check_sandbox
 from pracrepair.project.jars import fetch_jars
 from pracrepair.project.jdk import default_jdk, tool_jdk
 from pracrepair.project.launchers import ToolName, launcher
-from pracrepair.settings import Settings, existing_folder, load_settings, override
+from pracrepair.settings import Settings, existing_folder, load_settings
 from pracrepair.tools.workbench import users_neo4j
 
 _ROOM_NEEDED = 1 << 30
@@ -80,15 +80,11 @@ def _caches() -> str:
 
 def _endpoint(settings: Settings) -> str:
     if not settings.uses_model:
-        return "none, so fix patterns are searched. For a model, set OPENAI_API_KEY or --base-url"
-    from pracrepair.llm.endpoint import Endpoint
+        advice = "For a model, set OPENAI_API_KEY or --base-url."
+        return f"none, so fix patterns are searched. {advice}{advice_on_unused_keys()}"
+    from pracrepair.llm.checkup import check_model
 
-    brief = override(
-        settings, {"retries": 0, "reply_tokens": 100, "request_timeout": min(settings.request_timeout, 60)}
-    )
-    greeting = (Message(role="system", content="Be brief."), Message(role="user", content="Say OK."))
-    reply = Endpoint(brief).respond(Request(messages=greeting), "doctor", None)
-    return f"{settings.model} answers" + ("; its price is unknown" if reply.cost is None else "")
+    return check_model(settings)
 
 
 def _neo4j() -> str:

@@ -19,12 +19,20 @@ def project(parser: ArgumentParser) -> None:
 
 
 def model(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME", help="the model's name; `none` searches fix patterns instead")
+    parser.add_argument("--model", metavar="NAME", help="NAME or PROVIDER:NAME; `none` searches fix patterns instead")
     base_url(parser)
+    effort_and_prices(parser)
 
 
 def base_url(parser: ArgumentParser) -> None:
     parser.add_argument("--base-url", metavar="URL", help="any OpenAI-compatible endpoint")
+
+
+def effort_and_prices(parser: ArgumentParser) -> None:
+    parser.add_argument("--reasoning-effort", metavar="LEVEL", help="none, minimal, low, medium, high, xhigh or max")
+    parser.add_argument("--input-price", type=float, metavar="USD", help="your price for a million tokens in")
+    parser.add_argument("--cached-input-price", type=float, metavar="USD", help="and for those read from the cache")
+    parser.add_argument("--output-price", type=float, metavar="USD", help="and for a million tokens out")
 
 
 def refinements(parser: ArgumentParser) -> None:

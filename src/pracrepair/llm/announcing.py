@@ -2,7 +2,8 @@
 
 import logging
 
-from pracrepair.llm.pricing import CAUTIOUS_PRICES, prices
+from pracrepair.llm.credentials import advice_on_unused_keys
+from pracrepair.llm.pricing import price_of
 from pracrepair.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -10,13 +11,16 @@ log = logging.getLogger(__name__)
 
 def announce(settings: Settings) -> None:
     if settings.model is None:
-        log.info("No model is configured (OPENAI_API_KEY or --base-url), so fix patterns are searched instead.")
+        log.info(
+            "No model is configured (OPENAI_API_KEY or --base-url), so fix patterns are searched instead.%s",
+            advice_on_unused_keys(),
+        )
     elif settings.replay:
         log.warning("This is a replay: the replies are recorded ones, from %s. No model is asked.", settings.replay)
-    elif settings.uses_model and settings.max_cost is not None and not prices(settings):
+    elif settings.uses_model and settings.max_cost is not None and not (price := price_of(settings)).known:
         log.warning(
             "The price of %s is unknown, so the cost limit assumes $%g and $%g a million tokens in and out. "
-            "Set input_price and output_price to correct that.",
+            "Give --input-price and --output-price to correct that.",
             settings.model,
-            *CAUTIOUS_PRICES,
+            *price.rates,
         )

@@ -1,11 +1,18 @@
 """Ending a conversation with a model when its run is cancelled."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
 
 from pracrepair.errors import EnvironmentFault
+
+Result = TypeVar("Result")
+
+_POLL_SECONDS = 0.1
 
 # Not an argument of `Responder.respond`, which callers implement themselves.
 _cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
@@ -26,6 +33,26 @@ def check() -> None:
     event = _cancelled.get()
     if event and event.is_set():
         raise EnvironmentFault("The run was cancelled. It can be resumed.")
+
+
+def call(send: Callable[[], Result], timeout: float) -> Result:
+    """Wait for a request until it is cancelled or late. No client can be interrupted, so it is left to its thread."""
+    check()
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(send())
+        except BaseException as error:  # noqa: BLE001 - `result` raises it in the waiting thread.
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), name="model request", daemon=True).start()
+    deadline = time.monotonic() + timeout
+    while not wait([outcome], _POLL_SECONDS).done:
+        check()
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return outcome.result()
 
 
 def sleep(seconds: float) -> None:

@@ -1,114 +1,125 @@
 """Sending one request to a live model, adapting to what it refuses."""
 
-import json
 import logging
 import time
-from typing import Any
+from dataclasses import replace
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage
 
-from pracrepair.llm import cancelling, pricing
+from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.llm import cancelling
+from pracrepair.llm.client_errors import TIMED_OUT, fault_from, one_line
+from pracrepair.llm.connection import Connection
+from pracrepair.llm.conversion import CUT_OFF, from_langchain, reasoning_tokens, stated_cost, tokens_of
 from pracrepair.llm.dialect import Dialect
-from pracrepair.llm.faults import Refusal, retrying
-from pracrepair.llm.messages import CHARACTERS_PER_TOKEN, Message, Reply, Request, ToolCall
-from pracrepair.llm.reading import MAX_REPLY_CHARACTERS, arguments_of
+from pracrepair.llm.faults import PassingFault, Refusal, retrying
+from pracrepair.llm.messages import Reply, Request
+from pracrepair.llm.own_chat import OwnConnection
+from pracrepair.llm.own_model import OwnModel
+from pracrepair.llm.pricing import price_of
+from pracrepair.llm.providers import AZURE, OPENAI, route_of
+from pracrepair.llm.reading import without_thinking
+from pracrepair.llm.silent_cuts import CutDetector
 from pracrepair.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_DEFECTS = {
-    "length": "it was cut off at the length limit, so be brief",
-    "max_tokens": "it was cut off at the length limit, so be brief",
-    "content_filter": "the endpoint's content filter removed it",
-}
-
 
 class Endpoint:
-    """An OpenAI-compatible endpoint named by the settings, or a chat model that the caller made."""
+    """The model that the settings name, or a runnable that the caller made."""
 
-    def __init__(self, settings: Settings, chat: BaseChatModel | None = None) -> None:
+    def __init__(self, settings: Settings, chat: "OwnModel | None" = None) -> None:
         self._settings = settings
         self._callers_own = chat is not None
-        self._dialect = Dialect(settings.context_window, settings.reply_tokens, settings.temperature)
-        if chat is None:
-            from pracrepair.llm.openai_chat import connect
-
-            chat = connect(settings)
-        self._chat = chat
-        self._dialect.native_tools = type(chat).bind_tools is not BaseChatModel.bind_tools
+        self._dialect = Dialect(
+            settings.context_window, settings.reply_tokens, settings.temperature, effort=settings.reasoning_effort
+        )
+        self.connection = _connection(settings, chat, self._dialect)
+        self.price = price_of(settings, self.connection.route)
+        self._cuts = CutDetector()
 
     def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
         while True:  # Each adaptation gives something up for good, so this ends.
             sent = self._dialect.shape(request)
             try:
-                reply = self._reply(retrying(self._settings.retries, deadline)(self._send, sent, node, deadline), sent)
+                message = retrying(self._settings.retries, deadline)(self._send, sent, node, deadline)
             except Refusal as refusal:
-                if not (change := self._dialect.adapt(refusal.complaint, sent)):
+                if not (change := self.connection.adapt(refusal, sent)):
                     raise
                 log.warning("The model endpoint %s.", change)
-                continue
-            if not self._callers_own and (change := self._dialect.note_length(reply.output_tokens)):
-                log.warning("The model endpoint %s.", change)
-            # Ollama cuts a long prompt and answers 200. Only its count of tokens tells.
-            if 1000 < reply.input_tokens < sent.tokens / 2 and (change := self._dialect.shrink(reply.input_tokens)):
-                log.warning("The model endpoint read only a part of the prompt: it %s.", change)
-                return reply.model_copy(update={"defect": "the prompt had been cut short", "calls": ()})
-            return reply
+            else:
+                return self._learn_from(self._reply(message, sent), message, sent)
 
     def _send(self, request: Request, node: str, deadline: float | None) -> AIMessage:
-        cancelling.check()
-        messages = [_to_langchain(message) for message in request.messages]
-        tools = [{"type": "function", "function": tool} for tool in request.tools]
-        options: dict[str, Any] = {}
-        if not self._callers_own:
-            left = max(deadline - time.monotonic(), 1) if deadline else self._settings.request_timeout
-            # In the body as it stands: as arguments, the client would rename some and parse the reply itself.
-            options = {
-                "extra_body": self._dialect.parameters(request),
-                "timeout": min(self._settings.request_timeout, left),
-            }
-        return (self._chat.bind_tools(tools) if tools else self._chat).invoke(messages, {"run_name": node}, **options)
+        timeout = self._settings.request_timeout
+        if deadline:
+            timeout = min(timeout, max(deadline - time.monotonic(), 1))
+        try:
+            chat, messages = self.connection.chat(request, timeout), self.connection.messages(request)
+            answer = cancelling.call(lambda: chat.invoke(messages, {"run_name": node}), timeout)
+        except TimeoutError:
+            raise PassingFault(TIMED_OUT) from None
+        except Exception as error:
+            if fault := fault_from(error, self.connection.route):
+                raise fault from None
+            if self._callers_own:
+                raise
+            raise _client_fault(error) from error
+        if not isinstance(answer, str | AIMessage):
+            raise UsageError(f"The model gave a {type(answer).__name__}. Give one that replies with a message or text.")
+        return AIMessage(answer) if isinstance(answer, str) else answer
 
     def _reply(self, message: AIMessage, sent: Request) -> Reply:
-        content, metadata = _storable(message.text), message.response_metadata
-        calls = [(call["id"], call["name"], json.dumps(call["args"])) for call in message.tool_calls]
-        calls += [(call["id"], call["name"] or "", call["args"] or "") for call in message.invalid_tool_calls]
-        defect = _DEFECTS.get(metadata.get("finish_reason") or metadata.get("stop_reason") or "", "")
-        if refusal := message.additional_kwargs.get("refusal"):
-            defect = f"it was a refusal ({_storable(str(refusal))[:200]})"
-        if len(content) > MAX_REPLY_CHARACTERS:
-            defect = f"it was longer than {MAX_REPLY_CHARACTERS:,} characters"
-        counted = message.usage_metadata
-        tokens_in = (counted and counted["input_tokens"]) or sent.tokens
-        tokens_out = (counted and counted["output_tokens"]) or int(
-            (len(content) + len(str(calls))) / CHARACTERS_PER_TOKEN
-        )
-        cost = (metadata.get("token_usage") or {}).get("cost")  # OpenRouter states it.
-        if not isinstance(cost, int | float):
-            price = pricing.prices(self._settings)
-            cost = pricing.cost(price, tokens_in, tokens_out) if price else None
-        return Reply(
-            content=content[:MAX_REPLY_CHARACTERS],
-            calls=tuple(ToolCall(id=id_ or "", name=name, arguments=_storable(text)) for id_, name, text in calls),
-            reasoning=_storable(str(message.additional_kwargs.get("reasoning_content") or "")),
-            defect=defect,
-            input_tokens=tokens_in,
-            output_tokens=tokens_out,
-            cost=cost,
-        )
+        self._note_who_answered(message)
+        tokens = tokens_of(message, sent)
+        cost = stated_cost(message)
+        if cost is None and self.price.known:
+            cost = self.price.of(tokens)
+        spent = {"input_tokens": tokens.input, "output_tokens": tokens.output, "cost": cost}
+        return from_langchain(message, self.connection.author).model_copy(update=spent)
+
+    def _note_who_answered(self, message: AIMessage) -> None:
+        """An Azure deployment has a name of the user's choosing, and a caller's runnable may fall back on another."""
+        name = message.response_metadata.get("model_name")
+        if name and (self._callers_own or self.connection.route.provider is AZURE):
+            price = price_of(self._settings, replace(self.connection.route, model=str(name)))
+            if price.listing or not self.price.known:
+                self.price = price
+
+    def _learn_from(self, reply: Reply, message: AIMessage, sent: Request) -> Reply:
+        """Change the dialect by what a reply shows. Returns the reply, spoilt if the model had not read the prompt."""
+        if change := self.connection.note_length(reply.output_tokens):
+            log.warning("The model endpoint %s.", change)
+        if self.connection.may_cut_prompts and (window := self._cuts.window_if_cut(sent, reply.input_tokens)):
+            change = self._dialect.shrink(window) or "has too small a context window"
+            log.warning("The model endpoint read only a part of the prompt: it %s.", change)
+            return reply.model_copy(update={"defect": "the prompt had been cut short", "calls": (), "carried": None})
+        if reply.defect == CUT_OFF and _mostly_reasoning(reply, message) and (change := self._dialect.grow(sent)):
+            log.warning("The model %s.", change)
+        return reply
 
 
-def _storable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
+def _connection(settings: Settings, chat: "OwnModel | None", dialect: Dialect) -> Connection:
+    if chat is not None:
+        return OwnConnection(chat, dialect)
+    if route_of(settings).provider in (OPENAI, AZURE):
+        from pracrepair.llm.openai_chat import OpenAIConnection
+
+        return OpenAIConnection(settings, dialect)
+    from pracrepair.llm.provider_chat import provider_connection
+
+    return provider_connection(settings, dialect)
 
 
-def _to_langchain(message: Message) -> BaseMessage:
-    if message.role == "tool":
-        return ToolMessage(message.content, tool_call_id=message.call_id)
-    if message.role != "assistant":
-        return (SystemMessage if message.role == "system" else HumanMessage)(message.content)
-    # Broken arguments go back as none: servers refuse a history that holds them.
-    calls = [{"id": call.id, "name": call.name, "args": arguments_of(call) or {}} for call in message.calls]
-    reasoning = {"reasoning_content": message.reasoning} if message.reasoning else {}
-    return AIMessage(message.content, tool_calls=calls, additional_kwargs=reasoning)
+def _client_fault(error: Exception) -> EnvironmentFault:
+    """A client library checks some parameters itself, and trips over a reply that is not of its protocol."""
+    said = one_line(f"{type(error).__name__}: {error}")
+    if isinstance(error, ValueError):
+        return Refusal(said)
+    return EnvironmentFault(f"The model's client library failed. Check --model and --base-url. It said: {said}")
+
+
+def _mostly_reasoning(reply: Reply, message: AIMessage) -> bool:
+    visible = without_thinking(reply.content).strip()
+    hidden = len(reply.reasoning) + len(reply.content) - len(visible)
+    return not visible or hidden > len(visible) or reasoning_tokens(message) > reply.output_tokens / 2

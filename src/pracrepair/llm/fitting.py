@@ -5,7 +5,7 @@ import re
 from pracrepair.llm.messages import CHARACTERS_PER_TOKEN, Request
 
 _SECTION = re.compile(r"(?=\n#+ )")
-_TASK = "\n# Your task"
+TASK_HEADING = "\n# Your task"
 _SMALLEST_SECTION = 120
 
 
@@ -15,7 +15,7 @@ def fit(request: Request, tokens: int) -> Request:
     if excess <= 0:
         return request
     split = [[] if m.role == "system" else _SECTION.split(m.content) for m in request.messages]
-    lengths = [len(section) for sections in split for section in sections if not section.startswith(_TASK)]
+    lengths = [len(section) for sections in split for section in sections if not section.startswith(TASK_HEADING)]
     limit = max(lengths, default=0)
     while limit > _SMALLEST_SECTION and sum(max(length - limit, 0) for length in lengths) < excess:
         limit = max(int(limit * 0.95), _SMALLEST_SECTION)
@@ -27,7 +27,7 @@ def fit(request: Request, tokens: int) -> Request:
 
 
 def _cut(section: str, limit: int) -> str:
-    if len(section) <= limit or section.startswith(_TASK):
+    if len(section) <= limit or section.startswith(TASK_HEADING):
         return section
     gap = "\n[... cut to fit the context window ...]\n"
     kept = limit - len(gap)

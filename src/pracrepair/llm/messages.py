@@ -3,6 +3,8 @@
 import json
 from typing import Any, Literal, Protocol
 
+from pydantic import Field
+
 from pracrepair.records import Record
 
 CHARACTERS_PER_TOKEN = 3.5
@@ -18,12 +20,23 @@ class ToolCall(Record):
     """JSON text as the model wrote it, which may be broken."""
 
 
+class Carried(Record):
+    """What a model needs back with the results of its tool calls: signed thinking, or encrypted reasoning."""
+
+    author: str
+    """The model and its protocol."""
+    blocks: tuple[JsonObject | str, ...] = ()
+    fields: JsonObject = Field(default_factory=dict)
+    metadata: JsonObject = Field(default_factory=dict)
+
+
 class Message(Record):
     role: Literal["system", "user", "assistant", "tool"]
     content: str = ""
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     reasoning: str = ""
+    carried: Carried | None = None
 
 
 class Request(Record):
@@ -31,6 +44,8 @@ class Request(Record):
     tools: tuple[JsonObject, ...] = ()
     """Each with `name`, `description` and `parameters`."""
     reply_schema: JsonObject | None = None
+    affordable_reply: int | None = None
+    """The most tokens of reply that the cost limit allows."""
 
     @property
     def characters(self) -> int:
@@ -46,12 +61,22 @@ class Reply(Record):
     content: str = ""
     calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
+    carried: Carried | None = None
     defect: str = ""
     """Why the reply must not be used: it was cut off, filtered or refused."""
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
     """In US dollars; None when the price is unknown."""
+
+
+class Tokens(Record):
+    """What one request is billed for. The input includes the cached tokens, and the output includes reasoning."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
 
 
 class Usage(Record):

@@ -2,18 +2,19 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from pracrepair.home import digest
-from pracrepair.llm import pricing
+from pracrepair.llm import budget
+from pracrepair.llm.budget import BudgetSpent as BudgetSpent
 from pracrepair.llm.cancelling import cancelled_by
 from pracrepair.llm.exchanges import Exchange, ExchangeLog
 from pracrepair.llm.faults import PassingFault
 from pracrepair.llm.messages import JsonObject, Message, Reply, Request, Responder, ToolCall
+from pracrepair.llm.pricing import Price, price_of
 from pracrepair.llm.reading import Decision, UnusableReply, arguments_of, calls_in_text, read_decision, without_thinking
 from pracrepair.llm.schemas import describe_fields, strict_schema
 from pracrepair.settings import Settings
@@ -25,8 +26,11 @@ CORRECTIONS = 2
 CALLS_A_TURN = 8
 
 
-class BudgetSpent(Exception):
-    """The message names the budget. It ends the run with its findings."""
+@runtime_checkable
+class Priced(Protocol):
+    """A responder that knows its price better than the settings do."""
+
+    price: Price
 
 
 class Tools(Protocol):
@@ -106,31 +110,28 @@ class Model:
     def _reply(self, request: Request, node: str, key: str) -> Reply:
         if stored := self._exchanges.find(key):
             return stored
-        self._require_budget(request)
+        request = self._within_budget(request)
         try:
             with cancelled_by(self._cancelled):
                 reply = self._responder.respond(request, node, self._deadline)
         except PassingFault:
-            self._require_budget(request)  # It may have been our own deadline that cut the request off.
+            budget.require_time(self._settings, self._deadline)  # Our own deadline may have cut the request off.
             raise
         self._exchanges.add(Exchange(node=node, key=key, request=request, reply=reply))
         return reply
 
-    def _require_budget(self, request: Request) -> None:
-        settings, usage = self._settings, self._exchanges.usage
-        if self._deadline and time.monotonic() >= self._deadline:
-            raise BudgetSpent(f"the time limit of {settings.max_time:g} s is reached")
+    def _within_budget(self, request: Request) -> Request:
+        """The request, with the reply that the run can afford. Raises BudgetSpent if it cannot afford one."""
+        settings = self._settings
+        budget.require_time(settings, self._deadline)
         if settings.replay:
-            return
-        if usage.tokens + request.tokens > settings.max_tokens:
-            raise BudgetSpent(f"the next request would pass the limit of {settings.max_tokens:,} tokens")
+            return request
+        budget.require_tokens(request, settings, self._exchanges)
         if settings.max_cost is None:
-            return
-        price = pricing.prices(settings) or pricing.CAUTIOUS_PRICES
-        spent = pricing.cost(price, usage.input_tokens, usage.output_tokens) if usage.cost is None else usage.cost
-        likely_reply = usage.output_tokens // usage.requests if usage.requests else 500
-        if spent + pricing.cost(price, request.tokens, likely_reply) > settings.max_cost:
-            raise BudgetSpent(f"the next request would pass the cost limit of ${settings.max_cost:g}")
+            return request
+        price = self._responder.price if isinstance(self._responder, Priced) else price_of(settings)
+        tokens = budget.affordable_reply(request, settings.max_cost, price, self._exchanges)
+        return request.model_copy(update={"affordable_reply": tokens})
 
 
 def _keys(prompt: Prompt) -> Iterator[str]:
@@ -138,14 +139,25 @@ def _keys(prompt: Prompt) -> Iterator[str]:
     return (digest(prompt.node, str(prompt.step), prompt.text, str(turn)) for turn in count())
 
 
+def _with_distinct_ids(calls: Sequence[ToolCall], position: int) -> list[ToolCall]:
+    """An id that will do is kept, since a signature may belong to it."""
+    distinct: list[ToolCall] = []
+    for number, call in enumerate(calls):
+        if not call.id or call.id in (earlier.id for earlier in distinct):
+            call = call.model_copy(update={"id": f"call{position:03}{number:02}"})
+        distinct.append(call)
+    return distinct
+
+
 def _tool_turn(
     tools: Tools, reply: Reply, calls: Sequence[ToolCall], position: int, seen: set[tuple[str, str]], *, last: bool
 ) -> list[Message]:
     """The model's calls, and a result for every one of them: an endpoint refuses a call left unanswered."""
-    if len({call.id for call in calls if call.id}) < len(calls):
-        calls = [call.model_copy(update={"id": f"call{position:03}{n:02}"}) for n, call in enumerate(calls)]
+    calls = _with_distinct_ids(calls, position)
     said = without_thinking(reply.content) if reply.calls else ""
-    messages = [Message(role="assistant", content=said, calls=tuple(calls), reasoning=reply.reasoning)]
+    messages = [
+        Message(role="assistant", content=said, calls=tuple(calls), reasoning=reply.reasoning, carried=reply.carried)
+    ]
     for number, call in enumerate(calls, 1):
         arguments = arguments_of(call)
         if arguments is None:

@@ -1,0 +1,79 @@
+import pytest
+
+from pracrepair.cli.arguments import given_settings, parse
+from pracrepair.llm.announcing import announce
+from pracrepair.llm.messages import Tokens
+from pracrepair.llm.pricing import price_of, prices
+from pracrepair.settings import Settings
+from tests.support.echo import GOOD
+from tests.support.endpoint import Endpoint, completion
+
+LOOPBACK = "http://localhost:11434/v1"
+MOSTLY_CACHED = Tokens(input=100_000, cache_read=80_000, output=10_000)
+
+
+@pytest.mark.parametrize(
+    ("model", "base_url", "expected"),
+    [
+        ("gpt-6.1-sol", None, (2, 10)),
+        ("openai:gpt-6.1-sol", None, (2, 10)),
+        ("anthropic:claude-sonnet-5-5", None, (2, 10)),
+        ("anthropic/claude-sonnet-5.5", "https://openrouter.ai/api/v1", (2, 10)),
+        ("gpt-6.1-sol", LOOPBACK, (2, 10)),
+        ("openai/gpt-4o", "https://gateway.example/v1", (2.5, 10)),
+        ("qwen3:8b", LOOPBACK, (0, 0)),
+        ("gpt-oss:20b", "http://127.0.0.1:8080/v1", (0, 0)),
+        ("deepseek-r1", "http://[::1]:8000/v1", (0, 0)),
+        ("ollama:qwen3:8b", None, (0, 0)),
+        ("ollama:gpt-oss:120b-cloud", None, None),
+        ("qwen3:8b", "https://localhost.example/v1", None),
+        ("anthropic:claude-of-next-year", "http://localhost:4000", None),
+    ],
+)
+def test_a_price_follows_from_the_model_and_where_it_runs(model, base_url, expected):
+    assert prices(Settings(model=model, base_url=base_url)) == expected
+
+
+@pytest.mark.parametrize(("model", "rates"), [("gpt-3.5-turbo-0125", (0.5, 1.5)), ("gpt-4o-2024-05-13", (5, 15))])
+def test_the_papers_models_are_priced_by_langchain_community(model, rates):
+    price = price_of(Settings(model=model))
+    assert (price.listing.source, price.rates) == ("langchain-community", rates)
+
+
+@pytest.mark.parametrize(
+    ("flags", "dollars"),
+    [
+        ([], 0.04 + 0.008 + 0.1),
+        (["--input-price", "1"], 0.1 + 0.1),
+        (["--output-price", "1"], 0.04 + 0.008 + 0.01),
+        (["--input-price", "1", "--cached-input-price", "0.5", "--output-price", "0"], 0.02 + 0.04),
+    ],
+)
+def test_each_price_that_is_given_outranks_the_tables(flags, dollars):
+    settings = Settings(**given_settings(parse(["resume", "--model", "gpt-6.1-sol", *flags])))
+    assert price_of(settings).of(MOSTLY_CACHED) == pytest.approx(dollars)
+
+
+def test_a_long_prompt_is_priced_at_its_tier():
+    assert price_of(Settings(model="gpt-6.1-sol")).of(Tokens(input=300_000, output=1000)) == pytest.approx(1.215)
+
+
+def test_one_price_alone_serves_the_cost_limit_of_an_unlisted_model(caplog):
+    announce(Settings(model="gpt-99", max_cost=1, input_price=2))
+    assert "assumes $2 and $75" in caplog.text
+
+
+def test_a_model_on_loopback_is_not_stopped_by_a_cost_limit(client):
+    with Endpoint([GOOD]) as server:
+        model = client(server, max_cost=0)
+        assert [model.ask(), model.ask()] == ["yes", "yes"]
+    assert model.exchanges.usage.cost == 0
+
+
+def test_openrouters_upstream_cost_is_not_added_when_its_own_holds_it(client):
+    reply = completion('{"evidence": "e", "answer": "yes", "implication": "i"}')
+    reply.body["usage"] |= {"cost": 0.5, "is_byok": False, "cost_details": {"upstream_inference_cost": 0.5}}
+    with Endpoint([reply]) as server:
+        model = client(server)
+        model.ask()
+    assert model.exchanges.usage.cost == 0.5
