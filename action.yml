@@ -5,17 +5,23 @@ inputs:
     description: The project's folder.
     default: .
   model:
-    description: A model's name. Without a key or a base-url, fix patterns are searched.
+    description: NAME, or PROVIDER:NAME as in anthropic:NAME. Without a key or a base-url, fix patterns are searched.
   base-url:
     description: An OpenAI-compatible endpoint.
   api-key:
-    description: The endpoint's key, from a secret.
+    description: The key of the model's provider, from a secret.
+  reasoning-effort:
+    description: How hard the model thinks, such as low or high.
+  input-price:
+    description: Your price for a million tokens in, in US dollars.
+  cached-input-price:
+    description: Your price for a million tokens read from the prompt cache.
+  output-price:
+    description: Your price for a million tokens out.
   max-cost:
-    description: The most to spend on the model, in US dollars.
-    default: "1"
+    description: The most to spend on the model, in US dollars. By default 1, or a lower max_cost in pracrepair.toml.
   max-time:
-    description: Seconds after which to stop looking.
-    default: "900"
+    description: Seconds after which to stop looking. By default 900, or a lower max_time in pracrepair.toml.
   artifact:
     description: The uploaded artifact's name. Each job of a matrix needs its own.
     default: pracrepair
@@ -30,29 +36,45 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
-    - name: Install PracRepair
+    - id: install
+      name: Install PracRepair
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+      # In a container job, this Python finds its own library only through LD_LIBRARY_PATH.
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/pracrepair-venv"
-        "$RUNNER_TEMP/pracrepair-venv/bin/pip" install --quiet -c "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        libraries="$(dirname "$(dirname "$PYTHON")")/lib"
+        export LD_LIBRARY_PATH="$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        venv="$RUNNER_TEMP/pracrepair-venv"
+        "$PYTHON" -m venv "$venv"
+        python="$venv/bin/python"
+        if [ "$RUNNER_OS" = Windows ]; then python="$venv/Scripts/python.exe"; fi
+        "$python" -m pip install --quiet -c "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        printf 'python=%s\nlibraries=%s\n' "$python" "$libraries" >> "$GITHUB_OUTPUT"
     - id: repair
       name: Look for a patch
       shell: bash
       env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        LIBRARIES: ${{ steps.install.outputs.libraries }}
         PROJECT: ${{ inputs.project }}
         PRACREPAIR_MODEL: ${{ inputs.model }}
         PRACREPAIR_BASE_URL: ${{ inputs.base-url }}
+        PRACREPAIR_REASONING_EFFORT: ${{ inputs.reasoning-effort }}
+        PRACREPAIR_INPUT_PRICE: ${{ inputs.input-price }}
+        PRACREPAIR_CACHED_INPUT_PRICE: ${{ inputs.cached-input-price }}
+        PRACREPAIR_OUTPUT_PRICE: ${{ inputs.output-price }}
         PRACREPAIR_MAX_COST: ${{ inputs.max-cost }}
         PRACREPAIR_MAX_TIME: ${{ inputs.max-time }}
         OPENAI_API_KEY: ${{ inputs.api-key }}
-      run: '"$RUNNER_TEMP/pracrepair-venv/bin/python" "$GITHUB_ACTION_PATH/scripts/action.py"'
-    - uses: actions/upload-artifact@v4
+      run: |
+        export LD_LIBRARY_PATH="$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PYTHON" "$GITHUB_ACTION_PATH/scripts/action.py"
+    - uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.repair.outputs.folder }}

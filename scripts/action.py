@@ -3,16 +3,25 @@
 It does not fail when no patch is found: the build before it has failed already.
 """
 
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
+from pracrepair import process
+from pracrepair.errors import UsageError
+from pracrepair.llm.providers import OPENAI, Provider, route_of
 from pracrepair.report.page import render_page
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
+from pracrepair.settings import Settings, existing_folder, load_settings
+
+DEFAULT_LIMITS = {"max_cost": 1, "max_time": 900}
+CONSTRAINTS = Path(__file__).parent.parent / "constraints.txt"
 
 
 def append(variable: str, text: str) -> None:
@@ -20,9 +29,30 @@ def append(variable: str, text: str) -> None:
         file.write(text)
 
 
+def set_default_limits(settings: Settings) -> None:
+    """Where the workflow gives no limit, ours holds, unless the project's file has a lower one."""
+    for name, default in DEFAULT_LIMITS.items():
+        variable, in_file = f"PRACREPAIR_{name.upper()}", getattr(settings, name)
+        if not os.environ.get(variable, "").strip():
+            os.environ[variable] = str(default if in_file is None else min(default, in_file))
+
+
+def prepare_provider(provider: Provider) -> None:
+    """Give the input api-key, which arrives as OpenAI's, to the model's provider, and install that one's client."""
+    if provider is not OPENAI and provider.keys and os.environ.get("OPENAI_API_KEY"):
+        os.environ[provider.keys[0]] = os.environ.pop("OPENAI_API_KEY")
+    if not find_spec(provider.module):
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "-c", CONSTRAINTS, provider.package]
+        print(process.run(command, timeout=900).output, file=sys.stderr)
+
+
 def main() -> None:
     folder = Path(os.environ["RUNNER_TEMP"], "pracrepair")
     folder.mkdir(exist_ok=True)
+    with contextlib.suppress(UsageError):  # `fix` meets the same mistake, and reports it.
+        settings = load_settings(existing_folder(os.environ["PROJECT"]))
+        set_default_limits(settings)
+        prepare_provider(route_of(settings).provider)
     command = [sys.executable, "-m", "pracrepair", "fix", "--json", "--", os.environ["PROJECT"]]
     printed = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
     (folder / "result.json").write_bytes(printed)
