@@ -76,6 +76,19 @@ def test_an_ordinary_edit_raises_no_doubt(before, after):
     assert doubts(before, after) == ""
 
 
+@pytest.mark.parametrize(
+    ("after", "doubted"),
+    [
+        ('T a = usual().in("Lyon");', False),
+        ('T a = Map.of("Lyon", 5);', True),
+        ('T a = usual(); String b = "Lyon";', True),
+    ],
+)
+def test_a_field_may_be_set_to_a_tests_value_but_not_made_to_list_it(after, doubted):
+    files = (source("").with_data(f"class A {{ {field} }}".encode()) for field in ("T a = usual();", after))
+    assert bool(list(shortcuts.shortcuts_in([Revision(*files)], [TEST], ""))) == doubted
+
+
 def test_a_fault_mended_in_only_one_of_several_alike_methods_is_named():
     def file(*guarded):
         methods = (

@@ -50,11 +50,25 @@ def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[str]
             continue
         if _is_tested_or_returned(literal):
             suspect = _value(literal) in new_as_a_case
-        else:  # A message that a test expects has to be written as the test has it.
-            thrown = any(node.type == "throw_statement" for node in _around(literal))
-            suspect = _value(literal) in new_to_the_file and not thrown
+        else:
+            suspect = _value(literal) in new_to_the_file and not _is_message_or_setting(literal, revision)
         if suspect:
             yield f"{revision.where(literal)}: {quoted(literal)} is copied from the test, and may be a special case."
+
+
+def _is_message_or_setting(literal: Node, revision: Revision) -> bool:
+    """Whether it is thrown, or stands alone in an existing field's value. A right fix takes both from the test."""
+    around = list(_around(literal))
+    if any(node.type == "throw_statement" for node in around):
+        return True
+    in_a_list = around[0].type in ("argument_list", "array_initializer") and around[0].named_child_count > 1
+    older = {_field_name(field) for field in revision.removed("field_declaration")}
+    return not in_a_list and any(node.type == "field_declaration" and _field_name(node) in older for node in around)
+
+
+def _field_name(field: Node) -> str:
+    declarator = field.child_by_field_name("declarator")
+    return text_of(declarator and declarator.child_by_field_name("name"))
 
 
 def _literals(nodes: Sequence[Node]) -> list[Node]:
