@@ -141,6 +141,7 @@ SURROUNDED = {
     "prose": f"I kept the\nrename from last week.\n{DIFF}",
     "a folder's properties": f"Index: .\n--- .\t(revision 1)\n+++ .\t(working copy)\n{PROPERTY}Index: A\n{DIFF}",
     "the file's properties": DIFF + PROPERTY,
+    "properties with trailing blanks": DIFF + f"--- .\n+++ .\n{PROPERTY}".replace("\n", " \n"),
     "files dated 1970": DIFF.replace("\t\n", "\t1970-01-01 00:00:01.0 +0000\n"),
 }
 

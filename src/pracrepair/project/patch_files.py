@@ -19,7 +19,7 @@ _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _NO_FILE = "/dev/null"
 # How svn and `diff -N` date a file that is not there. The latter writes the start of 1970 in local time.
 _ABSENT = re.compile(r"\s(?:\((?:nonexistent|revision 0)\)|1970-01-01 .*|1969-12-31 .*|\w{3} \w{3} .* 19(?:69|70))\s*$")
-_NOT_TEXT = re.compile(r"GIT binary patch$|Binary files .* differ$|Cannot display: file marked as a binary type")
+_NOT_TEXT = re.compile(r"GIT binary patch|Binary files .* differ|Cannot display: file marked as a binary type")
 
 
 @dataclass

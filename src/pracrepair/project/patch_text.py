@@ -11,10 +11,10 @@ _MAIL = re.compile(rb"^(?=From [0-9a-f]{40,} )", re.MULTILINE)
 _TRANSFER_ENCODED = re.compile(rb"^Content-Transfer-Encoding: *(quoted-printable|base64)", re.IGNORECASE | re.MULTILINE)
 _COMMIT = re.compile(r"^(?=(?:From|commit) [0-9a-f]{40,}\b)", re.MULTILINE)
 # In a mail, a message that quotes a diff ends only at the list of changed files.
-_MAILED_MESSAGE = re.compile(r"From .*?^---\n(?= \S[^\n]* \| ).*?(?=^diff --git )", re.MULTILINE | re.DOTALL)
+_MAILED_MESSAGE = re.compile(r"From .*?^--- *\n(?= \S[^\n]* \| ).*?(?=^diff --git )", re.MULTILINE | re.DOTALL)
 _MESSAGE = re.compile(r"(?:From|commit) [0-9a-f]{40,}\b.*?(?=^diff --git )", re.MULTILINE | re.DOTALL)
 _SVN_PROPERTIES = re.compile(
-    r"(?:^--- .*\n\+\+\+ .*\n\n?)?^Property changes on: .*\n_+$(?:\n(?!Index: ).*)*", re.MULTILINE
+    r"(?:^--- .*\n\+\+\+ .*\n\s*)?^Property changes on: .*\n_+ *$(?:\n(?!Index: ).*)*", re.MULTILINE
 )
 
 
