@@ -1,5 +1,10 @@
 """The failures that we expect. Each message names the cause and the next step; anything else is our own bug."""
 
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class PracRepairError(Exception):
     """A failure that is shown to the user as one message."""
@@ -23,3 +28,25 @@ class BadReference(UsageError):
 
 class EditRejected(UsageError):
     """A patch that cannot or may not be applied. For a model's patch it goes back to the model."""
+
+
+def storage_fault(error: OSError | sqlite3.OperationalError) -> EnvironmentFault:
+    """What the user is told when the system refuses to read or write."""
+    if isinstance(error, OSError):
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    else:
+        full = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    if full:
+        advice = "Free some space, as with `pracrepair clean`, or set PRACREPAIR_HOME to a folder on a larger disk."
+    else:
+        advice = "Check the permissions, the free space and PRACREPAIR_HOME."
+    return EnvironmentFault(f"Cannot read or write: {error}. {advice}")
+
+
+@contextmanager
+def storage_faults() -> Iterator[None]:
+    """Raise a full disk, a missing right and the like as an EnvironmentFault."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        raise storage_fault(error) from error

@@ -146,8 +146,15 @@ class Finished:
         return "\n".join(self.output.strip().splitlines()[-lines:])
 
 
-def run(command: Command, *, timeout: float, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Finished:
-    """Run a command to its end. A time-out kills it and keeps what it had printed."""
+def run(
+    command: Command,
+    *,
+    timeout: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stop: Stop | None = None,
+) -> Finished:
+    """Run a command to its end. A time-out kills it and keeps what it had printed; `stop` kills it and raises."""
     with Child(command, cwd=cwd, env=env) as child:
-        status = child.wait(timeout)
+        status = child.wait_unless_stopped(timeout, stop) if stop else child.wait(timeout)
     return Finished(status, child.output)

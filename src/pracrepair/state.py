@@ -13,6 +13,9 @@ from pracrepair.variants import VARIANTS, Variant
 FORMAT_VERSION = 1
 """Of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
 
+FAILS_FURTHER_TEST = "The patch fails the model's further test "
+"""The start of the doubt that each such test raises."""
+
 Update = dict[str, Any]
 """What a node returns: new values for some fields of the state."""
 
@@ -54,6 +57,12 @@ class Trial(Record):
     def plausible(self) -> bool:
         return self.verdict is not None and self.verdict.outcome == "plausible"
 
+    @property
+    def further_failures(self) -> int:
+        """How many sound further tests it fails."""
+        named = sum(doubt.startswith(FAILS_FURTHER_TEST) for doubt in self.doubts)
+        return max(named, 1) if self.objection else named
+
 
 class RepairInput(BaseModel):
     project: str = Field(description="The folder of a Java project with a failing test")
@@ -86,8 +95,13 @@ class State(RepairInput, RepairOutput):
     """The input, moved here so that a later run on the same thread does not inherit it."""
     settings: Settings = Settings()
     fingerprint: str = ""
+    files: str = ""
+    """The name under which the run's folder keeps a digest of each of the project's files."""
     failures: list[TestResult] = []
     step: int = 0
+    last_node: str = ""
+    resume_point: str = ""
+    """If a limit ended the run: the name under which its folder keeps the state to go on from."""
     attempt: int = 1
     round: int = 0
     """0 for an attempt's first patch, then the number of the refinement."""
@@ -118,8 +132,9 @@ class State(RepairInput, RepairOutput):
 
     @property
     def best(self) -> Trial | None:
-        """The latest plausible patch: a run goes on past one only to improve on it."""
-        return next((trial for trial in reversed(self.trials) if trial.plausible), None)
+        """The plausible patch that fails the fewest further tests; of equals, the latest."""
+        plausible = [trial for trial in reversed(self.trials) if trial.plausible]
+        return min(plausible, key=lambda trial: trial.further_failures, default=None)
 
     @property
     def can_refine(self) -> bool:

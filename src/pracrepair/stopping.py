@@ -1,9 +1,14 @@
 """Ending work before it is done: on a cancel, or when the run's time is up."""
 
+import contextvars
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent import futures
 from contextlib import contextmanager
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
 
 
 class Stopped(Exception):
@@ -40,6 +45,22 @@ class Stop:
         if deadline is not None and time.monotonic() >= deadline:
             raise TimeUp("The time is up.")
 
+    def wait_for(self, work: Callable[[], _Result]) -> _Result:
+        """Do work that cannot check for a stop itself. On a stop this raises, and leaves the work to its thread."""
+        self.check()
+        outcome: futures.Future[_Result] = futures.Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:  # noqa: BLE001 - raised again in whoever waits
+                outcome.set_exception(error)
+
+        threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+        while not futures.wait([outcome], 0.1).done:
+            self.check()
+        return outcome.result()
+
     @contextmanager
     def until(self, deadline: float | None) -> Iterator[None]:
         """Work under another deadline, or under none."""
@@ -48,3 +69,12 @@ class Stop:
             yield
         finally:
             self.deadline = before
+
+    @contextmanager
+    def cancelling_on_interrupt(self) -> Iterator[None]:
+        """Pass Ctrl-C, which reaches only the main thread, on to the threads that it would then wait for."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.cancel()
+            raise

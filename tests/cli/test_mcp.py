@@ -5,8 +5,11 @@ import difflib
 import os
 import sys
 
+import psutil
+import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support.processes import ends
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 
 
@@ -36,3 +39,46 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
             assert "no test fails" in await call("locate", fails=True)
 
     asyncio.run(session())
+
+
+@pytest.mark.slow
+def test_a_cancel_ends_the_call_and_its_jvms_and_the_next_call_works(tmp_path):
+    running, hold = tmp_path / "running", tmp_path / "hold"
+    hold.touch()
+    waits = (
+        f'new java.io.File("{running.as_posix()}").mkdir(); '
+        f'while (new java.io.File("{hold.as_posix()}").exists()) '
+        "java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);"
+    )
+    project = shop_project(
+        tmp_path / "shop", {PACKER: FILES[PACKER].replace("return boxes;", f"{waits} return boxes;")}
+    )
+    server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=dict(os.environ))
+
+    async def session():
+        async with Client(server) as client:
+            call = asyncio.create_task(client.call_tool("locate", {"project": str(project)}))
+            while not running.exists():
+                assert not call.done(), call.result()
+                await asyncio.sleep(0.05)
+            jvms = [one for one in psutil.Process().children(recursive=True) if one.name() == "java"]
+            call.cancel()
+            assert jvms
+            assert await asyncio.to_thread(ends, *jvms, seconds=10)
+            hold.unlink()
+            assert TARGET in (await client.call_tool("locate", {})).content[0].text
+
+    asyncio.run(session())
+
+
+def test_a_home_that_cannot_be_written_is_named_as_the_cause(tmp_path):
+    (tmp_path / "file").touch()
+    environment = os.environ | {"PRACREPAIR_HOME": str(tmp_path / "file" / "home")}
+    server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=environment)
+
+    async def session():
+        async with Client(server) as client:
+            return await client.call_tool("locate", {"project": str(shop_project(tmp_path / "shop"))})
+
+    result = asyncio.run(session())
+    assert (result.is_error, "Not a directory" in result.content[0].text) == (True, True)

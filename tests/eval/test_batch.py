@@ -119,3 +119,16 @@ def test_a_batch_that_recorded_no_variables_goes_on(tmp_path, monkeypatch):
     monkeypatch.setenv("PRACREPAIR_ATTEMPTS", "1")
     with claimed_folders(tmp_path, RELEASED, [Plan()]) as folders:
         assert folders[Plan()].heading().plan.model == "none"
+
+
+@pytest.mark.parametrize(
+    ("reason", "finished"),
+    [
+        ("the time was up before any edit was tried; raise --max-time, which counts the build too", False),
+        ("none of 0 edits from fix patterns passes; a model or --at may get further", False),
+        ("the time was up, and none of 10 edits from fix patterns passes", True),
+    ],
+)
+def test_a_bug_with_no_edit_tried_is_not_finished(attempts, reason, finished):
+    attempts[0].results.store(Result(**dict(attempts[0].bug), status="unrepaired", reason=reason))
+    assert attempts[0].finished == finished

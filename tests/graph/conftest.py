@@ -3,6 +3,7 @@ import pytest
 from pracrepair import build_graph
 from tests.support.endpoint import Endpoint
 from tests.support.shop import debugger, shop_project
+from tests.support.stand_ins import StandIns
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +26,8 @@ def repair(shop):
             return build_graph().invoke(given), server
 
     return invoke
+
+
+@pytest.fixture
+def stand_ins(monkeypatch, tmp_path):
+    return StandIns(monkeypatch, tmp_path)

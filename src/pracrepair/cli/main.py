@@ -10,7 +10,7 @@ from importlib import import_module
 
 from pracrepair.cli.arguments import parse
 from pracrepair.cli.output import INTERRUPTED, print_json, report_progress
-from pracrepair.errors import EnvironmentFault, PracRepairError, UsageError
+from pracrepair.errors import EnvironmentFault, PracRepairError, UsageError, storage_fault
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except PracRepairError as error:
         code, message = error.exit_code, str(error)
     except (OSError, sqlite3.OperationalError) as error:
-        code = EnvironmentFault.exit_code
-        message = f"Cannot read or write: {error}. Free some space, or check the permissions and PRACREPAIR_HOME."
+        code, message = EnvironmentFault.exit_code, str(storage_fault(error))
     log.error("%s", message)
     if code != UsageError.exit_code and (run := args.result.get("run")):
         log.info("Go on with `pracrepair resume %s`.", run)

@@ -1,6 +1,7 @@
 """`fix` and `resume`."""
 
 import argparse
+import contextlib
 import logging
 import sys
 from collections.abc import Mapping
@@ -11,9 +12,10 @@ from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
+from pracrepair.nodes.limits import can_go_on, spent_limit
 from pracrepair.nodes.start import start
 from pracrepair.runs import Run
-from pracrepair.settings import NO_MODEL, from_environment
+from pracrepair.settings import NO_MODEL, from_environment, override
 from pracrepair.state import RepairInput, State
 
 log = logging.getLogger(__name__)
@@ -31,25 +33,39 @@ def fix(args: argparse.Namespace) -> int:
 
 
 def resume(args: argparse.Namespace) -> int:
-    run = Run.named(args.run) if args.run else _newest_unfinished()
+    environment = {name: value for name, value in from_environment().items() if name in _RESUME_SETTINGS}
+    changed = environment | given_settings(args)
+    run = Run.named(args.run) if args.run else _newest_stopped(changed)
     with run.locked():
         state = run.load()
-        if state.status != "unfinished":
-            log.info("Run %s has finished already.", run.id)
+        if not _goes_on(state, changed):
+            ending = (
+                "has reached its limit, and no higher one is given" if spent_limit(state) else "has finished already"
+            )
+            log.info("Run %s %s.", run.id, ending)
             return _report(run, state, args)
         log.info("Resuming run %s on %s", run.id, state.project)
-        environment = {name: value for name, value in from_environment().items() if name in _RESUME_SETTINGS}
-        changed = environment | given_settings(args)
         if args.model and (args.model != NO_MODEL) != state.settings.uses_model and state.step > 1:
             raise UsageError(f"Run {run.id} cannot switch between a model and patterns now. Use `pracrepair fix`.")
         return _complete(run, args, changed)
 
 
-def _newest_unfinished() -> Run:
-    unfinished = [run for run in Run.all() if run.status == "unfinished"]
-    if not unfinished:
+def _goes_on(state: State, changed: Mapping[str, object]) -> bool:
+    settings = override(state.settings, changed)
+    return state.status == "unfinished" or can_go_on(state, settings)
+
+
+def _newest_stopped(changed: Mapping[str, object]) -> Run:
+    """The newest run that can go on, or else the newest that could with a higher limit."""
+    states = {}
+    for run in Run.all():
+        with contextlib.suppress(UsageError):
+            states[run] = run.load()
+    stopped = [run for run, state in states.items() if _goes_on(state, changed)]
+    stopped = stopped or [run for run, state in states.items() if spent_limit(state)]
+    if not stopped:
         raise UsageError("No run is unfinished. Start one with `pracrepair fix`.")
-    return next((run for run in unfinished if not run.active), unfinished[0])
+    return next((run for run in stopped if not run.active), stopped[0])
 
 
 def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object]) -> int:
@@ -99,6 +115,12 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
         log.info("Read it, then write it with `pracrepair apply %s`.", run.id)
     else:
         log.info("`pracrepair show %s` tells what was tried.", run.id)
+    if limit := spent_limit(state):
+        log.info(
+            "To go on from here: `pracrepair resume %s --%s N`, with a higher limit for the whole run.",
+            run.id,
+            limit.replace("_", "-"),
+        )
     if args.json:
         print_json(args.result)
     return 0 if state.status == "plausible" else 1

@@ -7,13 +7,14 @@ from typing import Any
 
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.results import ranking_text
-from pracrepair.errors import EnvironmentFault, PracRepairError
+from pracrepair.errors import EnvironmentFault, PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
 from pracrepair.project.patch_files import apply_patch, parse_patch
 from pracrepair.project.project import fingerprint
 from pracrepair.records import Changes
 from pracrepair.settings import existing_folder, load_settings
+from pracrepair.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.patch_checks import PatchChecker
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
@@ -37,25 +38,49 @@ class Desk:
         self._bench: Workbench | None = None
         self._checker: PatchChecker | None = None
         self._turn = threading.Lock()
+        self._stop = Stop()
+        """The workbench's."""
+        self._calling: Stop | None = None
+        self._cancelling = threading.Lock()
         self.patched: Changes | None = None
 
-    def call(self, name: str, arguments: JsonObject) -> str:
-        arguments = dict(arguments)
-        with self._turn:
-            self._project = str(existing_folder(str(arguments.pop("project", None) or self._project)))
-            tool = find_tool(name, (*_OWN_TOOLS, *ALL_TOOLS))
-            if tool in _OWN_TOOLS:
-                return tool(self, **arguments)
-            return run_tool(self.bench(), tool, arguments, self.patched)
+    def call(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> str:
+        """`stop` is this call's own, for `cancel`."""
+        stop = stop or Stop()
+        with self._turn, storage_faults():
+            self._calling = stop
+            try:
+                stop.check_cancelled()
+                return self._call(name, dict(arguments))
+            finally:
+                with self._cancelling:
+                    self._calling = None
+                if self._stop.cancelled.is_set():
+                    self.close()
+
+    def cancel(self, stop: Stop) -> None:
+        """End a call. If it is under way, its workbench goes with it, and all the processes."""
+        with self._cancelling:
+            stop.cancel()
+            if self._calling is stop:
+                self._stop.cancel()
+
+    def _call(self, name: str, arguments: JsonObject) -> str:
+        self._project = str(existing_folder(str(arguments.pop("project", None) or self._project)))
+        tool = find_tool(name, (*_OWN_TOOLS, *ALL_TOOLS))
+        if tool in _OWN_TOOLS:
+            return tool(self, **arguments)
+        return run_tool(self.bench(), tool, arguments, self.patched)
 
     def bench(self, test: str | None = None) -> Workbench:
         project, tests = Path(self._project), (test,) if test else self._tests
         if self._key and self._key[0] != project and not test:
             tests = ()
-        key = (project, fingerprint(project), tests)
+        settings = load_settings(project, given_settings(self._args))
+        key = (project, fingerprint(project, settings.ignore), tests)
         if not self._bench or key != self._key:
             self.close()
-            self._bench = Workbench(project, load_settings(project, given_settings(self._args)), tests)
+            self._bench = Workbench(project, settings, tests, stop=self._stop)
             self._key, self._tests = key, tests
         return self._bench
 
@@ -64,9 +89,14 @@ class Desk:
         return self._checker
 
     def close(self) -> None:
-        if self._bench:
-            self._bench.close()
+        bench = self._bench
         self._bench = self._checker = self.patched = None
+        if bench:
+            bench.close()
+        with self._cancelling:
+            self._stop = Stop()
+            if self._calling and self._calling.cancelled.is_set():
+                self._stop.cancel()
 
 
 @Tool
@@ -108,10 +138,17 @@ def serve(args: argparse.Namespace) -> int:
         )
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        stop = Stop()
         try:
-            text, failed = await anyio.to_thread.run_sync(desk.call, call.name, call.arguments or {}), False
+            text = await anyio.to_thread.run_sync(
+                desk.call, call.name, call.arguments or {}, stop, abandon_on_cancel=True
+            )
+            failed = False
         except PracRepairError as error:
             text, failed = str(error), True
+        except anyio.get_cancelled_exc_class():
+            desk.cancel(stop)
+            raise
         content = types.TextContent(type="text", text=text.encode("utf-8", "backslashreplace").decode())
         return types.CallToolResult(content=[content], is_error=failed)
 

@@ -58,6 +58,8 @@ class Attempt:
         """Store and return the result. Safe to repeat: what an earlier call had done is used."""
         if (stored := self.results.result(self.bug)) and stored.finished:
             return stored
+        if stored and stored.untried and not stored.usage.requests:
+            (self.folder / "run.txt").unlink(missing_ok=True)  # Its time is spent and nothing else, so it begins anew.
         keys: dict[str, Any] = {}
         try:
             case = self._case()

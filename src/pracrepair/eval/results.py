@@ -13,6 +13,7 @@ from pracrepair.eval.benchmark import Bug, Scenario
 from pracrepair.eval.plans import Plan
 from pracrepair.home import digest, write_whole
 from pracrepair.llm.messages import Usage
+from pracrepair.nodes.limits import NO_EDIT_TRIED
 from pracrepair.records import Record
 
 
@@ -44,7 +45,14 @@ class Result(Bug):
     @property
     def finished(self) -> bool:
         """Any other bug is tried again, from its last checkpoint, when the batch is started again."""
-        return self.status in ("plausible", "unrepaired")
+        return self.status == "plausible" or (self.status == "unrepaired" and not self.untried)
+
+    @property
+    def untried(self) -> bool:
+        """Whether a limit ended the repair before it had tried an edit. Earlier releases also wrote "none of 0"."""
+        return self.status == "unrepaired" and (
+            NO_EDIT_TRIED in self.reason or self.reason.startswith("none of 0 edits")
+        )
 
     @property
     def plausible(self) -> bool:

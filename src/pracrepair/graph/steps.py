@@ -5,18 +5,26 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
+from langchain_core.runnables import RunnableConfig
+
+from pracrepair.errors import storage_faults
+from pracrepair.graph.sessions import INVOCATION, Sessions
 from pracrepair.llm.model import BudgetSpent
 from pracrepair.llm.own_model import OwnModel, name_of
+from pracrepair.nodes.limits import NO_EDIT_TRIED, cut_short, time_is_up
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
 from pracrepair.runs import Run, require_known_format
 from pracrepair.state import RepairInput, State, Update
+from pracrepair.stopping import TimeUp
 
 log = logging.getLogger(__name__)
 
+Node = Callable[[State, Session], Update]
+
 
 class Step(Protocol):
-    def __call__(self, state: State) -> Update: ...
+    def __call__(self, state: State, config: RunnableConfig | None = None) -> Update: ...
 
 
 class FirstStep(Protocol):
@@ -27,39 +35,60 @@ def first_step(chat: "OwnModel | None") -> FirstStep:
     name = name_of(chat) if chat else None
 
     def begin(state: RepairInput) -> Update:
-        return plain(start(state, Run.new(), name), State.model_fields)
+        with storage_faults():
+            return plain(start(state, Run.new(), name), State.model_fields)
 
     return begin
 
 
-def step(node: Callable[[State, Session], Update], chat: "OwnModel | None") -> Step:
-    def run(state: State) -> Update:
+def step(node: Node, chat: "OwnModel | None", sessions: Sessions | None = None) -> Step:
+    """`sessions` is the graph's. Without it, or outside that graph, the node finds its session by its run."""
+
+    def run(state: State, config: RunnableConfig | None = None) -> Update:
         require_known_format(state.format, state.run)
-        session = Session.of(state, chat)
-        try:
-            if not state.step:
-                session.run.save(state)
-            try:
-                update = node(state, session)
-            except BudgetSpent as budget:
-                update = {"reason": str(budget)}
-            usage = session.exchanges.usage
-            if usage != state.usage and node.__name__ != "ask":
-                log.info("  so far: %s", usage)
-            update |= {"step": state.step + 1, "seconds": round(session.seconds, 2), "usage": usage}
-            if unknown := update.keys() - State.model_fields.keys():  # LangGraph would drop them without a word.
-                raise KeyError(f"{node.__name__} returned {unknown}, which the state does not have")
-            update = plain(State.model_validate(dict(state) | update), update)
-            after = State.model_validate(dict(state) | update)
-            session.run.save(after)
-        except BaseException:
-            session.close()
-            raise
-        if after.status != "unfinished":
-            session.close()
-        return update
+        invocation = (config or {}).get("configurable", {}).get(INVOCATION)
+        with storage_faults():
+            if sessions and invocation:
+                with sessions.lend(invocation, state, chat) as session:
+                    return _take_step(node, state, session)
+            return _take_step(node, state, Session.of(state, chat))
 
     return run
+
+
+def _take_step(node: Node, state: State, session: Session) -> Update:
+    try:
+        if not state.step:
+            session.run.save(state)
+        update = _within_limits(node, state, session)
+        session.stop.check_cancelled()
+        usage = session.exchanges.usage
+        if usage != state.usage and node.__name__ != "ask":
+            log.info("  so far: %s", usage)
+        update |= {"step": state.step + 1, "last_node": node.__name__}
+        update |= {"seconds": round(session.seconds, 2), "usage": usage}
+        if unknown := update.keys() - State.model_fields.keys():  # LangGraph would drop them without a word.
+            raise KeyError(f"{node.__name__} returned {unknown}, which the state does not have")
+        update = plain(State.model_validate(dict(state) | update), update)
+        after = State.model_validate(dict(state) | update)
+        session.run.save(after)
+    except BaseException:
+        session.close()
+        raise
+    if after.status != "unfinished":
+        session.close()
+    return update
+
+
+def _within_limits(node: Node, state: State, session: Session) -> Update:
+    try:
+        with session.stop.until(None if node.__name__ == "finish" else session.deadline):
+            return node(state, session)
+    except TimeUp:
+        reason = time_is_up(state)
+    except BudgetSpent as budget:
+        reason = str(budget) if state.trials else f"{budget}, {NO_EDIT_TRIED}"
+    return cut_short(state, session.run, reason)
 
 
 def plain(state: State, fields: Iterable[str]) -> Update:

@@ -3,9 +3,10 @@
 from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from pracrepair.graph.compiled import RepairGraph
+from pracrepair.graph.sessions import Sessions
 from pracrepair.graph.steps import first_step, step
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.answer import answer
@@ -24,12 +25,11 @@ from pracrepair.nodes.validate import validate
 from pracrepair.nodes.write_tests import write_tests
 from pracrepair.state import RepairInput, RepairOutput, State
 
-RepairGraph = CompiledStateGraph[State, None, Any, Any]
-
 
 def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" = None) -> RepairGraph:
     """The compiled workflow. Without `model`, the settings name an OpenAI-compatible endpoint, or none."""
     graph: StateGraph[State, None, Any, Any] = StateGraph(State, input_schema=RepairInput, output_schema=RepairOutput)
+    sessions = Sessions()
     graph.add_node("start", first_step(model), input_schema=RepairInput)
     for node in (
         *(prepare, locate, search_patterns),
@@ -37,11 +37,11 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
         *(patch, validate, extract_feedback, restart),
         *(review, write_tests, finish),
     ):
-        graph.add_node(node.__name__, step(node, model))
+        graph.add_node(node.__name__, step(node, model, sessions))
 
     graph.add_edge(START, "start")
     graph.add_edge("start", "prepare")
-    graph.add_edge("prepare", "locate")
+    graph.add_conditional_edges("prepare", after_prepare)
     graph.add_conditional_edges("locate", after_locate)
     graph.add_conditional_edges("search_patterns", after_proposal)
     graph.add_conditional_edges("ask", after_ask)
@@ -50,19 +50,29 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_conditional_edges("approve", after_approve)
     graph.add_conditional_edges("patch", after_proposal)
     graph.add_conditional_edges("validate", after_validate)
-    graph.add_conditional_edges("extract_feedback", diagnose)
+    graph.add_conditional_edges("extract_feedback", after_feedback)
     graph.add_conditional_edges("restart", diagnose)
     graph.add_conditional_edges("review", after_review)
     graph.add_conditional_edges("write_tests", after_write_tests)
     graph.add_edge("finish", END)
-    return graph.compile(checkpointer, name="pracrepair")
+    return RepairGraph.owning(sessions, graph.compile(checkpointer, name="pracrepair"))
 
 
 # A node that sets `reason` ends the run: a budget is spent, the test is what is wrong, or a person said no.
 
 
-def after_locate(state: State) -> Literal["search_patterns", "ask", "hypothesize", "patch"]:
+def after_prepare(state: State) -> Literal["locate", "finish"]:
+    return "finish" if state.reason else "locate"
+
+
+def after_locate(state: State) -> Literal["search_patterns", "ask", "hypothesize", "patch", "finish"]:
+    if state.reason:
+        return "finish"
     return diagnose(state) if state.settings.uses_model else "search_patterns"
+
+
+def after_feedback(state: State) -> Literal["ask", "hypothesize", "patch", "finish"]:
+    return "finish" if state.reason else diagnose(state)
 
 
 def diagnose(state: State) -> Literal["ask", "hypothesize", "patch"]:
@@ -94,6 +104,8 @@ def after_proposal(state: State) -> Literal["validate", "finish"]:
 
 
 def after_validate(state: State) -> Literal["review", "validate", "extract_feedback", "restart", "finish"]:
+    if state.reason:
+        return "finish"
     if state.trials[-1].plausible:
         return "review" if state.variant.additions else "finish"
     if not state.settings.uses_model:
@@ -104,8 +116,12 @@ def after_validate(state: State) -> Literal["review", "validate", "extract_feedb
 
 
 def after_review(state: State) -> Literal["write_tests", "finish"]:
+    if state.reason:
+        return "finish"
     return "write_tests" if state.settings.uses_model and state.settings.further_tests else "finish"
 
 
 def after_write_tests(state: State) -> Literal["extract_feedback", "finish"]:
+    if state.reason:
+        return "finish"
     return "extract_feedback" if state.trials[-1].objection and state.can_refine else "finish"

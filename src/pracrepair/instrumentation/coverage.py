@@ -13,6 +13,7 @@ from pracrepair.home import digest, write_whole
 from pracrepair.instrumentation.coverage_agent import CoverageAgent
 from pracrepair.instrumentation.coverage_budget import Selection, patience, select_tests
 from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.progress import reporting
 from pracrepair.project.project import Project
 from pracrepair.records import Record, TestReport
 
@@ -113,7 +114,8 @@ def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: 
         return Coverage(Measurement.model_validate_json(gzip.decompress(file.read_bytes())))
     nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
     log.info("Measuring what each test covers%s", nearest)
-    measurement = _measure(project, agent, selection)
+    with reporting(lambda: "Still measuring what each test covers"):
+        measurement = _measure(project, agent, selection)
     if selection.tests is None:
         _compare_selection(measurement.report, project.baseline())
     for note in measurement.unmeasured:

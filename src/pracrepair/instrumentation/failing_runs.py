@@ -12,6 +12,7 @@ from pracrepair.home import digest, write_whole
 from pracrepair.instrumentation.coverage_agent import CoverageAgent, Place
 from pracrepair.instrumentation.coverage_budget import patience
 from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.progress import reporting
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 
@@ -52,7 +53,8 @@ def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, 
     files = {failure.id: folder / digest(agent.version(), failure.id) for failure in failures}
     if missing := [failure for failure in failures if not files[failure.id].is_file()]:
         log.info("Following the calls of the failing tests")
-        recorded = _record_all(project, agent, missing)
+        with reporting(lambda: "Still following the calls of the failing tests"):
+            recorded = _record_all(project, agent, missing)
         for failure in missing:
             write_whole(files[failure.id], recorded.get(failure.id, ""))
     return {test: [_step(agent, row) for row in file.read_text("utf-8").splitlines()] for test, file in files.items()}

@@ -43,7 +43,7 @@ def run_fresh(
             runner = Runner(project, module, warm=False, overlay=overlay, jvm_args=jvm_args)
             with closing(runner.jvm) as jvm:
                 run = runner.run(own, Limits(left, test_timeout or left), skip=done)
-                jvm.child.wait(_EXIT_SECONDS)
+                jvm.child.wait_unless_stopped(_EXIT_SECONDS, project.stop)
             results += [result for result in run.results if result.id not in done]
             if not run.aborted:
                 break

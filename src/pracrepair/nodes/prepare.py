@@ -4,6 +4,7 @@ import logging
 
 from pracrepair.instrumentation.trace_text import count
 from pracrepair.llm.announcing import announce
+from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
 from pracrepair.project.places import find_places
 from pracrepair.state import State, Update
@@ -15,6 +16,7 @@ def prepare(state: State, session: Session) -> Update:
     session.require_model()
     announce(state.settings)
     log.info("Building and testing a copy of %s", state.project)
+    files = record_files(state)
     bench = session.bench
     assert state.request
     places = find_places(bench.project.sources, state.request.at)
@@ -32,6 +34,7 @@ def prepare(state: State, session: Session) -> Update:
     failures = [failure for target in targets for failure in baseline.failures if failure.id == target]
     return {
         "fingerprint": bench.project.fingerprint,
+        "files": files,
         "targets": targets,
         "other_failures": others,
         "failures": [

@@ -1,8 +1,11 @@
 """With no model: search typed edits at the suspicious statements."""
 
 import logging
+from contextlib import closing
 
+from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
 from pracrepair.nodes.session import Session
+from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import search
 from pracrepair.project.diffs import readable_diff
 from pracrepair.project.patching import changes_of
@@ -10,28 +13,31 @@ from pracrepair.state import State, Trial, Update
 
 log = logging.getLogger(__name__)
 
-DEFAULT_SECONDS = 300
+DEFAULT_SECONDS = SEARCH_SECONDS
 PROPOSED = 3
 
 
 def search_patterns(state: State, session: Session) -> Update:
     bench = session.bench
     sources = bench.project.sources
-    # The real build has yet to confirm a patch, and takes about as long as its tests and a compile.
-    reserve = 10 + 1.2 * sum(result.seconds for result in bench.project.baseline().results)
-    left = (state.settings.max_time or DEFAULT_SECONDS) - session.seconds
-    seconds = max(left - reserve, left / 2, 0 if state.settings.max_time else 60)
     suspects = state.suspects if state.located else bench.suspects
-    found = search(
-        bench.project,
-        bench.worker,
-        bench.validator,
-        bench.tracer,
-        bench.coverage,
-        suspects,
-        state.targets,
-        seconds=seconds,
-    )
+    bench.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
+    max_time = state.settings.max_time
+    journal_file = session.run.folder / "search.sqlite"
+    with closing(Journal(journal_file)) as journal:
+        found = search(
+            bench.project,
+            bench.worker,
+            bench.validator,
+            bench.tracer,
+            bench.coverage,
+            suspects,
+            state.targets,
+            seconds=max_time - session.seconds if max_time else DEFAULT_SECONDS,
+            journal=journal,
+        )
+    if not found.out_of_time:
+        journal_file.unlink()
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     waiting = [
         Trial(
@@ -44,6 +50,13 @@ def search_patterns(state: State, session: Session) -> Update:
     ]
     if waiting:
         return {"waiting": waiting}
-    if not found.tried and session.seconds >= (state.settings.max_time or DEFAULT_SECONDS):
-        return {"reason": "the time was up before any edit was tried; raise --max-time, which counts the build too"}
-    return {"reason": f"none of {found.tried} edits from fix patterns passes; a model or --at may get further"}
+    failed = f"none of {found.tried} edits from fix patterns passes"
+    if found.out_of_time and found.tried:
+        return cut_short(
+            state, session.run, f"the time was up, and {failed}; raise --max-time, or give a model or --at"
+        )
+    if found.out_of_time:
+        return cut_short(state, session.run, time_is_up(state))
+    if not found.tried:
+        failed = "the fix patterns have no edit that could change the failing run"
+    return {"reason": f"{failed}; a model or --at may get further"}

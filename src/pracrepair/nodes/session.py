@@ -2,82 +2,90 @@
 
 import atexit
 import logging
-import threading
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
+from weakref import WeakValueDictionary
 
-from pracrepair.errors import UsageError
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
-from pracrepair.llm.messages import Responder
+from pracrepair.llm.messages import Reply, Request, Responder
 from pracrepair.llm.model import Model, Prompt
 from pracrepair.llm.own_model import OwnModel
+from pracrepair.nodes.project_changes import patterns_of_new_files
 from pracrepair.project.diffs import repository_prefix, unified_diff
 from pracrepair.project.language_level import language_level
 from pracrepair.project.patching import changes_of
-from pracrepair.project.project import fingerprint
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.prompts.rendering import render
 from pracrepair.records import Changes
 from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
 from pracrepair.state import State, ToolUse, Trial
+from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
 from pracrepair.tools.workbench import Workbench
 
 log = logging.getLogger(__name__)
 
-_sessions: dict[str, "Session"] = {}
-_guard = threading.Lock()
-
 
 class Session:
-    """After a crash, a new one is built from the state alone."""
+    """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
 
-    def __init__(self, state: State, chat: "OwnModel | None") -> None:
+    _open_by_run: ClassVar["WeakValueDictionary[str, Session]"] = WeakValueDictionary()
+    """Only for `of` to look in."""
+
+    def __init__(self, state: State, chat: "OwnModel | None", stop: Stop | None = None) -> None:
         self.run = Run(state.run)
+        self.stop = stop or Stop()
         self._chat = chat
         self._open = ExitStack()
         self._open.enter_context(self.run.locked())
         self.exchanges = ExchangeLog(self.run.folder)
-        self._state = state
-        self._began = time.monotonic()
+        self.begin_node(state)
+        self._open_by_run[state.run] = self
+        atexit.register(self.close)
 
     @classmethod
     def of(cls, state: State, chat: "OwnModel | None") -> "Session":
-        """The run's session in this process, for a node that is about to start."""
-        stale = _sessions.get(state.run)
-        if stale and stale._state.settings != state.settings:
-            stale.close()
-        with _guard:
-            if state.run not in _sessions:
-                _sessions[state.run] = cls(state, chat)
-            session = _sessions[state.run]
-        session._state, session._began = state, time.monotonic()
-        return session
+        """The run's open session in this process, or else a new one, for a node that is about to start."""
+        session = cls._open_by_run.get(state.run)
+        if session and session._state.settings == state.settings:
+            session.begin_node(state)
+            return session
+        if session:
+            session.close()
+        return cls(state, chat)
+
+    def begin_node(self, state: State) -> None:
+        self._state, self._began = state, time.monotonic()
 
     @property
     def seconds(self) -> float:
         """The run's time so far. Time between a stop and a resume does not count."""
         return self._state.seconds + time.monotonic() - self._began
 
+    @property
+    def deadline(self) -> float | None:
+        """When the run's time is up, on the clock of `time.monotonic`."""
+        max_time = self._state.settings.max_time
+        return time.monotonic() + max_time - self.seconds if max_time else None
+
     @cached_property
     def bench(self) -> Workbench:
-        state, origin = self._state, Path(self._state.project)
-        if state.fingerprint and (
-            not origin.is_dir() or fingerprint(origin, state.settings.ignore) != state.fingerprint
-        ):
-            raise UsageError(
-                f"{origin} has changed since run {state.run} began. Undo the change and resume, or start anew with "
-                f"`pracrepair fix`; `pracrepair show {state.run}` has what was found so far."
-            )
+        state, settings = self._state, self._state.settings
+        if state.fingerprint:
+            settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
         tests = state.request.tests if state.request else []
-        bench = self._open.enter_context(Workbench(origin, state.settings, tests, fresh=not state.fingerprint))
+        # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.
+        fresh = not state.fingerprint and not state.seconds
+        bench = self._open.enter_context(Workbench(Path(state.project), settings, tests, fresh=fresh, stop=self.stop))
         if state.targets:
             bench.targets = state.targets
-        if state.settings.uses_model and state.variant.static_tools:
+        if settings.uses_model and state.variant.static_tools:
             bench.code_graph.start()
         return bench
 
@@ -87,13 +95,11 @@ class Session:
             return Replay(Path(replay), self.exchanges)
         from pracrepair.llm.endpoint import Endpoint
 
-        return Endpoint(self._state.settings, self._chat)
+        return _StoppableResponder(Endpoint(self._state.settings, self._chat), self.stop)
 
     @property
     def model(self) -> Model:
-        settings = self._state.settings
-        deadline = time.monotonic() + settings.max_time - self.seconds if settings.max_time else None
-        return Model(self._responder, self.exchanges, settings, deadline)
+        return Model(self._responder, self.exchanges, self._state.settings, self.deadline, self.stop.cancelled)
 
     def require_model(self) -> None:
         """Fail now, and not after the build, if the key or the recording is missing."""
@@ -139,12 +145,19 @@ class Session:
         return Toolbox(self.bench, self.changes(last) if last and ran else None, note)
 
     def close(self) -> None:
-        with _guard:
-            _sessions.pop(self.run.id, None)
+        self.stop.cancel()  # For work that was left to another thread.
+        atexit.unregister(self.close)
+        if self._open_by_run.get(self.run.id) is self:
+            del self._open_by_run[self.run.id]
         self._open.close()
 
 
-@atexit.register
-def _close_abandoned() -> None:
-    for session in list(_sessions.values()):
-        session.close()
+@dataclass(frozen=True)
+class _StoppableResponder:
+    """A responder that a stop does not wait for. A request that is under way cannot be called back."""
+
+    responder: Responder
+    stop: Stop
+
+    def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
+        return self.stop.wait_for(lambda: self.responder.respond(request, node, deadline))

@@ -1,6 +1,7 @@
 """Judge the next patch: in the warm JVM first, and by the project's own build if it passes there."""
 
 import logging
+import time
 
 from pracrepair.nodes.session import Session
 from pracrepair.records import Verdict
@@ -9,11 +10,13 @@ from pracrepair.state import State, Trial, Update
 log = logging.getLogger(__name__)
 
 FAILURES_KEPT = 5
+_SECONDS_TO_START = 10
+"""For the build that confirms a patch which was found in time. Another build after it gets none."""
 
 
 def validate(state: State, session: Session) -> Update:
     trial, *waiting = state.waiting
-    verdict = trial.verdict or _earlier_verdict(state, trial) or _judge(session, trial)
+    verdict = trial.verdict or _earlier_verdict(state, trial) or _judge(state, session, trial)
     failures = tuple(failure.model_copy(update={"stack": ""}) for failure in verdict.failures[:FAILURES_KEPT])
     first_line = verdict.diagnostics.strip().partition("\n")[0][:200]
     log.info("Verdict: %s%s", verdict.outcome, f" ({first_line})" if first_line else "")
@@ -29,11 +32,16 @@ def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
     return next((earlier.verdict for earlier in state.trials if earlier.diff == trial.diff), None)
 
 
-def _judge(session: Session, trial: Trial) -> Verdict:
+def _judge(state: State, session: Session, trial: Trial) -> Verdict:
     validator, changes = session.bench.validator, session.changes(trial)
     if trial.origin == "model":  # The search has judged its own candidates.
         verdict = validator.judge(changes)
         if verdict.outcome != "plausible" or verdict.confirmed:
             return verdict
-    log.info("Confirming with the project's own build on a clean copy")
-    return validator.confirm(changes)
+    deadline = session.stop.deadline
+    if deadline is not None and (trial.origin == "model" or not state.trials):
+        deadline = max(deadline, time.monotonic() + _SECONDS_TO_START)
+    with session.stop.until(deadline):
+        session.stop.check()
+        log.info("Confirming with the project's own build on a clean copy")
+        return validator.confirm(changes)

@@ -15,7 +15,7 @@ from pracrepair.project.sources import SourceFile
 from pracrepair.project.syntax import Method, text_of
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Changes, TestResult
-from pracrepair.state import State, Update
+from pracrepair.state import FAILS_FURTHER_TEST, State, Update
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 
@@ -44,7 +44,7 @@ def write_tests(state: State, session: Session) -> Update:
         f"The patch passes {count(len(passed), 'further test')} by the model; "
         f"the original code fails {len(passed & before)} of them."
     )
-    doubts = [f"The patch fails the model's further test {_method(failure)}." for failure in sound]
+    doubts = [f"{FAILS_FURTHER_TEST}{_method(failure)}." for failure in sound]
     if unsound:
         doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
     log.info("%s", " ".join([checked, *doubts]))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
+from pracrepair.home import digest
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
@@ -35,7 +36,7 @@ def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> lis
     for module in project.layout.modules:
         ours = {path: wanted[path] for path in sorted(wanted) if project.layout.module_of(path) is module}
         jobs += [(module, part) for part in _halves(ours) if any(part.values())]
-    with ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(2) as threads, project.stop.cancelling_on_interrupt():
         answers = threads.map(lambda job: _generate(project, *job), jobs)
         return [candidate for rows in answers for row in rows for candidate in _read(row)]
 
@@ -56,11 +57,17 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
         if numbers:
             text = project.sources[path].text.replace("\ufeff", " ").replace("\0", " ")
             fields += [path, " ".join(map(str, numbers)), text]
+    question = "\0".join(fields).encode("utf-16-be", "surrogatepass")
+    stored = project.scratch / "edits" / digest(GENERATOR.jar().parent.name, question)
+    if stored.is_file():  # A search that is resumed asks the same again.
+        return stored.read_text(encoding="ascii").splitlines()
     with tempfile.TemporaryDirectory(dir=project.scratch) as folder:
         request, answer = Path(folder, "request"), Path(folder, "answer")
-        request.write_bytes("\0".join(fields).encode("utf-16-be", "surrogatepass"))
+        request.write_bytes(question)
         java: process.Command = [jdk.program("java"), *QUICK_START, *EARLY_JIT, "-Xss16m", "-cp", GENERATOR.jar()]
-        finished = process.run([*java, "pracrepair.patterns.Generator", request, answer], timeout=600)
+        finished = process.run(
+            [*java, "pracrepair.patterns.Generator", request, answer], timeout=600, stop=project.stop
+        )
         if finished.status != 0:
             raise EnvironmentFault(
                 f"Cannot list the edits for {', '.join(lines)}. Check the JDK in {jdk.home}.\n{finished.output[:2000]}"
@@ -68,7 +75,9 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
         for line in finished.output.splitlines():
             if line.startswith("No edits for "):
                 log.warning("%s", line)
-        return answer.read_text(encoding="ascii").splitlines()
+        stored.parent.mkdir(exist_ok=True)
+        answer.replace(stored)
+    return stored.read_text(encoding="ascii").splitlines()
 
 
 def _options(module: Module, jdk: Jdk) -> list[str]:

@@ -1,6 +1,8 @@
 """Repair with no model: try typed edits at the suspicious statements, likeliest first."""
 
+import contextlib
 import logging
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -12,13 +14,16 @@ from pracrepair.instrumentation.worker import Worker
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
+from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.patches import Patch
 from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
 from pracrepair.patterns.preference import best_first, explain, suspicion
 from pracrepair.patterns.watching import Watcher
+from pracrepair.progress import reporting
 from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
-from pracrepair.records import Edit, Record, Suspect, TestReport, Verdict
+from pracrepair.records import Changes, Edit, Record, Suspect, TestReport, Verdict
+from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
 
 log = logging.getLogger(__name__)
@@ -30,7 +35,6 @@ _FURTHER_TRIES_IF_DOUBTFUL = 250
 _CONVINCING = 2.0
 """The cost below which a plausible patch ends the search soon."""
 _MOST_PLAUSIBLE = 12
-_REPORT_SECONDS = 15
 
 
 class Repair(Record):
@@ -45,6 +49,8 @@ class SearchResult(Record):
     plausible: tuple[Repair, ...]
     """Best first. The caller still has the project's own build confirm the one that it uses."""
     tried: int
+    out_of_time: bool = False
+    """Whether more time would have let it try more."""
 
 
 def search(
@@ -57,21 +63,26 @@ def search(
     targets: Sequence[str],
     *,
     seconds: float,
+    journal: Journal | None = None,
 ) -> SearchResult:
-    """No patch is tried after `seconds`, but one that is being judged then is judged to the end."""
-    deadline = time.monotonic() + seconds
-    report_at = time.monotonic() + _REPORT_SECONDS
-    run = _Search(project, worker, validator, coverage, suspects, targets)
+    """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts."""
+    stop = project.stop
+    deadline = min(time.monotonic() + seconds, stop.deadline or math.inf)
+    with contextlib.ExitStack() as resources:
+        journal = journal or resources.enter_context(contextlib.closing(Journal()))
+        run = _Search(project, worker, validator, coverage, suspects, targets, journal)
+        try:
+            with stop.until(deadline), reporting(run.progress), run.threads, stop.cancelling_on_interrupt():
+                while run.step(deadline - time.monotonic()):
+                    pass
+        except TimeUp:
+            run.out_of_time = True
     try:
-        while time.monotonic() < deadline and run.step(deadline - time.monotonic()):
-            if time.monotonic() > report_at:
-                log.info("Tried %d edits at %d places", run.tried, run.opened)
-                report_at = time.monotonic() + _REPORT_SECONDS
-    finally:
-        run.threads.shutdown(cancel_futures=True)
-    patches = best_first(run.plausible, project.sources, tracer, coverage, targets)
+        patches = best_first(run.plausible, project.sources, tracer, coverage, targets)
+    except TimeUp:
+        patches = sorted(run.plausible, key=run.plausible.__getitem__)
     repairs = (Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p)) for p in patches)
-    return SearchResult(plausible=tuple(repairs), tried=run.tried)
+    return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time)
 
 
 class _Search:
@@ -83,7 +94,9 @@ class _Search:
         coverage: Coverage,
         suspects: Sequence[Suspect],
         targets: Sequence[str],
+        journal: Journal,
     ) -> None:
+        self._journal = journal
         self._project = project
         self._validator = validator
         self._coverage = coverage
@@ -91,7 +104,7 @@ class _Search:
         self._screen = validator if self._targets == targets else Validator(project, worker, self._targets, coverage)
         """Judges the sample alone, which is enough to reject nearly every patch."""
         self._places = places_of(project.sources, coverage, suspects, targets)
-        unpatched = self._screen.judge({}, targets_only=True)
+        unpatched = journal.verdict("unpatched", {}, lambda: self._screen.judge({}, targets_only=True))
         self._agenda = Agenda(project.sources, self._places, unpatched)
         self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
         self._waves = list(_WAVES)
@@ -101,19 +114,28 @@ class _Search:
         self._width = 2 if validator.is_fast else 1
         self._under_way: deque[tuple[Attempt, Future[Verdict]]] = deque()
         self.threads = ThreadPoolExecutor(self._width)
+        self._listing = 0
+        """For how many places edits are being listed."""
+        self.out_of_time = False
         self.opened = 0
         self.tried = 0
         self.plausible: dict[Patch, float] = {}
+
+    def progress(self) -> str:
+        if self._listing:
+            return f"Listing the edits at {self._listing} places; {self.tried} tried so far"
+        return f"Tried {self.tried} edits at {self.opened} places"
 
     def step(self, seconds_left: float) -> bool:
         """Tries one patch or opens more places. False when the search is over."""
         if self.tried >= self._last_try or len(self.plausible) >= _MOST_PLAUSIBLE:
             return False
+        self._project.stop.check()
         more = self._waves and self.opened < len(self._places) and not self.plausible
         due = more and self.tried >= self._waves[0][0]
         while not due and len(self._under_way) < self._width and (attempt := self._agenda.next()):
             changes = changes_of(self._project.sources, attempt.patch.edits)
-            verdict = self.threads.submit(self._screen.judge, changes, targets_only=True, hasty=True)
+            verdict = self.threads.submit(self._screened, changes)
             self._under_way.append((attempt, verdict))
         if self._under_way:
             attempt, verdict = self._under_way.popleft()
@@ -124,14 +146,22 @@ class _Search:
             return False
         return True
 
+    def _screened(self, changes: Changes) -> Verdict:
+        return self._journal.verdict(
+            "targets", changes, lambda: self._screen.judge(changes, targets_only=True, hasty=True)
+        )
+
     def _open(self, count: int, seconds: float) -> None:
         """Fewer places than `count` if, going by the last ones, listing would take longer than `seconds`."""
         if count * self._seconds_a_place > seconds:
-            count = int(seconds / self._seconds_a_place)
+            count = max(0, int(seconds / self._seconds_a_place))
+            self.out_of_time |= self.opened + count < len(self._places)
         if places := list(self._places)[self.opened :][:count]:
             start = time.monotonic()
             self.opened += len(places)
+            self._listing = len(places)
             self._agenda.add(self._edits_at(places))
+            self._listing = 0
             self._seconds_a_place = (time.monotonic() - start) / len(places)
 
     def _edits_at(self, places: list[Place]) -> list[Weighed]:
@@ -150,7 +180,9 @@ class _Search:
         mends_targets = verdict.outcome == "plausible"
         if mends_targets:
             changes = changes_of(self._project.sources, attempt.patch.edits)
-            verdict = self._validator.judge(changes, covering_only=True, hasty=True)
+            verdict = self._journal.verdict(
+                "covering", changes, lambda: self._validator.judge(changes, covering_only=True, hasty=True)
+            )
         log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
         self._agenda.learn(attempt, verdict, mends_targets)
         if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):
