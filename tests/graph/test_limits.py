@@ -120,7 +120,7 @@ def test_a_search_has_its_default_time_to_itself_and_judges_no_edit_again_when_i
             validator._project.stop.deadline = 0
         verdict = judge(validator, changes, **options)
         if changes and options.get("targets_only"):
-            judged.append(changes[PACKER])
+            judged.append(changes)
         return verdict
 
     search, allowed = search_patterns.search, []
