@@ -68,7 +68,7 @@ TESTS = {
     "Slow": "public interface Slow {}",
     "Remote": "@org.junit.experimental.categories.Category(Slow.class) public abstract class Remote {}",
     "RemoteTest": """public class RemoteTest extends Remote {
-        @Test public void leavesAMark() { new java.io.File("marker").mkdir(); }
+        @Test public void leavesAMark() { new java.io.File(System.getProperty("counters"), "marker").mkdir(); }
     }""",
     "LoaderTest": """public class LoaderTest {
         @Test public void needsTheSystemLoader() {
@@ -89,10 +89,15 @@ PROFILE = "<profiles><profile><id>far</id><properties><zone>Asia/Tokyo</zone></p
 
 
 @pytest.fixture(scope="module")
-def court(tmp_path_factory):
+def counters(tmp_path_factory):
+    return tmp_path_factory.mktemp("counters")
+
+
+@pytest.fixture(scope="module")
+def court(tmp_path_factory, counters):
     files = java_files(["org.junit.*", "static org.junit.Assert.*"], MAIN, TESTS)
     files |= {"data/input.txt": "", "src/test/resources/note.txt": ""}
-    surefire = SUREFIRE.format(tmp_path_factory.mktemp("counters"))
+    surefire = SUREFIRE.format(counters)
     folder = maven_project(tmp_path_factory.mktemp("café [x]"), files, release=11, surefire=surefire, pom_extra=PROFILE)
     with open_court(folder, build_args=("-Pfar",)) as court:
         yield court
@@ -214,10 +219,10 @@ def test_our_jvm_has_the_builds_settings_and_so_its_results(court):
     assert [status for test, status in statuses(ours) if test.startswith("SettingsTest")] == ["passed"] * 6
 
 
-def test_a_test_that_inherits_an_excluded_category_never_runs(court, adds, fix):
+def test_a_test_that_inherits_an_excluded_category_never_runs(court, counters, adds, fix):
     assert adds.judge(fix).outcome == "plausible"
     assert "p.ZeroTest#negates" in measure_coverage(court.project).passing
-    assert not (court.project.root / "marker").exists()
+    assert not (counters / "marker").exists()
 
 
 def test_an_enum_constructor_runs_again_for_each_patch(court):

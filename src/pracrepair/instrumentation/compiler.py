@@ -10,6 +10,7 @@ from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.instrumentation.channel import WORKER, Fields, Jvm, Message
 from pracrepair.instrumentation.one_method import Skeleton
+from pracrepair.project.hidden_code import withheld
 from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk
 from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
@@ -218,12 +219,15 @@ class Compiler:
         errors = in_files or [row for row in rows if row[0] != "NOTE"]
         for severity, name, line, text in errors[:_SHOWN_ERRORS]:
             said = f"{'error' if severity == 'ERROR' else 'warning'}: {text[:600]}"
-            if (file := known.get(name)) and 0 < int(line) <= len(file.lines):
+            file = known.get(name)
+            if file and self._project.hides(file.path):
+                said = withheld(file.path)
+            elif file and 0 < int(line) <= len(file.lines):
                 said = f"{file.path}:{line}: {said}\n    {file.lines[int(line) - 1].strip()[:200]}"
             shown.append(said)
         if len(errors) > _SHOWN_ERRORS:
             shown.append(f"and {len(errors) - _SHOWN_ERRORS} more errors")
-        return "\n".join(shown) or reply.text("failed")[:1500]
+        return "\n".join(dict.fromkeys(shown)) or reply.text("failed")[:1500]
 
 
 def _classes(reply: Message) -> dict[str, bytes]:

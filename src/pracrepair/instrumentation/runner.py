@@ -59,15 +59,21 @@ class Runner:
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
             self._setup["hidden"] = WORKER.class_path()
-        self.jvm = Jvm(
-            project,
-            Jdk(module.jdk),
-            "pracrepair.worker.runner.TestServer",
-            [*(frameworks.lasting if warm else whole_path), WORKER.jar(), BOOT.jar()],
-            _options([*jvm_args, *settings.jvm_args], _WARM_FLAGS if warm else ()),
-            settings.directory,
-            settings.environment,
-        )
+        self._project, self._directory = project, settings.directory
+        with project.running_tests():
+            # Only the build's own classes are the user's code. Whatever replaces them, we made up.
+            around = project.surroundings(module, patched=warm or overlay is not None)
+            self.jvm = Jvm(
+                project,
+                Jdk(module.jdk),
+                "pracrepair.worker.runner.TestServer",
+                [*(frameworks.lasting if warm else whole_path), WORKER.jar(), BOOT.jar()],
+                _options([*around.jvm_args, *jvm_args, *settings.jvm_args], _WARM_FLAGS if warm else ()),
+                settings.directory,
+                settings.environment,
+                lambda command: [*around.prefix, *command],
+            )
+            self._directory_id = self._directory.stat().st_ino
 
     def run(
         self,
@@ -85,8 +91,14 @@ class Runner:
         classes = classes or {}
         seconds = {name: [str(value)] for name, value in vars(limits).items()}
         selection = {"test": tests or (), "skip": skip, "decisive": decisive}
-        self.jvm.send({**selection, **seconds, "class": classes.keys(), "bytecode": classes.values()})
-        return self._listen(min(limits.total, limits.each) + _GRACE_SECONDS, tests[0] if tests else "")
+        with self._project.running_tests():
+            self.jvm.send({**selection, **seconds, "class": classes.keys(), "bytecode": classes.values()})
+            run = self._listen(min(limits.total, limits.each) + _GRACE_SECONDS, tests[0] if tests else "")
+        if self._project.protection:
+            self._project.protection.warn_of_refusal()
+        if self._directory.stat().st_ino != self._directory_id:
+            run.reusable = False  # A test deleted it, and the one restored in its place is not this JVM's.
+        return run
 
     def _listen(self, patience: float, first: str) -> Run:
         run = Run()

@@ -67,10 +67,14 @@ class Worker:
             self._runners.pop(next(iter(self._runners))).jvm.close()
         return Runner(self._project, module, warm=True)
 
-    def close(self) -> None:
-        self._compiler.close()
+    def end_test_jvms(self) -> None:
+        """The next run gets a new one."""
         while self._runners:
             self._runners.popitem()[1].jvm.close()
+
+    def close(self) -> None:
+        self._compiler.close()
+        self.end_test_jvms()
 
     def __enter__(self) -> Self:
         return self

@@ -1,5 +1,6 @@
-"""Running patched code under bubblewrap: no network, and no lasting write outside the working copy."""
+"""Running patched code under bubblewrap, with no lasting write outside the working copy."""
 
+import functools
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,16 +8,20 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 
+_READ_ONLY = ("--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _ISOLATION = (
-    *("--unshare-net", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"),
-    *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
+    *("--unshare-net", "--unshare-pid", "--unshare-ipc"),
+    *_READ_ONLY,
     # Sockets in these would reach the services outside.
     *("--tmpfs", "/tmp", "--tmpfs", "/run"),
 )
 
 
 def sandbox(readable: Sequence[Path], writable: Sequence[Path], throwaway: Sequence[Path] = ()) -> list[str]:
-    """The words to put before a command. `readable` stays visible even in /tmp; writes to `throwaway` are dropped."""
+    """The words to put before a command, which then has no network.
+
+    `readable` stays visible even in /tmp; writes to `throwaway` are dropped.
+    """
     words = [_bubblewrap(), *_ISOLATION]
     for folder in readable:
         words += ["--ro-bind-try", str(folder), str(folder)]
@@ -25,6 +30,23 @@ def sandbox(readable: Sequence[Path], writable: Sequence[Path], throwaway: Seque
     for folder in writable:
         words += ["--bind-try", str(folder), str(folder)]
     return [*words, "--"]
+
+
+def write_barrier(writable: Sequence[Path]) -> list[str]:
+    """Like `sandbox`, but all stays within reach: the network, /tmp and the services' sockets."""
+    words = [_bubblewrap(), "--unshare-pid", *_READ_ONLY]
+    for path in writable:
+        words += ["--bind-try", str(path), str(path)]
+    return [*words, "--"]
+
+
+def bubblewrap_works() -> bool:
+    return shutil.which("bwrap") is not None and _starts(tuple(write_barrier(())))
+
+
+@functools.cache
+def _starts(words: tuple[str, ...]) -> bool:
+    return process.run([*words, "true"], timeout=60).status == 0
 
 
 def check_sandbox(throwaway: Sequence[Path]) -> None:

@@ -2,7 +2,8 @@
 
 import contextlib
 import itertools
-import shutil
+import os
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,10 +12,13 @@ from filelock import FileLock, Timeout
 
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
+from pracrepair.project import trees
 from pracrepair.project.working_copy import copy_project
 
 _KEPT_SECONDS = 14 * 24 * 3600
 _LAYOUT = "layout.json"
+_TEMPORARY = ".temporary"
+_TEMPORARY_PREFIX = "pr-"
 
 
 class Slot:
@@ -32,6 +36,11 @@ class Slot:
         self.pristine = self.folder / "pristine"
         """The user's files as they were, so that a later edit of theirs cannot change a run."""
         self.compiled = self.folder / "compiled"
+        self.tested = self.folder / "tested"
+        """A file that appears before the first test runs in `compiled`."""
+        self.model = self.folder / "model"
+        """`compiled` as it would be if no test had run in it."""
+        self.protection = self.folder / "protection"
         self.trial = self.folder / "trial"
         self.scratch = self.folder / "scratch"
         self.jobs = self.folder / "jobs"
@@ -45,9 +54,17 @@ class Slot:
         self.copy_pristine(self.compiled)
 
     def copy_pristine(self, tree: Path) -> None:
-        shutil.rmtree(tree, ignore_errors=True)
         with self._copying():
-            shutil.copytree(self.pristine, tree, symlinks=True, copy_function=shutil.copy)
+            trees.remove(tree)
+            trees.copy(self.pristine, tree)
+
+    def temporary(self, name: str) -> Path:
+        """A new folder in place of the last one of this name. It is the system's, as tests need short paths."""
+        pointer = self.folder / f"{name}{_TEMPORARY}"
+        _remove_temporary(pointer)
+        folder = Path(tempfile.mkdtemp(prefix=_TEMPORARY_PREFIX)).resolve()
+        pointer.write_bytes(os.fsencode(folder))
+        return folder
 
     @contextlib.contextmanager
     def _copying(self) -> Iterator[None]:
@@ -60,6 +77,8 @@ class Slot:
             ) from error
 
     def release(self) -> None:
+        if self._lock.is_locked:
+            _remove_temporaries(self.folder)
         self._lock.release()
 
 
@@ -74,7 +93,22 @@ def remove_unused_copies(older_than: float = _KEPT_SECONDS) -> None:
 
 def _remove(folder: Path) -> None:
     (folder / _LAYOUT).unlink(missing_ok=True)  # First, because it marks the rest as whole.
-    shutil.rmtree(folder, ignore_errors=True)
+    _remove_temporaries(folder)
+    with contextlib.suppress(OSError):
+        trees.remove(folder)
+
+
+def _remove_temporaries(folder: Path) -> None:
+    for pointer in folder.glob(f"*{_TEMPORARY}"):
+        _remove_temporary(pointer)
+
+
+def _remove_temporary(pointer: Path) -> None:
+    with contextlib.suppress(OSError):
+        # An empty pointer, as a crash can leave, would name the current folder.
+        if (folder := Path(os.fsdecode(pointer.read_bytes()))).name.startswith(_TEMPORARY_PREFIX):
+            trees.remove(folder)
+        pointer.unlink()
 
 
 def _lock_of(folder: Path) -> FileLock:

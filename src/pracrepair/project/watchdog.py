@@ -32,7 +32,7 @@ class Watched:
 def run_watched(tool: BuildTool, job: Job, test_timeout: float) -> Watched:
     """Run the job. After a test has stopped its JVM, run it again with that test disabled, for the sake of the rest."""
     limit = math.ceil(test_timeout)
-    job = dataclasses.replace(job, jvm_args=[f"-javaagent:{WATCHDOG.jar()}={limit}"])
+    job = dataclasses.replace(job, jvm_args=[*job.jvm_args, f"-javaagent:{WATCHDOG.jar()}={limit}"])
     methods: dict[str, TestResult] = {}
     classes: list[str] = []
     for _ in range(MOST_RESTARTS + 1):

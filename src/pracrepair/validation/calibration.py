@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pracrepair.errors import UsageError
@@ -32,9 +32,16 @@ def in_fresh_jvms(project: Project) -> RunTests:
     def run(
         tests: Sequence[str], compilation: Compilation | None, limits: Limits, decisive: Collection[str] = ()
     ) -> TestReport:
-        overlay = compilation.classes if compilation else None
+        # An empty overlay has unpatched code run under the same protection as a patch.
+        patch = compilation or Compilation(True, "", project.scratch / "overlays")
         return run_fresh(
-            project, tests, overlay=overlay, timeout=limits.total, test_timeout=limits.each, keep_going=False
+            project,
+            tests,
+            overlay=patch.classes,
+            timeout=limits.total,
+            test_timeout=limits.each,
+            keep_going=False,
+            test_homes=patch.test_homes,
         )
 
     return run
@@ -47,6 +54,8 @@ class Calibration:
     """What is run to judge the targets: themselves, or their classes."""
     seconds: float
     """What that takes unpatched, hangs aside."""
+    report: TestReport = field(default_factory=TestReport)
+    """Of an unpatched run."""
 
 
 class Flaky(UsageError):
@@ -66,8 +75,7 @@ def calibrate(run: RunTests, targets: Sequence[str], baseline: TestReport, timeo
     built = {target: [r for r in results_of(target, baseline) if r.broken] for target in targets}
     # A hang or an exit ends a run, so those go last.
     alone = tuple(sorted(targets, key=lambda target: built[target][0].status in _ABORTED))
-    hangs = any(failures[0].status == "timeout" for failures in built.values())
-    limits = Limits(timeout, (_HANG_SECONDS if hangs else 60) + 10 * _longest(targets, baseline))
+    limits = limits_for_targets(targets, baseline, timeout)
     best, best_likeness = None, _UNLIKE
     for scope in dict.fromkeys((alone, tuple(dict.fromkeys(map(outer_class_of, alone))))):
         reports, seconds = _repeat(run, scope, alone, limits)
@@ -76,10 +84,15 @@ def calibrate(run: RunTests, targets: Sequence[str], baseline: TestReport, timeo
             raise Flaky(min(flipped))
         likeness = min(_likeness(built[t], results_of(t, report)) for t in targets for report in reports)
         if likeness > best_likeness:
-            best, best_likeness = Calibration(run, scope, seconds), likeness
+            best, best_likeness = Calibration(run, scope, seconds, reports[0]), likeness
         if likeness == _SAME_MESSAGE:
             break
     return best
+
+
+def limits_for_targets(targets: Sequence[str], baseline: TestReport, timeout: float) -> Limits:
+    hangs = any(result.status == "timeout" for target in targets for result in results_of(target, baseline))
+    return Limits(timeout, (_HANG_SECONDS if hangs else 60) + 10 * _longest(targets, baseline))
 
 
 def _longest(targets: Sequence[str], baseline: TestReport) -> float:

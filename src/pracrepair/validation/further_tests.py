@@ -12,6 +12,7 @@ from pracrepair.project.patching import encode
 from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.project.syntax import Outline
 from pracrepair.records import Changes, TestReport
+from pracrepair.validation.validator import Validator
 
 _SECONDS = 60
 
@@ -42,13 +43,17 @@ class FurtherTestClass:
     def as_changes(self) -> Changes:
         return {self.path: encode(self.source.rstrip() + "\n", self.path, self.neighbour.encoding)}
 
-    def run(self, worker: Worker, changes: Changes) -> TestReport:
-        """Raises EditRejected if the class does not compile or holds no test."""
+    def run(self, worker: Worker, changes: Changes, validator: Validator | None = None) -> TestReport:
+        """Run it as the validator runs the targets, or else warm. Raises EditRejected if no test of it can run."""
         owner = ".".join(filter(None, (self.neighbour.outline.package, self.name)))
-        compilation = worker.compile({**changes, **self.as_changes})
+        changes = {**changes, **self.as_changes}
+        compilation = worker.compile(changes)
         if not compilation.ok:
             raise EditRejected(f"it does not compile:\n{compilation.diagnostics}")
-        report = worker.run([owner], compilation, Limits(total=_SECONDS))
+        if validator:
+            report = validator.run_new_class(owner, changes, compilation, Limits(total=_SECONDS))
+        else:
+            report = worker.run([owner], compilation, Limits(total=_SECONDS))
         if not any("#" in result.id for result in report.results):
             raise EditRejected(f"no test of a class {owner} ran")
         return report

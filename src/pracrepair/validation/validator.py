@@ -8,14 +8,25 @@ from functools import cached_property
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.runner import Limits
 from pracrepair.instrumentation.worker import Compilation, Worker
 from pracrepair.project.patching import changed_methods
 from pracrepair.project.project import Project
+from pracrepair.project.protection import ADVICE
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
-from pracrepair.validation.calibration import Calibration, Flaky, calibrate, in_fresh_jvms, passing_targets
+from pracrepair.validation.calibration import (
+    Calibration,
+    Flaky,
+    calibrate,
+    in_fresh_jvms,
+    limits_for_targets,
+    passing_targets,
+)
+from pracrepair.validation.confirmation import Confirmation
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.expectations import Expectations, results_of
 from pracrepair.validation.regressions import Regressions, limits_for
+from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_if_in_the_way
 
 log = logging.getLogger(__name__)
 
@@ -99,15 +110,26 @@ class Validator:
     def confirm(self, changes: Changes) -> Verdict:
         """The verdict of the project's own build, on a clean copy."""
         start = time.monotonic()
-        built = self._project.build_and_test(changes, timeout=self._build_seconds)
+        built = self._confirmation.build(changes)
         if built.timed_out:
-            ended = f"The build did not end within {self._build_seconds:.0f} s."
+            ended = f"The build did not end within {self._project.options.timeout:.0f} s, as it does unpatched."
             verdict = Verdict(outcome="runtime", diagnostics=ended)
         elif not built.compiled:
             verdict = Verdict(outcome="compilation", diagnostics=built.diagnostics)
         elif (verdict := self._of_targets(built.report)).outcome == "plausible":
-            verdict = self._verdict(self._broken_in_build(changes, built.report), "regression", self.targets)
+            verdict = self._verdict(self._confirmation.broken(changes, built.report), "regression", self.targets)
+        if verdict.outcome == "plausible" and (refused := self._confirmation.refused(built)):
+            # The tests swallowed the refusal. In the user's own build the deed would be done.
+            stopped = f"With the patch the tests try to {refused[0]}, which PracRepair stopped. {ADVICE}"
+            verdict = Verdict(outcome="runtime", diagnostics=stopped, mended=self.targets)
         return verdict.model_copy(update={"confirmed": True, "seconds": time.monotonic() - start})
+
+    def run_new_class(self, name: str, changes: Changes, compilation: Compilation, limits: Limits) -> TestReport:
+        """Run a test class that `changes` add, in the way in which the targets are judged."""
+        self.check()
+        if self._quick:
+            return self._quick[0].run([name], compilation, limits)
+        return self._confirmation.build(changes, [name]).report
 
     @cached_property
     def _expected(self) -> Expectations:
@@ -118,13 +140,8 @@ class Validator:
         return Diagnostics(self._project.sources)
 
     @cached_property
-    def _build_seconds(self) -> float:
-        """A suite that is slow unpatched must not make every patch a time-out."""
-        return max(self._timeout, 120 + 3 * sum(result.seconds for result in self._project.baseline().results))
-
-    @cached_property
-    def _unsteady_in_build(self) -> set[str]:
-        return set(self._expected.lost(self._expected.passing, self._project.build_and_test({}).report))
+    def _confirmation(self) -> Confirmation:
+        return Confirmation(self._project, self._expected)
 
     def _note(self, sentence: str) -> None:
         log.warning(sentence)
@@ -135,11 +152,13 @@ class Validator:
         files = [file.path for file in self._project.sources if file.role == "main" and "-info." not in file.path]
         if not self._compiles_unpatched(tuple(sorted(files, key=lambda path: path not in covered)[:1])):
             return None
-        try:
-            if warm := calibrate(self._worker.run, self.targets, baseline, self._timeout):
-                return warm
-        except Flaky:
-            log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
+        warm = self._calibrate_warm(baseline)
+        differs = not warm or failing_elsewhere(self.targets, warm.report, baseline)
+        if differs and leave_sandbox_if_in_the_way(self._project.protection, self._disturbed_targets):
+            self._worker.end_test_jvms()
+            warm = self._calibrate_warm(baseline)
+        if warm:
+            return warm
         fresh = calibrate(in_fresh_jvms(self._project), self.targets, baseline, self._timeout)
         if fresh:
             self._note("The failure does not repeat in a reused JVM, so each patch gets a new one. That is slower.")
@@ -147,8 +166,20 @@ class Validator:
             self._note("The failure does not repeat outside the build, so the build judges each patch. That is slow.")
         return fresh
 
+    def _calibrate_warm(self, baseline: TestReport) -> Calibration | None:
+        try:
+            return calibrate(self._worker.run, self.targets, baseline, self._timeout)
+        except Flaky:
+            log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
+            return None
+
+    def _disturbed_targets(self) -> set[str]:
+        baseline = self._project.baseline()
+        limits = limits_for_targets(self.targets, baseline, self._timeout)
+        return failing_elsewhere(self.targets, in_fresh_jvms(self._project)(self.targets, None, limits), baseline)
+
     def _repeat_in_build(self) -> None:
-        for target in passing_targets(self.targets, self._project.build_and_test({}).report):
+        for target in passing_targets(self.targets, self._confirmation.unpatched().report):
             raise Flaky(target)
 
     def _compiles_unpatched(self, paths: tuple[str, ...]) -> bool:
@@ -179,13 +210,6 @@ class Validator:
         if not all(failure.broken for failure in failures):  # What kept a target from running?
             failures += filter(self._expected.is_new, report.failures)
         return self._verdict(failures, "remaining", [target for target in self.targets if not unmet[target]])
-
-    def _broken_in_build(self, changes: Changes, report: TestReport) -> list[TestResult]:
-        """Whole runs are repeated, because a test may depend on any that ran before it."""
-        lost = self._expected.lost(self._expected.passing, report)
-        if lost:
-            lost = self._expected.lost(lost, self._project.build_and_test(changes, timeout=self._build_seconds).report)
-        return [result for test, result in lost.items() if test not in self._unsteady_in_build]
 
     def _verdict(self, failures: Sequence[TestResult], otherwise: Outcome, mended: Sequence[str]) -> Verdict:
         if not failures:

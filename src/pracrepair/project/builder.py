@@ -1,0 +1,213 @@
+"""Running the project's own build: unpatched for the baseline, and on a clean copy for each patch."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pracrepair.errors import EditRejected, EnvironmentFault
+from pracrepair.home import home, write_whole
+from pracrepair.process import Finished
+from pracrepair.project import trees
+from pracrepair.project.build_failures import build_error, diagnostics, environment_fault, failed_on_style
+from pracrepair.project.compiled_tree import make_model
+from pracrepair.project.confinement import sandbox
+from pracrepair.project.habits import read_habits, write_habits
+from pracrepair.project.hidden_code import without_hidden_code
+from pracrepair.project.job import BuildTool, Job
+from pracrepair.project.options import BuildOptions
+from pracrepair.project.protection import Protection, read_refusals
+from pracrepair.project.repository import Repository
+from pracrepair.project.slot import Slot
+from pracrepair.project.watchdog import Watched, run_watched
+from pracrepair.project.working_copy import root_in
+from pracrepair.records import Changes, Record, TestReport
+from pracrepair.stopping import Stop
+
+log = logging.getLogger(__name__)
+
+_HABITS = "habits.tsv"
+_REFUSALS = "refused.txt"
+
+
+class BuildResult(Record):
+    compiled: bool
+    """False as well if the build's Checkstyle or Spotless objects."""
+    diagnostics: str
+    report: TestReport
+    timed_out: bool
+    log: Path
+    """Until the next patch is built."""
+    refused: tuple[str, ...] = ()
+    """What the guard kept the tests from doing."""
+
+
+class _Closing(threading.Event):
+    """Set when the project is closed, or when all work on it is cancelled."""
+
+    def __init__(self, stop: Stop) -> None:
+        super().__init__()
+        self._stop = stop
+
+    def is_set(self) -> bool:
+        return super().is_set() or self._stop.cancelled.is_set()
+
+
+class Builder:
+    def __init__(
+        self,
+        tool: BuildTool,
+        origin: Path,
+        options: BuildOptions,
+        slot: Slot,
+        protection: Protection | None,
+        stop: Stop,
+    ) -> None:
+        self._tool, self._origin, self._options = tool, origin, options
+        self._slot, self._protection, self._stop = slot, protection, stop
+        self._repository = Repository.around(origin)
+        self._closing = _Closing(stop)
+        self._trial_lock = threading.Lock()
+        self._passes_style: dict[bool, bool] = {}
+        """Of the unpatched code, by whether it was built in the sandbox."""
+
+    def first_job(self, with_tests: bool) -> Job:
+        root = root_in(self._slot.compiled, self._origin)
+        self._lend_repository(root)
+        return replace(self._job("build", root), test=with_tests)
+
+    def take_baseline(self) -> None:
+        """The compiled copy saves a compilation, but only while no test has run in it."""
+        if self._slot.tested.exists():
+            self.build_unpatched(self._job("baseline", self._clean_copy()))
+        else:
+            root = root_in(self._slot.compiled, self._origin)
+            self.build_unpatched(replace(self._job("baseline", root), compile=False))
+
+    def build_unpatched(self, job: Job) -> None:
+        if job.test:
+            log.info("Running the tests with %s", self._tool.name)
+            self._slot.tested.touch()
+        if job.test and self._protection:
+            own = [self._slot.temporary("build"), job.folder]
+            job = replace(job, jvm_args=self._protection.learning(own, job.folder / _HABITS))
+        watched = self._run(job, self._options.test_timeout)
+        if watched.finished.status != 0:
+            raise build_error(job, watched.finished)
+        if job.test:
+            self._keep_baseline(job, watched.report)
+
+    def build_patched(
+        self,
+        changes: Changes,
+        tests: Sequence[str] | None,
+        timeout: float | None,
+        hang_seconds: float,
+        class_path: Sequence[Path],
+    ) -> tuple[Job, Watched]:
+        def build(changes: Changes, tests: Sequence[str] | None, name: str, *, style: bool) -> tuple[Job, Watched]:
+            job = replace(
+                self._job(name, self._patched_copy(changes), timeout),
+                test=tests is None or bool(tests),
+                only=sorted({test.partition("#")[0].partition("$")[0] for test in tests or ()}),
+                style=style,
+            )
+            job = self._protected(job, class_path)
+            return job, self._run(job, hang_seconds)
+
+        sandboxed = self._protection is not None and self._protection.uses_sandbox
+        with self._trial_lock:
+            job, watched = build(changes, tests, "trial", style=self._passes_style.get(sandboxed, True))
+            if job.style and watched.finished.status and failed_on_style(watched.finished):
+                # A style check that the unpatched code fails says nothing about a patch.
+                if sandboxed not in self._passes_style:
+                    self._passes_style[sandboxed] = build({}, (), "style", style=True)[1].finished.status == 0
+                if not self._passes_style[sandboxed]:
+                    return build(changes, tests, "trial", style=False)
+        return job, watched
+
+    def result(self, job: Job, watched: Watched, paths: Collection[str], hides: Callable[[str], bool]) -> BuildResult:
+        status = watched.finished.status
+        if status and not job.described.exists() and (fault := environment_fault(job, watched.finished)):
+            raise fault
+        told = ""
+        if status:
+            told = diagnostics(job, Finished(status, without_hidden_code(watched.finished.output, paths, hides)))
+        return BuildResult(
+            compiled=not status or job.described.exists(),
+            diagnostics=told,
+            report=watched.report,
+            timed_out=status is None,
+            log=job.log,
+            refused=tuple(read_refusals(job.folder / _REFUSALS)),
+        )
+
+    def confinement(self, writable: Sequence[Path], throwaway: Sequence[Path] = ()) -> list[str]:
+        if not self._options.confine:
+            return []
+        ours = [home(), (home() / "tools").resolve(), Path(__file__).parents[1]]
+        history = [self._repository.objects] if self._repository else []
+        return sandbox([*ours, self._origin, *history], writable, throwaway)
+
+    def close(self) -> None:
+        self._closing.set()
+
+    def _run(self, job: Job, hang_seconds: float) -> Watched:
+        self._stop.check()
+        watched = run_watched(self._tool, job, hang_seconds)
+        self._stop.check_cancelled()
+        if self._closing.is_set():
+            raise EnvironmentFault("The project was closed while its build ran.")
+        return watched
+
+    def _keep_baseline(self, job: Job, report: TestReport) -> None:
+        habits = read_habits(job.folder / _HABITS)
+        if job.root.is_relative_to(self._slot.compiled):
+            inside = [habit for habit in habits if habit.path.is_relative_to(self._slot.compiled)]
+            make_model(self._slot.compiled, self._slot.pristine, self._slot.model, inside)
+        if self._protection:
+            outside = [habit for habit in habits if not habit.path.is_relative_to(self._slot.folder)]
+            write_habits(self._protection.habits, outside)
+        write_whole(self._slot.baseline, report.model_dump_json())  # Last, because it marks the rest as whole.
+
+    def _protected(self, job: Job, class_path: Sequence[Path]) -> Job:
+        if self._options.confine:
+            words = self.confinement([self._slot.trial, job.folder], self._tool.state_folders)
+            return replace(job, sandbox=words, offline=True)
+        if not self._protection:
+            return job
+        own = [self._slot.temporary("build"), self._slot.trial, job.folder]
+        # The build tool may download a plugin. The guard keeps the tests out of these folders.
+        downloads = [Path.home() / ".m2", *self._tool.state_folders]
+        return replace(
+            job,
+            sandbox=self._protection.sandbox([*own, *downloads]),
+            jvm_args=self._protection.refusing(own, class_path, job.folder / _REFUSALS),
+        )
+
+    def _clean_copy(self) -> Path:
+        self._slot.copy_pristine(self._slot.trial)
+        root = root_in(self._slot.trial, self._origin)
+        self._lend_repository(root)
+        return root
+
+    def _patched_copy(self, changes: Changes) -> Path:
+        root = self._clean_copy()
+        for path, data in changes.items():
+            if not (root / path).resolve().is_relative_to(root):
+                raise EditRejected(f"{path} lies outside the project. Change only the project's own files.")
+            write_whole((root / path).resolve(), data)
+        return root
+
+    def _lend_repository(self, root: Path) -> None:
+        """Not kept with the pristine files, which may have come from another clone with the same content."""
+        if self._repository:
+            self._repository.lend_to(root)
+
+    def _job(self, name: str, root: Path, timeout: float | None = None) -> Job:
+        folder = self._slot.jobs / name
+        trees.remove(folder)
+        folder.mkdir(parents=True)
+        return Job(root, folder, time.monotonic() + (timeout or self._options.timeout), self._closing)

@@ -1,0 +1,36 @@
+"""What the unpatched tests write and start, as the guard recorded it. Habits.java is the other half."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from pracrepair.home import write_whole
+
+
+class Habit(NamedTuple):
+    deed: str
+    """`made`, `wrote`, `removed` or `started`."""
+    path: Path
+
+
+def read_habits(file: Path) -> list[Habit]:
+    if not file.is_file():
+        return []
+    whole_lines = file.read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
+    parts = (line.partition("\t") for line in whole_lines)
+    return [Habit(deed, Path(path)) for deed, _, path in parts]
+
+
+def write_habits(file: Path, habits: Iterable[Habit]) -> None:
+    write_whole(file, "".join(f"{habit.deed}\t{habit.path}\n" for habit in habits))
+
+
+def places_to_open(habits: Iterable[Habit]) -> list[Path]:
+    """What the system must let a process write for these habits. It grants making and removing only by the folder."""
+    places = set()
+    for deed, path in habits:
+        if deed == "wrote":
+            places.add(path)
+        elif deed != "started":
+            places.add(path.parent)
+    return sorted(places)

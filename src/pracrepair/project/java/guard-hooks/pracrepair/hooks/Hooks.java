@@ -1,0 +1,114 @@
+package pracrepair.hooks;
+
+import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import pracrepair.guard.Guard;
+
+/** Makes the JDK's own classes ask the guard. A SecurityManager could, but Java 24 has none. */
+public final class Hooks implements ClassFileTransformer {
+  private static final int MAJOR_VERSION = 7;
+
+  private final Map<String, List<Hook>> byOwner = new HashMap<>();
+
+  private Hooks() {
+    for (Hook hook : Hook.all()) {
+      byOwner.putIfAbsent(hook.owner(), new ArrayList<>());
+      byOwner.get(hook.owner()).add(hook);
+    }
+  }
+
+  public static void start(Properties settings, Instrumentation instrumentation)
+      throws IOException, UnmodifiableClassException {
+    Guard.configure(settings);
+    Hooks hooks = new Hooks();
+    instrumentation.addTransformer(hooks, true);
+    List<Class<?>> loaded = new ArrayList<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      if (hooks.byOwner.containsKey(type.getName().replace('.', '/'))) {
+        loaded.add(type);
+      }
+    }
+    instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
+  }
+
+  @Override
+  public byte[] transform(
+      ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
+    List<Hook> hooks = loader == null ? byOwner.get(name) : null;
+    if (hooks == null) {
+      return null;
+    }
+    try {
+      return withHooks(bytes, hooks);
+    } catch (RuntimeException error) {
+      // The JVM would drop the exception and go on unguarded.
+      System.err.println("PracRepair cannot guard " + name + ". Try --no-confine. " + error);
+      Runtime.getRuntime().halt(1);
+      return null;
+    }
+  }
+
+  private static byte[] withHooks(byte[] original, List<Hook> hooks) {
+    // ASM refuses the classes of a JDK newer than itself, though these methods stay as they are.
+    byte[] bytes = original.clone();
+    bytes[MAJOR_VERSION] = (byte) Math.min(original[MAJOR_VERSION], Opcodes.V17);
+    ClassReader reader = new ClassReader(bytes);
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] exceptions) {
+            MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
+            for (Hook hook : hooks) {
+              if (hook.matches(name, descriptor)) {
+                return new Asking(code, hook);
+              }
+            }
+            return code;
+          }
+        },
+        0);
+    byte[] hooked = writer.toByteArray();
+    hooked[MAJOR_VERSION] = original[MAJOR_VERSION];
+    return hooked;
+  }
+
+  private static final class Asking extends MethodVisitor {
+    private final Hook hook;
+
+    Asking(MethodVisitor code, Hook hook) {
+      super(Opcodes.ASM9, code);
+      this.hook = hook;
+    }
+
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      if (!hook.needsResult()) {
+        hook.ask(mv);
+      }
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+      if (opcode == Opcodes.ARETURN && hook.needsResult()) {
+        hook.ask(mv);
+      }
+      super.visitInsn(opcode);
+    }
+  }
+}

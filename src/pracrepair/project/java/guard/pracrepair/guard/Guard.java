@@ -1,0 +1,187 @@
+package pracrepair.guard;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Is asked by the JDK before it changes a file or starts a program. Around unpatched code it only
+ * learns what the tests do outside their own folders. Around patched code it refuses all else.
+ *
+ * <p>It uses java.io alone, since tests often mock the static methods of java.nio.file.Files.
+ */
+public final class Guard {
+  private static final Pattern STREAMS =
+      Pattern.compile(
+          "/dev/(null|zero|full|u?random|tty|stdout|stderr|fd/\\d+)|/proc/self/fd/\\d+|(?i:nul:?)");
+
+  private static final Set<File> FREE = new HashSet<>();
+  private static Habits habits;
+  private static boolean anyProgram;
+
+  /** Null while the guard only learns. */
+  private static OutputStream refusals;
+
+  private Guard() {}
+
+  public static void configure(Properties settings) throws IOException {
+    for (String folder : settings.getProperty("free").split("\n")) {
+      FREE.add(new File(folder).getCanonicalFile());
+    }
+    habits = new Habits(new File(settings.getProperty("habits")));
+    anyProgram = Boolean.parseBoolean(settings.getProperty("any.program"));
+    if (settings.containsKey("refusals")) {
+      refusals = new FileOutputStream(settings.getProperty("refusals"), true);
+    }
+  }
+
+  /** Opening for writing, which makes the file if it is absent. */
+  public static void write(Object name) {
+    File file = followed(name);
+    if (isFree(file) || STREAMS.matcher(pathOf(name)).matches()) {
+      return;
+    }
+    if (file.exists()) {
+      check(Habits.WROTE, file, "write");
+    } else {
+      create(name);
+    }
+  }
+
+  /** Opening with the mode of a RandomAccessFile, or with a set of options. */
+  public static void open(Object name, Object how) {
+    if (how instanceof String && ((String) how).contains("w")) {
+      write(name);
+    } else if (how instanceof Collection) {
+      if (has(how, StandardOpenOption.DELETE_ON_CLOSE)) {
+        create(name);
+        remove(name);
+      }
+      if (has(how, StandardOpenOption.WRITE) || has(how, StandardOpenOption.APPEND)) {
+        write(name);
+      }
+    }
+  }
+
+  /** Where the file exists or its folder does not, the call is left to fail by itself. */
+  public static void create(Object name) {
+    File file = unfollowed(name);
+    // A JVM that attaches to itself, as for mocks, leaves such a file for a moment.
+    if (isFree(file) || file.exists() || file.getName().startsWith(".attach_pid")) {
+      return;
+    }
+    if (file.getParentFile() != null && file.getParentFile().isDirectory()) {
+      check(Habits.MADE, file, "create");
+    }
+  }
+
+  public static void remove(Object name) {
+    File file = unfollowed(name);
+    if (!isFree(file) && !file.getName().startsWith(".attach_pid")) {
+      check(Habits.REMOVED, file, "delete");
+    }
+  }
+
+  /** Changing the rights, the owner or the times. */
+  public static void change(Object name) {
+    File file = followed(name);
+    if (!isFree(file) && file.exists()) {
+      check(Habits.WROTE, file, "change");
+    }
+  }
+
+  public static void replace(Object name) {
+    File file = unfollowed(name);
+    if (file != null && file.exists()) {
+      remove(name);
+    }
+    create(name);
+  }
+
+  public static void move(Object from, Object to) {
+    remove(from);
+    replace(to);
+  }
+
+  /** A hard link would be a way to write to the file that it names. */
+  public static void link(Object link, Object existing) {
+    change(existing);
+    create(link);
+  }
+
+  public static void start(Object command) {
+    File program = new File(new File(((String[]) command)[0]).getName());
+    if (refusals == null || !anyProgram) {
+      check(Habits.STARTED, program, "start");
+    }
+  }
+
+  /** What a SecureDirectoryStream means by a name. */
+  public static Object within(Object folder, Object name) {
+    return name == null ? null : ((Path) folder).resolve((Path) name);
+  }
+
+  private static synchronized void check(String deed, File file, String verb) {
+    try {
+      if (refusals == null) {
+        habits.note(deed, file);
+      } else if (!habits.allow(deed, file)) {
+        String refused = verb + " " + file;
+        refusals.write((refused + "\n").getBytes(StandardCharsets.UTF_8));
+        throw new SecurityException(
+            "PracRepair does not let patched code " + refused + ", as the unpatched tests do not");
+      } else if (deed.equals(Habits.MADE)) {
+        habits.note(deed, file);
+      }
+    } catch (IOException error) {
+      throw new SecurityException("PracRepair cannot keep its record of written files", error);
+    }
+  }
+
+  private static boolean has(Object options, OpenOption option) {
+    return ((Collection<?>) options).contains(option);
+  }
+
+  /** Null stands for a name that the JDK will refuse anyway. */
+  private static boolean isFree(File file) {
+    return file == null || Habits.liesIn(file, FREE);
+  }
+
+  private static String pathOf(Object name) {
+    if (name instanceof File) {
+      return ((File) name).getPath();
+    }
+    return name == null ? null : name.toString();
+  }
+
+  /** The file that the name leads to, through any links. */
+  private static File followed(Object name) {
+    String path = pathOf(name);
+    try {
+      return path == null ? null : new File(path).getCanonicalFile();
+    } catch (IOException invalid) {
+      return null;
+    }
+  }
+
+  /** The entry itself, which may be a link. */
+  private static File unfollowed(Object name) {
+    String path = pathOf(name);
+    File file = path == null ? null : new File(path).getAbsoluteFile();
+    if (file == null || file.getParent() == null || file.getName().matches("\\.\\.?")) {
+      return followed(file);
+    }
+    File folder = followed(file.getParent());
+    return folder == null ? null : new File(folder, file.getName());
+  }
+}

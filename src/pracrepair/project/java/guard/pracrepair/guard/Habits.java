@@ -1,0 +1,84 @@
+package pracrepair.guard;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.Set;
+
+/** What the unpatched tests do, in a file that all of a project's JVMs share: a deed a line. */
+final class Habits {
+  static final String MADE = "made";
+  static final String WROTE = "wrote";
+  static final String REMOVED = "removed";
+  static final String STARTED = "started";
+
+  private final File file;
+  private final OutputStream record;
+  private final Set<String> lines = new HashSet<>();
+  private final Set<File> made = new HashSet<>();
+  private final Set<File> madeIn = new HashSet<>();
+  private final Set<File> known = new HashSet<>();
+
+  Habits(File file) throws IOException {
+    this.file = file;
+    record = new FileOutputStream(file, true);
+    read();
+  }
+
+  static boolean liesIn(File file, Set<File> folders) {
+    for (File folder = file; folder != null; folder = folder.getParentFile()) {
+      if (folders.contains(folder)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void note(String deed, File path) throws IOException {
+    String line = deed + "\t" + path;
+    if (!liesIn(path, made) && learn(line) && line.indexOf('\n') < 0) {
+      record.write((line + "\n").getBytes(StandardCharsets.UTF_8));
+    }
+  }
+
+  boolean allow(String deed, File path) throws IOException {
+    if (covers(deed, path)) {
+      return true;
+    }
+    read(); // Another JVM may have made the file since.
+    return covers(deed, path);
+  }
+
+  /** Temporary files get a new name each time, so where tests make one file, they may make more. */
+  private boolean covers(String deed, File path) {
+    return known.contains(path)
+        || liesIn(path, made)
+        || (deed.equals(MADE) && madeIn.contains(path.getParentFile()));
+  }
+
+  private void read() throws IOException {
+    InputStreamReader text =
+        new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8);
+    try (BufferedReader reader = new BufferedReader(text)) {
+      for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+        learn(line);
+      }
+    }
+  }
+
+  private boolean learn(String line) {
+    File path = new File(line.substring(line.indexOf('\t') + 1));
+    known.add(path);
+    if (line.startsWith(MADE)) {
+      made.add(path);
+      madeIn.add(path.getParentFile());
+    }
+    return lines.add(line);
+  }
+}
