@@ -62,11 +62,11 @@ def test_owner_mode_and_links_stay(project, run, tmp_path):
     assert run.apply() == []
 
 
-def test_a_read_only_file_is_named_and_nothing_is_written(project, run):
+def test_a_read_only_file_is_announced_and_stays_so(project, run, caplog):
     (project / "C.java").chmod(0o444)
-    with pytest.raises(UsageError, match=r"C\.java is read-only, so nothing was written"):
-        run.apply()
-    assert contents(project) == BEFORE
+    run.apply()
+    assert (contents(project), (project / "C.java").stat().st_mode & 0o777) == (AFTER, 0o444)
+    assert "C.java is read-only. It was patched all the same" in caplog.text
 
 
 def test_one_file_under_two_names_is_not_patched_in_two_ways(project, run):

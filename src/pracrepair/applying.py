@@ -4,6 +4,7 @@ Files are overwritten where they are. Replacing one would lose its owner, its ac
 """
 
 import contextlib
+import logging
 import os
 import signal
 import stat
@@ -16,6 +17,8 @@ from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.home import write_whole
+
+log = logging.getLogger(__name__)
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
@@ -35,10 +38,10 @@ def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
     """Write every file. After a failure or a Ctrl-C, those that were written get their old content back."""
     _require_agreement(rewrites)
     with contextlib.ExitStack() as stack:
+        signals = stack.enter_context(_postponed_signals())
         opened = [(rewrite, stack.enter_context(_open(rewrite.file))) for rewrite in rewrites]
         # Files that shrink come last, because the space that they give up may not be there to take back.
         opened.sort(key=lambda pair: len(pair[0].after) < len(pair[0].before))
-        signals = stack.enter_context(_postponed_signals())
         begun = []
         try:
             for rewrite in rewrites:
@@ -57,6 +60,8 @@ def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
             raise KeyboardInterrupt
         for rewrite in rewrites:
             rewrite.backup.unlink()
+            if _is_read_only(rewrite.file):
+                log.warning("%s is read-only. It was patched all the same, and stays read-only.", rewrite.file)
 
 
 def _require_agreement(rewrites: Sequence[Rewrite]) -> None:
@@ -68,12 +73,19 @@ def _require_agreement(rewrites: Sequence[Rewrite]) -> None:
             )
 
 
+def _is_read_only(file: Path) -> bool:
+    return not file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+
+
 def _open(file: Path) -> FileIO:
-    # The system would let root write it all the same.
-    if not file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
-        raise UsageError(f"{file} is read-only, so nothing was written. Make it writable, then apply the patch again.")
+    """Open a file for writing. One that is read-only, as some version control keeps all, is so again at once."""
     try:
-        return FileIO(file, "r+")
+        with contextlib.ExitStack() as restore:
+            if _is_read_only(file) and not os.access(file, os.W_OK):
+                mode = stat.S_IMODE(file.stat().st_mode)
+                file.chmod(mode | stat.S_IWUSR)
+                restore.callback(file.chmod, mode)
+            return FileIO(file, "r+")
     except OSError as error:
         raise EnvironmentFault(
             f"Cannot write {file}: {error.strerror}. Nothing was changed. Apply the patch as a user who may write it."
