@@ -83,7 +83,7 @@ def test_our_home_inside_the_project_is_not_copied(origin, monkeypatch):
 def test_a_project_past_the_size_limit_is_refused_before_it_is_read(origin):
     with (origin / "huge.bin").open("wb") as file:
         file.truncate(working_copy.MOST_BYTES + 1)
-    with pytest.raises(UsageError, match="more than 200,000 files or 4 GB"):
+    with pytest.raises(UsageError, match="more than 4 GB"):
         fingerprint(origin)
 
 
