@@ -6,6 +6,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from pracrepair.home import cached, digest, home
 from pracrepair.project.jars import fetch_jars
 
 # Jars are known by what they hold: outside Maven and Gradle their names can be anything.
@@ -25,6 +26,9 @@ _STATELESS = re.compile(
     r"(junit|org/(junit|hamcrest|opentest4j|apiguardian|jspecify|testng|mockito|objenesis)|net/bytebuddy|"
     r"com/beust/(jcommander|testng))/"
 )
+# Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
+_VINTAGE_AND_JUNIT_4 = re.compile(r"junit/|org/junit/(?!platform/|jupiter/)")
+_MANIFEST = "META-INF/MANIFEST.MF"
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,9 @@ class Frameworks:
 @functools.cache
 def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
     jars = {mark: jar for jar in reversed(class_path) for mark in _marks(jar)}
+    has_vintage = "vintage" in jars
+    bundles = {jar: _split(jar, has_vintage) for jar in set(jars.values()) if len(_lifetimes(jar, has_vintage)) > 1}
+    class_path = tuple(part for jar in class_path for part in bundles.get(jar, [jar]))
     drivers = []
     if "commons" in jars and ("jupiter" in jars or "engine" in jars):
         drivers.append("JunitPlatform")
@@ -48,9 +55,7 @@ def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
         drivers.append("Testng")
     if "junit3" in jars and "vintage" not in jars:
         drivers.append("Junit4" if "junit4" in jars else "Junit3")
-    # Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
-    reloaded = {jars.get("vintage"), jars.get("junit4")} if "vintage" in jars else set()
-    lasting = [jar for jar in class_path if jar not in reloaded and _is_stateless(jar)]
+    lasting = [jar for jar in class_path if _lifetimes(jar, has_vintage) == {True}]
     if "testng" in jars:  # It does not start without these.
         lasting += [jar for jar in class_path if jar.name.startswith(("slf4j-api", "bsh-"))]
     return Frameworks(tuple(drivers), class_path, tuple(lasting))
@@ -69,7 +74,7 @@ def _missing(jars: dict[str, Path]) -> list[str]:
 
 def _version(jar: Path) -> str:
     with zipfile.ZipFile(jar) as archive:
-        found = re.search(rb"^Implementation-Version: (\S+)", archive.read("META-INF/MANIFEST.MF"), re.MULTILINE)
+        found = re.search(rb"^Implementation-Version: (\S+)", archive.read(_MANIFEST), re.MULTILINE)
     return found[1].decode() if found else jar.stem.rpartition("-")[2]
 
 
@@ -85,6 +90,28 @@ def _marks(entry: Path) -> list[str]:
     return [mark for mark, name in _MARKS.items() if name in names]
 
 
-def _is_stateless(entry: Path) -> bool:
-    names = [name for name in _classes(entry) if not name.startswith(("META-INF/", "module-info"))]
-    return bool(names) and all(map(_STATELESS.match, names))
+def _lasts(name: str, has_vintage: bool) -> bool:
+    """Whether a warm JVM loads this entry of a jar only once."""
+    name = re.sub(r"^META-INF/versions/\d+/", "", name)
+    return bool(_STATELESS.match(name)) and not (has_vintage and _VINTAGE_AND_JUNIT_4.match(name))
+
+
+def _lifetimes(entry: Path, has_vintage: bool) -> set[bool]:
+    names = (name for name in _classes(entry) if not name.startswith(("META-INF/", "module-info")))
+    return {_lasts(name, has_vintage) for name in names}
+
+
+def _split(bundle: Path, has_vintage: bool) -> list[Path]:
+    """A jar such as JUnit's console-standalone as two: the framework that our drivers link to, and the rest."""
+    parts = {"lasting.jar": True, "reloaded.jar": False}
+
+    def write(folder: Path) -> None:
+        with zipfile.ZipFile(bundle) as whole:
+            for part, lasting in parts.items():
+                with zipfile.ZipFile(folder / part, "w") as jar:
+                    for name in dict.fromkeys(whole.namelist()):
+                        if name == _MANIFEST or _lasts(name, has_vintage) == lasting:
+                            jar.writestr(name, whole.read(name))
+
+    folder = cached(home() / "tools" / f"split-{digest(bundle.read_bytes(), str(has_vintage))}", write)
+    return [folder / part for part in parts]
