@@ -16,11 +16,25 @@ install() {
     fi
 }
 
+# conda-forge lacks the newest releases, so an installed Maven fetches them.
+install_maven() {
+    folder="$tools/$1"
+    if [ ! -f "$folder/installed" ]; then
+        rm -rf "$folder"
+        "$tools/maven/bin/mvn" --batch-mode --quiet dependency:copy \
+            -Dartifact="org.apache.maven:apache-maven:$2:tar.gz:bin" -DoutputDirectory="$folder"
+        tar -xzf "$folder/apache-maven-$2-bin.tar.gz" -C "$folder" --strip-components=1
+        touch "$folder/installed"
+    fi
+}
+
 install jdk8 "openjdk=8"
 # Both would otherwise bring a JDK of their own.
 install gradle --no-deps "gradle=9"
 install gradle7 --no-deps "gradle=7"
 install maven --no-deps "maven=3.9"
+install_maven maven310 3.10.3
+install_maven maven4 4.0.0-rc-4
 install actionlint actionlint
 install llama llama.cpp
 if [ "$(uname)" = Linux ]; then

@@ -47,7 +47,7 @@ def test_a_compile_error_is_shown_once_with_the_path_of_the_log(tmp_path):
 
 def test_a_dependency_that_is_missing_offline_is_the_environments_fault(tmp_path):
     origin = maven_project(tmp_path, price(1), dependencies=["org.example:absent:1"])
-    with pytest.raises(EnvironmentFault, match=r"(?s)cannot get something that it depends on.*org.example:absent"):
+    with pytest.raises(EnvironmentFault, match=r"(?s)It runs offline.*org.example:absent"):
         Project.open(origin, BuildOptions(build_args=("-o",)))
 
 

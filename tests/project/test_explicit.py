@@ -2,6 +2,8 @@ import pytest
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.worker import Worker
 from pracrepair.project.jars import fetch_jars
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
@@ -98,3 +100,21 @@ def test_testng(tmp_path):
 def test_a_wrong_entry_is_named(tmp_path, module, message):
     with pytest.raises(UsageError, match=message):
         Project.open(write_files(tmp_path, price(1)), options(module))
+
+
+def test_two_modules_without_names_each_have_their_own_jvm_and_junits_standalone_jar_runs_warm(tmp_path):
+    shows = '@Test public void shows() { fail(System.getProperty("module")); }'
+    files = junit_class("OldTest", shows, "a/") | junit_class("NewTest", shows, "b/", jupiter=True)
+    standalone = [str(jar) for jar in fetch_jars(["org.junit.platform:junit-platform-console-standalone:1.10.2"])]
+    modules = [
+        {"source_roots": [f"{name}/src"], "test_roots": [f"{name}/src/test/java"], "jvm_args": [f"-Dmodule={name}"]}
+        for name in "ab"
+    ]
+    layout = options(*(module | {"class_path": standalone} for module in modules))
+    with Project.open(write_files(tmp_path, files), layout) as project, Worker(project) as worker:
+        for _ in range(2):
+            report = worker.run(["shop.OldTest#shows", "shop.NewTest#shows"], None, Limits())
+            assert {result.id: result.message for result in report.results} == {
+                "shop.OldTest#shows": "a",
+                "shop.NewTest#shows": "b",
+            }

@@ -12,15 +12,19 @@ from pracrepair.project.jars import fetch_jars
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from tests.support.build_tools import hide_programs, installed_tool, jdk_home, put_on_path
-from tests.support.projects import changes, contents, junit_class, price, price_test, statuses, write_files
+from tests.support.projects import (
+    GRADLE_BUILD,
+    changes,
+    contents,
+    junit_class,
+    price,
+    price_test,
+    statuses,
+    write_files,
+)
 
 pytestmark = pytest.mark.slow
 
-GROOVY_BUILD = """
-plugins { id 'java' }
-repositories { mavenCentral() }
-dependencies { testImplementation 'junit:junit:4.13.2' }
-"""
 SETTINGS = """
 include("checks", "core")
 dependencyResolutionManagement { repositories { mavenCentral() } }
@@ -150,7 +154,7 @@ def test_a_gradle_7_wrapper_that_is_not_executable_with_an_exit_and_a_compile_er
                 zipped.write(file, file.relative_to(distribution.parent))
         shutil.move(tmp_path / "whole.zip", archive)
     exits = junit_class("ExitTest", "@Test public void quits() { System.exit(0); } @Test public void calm() {}")
-    files = {"settings.gradle": "", "build.gradle": GROOVY_BUILD, **price(1), **price_test(), **exits}
+    files = {"settings.gradle": "", "build.gradle": GRADLE_BUILD, **price(1), **price_test(), **exits}
     origin = write_files(tmp_path / "shop", files)
     command = [
         distribution / "bin/gradle",
@@ -175,7 +179,7 @@ def test_a_gradle_7_wrapper_that_is_not_executable_with_an_exit_and_a_compile_er
 
 def test_a_toolchain_and_a_test_that_halts(tmp_path, monkeypatch):
     put_on_path(monkeypatch, "gradle")
-    build = GROOVY_BUILD + "java.toolchain.languageVersion = JavaLanguageVersion.of(8)"
+    build = GRADLE_BUILD + "java.toolchain.languageVersion = JavaLanguageVersion.of(8)"
     halts = junit_class(
         "HaltTest", "@Test public void halts() throws Exception { Thread.sleep(500); Runtime.getRuntime().halt(0); }"
     )

@@ -10,7 +10,7 @@ from pracrepair.project.job import Job
 from pracrepair.project.maven import Maven
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from tests.support.build_tools import put_on_path
-from tests.support.projects import junit_class, pom, write_files
+from tests.support.projects import GRADLE_BUILD, junit_class, pom, write_files
 
 SHOWS = """@Test public void shows() {
   fail(System.getProperty("java.io.tmpdir") + " " + System.getProperty("both") + " " + System.getProperty("ours"));
@@ -23,10 +23,7 @@ def test_a_property_of_the_project_outranks_ours(name, tmp_path, monkeypatch):
     files = {
         "pom.xml": pom(surefire=f"<argLine>{' '.join(own)}</argLine>"),
         "settings.gradle": "",
-        "build.gradle": f"""plugins {{ id 'java' }}
-            repositories {{ mavenCentral() }}
-            dependencies {{ testImplementation 'junit:junit:4.13.2' }}
-            test.jvmArgs({own})""",
+        "build.gradle": f"{GRADLE_BUILD}test.jvmArgs({own})",
         **junit_class("ShowsTest", SHOWS),
     }
     root = write_files(tmp_path / "shop", files)

@@ -3,6 +3,11 @@
 from pathlib import Path
 
 PLUGINS = {"maven-compiler-plugin": "3.13.0", "maven-surefire-plugin": "3.5.2"}
+GRADLE_BUILD = """
+plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies { testImplementation 'junit:junit:4.13.2' }
+"""
 
 
 def write_files(folder: Path, files: dict[str, str | bytes]) -> Path:

@@ -47,7 +47,7 @@ class Explicit:
         modules: list[Module] = []
         for written in self._modules:
             modules.append(self._module(written, job.root, modules))
-        return Layout(root=job.root, modules=tuple(modules))
+        return Layout(root=job.root, tool="javac", modules=tuple(modules))
 
     def results(self, job: Job) -> list[TestResult]:
         return read_reports(job.folder.glob("reports/**/TEST-*.xml"))

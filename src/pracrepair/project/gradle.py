@@ -10,7 +10,7 @@ from pracrepair.process import Finished
 from pracrepair.project.gradle_layout import read_layout
 from pracrepair.project.jdk import QUICK_START
 from pracrepair.project.job import Job
-from pracrepair.project.launchers import launcher
+from pracrepair.project.launchers import NO_CACHES, launcher
 from pracrepair.project.layout import Layout
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.reports import identify
@@ -66,7 +66,7 @@ class Gradle:
         (job.folder / "request.json").write_text(json.dumps(request), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
         flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
-        flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args]
+        flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args, *NO_CACHES["Gradle"]]
         return job.execute([*launcher(job.root, "Gradle"), *flags, "pracrepair"])
 
     def layout(self, job: Job) -> Layout:

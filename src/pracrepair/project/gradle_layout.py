@@ -2,10 +2,13 @@
 
 import fnmatch
 import graphlib
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from pracrepair.errors import UsageError
+from pracrepair.project.build_causes import ANDROID
 from pracrepair.project.jdk import home_of_runtime
 from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.records import Record
@@ -70,9 +73,11 @@ def read_layout(root: Path, folder: Path) -> Layout:
         index: [other for other, earlier in enumerate(modules) if earlier.classes in module.compile_class_path]
         for index, module in enumerate(modules)
     }
-    return Layout(
-        root=root, modules=tuple(modules[index] for index in graphlib.TopologicalSorter(needs).static_order())
-    )
+    android = json.loads((folder / "android.json").read_bytes())
+    if android and not any(module.source_roots for module in modules):
+        raise UsageError(f"{ANDROID} This build has no other. Move the code and its tests to a `java-library` module.")
+    ordered = tuple(modules[index] for index in graphlib.TopologicalSorter(needs).static_order())
+    return Layout(root=root, modules=ordered, tool="Gradle", android_folders=android)
 
 
 def _modules(project: _Project, folders: _Folders) -> Iterator[Module]:

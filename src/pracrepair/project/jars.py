@@ -10,7 +10,8 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
-from pracrepair.project.launchers import ToolName, copy_wrapper, installed, maven_opts, wrapper
+from pracrepair.project.build_causes import outside_cause
+from pracrepair.project.launchers import NO_CACHES, ToolName, copy_wrapper, installed, maven_opts, wrapper
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +48,13 @@ def _listed(folder: Path) -> list[Path]:
 def _resolve(coordinates: Sequence[str], exclusions: Sequence[str], folder: Path) -> None:
     if maven := _launcher("Maven", folder):
         (folder / "pom.xml").write_text(_pom(coordinates, exclusions), encoding="utf-8")
-        arguments = ["-B", "-q", _GOAL, f"-Dmdep.outputFile={_LISTING}", "-DoutputEncoding=UTF-8"]
+        arguments = ["-B", "-q", *NO_CACHES["Maven"], _GOAL, f"-Dmdep.outputFile={_LISTING}", "-DoutputEncoding=UTF-8"]
     elif gradle := _launcher("Gradle", folder):
         wanted = {"coordinates": coordinates, "exclusions": exclusions, "listing": _LISTING}
         (folder / "wanted.json").write_text(json.dumps(wanted), encoding="ascii")
         (folder / "settings.gradle").touch()
         shutil.copyfile(_GRADLE_SCRIPT, folder / "build.gradle")
-        arguments = ["--no-daemon", "-q", "fetch"]
+        arguments = ["--no-daemon", "-q", *NO_CACHES["Gradle"], "fetch"]
     else:
         raise EnvironmentFault("Maven was not found. Install it or Gradle, and put mvn or gradle on PATH.")
     log.info("Fetching %s (once)", ", ".join(coordinates))
@@ -61,10 +62,8 @@ def _resolve(coordinates: Sequence[str], exclusions: Sequence[str], folder: Path
     finished = process.run(command, cwd=folder, env={"MAVEN_OPTS": maven_opts(folder)}, timeout=1800)
     if finished.status != 0:
         tool = "Maven" if maven else "Gradle"
-        raise EnvironmentFault(
-            f"{tool} could not fetch {', '.join(coordinates)}. Check the network and the mirrors in your {tool} "
-            f"settings, then try again.\n{finished.output[:1500]}"
-        )
+        cause = outside_cause(finished.output) or "Its own words below say why."
+        raise EnvironmentFault(f"{tool} could not fetch {', '.join(coordinates)}. {cause}\n{finished.output[:1500]}")
 
 
 def _launcher(tool: ToolName, folder: Path) -> list[str]:

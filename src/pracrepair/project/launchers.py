@@ -11,6 +11,15 @@ from pracrepair.project.jdk import QUICK_START
 
 ToolName = Literal["Maven", "Gradle"]
 
+NO_CACHES = {
+    "Maven": ("-Dmaven.build.cache.enabled=false", "-Ddevelocity.enabled=false", "-Dgradle.enterprise.enabled=false"),
+    "Gradle": ("--no-build-cache", "--no-scan"),
+}
+"""Flags that keep a build away from the user's build caches and build scans. They go last, to outrank the user's.
+
+We make failing builds succeed, which a cache would remember; and a goal that a cache answers tells us nothing.
+"""
+
 _PROGRAMS = {"Maven": "mvn", "Gradle": "gradle"}
 _WINDOWS_WRAPPERS = {"Maven": "mvnw.cmd", "Gradle": "gradlew.bat"}
 _WRAPPER_FOLDERS = {"Maven": ".mvn/wrapper", "Gradle": "gradle/wrapper"}

@@ -2,6 +2,7 @@
 
 import codecs
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, field_validator
 
@@ -64,7 +65,23 @@ class Module(Record):
 class Layout(Record):
     root: Path
     modules: tuple[Module, ...]
-    """In build order."""
+    """In build order, and each with a name of its own."""
+    tool: Literal["Maven", "Gradle", "javac"] | None = None
+    android_folders: tuple[Path, ...] = ()
+    """The parts of a Gradle build that are for Android, and so are no modules."""
+
+    @field_validator("modules")
+    @classmethod
+    def _named_apart(cls, modules: tuple[Module, ...]) -> tuple[Module, ...]:
+        """Test JVMs are kept by the module's name. Two Maven groups may have the same artifact, and a table none."""
+        named: dict[str, Module] = {}
+        for module in modules:
+            name, number = module.name, 1
+            while name in named:
+                number += 1
+                name = f"{module.name} ({number})"
+            named[name] = module.model_copy(update={"name": name})
+        return tuple(named.values())
 
     def module_of(self, path: str) -> Module | None:
         """The module that compiles a source file."""

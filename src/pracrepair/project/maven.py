@@ -1,15 +1,17 @@
 """Building and testing with Maven."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import javaproperties
+
+from pracrepair.errors import UsageError
 from pracrepair.process import Finished
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.job import Job
 from pracrepair.project.jvm_arguments import leading_and_trailing
-from pracrepair.project.launchers import launcher, maven_opts
+from pracrepair.project.launchers import NO_CACHES, launcher, maven_opts
 from pracrepair.project.layout import Layout
 from pracrepair.project.maven_layout import read_layout
 from pracrepair.project.options import BuildOptions
@@ -50,13 +52,19 @@ class Maven:
         extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
         flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.offline else []), *self._options.build_args]
         finished = job.execute(
-            [*command, *flags, "test"], {"MAVEN_OPTS": maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)}
+            [*command, *flags, *NO_CACHES["Maven"], "test"],
+            {"MAVEN_OPTS": maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)},
         )
         # Told to ignore failing tests, Surefire also ignores a JVM that never ran them.
         return Finished(1, finished.output) if finished.status == 0 and _LOST_JVM.search(finished.output) else finished
 
     def layout(self, job: Job) -> Layout:
-        return read_layout(job.root, job.folder)
+        layout = read_layout(job.root, job.folder)
+        if not layout.modules and job.log.is_file() and b" --- tycho-" in job.log.read_bytes():
+            raise UsageError(
+                "PracRepair cannot read a Tycho build. Describe its modules with [[module]] tables in pracrepair.toml."
+            )
+        return layout
 
     def results(self, job: Job) -> list[TestResult]:
         return read_reports(job.folder.glob("reports/*/TEST-*.xml"))  # TestNG repeats them in folders below.
@@ -87,6 +95,4 @@ def _write_request(job: Job) -> None:
         "early": ",".join(_STYLE_GOALS if job.style else ()),
         "unwanted": ",".join(_UNWANTED_GOALS),
     }
-    # A JSON string, less its quotes, is escaped as a properties file needs.
-    lines = (f"{name}={json.dumps(value)[1:-1]}\n" for name, value in request.items())
-    (job.folder / "request.properties").write_text("".join(lines), encoding="ascii")
+    (job.folder / "request.properties").write_text(javaproperties.dumps(request, timestamp=False), encoding="ascii")

@@ -5,8 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+import javaproperties
+
 from pracrepair.project.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
 from pracrepair.project.jdk import home_of_runtime
+from pracrepair.project.launchers import NO_CACHES
 from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.records import Record
 
@@ -21,6 +24,8 @@ class _Step(Record):
     output: Path
     classes: Path
     class_path: list[Path]
+    source_roots: list[str]
+    """The project's, which version 4 of the compiler plugin uses unless it is given others."""
     parameters: dict[str, Any]
     java_home: Path
     processor_path: list[str] | None
@@ -46,7 +51,7 @@ def read_layout(root: Path, folder: Path) -> Layout:
     for file in sorted(folder.glob("step-*.json")):
         step = _Step.model_validate_json(file.read_bytes())
         modules.setdefault(step.directory, []).append(step)
-    return Layout(root=root, modules=tuple(map(_module, modules.values())))
+    return Layout(root=root, tool="Maven", modules=tuple(map(_module, modules.values())))
 
 
 def _module(steps: list[_Step]) -> Module:
@@ -80,7 +85,8 @@ def _roots(steps: list[_Step], goal: str) -> list[Path]:
     for step in steps:
         if step.goal == goal and not step["multiReleaseOutput"]:
             generated = step["generatedSourcesDirectory"] or step["generatedTestSourcesDirectory"]
-            found += [step.path(root) for root in (*step.items("compileSourceRoots"), generated) if root]
+            roots = step.items("compileSourceRoots") or step.source_roots
+            found += [step.path(root) for root in (*roots, generated) if root]
     return [root for root in dict.fromkeys(found) if root.is_dir()]
 
 
@@ -116,7 +122,7 @@ def _compiler_args(step: _Step) -> tuple[str, ...]:
     for name, value in (setting("compilerArguments") or {}).items():
         flag = name if name.startswith("-") else f"-{name}"
         args += [f"{flag}={value}"] if value and flag.startswith("-A") else [flag, value]
-    args += [setting("compilerArgument"), *step.items("compilerArgs")]
+    args += [setting("compilerArgument"), *(step.items("testCompilerArgs") or step.items("compilerArgs"))]
     return tuple(arg.strip() for arg in args if arg and not arg.startswith(("-J", "-g:")))
 
 
@@ -149,7 +155,12 @@ def _jvm_args(step: _Step) -> tuple[str, ...]:
         **(step["systemPropertyVariables"] or {}),
         **step.user_properties,
     }
-    ours = ("maven.ext.class.path", "style.color", "argLine")
+    ours = (
+        "maven.ext.class.path",
+        "style.color",
+        "argLine",
+        *(flag[2:].partition("=")[0] for flag in NO_CACHES["Maven"]),
+    )
     words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", re.sub(r"[@$]\{[^}]*\}", "", step.arg_line))
     args = (
         *(("-ea",) if step["enableAssertions"] else ()),
@@ -160,8 +171,8 @@ def _jvm_args(step: _Step) -> tuple[str, ...]:
 
 
 def _properties_file(step: _Step) -> dict[str, str]:
-    pairs = (re.split(r"\s*[=:]\s*|\s+", line, maxsplit=1) for line in _lines(step, "systemPropertiesFile"))
-    return {name: "".join(value) for name, *value in pairs}
+    name = step["systemPropertiesFile"]
+    return javaproperties.loads(step.path(name).read_bytes()) if name and step.path(name).is_file() else {}
 
 
 def _lines(step: _Step, parameter: str) -> list[str]:

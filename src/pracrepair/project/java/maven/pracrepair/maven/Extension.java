@@ -185,9 +185,13 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     step.put("output", project.getBuild().getDirectory());
     step.put("classes", project.getBuild().getOutputDirectory());
     step.put("class_path", classPath);
+    boolean main = event.getExecution().getGoal().equals("compile");
+    step.put(
+        "source_roots",
+        main ? project.getCompileSourceRoots() : project.getTestCompileSourceRoots());
     step.put("parameters", mojo.all());
     step.put("java_home", mojo.javaHome());
-    step.put("processor_path", mojo.call("resolveProcessorPathEntries"));
+    step.put("processor_path", mojo.processorPath());
     step.put("arg_line", lateBound(mojo.get("argLine"), project.getProperties()));
     step.put("user_properties", event.getSession().getUserProperties());
     Path partial = folder.resolve("step.partial");

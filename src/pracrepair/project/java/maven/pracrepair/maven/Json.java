@@ -1,6 +1,7 @@
 package pracrepair.maven;
 
 import java.io.File;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -14,7 +15,7 @@ final class Json {
     if (value instanceof Boolean || value instanceof Integer) {
       return value.toString();
     }
-    if (value instanceof String || value instanceof File) {
+    if (value instanceof String || value instanceof File || value instanceof Path) {
       return quoted(value.toString());
     }
     if (value instanceof Object[]) {

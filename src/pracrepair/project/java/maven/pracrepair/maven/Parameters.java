@@ -3,6 +3,8 @@ package pracrepair.maven;
 import java.io.File;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.maven.execution.MojoExecutionEvent;
@@ -15,9 +17,13 @@ import org.apache.maven.toolchain.Toolchain;
  */
 final class Parameters {
   private final MojoExecutionEvent event;
+  private final Object mojo;
 
   Parameters(MojoExecutionEvent event) {
     this.event = event;
+    // Maven 4 hands us a goal of its new API inside a wrapper.
+    Object wrapped = read(event.getMojo(), "mojoV4");
+    mojo = wrapped == null ? event.getMojo() : wrapped;
   }
 
   Map<String, Object> all() {
@@ -33,19 +39,23 @@ final class Parameters {
   }
 
   Object get(String name) {
-    Field field = field(name);
+    return read(mojo, name);
+  }
+
+  private static Object read(Object owner, String name) {
+    Field field = field(owner, name);
     try {
-      return field == null ? null : field.get(event.getMojo());
+      return field == null ? null : field.get(owner);
     } catch (IllegalAccessException error) {
       throw new IllegalStateException(error);
     }
   }
 
   void set(String name, Object value) {
-    Field field = field(name);
+    Field field = field(mojo, name);
     try {
       if (field != null) {
-        field.set(event.getMojo(), value);
+        field.set(mojo, value);
       }
     } catch (IllegalAccessException error) {
       throw new IllegalStateException(error);
@@ -53,12 +63,13 @@ final class Parameters {
   }
 
   /** The result of one of the plugin's own methods, for what it works out only while it runs. */
-  Object call(String name) {
-    for (Class<?> type = event.getMojo().getClass(); type != null; type = type.getSuperclass()) {
+  private Object call(String name, Map<?, ?>... into) {
+    Class<?>[] parameters = Collections.nCopies(into.length, Map.class).toArray(new Class<?>[0]);
+    for (Class<?> type = mojo.getClass(); type != null; type = type.getSuperclass()) {
       try {
-        Method method = type.getDeclaredMethod(name);
+        Method method = type.getDeclaredMethod(name, parameters);
         method.setAccessible(true);
-        return method.invoke(event.getMojo());
+        return method.invoke(mojo, (Object[]) into);
       } catch (NoSuchMethodException absent) {
         continue;
       } catch (ReflectiveOperationException error) {
@@ -66,6 +77,13 @@ final class Parameters {
       }
     }
     return null;
+  }
+
+  /** Version 3 of the compiler plugin returns it, and version 4 adds it to a map of paths. */
+  Object processorPath() {
+    Map<Object, Object> paths = new HashMap<>();
+    call("resolveProcessorPathEntries", paths);
+    return paths.isEmpty() ? call("resolveProcessorPathEntries") : paths.values().iterator().next();
   }
 
   String javaHome() {
@@ -77,8 +95,8 @@ final class Parameters {
         : new File(javac).getParentFile().getParent();
   }
 
-  private Field field(String name) {
-    for (Class<?> type = event.getMojo().getClass(); type != null; type = type.getSuperclass()) {
+  private static Field field(Object owner, String name) {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
       try {
         Field field = type.getDeclaredField(name);
         field.setAccessible(true);
