@@ -64,7 +64,7 @@ final class Conditions {
             ? Expressions.receiver(parent)
             : parent.is(Kind.ARRAY_ACCESS) ? parent.children.get(0) : null;
     if (indexed != null && Typing.isWhole(value.type()) && Expressions.isValue(indexed)) {
-      addRangeChecks(value, Term.of(indexed).size(site.typing));
+      addRangeChecks(value, Term.of(indexed).size(site));
     }
     boolean measures = (handedOn && isJdkCall(parent)) || parent.is(Kind.NEW_ARRAY);
     if (measures && Typing.isWhole(value.type()) && !Expressions.isConstant(value)) {
@@ -125,7 +125,7 @@ final class Conditions {
   private void addQueries(List<Scope.Method> methods, Code receiver, double cost) {
     for (Scope.Method method : methods) {
       Element element = method.element();
-      if (method.takes().isEmpty() && Typing.isBoolean(method.gives())) {
+      if (method.takes().isEmpty() && Typing.isBoolean(method.gives()) && site.mayCall(method)) {
         String callee = receiver == null ? method.name() : receiver.dot(method.name()).text();
         Code query = Code.call(callee, List.of(), Expressions.isQuery(site.unit, element));
         found.add(Condition.of(query, cost - (method.name().equals("isEmpty") ? 0.7 : 0)));

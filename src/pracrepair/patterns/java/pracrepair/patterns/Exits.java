@@ -31,7 +31,7 @@ final class Exits {
       boolean ours = site.method.contains(other);
       if ((other.is(Kind.THROW) || (ours && other.is(Kind.RETURN)))
           && other.lineCount() <= 3
-          && site.scope.admits(other)) {
+          && site.mayBorrow(other)) {
         double cost = ours ? 0.6 : 1.5 + 0.3 * foreign++;
         exits.merge(site.style.lifted(other, other), cost, Math::min);
       }

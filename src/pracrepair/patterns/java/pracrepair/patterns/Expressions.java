@@ -90,7 +90,8 @@ final class Expressions {
     if (changesVariable(node)
         || node.is(Kind.NEW_CLASS, Kind.NEW_ARRAY, Kind.LAMBDA_EXPRESSION, Kind.SWITCH_EXPRESSION)
         || node.is(Kind.BINDING_PATTERN)
-        || (node.is(Kind.METHOD_INVOCATION) && !isQuery(node.unit, node.element()))) {
+        || (node.is(Kind.METHOD_INVOCATION) && !isQuery(node.unit, node.element()))
+        || !node.unit.effects.of(node).isEmpty()) {
       return false;
     }
     return node.children.stream().allMatch(Expressions::isPure);

@@ -88,7 +88,7 @@ public final class Generator {
     try (Writer out = Files.newBufferedWriter(Path.of(arguments[1]))) {
       for (CompilationUnitTree tree : trees) {
         Source source = sources.get(tree.getSourceFile().toUri());
-        Unit unit = new Unit(task, tree, source.text);
+        Unit unit = new Unit(task, tree, source.text, KnownEffects::of);
         for (var found : statementsAt(unit, source.lines).entrySet()) {
           out.write(editsAt(source.path, found.getKey(), found.getValue()));
         }

@@ -35,7 +35,7 @@ final class InsertedStatement {
         || donor.lineCount() > LONGEST_LINES
         || Statements.leaves(donor)
         || Statements.callsConstructor(donor)
-        || !site.scope.admits(donor)) {
+        || !site.mayBorrow(donor)) {
       return;
     }
     String text = site.style.lifted(donor, donor);
@@ -77,7 +77,9 @@ final class InsertedStatement {
   }
 
   private void call(String receiver, Scope.Method method, double base) {
-    if (method.gives().getKind() != TypeKind.VOID || method.takes().size() > 1) {
+    if (method.gives().getKind() != TypeKind.VOID
+        || method.takes().size() > 1
+        || !site.mayCall(method)) {
       return;
     }
     String callee = receiver + method.name();

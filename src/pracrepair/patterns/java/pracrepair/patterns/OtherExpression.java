@@ -61,7 +61,7 @@ final class OtherExpression {
           && site.typing.same(donor.type(), value.type())
           && site.typing.fits(donor.type(), wanted)
           && !OtherVariable.isOtherSide(value, donor.flat())
-          && site.scope.admits(donor)) {
+          && site.mayBorrow(donor)) {
         site.replace(
             FAMILY, 3.4 + site.strangeness(donor) / 2 - 2 * likeness, value, Code.of(donor));
       }
@@ -74,7 +74,8 @@ final class OtherExpression {
     for (Scope.Method method : site.scope.callable(value.type(), ElementKind.METHOD)) {
       if (method.takes().isEmpty()
           && !Typing.isStatic(method.element())
-          && site.typing.same(method.gives(), wanted)) {
+          && site.typing.same(method.gives(), wanted)
+          && site.mayCall(method)) {
         boolean pure = code.pure() && Expressions.isQuery(site.unit, method.element());
         double cost = site.unit.text.contains(method.name() + "(") ? 2.4 : 3;
         site.replace(
@@ -84,7 +85,8 @@ final class OtherExpression {
     for (Scope.Method method : site.scope.methods) {
       if (method.takes().size() == 1
           && site.typing.same(value.type(), method.takes().get(0))
-          && site.typing.same(method.gives(), wanted)) {
+          && site.typing.same(method.gives(), wanted)
+          && site.mayCall(method)) {
         boolean pure = Expressions.isQuery(site.unit, method.element());
         site.replace(FAMILY, 2.8, value, Code.call(method.name(), List.of(code), pure));
       }

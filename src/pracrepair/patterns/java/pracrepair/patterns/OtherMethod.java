@@ -131,9 +131,13 @@ final class OtherMethod {
   }
 
   private void write(double cost, String callee, Scope.Method other, List<Code> given) {
+    if (!site.unit.effects.mayReplace(call, other)) {
+      return;
+    }
     Node receiver = Expressions.receiver(call);
     boolean pure =
         Expressions.isQuery(site.unit, other.element())
+            && site.mayCall(other)
             && (receiver == null || Expressions.isPure(receiver));
     site.replace(FAMILY, cost, call, Code.call(callee, given, pure));
   }

@@ -27,7 +27,11 @@ final class Scope {
   record Variable(String name, TypeMirror type, VariableElement element, boolean writable) {}
 
   /** A method as seen from the type that it is called on. */
-  record Method(ExecutableElement element, List<? extends TypeMirror> takes, TypeMirror gives) {
+  record Method(
+      TypeMirror receiver,
+      ExecutableElement element,
+      List<? extends TypeMirror> takes,
+      TypeMirror gives) {
     String name() {
       return Typing.name(element);
     }
@@ -256,7 +260,7 @@ final class Scope {
           && method.getThrownTypes().stream().allMatch(this::mayThrow)) {
         var signature = typing.signature(type, method);
         TypeMirror gives = kind == ElementKind.CONSTRUCTOR ? type : signature.getReturnType();
-        found.add(new Method(method, signature.getParameterTypes(), gives));
+        found.add(new Method(type, method, signature.getParameterTypes(), gives));
       }
     }
     return found;

@@ -95,6 +95,16 @@ final class Site {
     return found;
   }
 
+  /** Whether code from elsewhere in the file may be copied to here. */
+  boolean mayBorrow(Node donor) {
+    return scope.admits(donor) && !unit.effects.anyIn(donor);
+  }
+
+  /** Whether an edit may add a call of this method. */
+  boolean mayCall(Scope.Method method) {
+    return unit.effects.of(method.receiver(), method.element()).isEmpty();
+  }
+
   /** What it costs to borrow code: less from this method, and less from a statement like ours. */
   double strangeness(Node donor) {
     Node lender = donor;
@@ -132,6 +142,9 @@ final class Site {
   }
 
   void propose(String family, double cost, String summary, Trigger trigger, Change... changes) {
+    if (!unit.targets.survive(List.of(changes), scope)) {
+      return;
+    }
     Trigger usable = isOpen() ? trigger : Trigger.UNKNOWN;
     proposals.add(new Proposal(family, cost, summary, usable, List.of(changes)));
   }

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 
@@ -46,7 +47,7 @@ record Term(Code code, TypeMirror type, double cost, boolean constant) {
       }
     }
     for (Term term : List.copyOf(terms.values())) {
-      Term size = term.size(site.typing);
+      Term size = term.size(site);
       if (size != null && !term.constant) {
         terms.putIfAbsent(size.text(), size);
       }
@@ -77,7 +78,8 @@ record Term(Code code, TypeMirror type, double cost, boolean constant) {
   }
 
   /** The length of an array or text, or the size of a collection; otherwise null. */
-  Term size(Typing typing) {
+  Term size(Site site) {
+    Typing typing = site.typing;
     String member;
     if (type.getKind() == TypeKind.ARRAY) {
       member = "length";
@@ -87,6 +89,11 @@ record Term(Code code, TypeMirror type, double cost, boolean constant) {
       member = "size()";
     } else {
       return null;
+    }
+    for (Scope.Method method : site.scope.callable(type, ElementKind.METHOD)) {
+      if (member.equals(method.name() + "()") && !site.mayCall(method)) {
+        return null;
+      }
     }
     return new Term(code.dot(member), typing.primitive(TypeKind.INT), cost + 0.6, false);
   }

@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import javax.lang.model.element.Element;
 
 /** One attributed source file. */
@@ -18,8 +19,10 @@ final class Unit {
   final String text;
   final Trees trees;
   final Typing typing;
+  final Effects effects;
   final Node root;
   final Style style;
+  final Targets targets;
 
   /** Everything in the file that can be lent to another place in it. */
   final List<Node> values;
@@ -38,11 +41,16 @@ final class Unit {
   private final CompilationUnitTree tree;
   private final Map<Tree, Node> nodes = new IdentityHashMap<>();
 
-  Unit(JavacTask task, CompilationUnitTree tree, String text) {
+  Unit(
+      JavacTask task,
+      CompilationUnitTree tree,
+      String text,
+      Function<MethodName, Set<Effect>> effectsOf) {
     this.text = text;
     this.tree = tree;
     trees = Trees.instance(task);
     typing = new Typing(task.getTypes(), task.getElements());
+    effects = new Effects(typing, effectsOf);
     root = new Node(this, null, new TreePath(tree), 0, text.length());
     new TreeScanner<Void, Node>() {
       @Override
@@ -63,6 +71,7 @@ final class Unit {
       }
     }
     style = new Style(this);
+    targets = new Targets(root);
   }
 
   Node nodeOf(Tree child) {
