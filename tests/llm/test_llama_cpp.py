@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from pracrepair.home import cached, home
+from pracrepair.llm.endpoint import Endpoint
 from pracrepair.process import Child
+from pracrepair.settings import Settings
 from tests.support.command import pracrepair
 from tests.support.ports import answers, free_port
 from tests.support.shop import shop_project
@@ -41,10 +43,12 @@ def test_a_weak_model_with_a_small_window_ends_cleanly(tmp_path):
     with Child(command) as server:
         while not answers(f"{url}/health"):
             assert server.wait(0.2) is None, server.output
+        assert Endpoint(Settings(model="small", base_url=f"{url}/v1")).connection.served_window() == 2048
         budgets = ["--questions", 1, "--refinements", 0, "--attempts", 1, "--max-tokens", 25_000]
-        arguments = ["--model", "small", "--base-url", f"{url}/v1", "--json", *budgets]
+        arguments = ["--model", "small", "--base-url", f"{url}/v1", "--json", "--max-cost", 0, *budgets]
         ran = pracrepair("fix", shop_project(tmp_path), *arguments, env={"PRACREPAIR_REPLY_TOKENS": 150})
     usage = ran.json["usage"]
     assert (ran.code, ran.json["status"]) == (1, "unrepaired"), ran.stderr
     assert usage["requests"] >= 3
+    assert usage["cost"] == 0
     assert usage["input_tokens"] + usage["output_tokens"] <= 25_000

@@ -80,6 +80,12 @@ def test_a_cut_off_reply_is_not_used_in_any_providers_words(client, metadata):
         client(None, chat=chat).ask()
 
 
+def test_a_prompt_that_gemini_blocks_is_named_as_filtered(client):
+    blocked = AIMessage("", response_metadata={"prompt_feedback": {"block_reason": "SAFETY"}})
+    with pytest.raises(UnusableReply, match="content filter"):
+        client(None, chat=RunnableLambda(lambda _: blocked)).ask()
+
+
 def test_a_passing_fault_is_retried_and_an_overflow_is_shrunk(client, waits):
     overflow = error(400, "This model's maximum context length is 4096 tokens.", code="context_length_exceeded")
     with Endpoint([error(429, "slow down", {"Retry-After": "3"}), overflow, GOOD]) as server:

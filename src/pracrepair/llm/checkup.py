@@ -68,8 +68,11 @@ def check_model(settings: Settings) -> str:
 
 def _window(endpoint: Endpoint) -> str:
     used, listing = endpoint.connection.dialect.window, endpoint.price.listing
-    if listing and listing.window:
-        return f"its window is {listing.window:,} tokens, and prompts are fitted to {used:,}"
+    window = endpoint.connection.served_window() or (listing.window if listing else None)
+    if window and window < used:
+        return f"its window is {window:,} tokens, so set context_window to that"
+    if window:
+        return f"its window is {window:,} tokens, and prompts are fitted to {used:,}"
     return f"its window is taken to be {used:,} tokens (the setting context_window)"
 
 

@@ -44,6 +44,10 @@ class Connection(ABC):
     def messages(self, request: Request) -> list[BaseMessage]:
         return [to_langchain(message, self.author) for message in request.messages]
 
+    def served_window(self) -> int | None:
+        """Ask the server for its context window. None if it does not tell."""
+        return None
+
     def adapt(self, refusal: Refusal, sent: Request) -> str | None:
         """Change what a refusal objects to, and say what changed. None if nothing can."""
         return self.dialect.adapt(refusal.complaint, sent) if refusal.of_form else None

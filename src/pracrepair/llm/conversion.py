@@ -95,6 +95,8 @@ def _defect(message: AIMessage) -> str:
         return f"it was longer than {MAX_REPLY_CHARACTERS:,} characters"
     if refusal := message.additional_kwargs.get("refusal"):
         return f"it was a refusal ({_storable(str(refusal))[:200]})"
+    if (message.response_metadata.get("prompt_feedback") or {}).get("block_reason"):  # Gemini's
+        return _FILTERED
     reasons = (str(message.response_metadata.get(name)).lower() for name in _STOP_REASONS)
     return next((_DEFECTS[reason] for reason in reasons if reason in _DEFECTS), "")
 

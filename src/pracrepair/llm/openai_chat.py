@@ -8,6 +8,7 @@ import re
 from enum import StrEnum
 from typing import Any
 
+import openai
 from langchain_core.messages import BaseMessage
 from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
@@ -67,6 +68,18 @@ class OpenAIConnection(Connection):
                 if message.type == "ai":
                     message.additional_kwargs.setdefault("reasoning_content", "")
         return messages
+
+    def served_window(self) -> int | None:
+        if not self.route.compatible:
+            return None
+        try:
+            listed = self._client.root_client.models.with_raw_response.list(timeout=10).http_response.json()["data"]
+            [model] = [model for model in listed if model["id"] == self.route.model or len(listed) == 1]
+        except (openai.OpenAIError, ValueError, LookupError, TypeError):
+            return None
+        # As vLLM, OpenRouter and llama.cpp name it.
+        stated = model.get("max_model_len") or model.get("context_length") or (model.get("meta") or {}).get("n_ctx")
+        return stated if isinstance(stated, int) else None
 
     def adapt(self, refusal: Refusal, sent: Request) -> str | None:
         self._tried_responses |= self.protocol is Api.RESPONSES

@@ -1,5 +1,6 @@
 """Reaching the other providers of LangChain's `init_chat_model`, each through its own client library."""
 
+import os
 import re
 from typing import Any
 
@@ -11,7 +12,7 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.caching import with_cache_marks
 from pracrepair.llm.client_errors import one_line
 from pracrepair.llm.connection import Chat, Connection, function_tools
-from pracrepair.llm.credentials import api_key
+from pracrepair.llm.credentials import api_key, key_variable
 from pracrepair.llm.dialect import Dialect
 from pracrepair.llm.faults import Refusal
 from pracrepair.llm.messages import JsonObject, Request
@@ -77,7 +78,8 @@ class AnthropicConnection(ProviderConnection):
         return with_cache_marks(messages, _CACHE_MARK, 1) if self.dialect.cache_marks else messages
 
     def _options(self, request: Request) -> JsonObject:
-        return {"base_url": self.route.address, "timeout": self._timeout, "max_retries": 0}
+        key = "auth_token" if key_variable(ANTHROPIC) == "ANTHROPIC_AUTH_TOKEN" else "api_key"
+        return {key: self._key, "base_url": self.route.address, "timeout": self._timeout, "max_retries": 0}
 
     def _arguments(self, request: Request) -> JsonObject:
         dialect = self.dialect
@@ -148,7 +150,9 @@ class OllamaConnection(ProviderConnection):
         return "rejects that reasoning effort; using its own"
 
     def _options(self, request: Request) -> JsonObject:
-        return {"base_url": self.route.address, "client_kwargs": {"timeout": self._timeout}}
+        # OLLAMA_HOST may lack a scheme and a port, which only Ollama's own client fills in rightly.
+        address = None if self.route.address == os.environ.get("OLLAMA_HOST") else self.route.address
+        return {"base_url": address, "client_kwargs": {"timeout": self._timeout}}
 
     def _arguments(self, request: Request) -> JsonObject:
         dialect = self.dialect
