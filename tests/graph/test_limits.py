@@ -111,6 +111,7 @@ def test_the_time_limit_ends_any_node_and_the_run_goes_on_in_that_node(stand_ins
     assert Run(result["run"]).load().step == 8, "no node may run twice"
 
 
+@pytest.mark.slow
 def test_a_search_has_its_default_time_to_itself_and_judges_no_edit_again_when_it_goes_on(tmp_path, monkeypatch):
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
     judge, judged = Validator.judge, []

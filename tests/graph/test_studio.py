@@ -7,13 +7,16 @@ import time
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 from langgraph_sdk import get_sync_client
 
 from pracrepair.reaper import kill_group
-from tests.support.endpoint import Endpoint
+from pracrepair.runs import Run
+from tests.support.endpoint import STALL, Endpoint, tool_calls
 from tests.support.ports import answers, free_port
-from tests.support.shop import HYPOTHESIS, WHOLE_PATCH, debugger
+from tests.support.processes import ends
+from tests.support.shop import FILES, HYPOTHESIS, PACKER, WHOLE_PATCH, debugger, shop_project
 
 pytestmark = pytest.mark.slow
 
@@ -69,3 +72,27 @@ def test_a_repair_pauses_takes_an_edit_finishes_and_forks(studio, shop):
         forked = client.runs.wait(thread, "pracrepair", checkpoint=fork["checkpoint"])
     assert (forked["status"], forked["diff"]) == ("plausible", result["diff"])
     assert sum("Suggestion: Try another way." in prompt for prompt in server.prompts) == 1
+
+
+def test_a_cancel_ends_every_jvm_while_a_tool_waits_for_the_code_graph(studio, tmp_path, pracrepair_home):
+    def jvms():
+        every = psutil.process_iter(["name", "cmdline"])
+        return [p for p in every if p.info["name"] == "java" and str(pracrepair_home) in str(p.info["cmdline"])]
+
+    # Content of its own, so that its code graph is in no cache.
+    project = shop_project(tmp_path, {PACKER: FILES[PACKER] + "// To be cancelled.\n"})
+    client = get_sync_client(url=studio)
+    thread = client.threads.create()["thread_id"]
+    asks_the_graph = tool_calls(("get_callers_of_method", {"method": "Packer#boxes"}))
+    with Endpoint([asks_the_graph, STALL]) as server:
+        options = {"base_url": server.url, "variant": "react"}
+        given = {"project": str(project), "at": ["Packer#boxes"], "model": "m", "options": options}
+        started = client.runs.create(thread, "pracrepair", input=given)["run_id"]
+        while not server.requests or "neo4j" not in str([jvm.info for jvm in jvms()]):
+            assert client.runs.get(thread, started)["status"] in ("pending", "running")
+            time.sleep(0.5)
+        running = jvms()
+        client.runs.cancel(thread, started, wait=True)
+        assert ends(*running, *jvms(), seconds=10)
+    run = Run(client.threads.get_state(thread)["values"]["run"])
+    assert (run.status, run.active) == ("unfinished", False)
