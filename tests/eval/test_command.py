@@ -99,3 +99,12 @@ def test_a_released_bug_is_repaired_without_a_key_and_scored(tmp_path):
     assert (ran.code, bug["status"], bug["scenario"], bug["rank"]) == (0, "plausible", "SL", 1), ran.stderr
     assert bug["passes_further_tests"] is not None
     assert b"+                return false;" in (tmp_path / "bugs/Lang-51/developers.diff").read_bytes()
+
+
+def test_a_bug_whose_time_is_up_before_any_edit_is_left_unfinished_and_begins_anew(bugs, tmp_path):
+    benchmark, plan = open_benchmark(str(bugs)), Plan(max_time=0.001)
+    with claimed_folders(tmp_path / "out", benchmark, [plan]) as folders:
+        attempt = Attempt(benchmark, benchmark.bugs()[0], plan, folders[plan])
+        first, second = attempt.make(), attempt.make()
+    assert (first.status, attempt.finished) == ("unrepaired", False)
+    assert first.run != second.run

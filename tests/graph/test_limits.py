@@ -13,10 +13,11 @@ from pracrepair.decisions import Answer
 from pracrepair.graph import checkpoints
 from pracrepair.llm.model import Prompt
 from pracrepair.nodes import search_patterns
+from pracrepair.nodes.session import Session
 from pracrepair.runs import Run
 from pracrepair.validation.validator import Validator
 from tests.support.endpoint import Endpoint, completion, error
-from tests.support.shop import FIXED, PACKER, shop_project
+from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, shop_project, task_of
 
 THREAD = {"configurable": {"thread_id": "one"}}
 REPLY = completion(json.dumps({"evidence": "e", "answer": "a", "implication": "i"}), usage=(10, 1000))
@@ -145,3 +146,25 @@ def test_the_time_limit_ends_the_listing_of_edits_which_reports_meanwhile(tmp_pa
         result = build_graph().invoke({"project": str(shop_project(tmp_path, {PACKER: source}))})
     assert result["reason"].startswith("the time was up")
     assert "Listing the edits at 50 places" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_patch_found_just_in_time_is_confirmed_and_its_review_waits_for_a_higher_limit(shop, monkeypatch):
+    judge = Validator.judge
+
+    def judge_at_the_last_moment(validator, changes, **options):
+        verdict = judge(validator, changes, **options)
+        monkeypatch.setattr(Session, "seconds", 3000)
+        validator._project.stop.deadline = time.monotonic()
+        return verdict
+
+    with Endpoint(lambda request: debugger(request, patch=WHOLE_PATCH)) as server:
+        options = {"base_url": server.url, "questions": 0, "max_time": 3000}
+        monkeypatch.setattr(Validator, "judge", judge_at_the_last_moment)
+        result = build_graph().invoke({"project": str(shop), "model": "m", "options": options})
+        assert result["status"] == "plausible"
+        assert result["doubts"] == ["The run ended early: the time limit of 3000 s is reached."]
+        monkeypatch.undo()
+        resumed = checkpoints.resume(result["run"], {"max_time": 6000})
+    assert (resumed["diff"], resumed["doubts"], len(resumed["checked"]) > 1) == (result["diff"], [], True)
+    assert list(map(task_of, server.requests)) == ["hypothesize", "patch", "write_tests"]
