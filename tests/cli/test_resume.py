@@ -98,6 +98,7 @@ def test_ctrl_c_while_a_patch_is_judged_leaves_the_users_tree_with_an_edit_made_
         [{"explanation": "Wait.", "edits": [{"path": PACKER, "old": "return boxes;", "new": waits}]}]
     ) as server:
         fix = ["fix", project, "--apply", "--variant", "direct", "--model", "m", "--base-url", server.url]
+        fix.append("--no-confine")  # The patch makes a folder to tell us that it runs.
         with subprocess.Popen([sys.executable, "-m", "pracrepair", *fix]) as run:
             until(lambda: running.exists() or run.poll() is not None)
             (project / PACKER).write_text(FILES[PACKER] + "// edited\n")

@@ -51,7 +51,7 @@ def write_tests(state: State, session: Session) -> Update:
 
     tests = tests.without(unsound)
     session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
-    return {
+    update: Update = {
         "further_tests": tests.source,
         "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix),
         "trials": state.with_last_trial(
@@ -60,6 +60,9 @@ def write_tests(state: State, session: Session) -> Update:
             objection=_objection(session, tests.without([test.rpartition("#")[2] for test in passed]), sound),
         ),
     }
+    if best := state.model_copy(update=update).best:  # An earlier patch may be the better one again.
+        session.store_patch(best)
+    return update
 
 
 def _method(result: TestResult) -> str:
