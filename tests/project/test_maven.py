@@ -31,6 +31,7 @@ JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.13"
 SUREFIRE = """
   <argLine>@{argLine} --add-opens java.base/java.util=ALL-UNNAMED "-Dfrom.line=c d"</argLine>
   <systemPropertyVariables><from.profile>${colour}</from.profile></systemPropertyVariables>
+  <systemPropertiesFile>test.properties</systemPropertiesFile>
   <environmentVariables><FROM_POM>yes</FROM_POM></environmentVariables>
   <excludes><exclude>**/ExcludedTest.java</exclude><exclude>**/*$*</exclude></excludes>
   <excludedGroups>slow</excludedGroups>
@@ -38,6 +39,7 @@ SUREFIRE = """
   <rerunFailingTestsCount>1</rerunFailingTestsCount>"""
 SETTINGS_TESTS = """
   @Test void property() { assertEquals("a b", System.getProperty("from.user")); }
+  @Test void file() { assertEquals("caf\\u00e9 au lait", System.getProperty("from:file")); }
   @Test void profile() { assertEquals("red", System.getProperty("from.profile")); }
   @Test void argLine() throws Exception {
     assertEquals("c d", System.getProperty("from.line"));
@@ -82,6 +84,7 @@ def origin(tmp_path_factory):
             pom_extra="<profiles><profile><id>extra</id><properties><colour>red</colour></properties></profile></profiles>",
         ),
         "checks/data.txt": "",
+        "checks/test.properties": "! A comment\r\nfrom\\:file = caf\\u00e9 \\\r\n  au lait\r\n",
         "checks/src/main/java/shop/old/Price.java": NAMESAKE,
         **price_test("checks/", jupiter=True),
         **junit_class("SettingsTest", SETTINGS_TESTS, "checks/", jupiter=True),
@@ -174,7 +177,7 @@ def test_the_baseline_names_flaky_parameterized_nested_and_class_level_results(p
 
 def test_the_layout_lets_our_own_jvm_run_tests_as_the_build_does(project):
     built = {name: status for name, status in statuses(project.baseline()).items() if "Settings" in name}
-    assert list(built.values()) == ["passed"] * 8
+    assert list(built.values()) == ["passed"] * 9
     assert statuses(run_fresh(project, ["shop.SettingsTest"])) == built
 
 

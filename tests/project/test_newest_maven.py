@@ -22,9 +22,9 @@ def test_a_whole_repair(tmp_path, monkeypatch, maven, compiler, junit):
     files = price("1; }\n  @lombok.Getter int n;\n  int read() { return getN()") | price_test(jupiter=junit > "5")
     origin = maven_project(
         tmp_path,
-        files,
+        files | {".mvn/maven.config": ""},  # Maven 4 knows the top of a build by this folder.
         junit=junit,
-        release=11,
+        release=8,
         dependencies=[LOMBOK],
         compiler=processor_paths(LOMBOK),
         versions=SUREFIRE | {"maven-compiler-plugin": compiler},
@@ -34,7 +34,7 @@ def test_a_whole_repair(tmp_path, monkeypatch, maven, compiler, junit):
     assert "+  public static int amount() { return 2; }" in ran.text
     with Project.open(origin) as project:
         [module] = project.layout.modules
-    assert module.compiler_args[:2] == ("--release", "11")
+    assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
     assert "lombok" in module.compiler_args[module.compiler_args.index("-processorpath") + 1]
 
 

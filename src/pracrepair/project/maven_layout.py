@@ -172,7 +172,10 @@ def _jvm_args(step: _Step) -> tuple[str, ...]:
 
 def _properties_file(step: _Step) -> dict[str, str]:
     name = step["systemPropertiesFile"]
-    return javaproperties.loads(step.path(name).read_bytes()) if name and step.path(name).is_file() else {}
+    try:
+        return javaproperties.loads(step.path(name).read_bytes()) if name else {}
+    except (OSError, javaproperties.InvalidUEscapeError):
+        return {}  # Surefire meets the same fault, and reports it.
 
 
 def _lines(step: _Step, parameter: str) -> list[str]:
