@@ -34,6 +34,8 @@ def test_a_whole_repair(tmp_path, monkeypatch, maven, compiler, junit):
     assert "+  public static int amount() { return 2; }" in ran.text
     with Project.open(origin) as project:
         [module] = project.layout.modules
+    assert "That is slow" not in ran.stderr
+    assert [jar.name for jar in module.compile_class_path] == ["lombok-1.18.42.jar"]
     assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
     assert "lombok" in module.compiler_args[module.compiler_args.index("-processorpath") + 1]
 

@@ -24,6 +24,7 @@ class _Step(Record):
     output: Path
     classes: Path
     class_path: list[Path]
+    compile_class_path: list[Path]
     source_roots: list[str]
     """The project's, which version 4 of the compiler plugin uses unless it is given others."""
     parameters: dict[str, Any]
@@ -63,6 +64,8 @@ def _module(steps: list[_Step]) -> Module:
     roots, test_roots = (_roots(steps, goal) for goal in ("compile", "testCompile"))
     generated = [root for root in roots if root.is_relative_to(main.output)]
     test_classes = surefire["testClassesDirectory"]
+    # Version 4 of the compiler plugin finds its libraries by itself, and Maven lists them only for Surefire.
+    class_path = main.class_path if set(main.class_path) - {main.classes} else surefire.compile_class_path
     return Module(
         name=main.module,
         directory=main.directory,
@@ -73,7 +76,7 @@ def _module(steps: list[_Step]) -> Module:
         test_roots=tuple(test_roots),
         classes=main.classes,
         test_classes=(Path(test_classes),) if test_classes else (),
-        compile_class_path=tuple(entry for entry in main.class_path if entry != main.classes),
+        compile_class_path=tuple(entry for entry in class_path if entry != main.classes),
         compiler_args=_compiler_args(main),
         test_compiler_args=_compiler_args(test),
         tests=_test_settings(surefire) if test_classes else TestSettings(directory=main.directory),

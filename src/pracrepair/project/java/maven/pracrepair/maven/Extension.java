@@ -174,7 +174,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     }
   }
 
-  private void describe(MojoExecutionEvent event, List<String> classPath) throws IOException {
+  private void describe(MojoExecutionEvent event, List<String> classPath)
+      throws IOException, DependencyResolutionRequiredException {
     MavenProject project = event.getProject();
     Parameters mojo = new Parameters(event);
     Map<String, Object> step = new LinkedHashMap<>();
@@ -185,6 +186,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     step.put("output", project.getBuild().getDirectory());
     step.put("classes", project.getBuild().getOutputDirectory());
     step.put("class_path", classPath);
+    step.put("compile_class_path", project.getCompileClasspathElements());
     boolean main = event.getExecution().getGoal().equals("compile");
     step.put(
         "source_roots",
