@@ -17,6 +17,7 @@ from pracrepair.instrumentation.tracer import SECRET_NAMES, Tracer
 from pracrepair.instrumentation.worker import Worker
 from pracrepair.localisation.causes import group_by_cause
 from pracrepair.localisation.ranking import rank
+from pracrepair.progress import reporting
 from pracrepair.project.failing import failing_tests
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
@@ -130,7 +131,9 @@ class Workbench:
 
     @cached_property
     def suspects(self) -> list[Suspect]:
-        return self.project.stop.wait_for(partial(rank, self.project, self.targets, self.coverage))
+        ranking = partial(rank, self.project, self.targets, self.coverage)
+        with reporting(lambda: "Still ranking the suspects"):
+            return self.project.stop.wait_for(ranking)
 
     @cached_property
     def validator(self) -> Validator:
