@@ -1,0 +1,33 @@
+"""A program written against a release keeps working. scripts/list_public_names.py made the list."""
+
+import pkgutil
+from itertools import takewhile
+from pathlib import Path
+
+from scripts.list_public_names import parameters_of
+
+RELEASED = Path(__file__).with_name("released_names.txt").read_text(encoding="utf-8").splitlines()
+
+
+def positional(parameters):
+    return [word.rstrip("=") for word in takewhile(lambda word: word != "*", parameters)]
+
+
+def fault_of(name, then):
+    try:
+        now = parameters_of(pkgutil.resolve_name(f"pracrepair.{name}"))
+    except (ImportError, AttributeError):
+        return "is gone"
+    if positional(now)[: len(positional(then))] != positional(then):
+        return f"takes {now} by position"
+    if lost := [word for word in then if word != "*" and word not in now and f"{word}=" not in now]:
+        return f"no longer takes {lost}"
+    if needed := [word for word in now if word != "*" and not word.endswith("=") and word not in then]:
+        return f"now needs {needed}"
+    return None
+
+
+def test_every_released_name_is_where_it_was_and_takes_its_arguments():
+    faults = {name: fault_of(name, then) for name, *then in map(str.split, RELEASED)}
+    assert len(faults) > 1000
+    assert {name: fault for name, fault in faults.items() if fault} == {}
