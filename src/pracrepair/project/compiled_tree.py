@@ -34,8 +34,9 @@ class CompiledTree:
         finally:
             with self._lock:
                 self._runs -= 1
-                if not self._runs:
-                    self.restore()  # The compiler and the code graph read the tree too.
+        with self._lock:
+            if not self._runs:
+                self.restore()  # The compiler and the code graph read the tree too.
 
     def close(self) -> None:
         self._watch.close()
@@ -68,9 +69,17 @@ class CompiledTree:
                 if deep or not trees.is_folder(entry) or entry.stat().st_mode != wanted.stat().st_mode:
                     self._restore_folder(entry, deep=True)
             elif not trees.alike(entry, wanted):
-                trees.remove(entry)
-                if os.path.lexists(wanted):
-                    trees.copy(wanted, entry)
+                _restore_entry(entry, wanted)
+
+
+def _restore_entry(entry: Path, wanted: Path) -> None:
+    if os.path.lexists(wanted):
+        trees.remove(entry)
+        trees.copy(wanted, entry)
+        return
+    # A thread that a test left running may still write here. Its JVM is replaced, and then we look again.
+    with contextlib.suppress(OSError):
+        trees.remove(entry)
 
 
 def make_model(tree: Path, pristine: Path, model: Path, done_by_tests: Iterable[Habit]) -> None:
