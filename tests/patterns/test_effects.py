@@ -55,3 +55,9 @@ def test_no_edit_adds_an_effect(edits, line, code):
 @pytest.mark.parametrize(("line", "code"), expected("may"))
 def test_harmless_edits_stay(edits, line, code):
     assert adding(edits, line, code)
+
+
+def test_no_trigger_calls_a_query_that_deletes(edits):
+    watched = " ".join(condition for edit, _ in edits[1] for condition in set(edit.statement.watched))
+    assert "store.isOpen()" in watched
+    assert not re.findall(r"isFresh|isStale|delete", watched)

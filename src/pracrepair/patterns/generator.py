@@ -12,6 +12,7 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import digest
+from pracrepair.instrumentation.agent import ASM
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.java_tool import JavaTool
 from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
@@ -21,7 +22,7 @@ from pracrepair.project.project import Project
 
 log = logging.getLogger(__name__)
 
-GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", release=17)
+GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", libraries=ASM, release=17)
 
 _WORTH_TWO_JVMS = 40
 
@@ -64,7 +65,8 @@ def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) 
     with tempfile.TemporaryDirectory(dir=project.scratch) as folder:
         request, answer = Path(folder, "request"), Path(folder, "answer")
         request.write_bytes(question)
-        java: process.Command = [jdk.program("java"), *QUICK_START, *EARLY_JIT, "-Xss16m", "-cp", GENERATOR.jar()]
+        tool = os.pathsep.join(map(str, GENERATOR.class_path()))
+        java: process.Command = [jdk.program("java"), *QUICK_START, *EARLY_JIT, "-Xss16m", "-cp", tool]
         finished = process.run(
             [*java, "pracrepair.patterns.Generator", request, answer], timeout=600, stop=project.stop
         )

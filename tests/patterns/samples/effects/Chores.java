@@ -9,7 +9,7 @@ class Chores {
   File cache;
 
   boolean file(File file) throws IOException {
-    return file.exists(); // may: isFile( never: delete( mkdir( mkdirs( createNewFile( setReadOnly( deleteOnExit(
+    return file.exists(); // may: isFile( never: delete( mkdir( mkdirs( createNewFile( setReadOnly( deleteOnExit( isStale( forget(
   }
 
   boolean path(Path path) throws IOException {
@@ -17,12 +17,12 @@ class Chores {
   }
 
   long library(File folder) throws IOException {
-    FileUtils.sizeOf(folder); // never: deleteQuietly(
+    FileUtils.sizeOf(folder); // never: cleanDirectory( deleteQuietly( touch( forceMkdir(
     return FileUtils.sizeOf(folder); // may: sizeOfDirectory(
   }
 
   boolean throughAnInterface(Store store) {
-    return store == null; // may: isOpen( never: sendAll(
+    return store == null; // may: isOpen( never: isFresh( tidy( sendAll(
   }
 
   Object constructor(File file, StringWriter text) throws IOException {
@@ -65,7 +65,7 @@ class Chores {
 
   void target(File home, String text) throws IOException {
     File tmp = new File(home, "tmp"); // never: tmp=home; tmp=cache; cache=home; (cache, text) getParentFile(
-    FileUtils.deleteDirectory(tmp); // may: tmp!=null never: Directory(home) Directory(cache) tmp=home tmp=cache getParentFile(
+    FileUtils.cleanDirectory(tmp); // may: tmp!=null never: (home) (cache) tmp=home tmp=cache getParentFile(
     Files.writeString(tmp.toPath(), text); // may: text.trim() never: home.toPath(
   }
 

@@ -85,10 +85,11 @@ public final class Generator {
                 .getTask(null, null, error -> {}, options, null, sources.values());
     Iterable<? extends CompilationUnitTree> trees = task.parse();
     task.analyze();
+    CallGraph calls = new CallGraph(new Classes(options.get(options.indexOf("-cp") + 1)));
     try (Writer out = Files.newBufferedWriter(Path.of(arguments[1]))) {
       for (CompilationUnitTree tree : trees) {
         Source source = sources.get(tree.getSourceFile().toUri());
-        Unit unit = new Unit(task, tree, source.text, KnownEffects::of);
+        Unit unit = new Unit(task, tree, source.text, calls::effectsOf);
         for (var found : statementsAt(unit, source.lines).entrySet()) {
           out.write(editsAt(source.path, found.getKey(), found.getValue()));
         }

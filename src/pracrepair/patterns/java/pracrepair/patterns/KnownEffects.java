@@ -99,12 +99,6 @@ final class KnownEffects {
 
   private KnownEffects() {}
 
-  static Set<Effect> of(MethodName method) {
-    Optional<Class<?>> type = jdkType(method.owner());
-    Optional<Effect> effect = type.isPresent() ? inJdk(type.get(), method) : byName(method);
-    return effect.map(Set::of).orElse(Set.of());
-  }
-
   static boolean isInMemoryStream(String type) {
     return IN_MEMORY.contains(type);
   }
