@@ -117,7 +117,7 @@ class Explicit:
                     *("-cp", _joined((into, *class_path)), *module.compiler_args, *map(str, files)),
                 ]
                 if files:
-                    listing = write_argument_file(job.folder / "javac.arguments", arguments)
+                    listing = write_argument_file(job.folder / "javac.arguments", arguments, javac=Jdk(module.jdk))
                     yield [Jdk(module.jdk).program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing]
 
 

@@ -46,7 +46,7 @@ class JavaTool:
             *("-cp", os.pathsep.join(map(str, (into, *class_path)))),
             *(str(file) for file in self._files() if file.suffix == ".java"),
         ]
-        listing = write_argument_file(into.with_suffix(".arguments"), arguments)
+        listing = write_argument_file(into.with_suffix(".arguments"), arguments, javac=jdk)
         return process.run([jdk.program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing], timeout=600)
 
     def _files(self) -> list[Path]:
