@@ -1,10 +1,13 @@
 """Verdicts on one JUnit 4 project in which every class is a case of its own."""
 
+from dataclasses import replace
+
 import pytest
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage import measure_coverage
 from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.validation.further_tests import FurtherTestClass
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import maven_project
 
@@ -270,6 +273,24 @@ def test_a_failure_that_needs_the_real_class_path_is_judged_in_new_jvms(court, f
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "condition"),
+    [
+        ("addsUnderTheSystemLoader", 'ClassLoader.getSystemResource("note.txt") != null'),
+        pytest.param(
+            "addsUnderSurefire", 'System.getProperty("surefire.test.class.path") != null', marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_further_tests_run_where_the_targets_do(court, fix, target, condition):
+    beside = FurtherTestClass.beside(court.project.sources, "p.LoaderTest")
+    source = (
+        f"package p; public class {beside.name} {{ @org.junit.Test public void holds() {{ assert {condition}; }} }}"
+    )
+    report = replace(beside, source=source).run(court.worker, fix, court.validator(f"LoaderTest#{target}"))
+    assert statuses(report) == [(f"{beside.name}#holds", "passed")]
+
+
 def test_a_failure_that_only_the_build_shows_is_judged_by_the_build(court):
     validator = court.validator("LoaderTest#addsUnderSurefire")
     verdict = validator.judge(court.patch("Sums", "a - b", "a * b"))

@@ -14,7 +14,7 @@ from pracrepair.project.patching import changed_methods
 from pracrepair.project.sources import SourceFile
 from pracrepair.project.syntax import Method, text_of
 from pracrepair.prompts.briefing import Excerpt
-from pracrepair.records import Changes, TestResult
+from pracrepair.records import Changes, TestReport, TestResult
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
@@ -23,14 +23,14 @@ log = logging.getLogger(__name__)
 
 
 def write_tests(state: State, session: Session) -> Update:
-    bench, trial = session.bench, state.trials[-1]
-    sources, changes = bench.project.sources, session.changes(trial)
+    trial = state.trials[-1]
+    sources, changes = session.bench.project.sources, session.changes(trial)
     tests = FurtherTestClass.beside(sources, state.targets[0])
     if not tests or state.settings.hides(tests.neighbour.path):
         return {}
     try:
         tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
-        report = tests.run(bench.worker, changes)
+        report = _run(session, tests, changes)
     except (UnusableReply, EditRejected) as fault:
         doubt = f"No further test was run, as the model's could not be used: {str(fault).splitlines()[0]}"
         return {"trials": state.with_last_trial(doubts=(*trial.doubts, doubt))}
@@ -65,6 +65,10 @@ def write_tests(state: State, session: Session) -> Update:
     return update
 
 
+def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:
+    return tests.run(session.bench.worker, changes, session.bench.validator)
+
+
 def _method(result: TestResult) -> str:
     return result.id.rpartition("#")[2]
 
@@ -93,7 +97,7 @@ def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
 def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
     def runs(written: FurtherTests) -> None:
         try:
-            replace(tests, source=written.source).run(session.bench.worker, changes)
+            _run(session, replace(tests, source=written.source), changes)
         except EditRejected as error:
             raise UnusableReply(str(error)) from None
 
@@ -107,7 +111,7 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
 
 def _failing_unpatched(session: Session, tests: FurtherTestClass) -> set[str]:
     try:
-        return {failure.id for failure in tests.run(session.bench.worker, {}).failures}
+        return {failure.id for failure in _run(session, tests, {}).failures}
     except EditRejected:  # They use a member that the patch adds.
         return set()
 
