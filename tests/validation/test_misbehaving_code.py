@@ -182,7 +182,7 @@ from pracrepair.instrumentation.runner import Limits
 from tests.support.judging import open_court
 
 process._tell_reaper = lambda line: None  # The JVMs must notice by themselves.
-with open_court(Path(sys.argv[1])) as court:
+with open_court(Path(sys.argv[1]), writable=(sys.argv[2],)) as court:
     spin = f'new File("{sys.argv[2]}").mkdir(); while (runs == 0) continue;'
     patch = court.worker.compile(court.patch("Job", "/* here */", spin))
     court.worker.run(["p.JobTest"], patch, Limits())

@@ -21,7 +21,10 @@ from pracrepair.state import RepairInput, State
 log = logging.getLogger(__name__)
 
 # These may change between a stop and a resume; the others decide the result, and stay.
-_RESUME_SETTINGS = ("base_url", "request_timeout", "retries", "context_window", "max_cost", "max_tokens", "max_time")
+_RESUME_SETTINGS = (
+    *("base_url", "request_timeout", "retries", "context_window"),
+    *("max_cost", "max_tokens", "max_time", "build_timeout"),
+)
 
 
 def fix(args: argparse.Namespace) -> int:

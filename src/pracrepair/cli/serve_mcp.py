@@ -111,7 +111,7 @@ def check(desk: Desk, patch: str, test: str | None = None) -> str:
 
     Afterwards the trace tools show its run with version=patched.
     """
-    bench, parsed = desk.bench(test), parse_patch(patch.encode(), "The patch")
+    bench, parsed = desk.bench(test), parse_patch(patch, "The patch")
     result = desk.checker(bench).check("The patch", parsed)
     if result.verdict != "compilation":
         desk.patched = apply_patch(bench.project.sources, bench.project.layout, parsed)

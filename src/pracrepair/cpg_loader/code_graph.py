@@ -101,7 +101,7 @@ class CodeGraph:
         self._started()
 
     def wait(self) -> Loaded:
-        return self._started().result()
+        return self._project.stop.wait_for(self._started().result)
 
     def callers(self, method: Method) -> list[Caller]:
         """Those in hidden files too."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import home, write_whole
 from pracrepair.process import Finished
+from pracrepair.progress import reporting
 from pracrepair.project import trees
 from pracrepair.project.build_failures import build_error, diagnostics, environment_fault, failed_on_style
 from pracrepair.project.compiled_tree import make_model
@@ -44,17 +45,6 @@ class BuildResult(Record):
     """What the guard kept the tests from doing."""
 
 
-class _Closing(threading.Event):
-    """Set when the project is closed, or when all work on it is cancelled."""
-
-    def __init__(self, stop: Stop) -> None:
-        super().__init__()
-        self._stop = stop
-
-    def is_set(self) -> bool:
-        return super().is_set() or self._stop.cancelled.is_set()
-
-
 class Builder:
     def __init__(
         self,
@@ -68,7 +58,7 @@ class Builder:
         self._tool, self._origin, self._options = tool, origin, options
         self._slot, self._protection, self._stop = slot, protection, stop
         self._repository = Repository.around(origin)
-        self._closing = _Closing(stop)
+        self._closing = threading.Event()
         self._trial_lock = threading.Lock()
         self._passes_style: dict[bool, bool] = {}
         """Of the unpatched code, by whether it was built in the sandbox."""
@@ -156,7 +146,8 @@ class Builder:
 
     def _run(self, job: Job, hang_seconds: float) -> Watched:
         self._stop.check()
-        watched = run_watched(self._tool, job, hang_seconds)
+        with reporting(lambda: f"{self._tool.name} is still at work"):
+            watched = run_watched(self._tool, job, hang_seconds)
         self._stop.check_cancelled()
         if self._closing.is_set():
             raise EnvironmentFault("The project was closed while its build ran.")
@@ -210,4 +201,4 @@ class Builder:
         folder = self._slot.jobs / name
         trees.remove(folder)
         folder.mkdir(parents=True)
-        return Job(root, folder, time.monotonic() + (timeout or self._options.timeout), self._closing)
+        return Job(root, folder, time.monotonic() + (timeout or self._options.timeout), self._closing, stop=self._stop)

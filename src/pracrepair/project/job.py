@@ -3,13 +3,14 @@
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from pracrepair.process import Child, Command, Finished
 from pracrepair.project.layout import Layout
 from pracrepair.records import TestResult
+from pracrepair.stopping import Stop
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Job:
     sandbox: Sequence[str] = ()
     """Put before each command."""
     offline: bool = False
+    stop: Stop = field(default_factory=Stop)
+    """Its cancel ends the job, as `cancelled` does. Its deadline does not: a build under way is finished."""
 
     @property
     def log(self) -> Path:
@@ -52,6 +55,7 @@ class Job:
         with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env) as child:
             status = None
             while status is None and time.monotonic() < self.deadline and not self.cancelled.is_set():
+                self.stop.check_cancelled()
                 status = child.wait(0.02)
         with self.log.open("a", encoding="utf-8", errors="replace") as log:
             log.write(child.output)

@@ -61,7 +61,7 @@ class Project:
         jdk = default_jdk()
         self.fingerprint = fingerprint(origin, options.ignore)
         place = repository_prefix(origin).rstrip("/") or origin.name
-        deciding = options.model_dump_json(exclude={"timeout", "writable"})
+        deciding = options.model_dump_json(exclude={"timeout", "writable", "ignore"})  # The fingerprint has the last.
         self._slot = Slot(digest(self.fingerprint, place, deciding, str(jdk.home)))
         self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
         writable = [origin / Path(name).expanduser() for name in options.writable]

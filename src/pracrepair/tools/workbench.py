@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import ValidationError
 
-from pracrepair.cpg_loader.code_graph import CodeGraph, Loaded
+from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage import Coverage, measure_coverage
@@ -52,13 +52,6 @@ def build_options(settings: Settings) -> BuildOptions:
     )
 
 
-class _StoppableCodeGraph(CodeGraph):
-    """A code graph for which no query waits past a stop. Joern and Neo4j end when it is closed."""
-
-    def wait(self) -> Loaded:
-        return self._project.stop.wait_for(super().wait)
-
-
 class Workbench:
     def __init__(
         self,
@@ -87,7 +80,7 @@ class Workbench:
 
     @cached_property
     def code_graph(self) -> CodeGraph:
-        return self._open.enter_context(_StoppableCodeGraph(self.project, self._neo4j, self.settings.hides))
+        return self._open.enter_context(CodeGraph(self.project, self._neo4j, self.settings.hides))
 
     @cached_property
     def worker(self) -> Worker:

@@ -58,7 +58,7 @@ def failing_tests(
             *sorted({bug.further_tests, *(test_root / source_path(test) for test in tests)}),
             *_write_affected(bug, changes or {}, Path(scratch)),
         ]
-        listing = write_argument_file(Path(scratch, "arguments"), list(map(str, arguments)))
+        listing = write_argument_file(Path(scratch, "arguments"), list(map(str, arguments)), javac=jdk)
         compiled = process.run([jdk.program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing], timeout=600)
         if compiled.status != 0:
             return {"compilation": compiled.tail(40)}
