@@ -27,7 +27,7 @@ DEFAULT_MODEL = "gpt-6.1-sol"
 OWN_PROTOCOLS = ("anthropic", "google_genai", "ollama")
 """The providers to which `base_url` can point, and OPENAI_BASE_URL never does."""
 _ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
-_OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS")
+_OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS", "NEO4J")
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]

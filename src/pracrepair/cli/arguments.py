@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     flags.words(fix, "--exclude", "PATTERN", "keep these files from the model")
 
     resume = command("resume", "repair:resume", "go on from a run's last checkpoint")
-    resume.add_argument("run", nargs="?", metavar="RUN", help="the newest unfinished run by default")
+    resume.add_argument("run", nargs="?", metavar="RUN", help="by default the newest run that can go on")
     flags.model(resume)
     flags.limits_and_result(resume)
 

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser
 
+from pracrepair.cli.positionals import Words
+
 
 def project(parser: ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="the project's folder; this one by default")
@@ -56,4 +58,4 @@ def run(parser: ArgumentParser) -> None:
 
 
 def words(parser: ArgumentParser, flag: str, name: str, summary: str) -> None:
-    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=name, help=summary)
+    parser.add_argument(flag, nargs="+", action=Words, default=[], metavar=name, help=summary)

@@ -25,9 +25,9 @@ _NO_STEP_LIMIT = 1_000_000
 class RepairGraph(CompiledStateGraph[State, None, Any, Any]):
     """Every way to run a graph, such as `invoke`, `batch` or Studio's, goes through `stream` or `astream`."""
 
-    def __init__(self, *, sessions: Sessions, **attributes: Any) -> None:
+    def __init__(self, *, sessions: Sessions | None = None, **attributes: Any) -> None:
         super().__init__(**attributes)
-        self.sessions = sessions
+        self.sessions = sessions or Sessions()
 
     @classmethod
     def owning(cls, sessions: Sessions, compiled: CompiledStateGraph[State, None, Any, Any]) -> "RepairGraph":
