@@ -25,7 +25,7 @@ def rules_broken(server):
     "provider", [kind if kind is Anthropic else pytest.param(kind, marks=pytest.mark.slow) for kind in EVERY_PROVIDER]
 )
 def test_a_whole_repair_breaks_no_rule_and_costs_what_the_provider_bills(provider, tmp_path):
-    flags = ["--variant", "no-context", "--max-cost", 1, "--json"]
+    flags = ["--variant", "no-traces", "--max-cost", 1, "--json"]
     if provider is not OpenAI:
         flags += ["--model", provider.model]
     with provider(lambda request: debugger(request, patch=WHOLE_PATCH)) as server:
