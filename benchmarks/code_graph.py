@@ -16,7 +16,7 @@ from pracrepair.eval.released import make_project, released_bug
 from pracrepair.project.project import Project
 from pracrepair.settings import Settings
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable, get_structure_of_method
-from pracrepair.tools.workbench import Workbench
+from pracrepair.workspace.workbench import Workbench
 
 METHOD = "SevenZOutputFile#writeBits"
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from benchmarks.seeded_faults import seeded_faults
 from pracrepair.eval.released import ReleasedBug, make_project, released_bug, released_bugs
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage import SECONDS, measure_coverage
+from pracrepair.instrumentation.coverage.measuring import SECONDS, measure_coverage
 from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
-from pracrepair.project.syntax import Method
+from pracrepair.source.syntax import Method
 
 
 def position(project: Project, test: str, faulty: list[Method], seconds: float = SECONDS) -> int | None:

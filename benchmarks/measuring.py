@@ -13,7 +13,7 @@ import psutil
 
 from pracrepair import process
 from pracrepair.home import home
-from pracrepair.project.launchers import installed
+from pracrepair.toolchain.launchers import installed
 
 
 def timed(work: Callable[..., object], *arguments: object, **keywords: object) -> float:

@@ -12,7 +12,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from pracrepair.project.jars import fetch_jars
+from pracrepair.toolchain.jars import fetch_jars
 
 # Coordinates, a file, a piece of its code, and the wrong code that takes its place.
 SEEDED = (

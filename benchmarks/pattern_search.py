@@ -12,14 +12,14 @@ from pathlib import Path
 
 from pracrepair.eval.released import make_project, passes_further_tests, released_bugs
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.search import search
-from pracrepair.project.diffs import unified_diff
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
+from pracrepair.source.diffs import unified_diff
+from pracrepair.source.patching import changes_of
 from pracrepair.validation.validator import Validator
 
 

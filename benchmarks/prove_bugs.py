@@ -13,7 +13,7 @@ from pracrepair import process
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bug, released_bugs
 from pracrepair.eval.released.assembly import class_in
 from pracrepair.eval.released.junit import failing_tests
-from pracrepair.project.jdk import QUICK_START
+from pracrepair.toolchain.jdk import QUICK_START
 
 
 def objections(bug: ReleasedBug, project: Path) -> Iterator[str]:

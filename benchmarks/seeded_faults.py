@@ -7,13 +7,13 @@ from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.patching import changes_of
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
-from pracrepair.project.syntax import JAVA, Method, text_of
 from pracrepair.records import Edit
+from pracrepair.source.patching import changes_of
+from pracrepair.source.syntax import JAVA, Method, text_of
 
 FLIPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "&&": "||", "||": "&&", "+": "-", "-": "+"}
 OPERATORS = Query(JAVA, "(binary_expression operator: _ @operator)")

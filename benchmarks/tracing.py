@@ -14,9 +14,9 @@ import time
 
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
 
 BUGS = ("Compress-21", "Cli-33", "Jsoup-72", "Lang-51", "Time-19")

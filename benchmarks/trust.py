@@ -13,13 +13,13 @@ from pathlib import Path
 
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, passes_further_tests, released_bugs
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.patching import changes_of
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
 from pracrepair.records import Edit
-from pracrepair.validation.trust import review
+from pracrepair.source.patching import changes_of
+from pracrepair.trust import review
 from pracrepair.validation.validator import Validator
 
 WRONG = json.loads(Path(__file__).with_name("wrong_patches.json").read_text(encoding="utf-8"))

@@ -27,15 +27,15 @@ import psutil
 from pracrepair import process
 from pracrepair.eval.released import developers_fix, make_project, released_bug
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.generator import list_candidates
-from pracrepair.project.jdk import QUICK_START, Jdk, write_argument_file
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Suspect
+from pracrepair.source.patching import changes_of
+from pracrepair.toolchain.jdk import QUICK_START, Jdk, write_argument_file
 from pracrepair.validation.validator import Validator
 
 MAVEN_RUNS = 5

@@ -12,14 +12,14 @@ import tempfile
 from pathlib import Path
 
 import pracrepair
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import QUICK_START, tool_jdk
+from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.jdk import QUICK_START, tool_jdk
 
 FORMATTER = "com.google.googlejavaformat:google-java-format:1.28.0:all-deps"
 # The three left out speak of the JDK's release level and of other people's jars.
 LINT = ("-Xlint:all,-options,-path,-classfile", "-Werror")
-PACKAGES = ("project", "instrumentation", "cpg_loader", "validation", "patterns")
+PACKAGES = ("toolchain", "project", "instrumentation", "cpg_loader", "validation", "patterns")
 ROOT = Path(__file__).parent.parent
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from pracrepair.eval.released import make_project, passes_further_tests, released_bug
-from pracrepair.project.patch_files import apply_patch, parse_patch
-from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.source.patch_files import apply_patch, parse_patch
+from pracrepair.source.sources import SourceFile, Sources
 from tests.support.command import pracrepair
 
 DEMO = (Path(__file__).parent.parent / "examples" / "demo.py",)

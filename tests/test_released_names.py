@@ -1,9 +1,13 @@
 """A program written against a release keeps working. scripts/list_public_names.py made the list."""
 
+import importlib
 import pkgutil
 from itertools import takewhile
 from pathlib import Path
 
+import pytest
+
+from pracrepair.moved_names import MOVED
 from scripts.list_public_names import parameters_of
 
 RELEASED = Path(__file__).with_name("released_names.txt").read_text(encoding="utf-8").splitlines()
@@ -31,3 +35,14 @@ def test_every_released_name_is_where_it_was_and_takes_its_arguments():
     faults = {name: fault_of(name, then) for name, *then in map(str.split, RELEASED)}
     assert len(faults) > 1000
     assert {name: fault for name, fault in faults.items() if fault} == {}
+
+
+def test_a_moved_module_is_the_same_under_both_names():
+    for old, new in MOVED.items():
+        if ":" not in old:
+            assert importlib.import_module(f"pracrepair.{old}") is importlib.import_module(f"pracrepair.{new}")
+
+
+def test_a_name_that_never_was_is_still_an_error():
+    with pytest.raises(ImportError, match="no_such_name"):
+        from pracrepair.instrumentation.coverage import no_such_name  # noqa: F401

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import pracrepair as package
-from pracrepair.project.jars import fetch_jars
 from pracrepair.runs import Run
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.build_tools import put_on_path
 from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import Endpoint

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from pracrepair.cli.arguments import parse
-from pracrepair.project.jdk import default_jdk
+from pracrepair.toolchain.jdk import default_jdk
 from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import Endpoint
 from tests.support.shop import FIXED, PACKER, shop_project

@@ -9,8 +9,8 @@ import pytest
 from pracrepair import process
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.eval.released import make_project, released_bug
-from pracrepair.project.jdk import QUICK_START, tool_jdk
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jdk import QUICK_START, tool_jdk
 
 
 def ask_javac(project, folder):

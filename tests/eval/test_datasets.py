@@ -8,10 +8,10 @@ from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.datasets import open_benchmark
 from pracrepair.eval.datasets.defects4j import split_of
 from pracrepair.eval.ground_truth import GroundTruth
-from pracrepair.project.jars import fetch_jars
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.settings import load_settings
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.command import snapshot
 from tests.support.projects import write_files
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project

@@ -1,9 +1,9 @@
 import pytest
 
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.coverage_agent import Place
-from pracrepair.instrumentation.failing_runs import failing_runs
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.instrumentation.coverage.failing_runs import failing_runs
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from tests.support.projects import junit_class, maven_project, price
 from tests.support.tracing import observed

@@ -1,11 +1,11 @@
 import pytest
 
 from pracrepair.errors import EditRejected, EnvironmentFault
-from pracrepair.instrumentation import tracer as tracer_module
 from pracrepair.instrumentation.agent import Agent
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.trace_text import remarks
-from pracrepair.instrumentation.values import look_up
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.tracing import tracer as tracer_module
+from pracrepair.instrumentation.tracing.trace_text import remarks
+from pracrepair.instrumentation.tracing.values import look_up
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.tracing import cases_project, edited, sample_files, tracer_of

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pracrepair import process
-from pracrepair.project.jdk import QUICK_START, Jdk
+from pracrepair.toolchain.jdk import QUICK_START, Jdk
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.tracing import SAMPLES, sample_files, tracer_of

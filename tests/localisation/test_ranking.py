@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from pracrepair.instrumentation.coverage import measure_coverage
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
 from pracrepair.localisation.causes import group_by_cause
 from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project

@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from pracrepair.localisation.recent_changes import recent_changes
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.working_copy import fingerprint
+from pracrepair.project.copy.working_copy import fingerprint
+from pracrepair.source.sources import SourceFile, Sources
 from tests.support.projects import write_files
 
 PATH = "src/Café au lait.java"

@@ -6,7 +6,7 @@ import pytest
 
 from pracrepair.errors import UsageError
 from pracrepair.nodes.project_changes import patterns_of_new_files, record_files
-from pracrepair.project.working_copy import fingerprint
+from pracrepair.project.copy.working_copy import fingerprint
 from pracrepair.runs import Run
 from pracrepair.settings import Settings
 from pracrepair.state import State

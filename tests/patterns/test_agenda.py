@@ -1,8 +1,8 @@
 from pracrepair.patterns.agenda import Agenda
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.patterns.evidence import Weighed
-from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.records import Verdict
+from pracrepair.source.sources import SourceFile, Sources
 
 TEXT = "class A { void f() {\ng();\nif (a)\nh();\n} }"
 

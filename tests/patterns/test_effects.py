@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from pracrepair.patterns.generator import list_candidates
-from pracrepair.project.jars import fetch_jars
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.projects import write_files
 
 SAMPLES = Path(__file__).parent / "samples" / "effects"

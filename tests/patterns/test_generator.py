@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.patterns.generator import list_candidates
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
+from pracrepair.source.patching import changes_of
 from tests.support.projects import maven_project
 
 SAMPLES = Path(__file__).parent / "samples" / "families"

@@ -2,18 +2,18 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.evidence import weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.search import search
 from pracrepair.patterns.watching import Watcher
-from pracrepair.project.diffs import unified_diff
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
 from pracrepair.records import Suspect, SuspectLine, TestReport
+from pracrepair.source.diffs import unified_diff
+from pracrepair.source.patching import changes_of
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
 

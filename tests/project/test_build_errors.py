@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.project.jdk import default_jdk
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jdk import default_jdk
 from tests.support.projects import maven_project, price, price_test, write_files
 
 

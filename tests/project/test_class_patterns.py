@@ -1,6 +1,6 @@
 import pytest
 
-from pracrepair.project.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
+from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
 from tests.support.projects import write_files
 
 CLASSES = ("TopTest", "a.OneTest", "a.OneTest$Inner", "a.Fixture", "a.b.TestTwo", "a.b.SlowIT", "module-info")

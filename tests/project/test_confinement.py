@@ -5,7 +5,7 @@ import pytest
 
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
-from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from tests.support.build_tools import TOOLS, hide_programs, put_on_path

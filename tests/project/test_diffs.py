@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pracrepair.errors import EditRejected, UsageError
-from pracrepair.project.diffs import readable_diff, repository_prefix, unified_diff
-from pracrepair.project.layout import Layout, Module, TestSettings
-from pracrepair.project.patch_files import apply_patch, parse_patch
-from pracrepair.project.sources import SourceFile, Sources
+from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.source.patch_files import apply_patch, parse_patch
+from pracrepair.source.sources import SourceFile, Sources
 
 PATH = "src/main/mes données/A.java"
 BEFORE = 'class A {\n\n\tint x = 1;\n  String s = "é";\n  int y = 2;\n\n}\n'

@@ -1,12 +1,12 @@
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.jars import fetch_jars
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.projects import changes, junit_class, price, price_test, statuses, write_files
 
 ROOTS = {"source_roots": ["src/main/java"], "test_roots": ["src/test/java"]}

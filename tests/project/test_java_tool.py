@@ -4,10 +4,10 @@ import zipfile
 
 import pytest
 
-from pracrepair.project.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JavaTool
 from tests.support.projects import write_files
 
-BUILD = "import sys, pathlib, pracrepair.project.java_tool as t; t.JavaTool('one', pathlib.Path(sys.argv[1])).jar()"
+BUILD = "import sys, pathlib, pracrepair.toolchain.java_tool as t; t.JavaTool('one', pathlib.Path(sys.argv[1])).jar()"
 
 
 def test_a_build_that_is_killed_leaves_no_broken_jar_in_the_cache(tmp_path, monkeypatch):

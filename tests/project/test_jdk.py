@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.project.jdk import Jdk, default_jdk, installed_jdks, tool_jdk, write_argument_file
+from pracrepair.toolchain.jdk import Jdk, default_jdk, installed_jdks, tool_jdk, write_argument_file
 
 
 def install(home, version):

@@ -3,12 +3,12 @@ import time
 
 import pytest
 
-from pracrepair.project.explicit import Explicit
-from pracrepair.project.gradle import Gradle
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.job import Job
-from pracrepair.project.maven import Maven
+from pracrepair.project.builds.explicit import Explicit
+from pracrepair.project.builds.gradle import Gradle
+from pracrepair.project.builds.job import Job
+from pracrepair.project.builds.maven import Maven
 from pracrepair.project.options import BuildOptions, ExplicitModule
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.build_tools import put_on_path
 from tests.support.projects import GRADLE_BUILD, junit_class, pom, write_files
 

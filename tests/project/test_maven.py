@@ -5,13 +5,13 @@ import subprocess
 import pytest
 
 from pracrepair.errors import EditRejected
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.jdk import default_jdk
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.jdk import default_jdk
 from tests.support.projects import (
     changes,
     contents,

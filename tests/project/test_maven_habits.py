@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.jars import fetch_jars
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.toolchain.jars import fetch_jars
 from tests.support.build_tools import hide_programs, jdk_home, put_on_path
 from tests.support.projects import (
     changes,

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.project import confinement, landlock
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.project.copy import confinement, landlock
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court
 from tests.support.projects import maven_project, write_files

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pracrepair.errors import EditRejected
-from pracrepair.project.patching import changed_methods, changes_of
-from pracrepair.project.replacements import add_imports, replace
-from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.records import Edit
+from pracrepair.source.patching import changed_methods, changes_of
+from pracrepair.source.replacements import add_imports, replace
+from pracrepair.source.sources import SourceFile, Sources
 
 TWINS = """package p;
 

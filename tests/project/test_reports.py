@@ -1,6 +1,6 @@
 import pytest
 
-from pracrepair.project.reports import identify, read_reports
+from pracrepair.project.builds.reports import identify, read_reports
 from tests.support.projects import write_files
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pracrepair.project.repository import Repository
-from pracrepair.project.working_copy import copy_project, root_in
+from pracrepair.project.copy.repository import Repository
+from pracrepair.project.copy.working_copy import copy_project, root_in
 from tests.support.projects import contents, write_files
 from tests.support.shop_history import commit, git
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.project import size_limits
-from pracrepair.project.working_copy import copy_project, file_digests, fingerprint, root_in
+from pracrepair.project.copy import size_limits
+from pracrepair.project.copy.working_copy import copy_project, file_digests, fingerprint, root_in
 from tests.support.projects import write_files
 
 READ_BY_THE_BUILD = {"generated/A.java", "lib/a.jar", "local.properties", "dumps/keys.p12"}
@@ -77,6 +77,6 @@ def test_a_folder_that_cannot_be_read_is_passed_over(tmp_path):
     (tmp_path / "names-only").chmod(0o444)
     # Root reads everything, unless it gives up the right to.
     unprivileged = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
-    script = "import pathlib, pracrepair.project.working_copy as w; print(*w.file_digests(pathlib.Path()))"
+    script = "import pathlib, pracrepair.project.copy.working_copy as w; print(*w.file_digests(pathlib.Path()))"
     listed = subprocess.run([*unprivileged, sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert listed.stdout == "pom.xml\n", listed.stderr

@@ -1,8 +1,8 @@
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.project.test_names import select_tests
 from pracrepair.records import TestReport, TestResult
+from pracrepair.source.test_names import select_tests
 
 IDS = ["a.b.CartTest#adds", "a.b.CartTest#addsTwice", "a.b.CartTest$Empty#isFree", "a.b.ShopTest"]
 REPORT = TestReport(results=tuple(TestResult(id=test, status="failed") for test in IDS))

@@ -6,8 +6,8 @@ import pytest
 
 from pracrepair.errors import UsageError
 from pracrepair.project.failing import failing_tests
-from pracrepair.project.layout import Layout, Module, TestSettings
 from pracrepair.records import TestReport, TestResult
+from pracrepair.source.layout import Layout, Module, TestSettings
 from tests.support.projects import junit_class, main_class, price_test, write_files
 
 A_TEST = "@Test public void a() {}"

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.project import working_copy
-from pracrepair.project.slot import Slot, remove_unused_copies
-from pracrepair.project.working_copy import copy_project, fingerprint, root_in
+from pracrepair.project.copy import working_copy
+from pracrepair.project.copy.slot import Slot, remove_unused_copies
+from pracrepair.project.copy.working_copy import copy_project, fingerprint, root_in
 from tests.support.projects import contents, write_files
 
 

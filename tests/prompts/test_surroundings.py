@@ -1,7 +1,7 @@
-from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.prompts.briefing import Briefing, excerpt
 from pracrepair.prompts.surroundings import fields_used
 from pracrepair.settings import Settings
+from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import State
 
 FILES = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.project.jdk import installed_jdks
+from pracrepair.toolchain.jdk import installed_jdks
 
 TOOLS = Path(__file__).parents[2] / ".cache" / "test-tools"
 

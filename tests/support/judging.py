@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import BuildOptions, Project
 from pracrepair.validation.validator import Validator
 

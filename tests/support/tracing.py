@@ -3,9 +3,9 @@
 from contextlib import contextmanager
 from pathlib import Path
 
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
 from tests.support.projects import dependency, maven_project
 

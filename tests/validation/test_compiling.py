@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Worker
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project, parent_pom, pom, processor_paths, write_files
 

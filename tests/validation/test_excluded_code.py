@@ -2,10 +2,10 @@
 
 import pytest
 
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.hidden_code import without_hidden_code
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from pracrepair.settings import Settings
+from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.validation.validator import Validator
 from tests.support.judging import Court, java_files
 from tests.support.projects import maven_project

@@ -2,9 +2,9 @@
 
 import pytest
 
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project
 from tests.support.tracing import observed

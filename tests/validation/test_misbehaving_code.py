@@ -6,8 +6,8 @@ import sys
 import psutil
 import pytest
 
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.processes import ends
@@ -178,7 +178,7 @@ _PARENT = """
 import sys
 from pathlib import Path
 from pracrepair import process
-from pracrepair.instrumentation.runner import Limits
+from pracrepair.instrumentation.jvm.runner import Limits
 from tests.support.judging import open_court
 
 process._tell_reaper = lambda line: None  # The JVMs must notice by themselves.

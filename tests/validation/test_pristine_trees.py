@@ -11,10 +11,10 @@ import pytest
 
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
-from pracrepair.project import folder_watch
-from pracrepair.project.diffs import unified_diff
-from pracrepair.project.maven import Maven
+from pracrepair.project.builds.maven import Maven
+from pracrepair.project.copy import folder_watch
 from pracrepair.project.project import Project
+from pracrepair.source.diffs import unified_diff
 from tests.support.command import pracrepair
 from tests.support.judging import java_files, open_court
 from tests.support.projects import maven_project

@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
-from pracrepair.validation.trust import review
+from pracrepair.trust import review
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from pracrepair.instrumentation.trace_table import Invocation, Trace
-from pracrepair.instrumentation.values import Value
-from pracrepair.project.syntax import Outline
+from pracrepair.instrumentation.tracing.trace_table import Invocation, Trace
+from pracrepair.instrumentation.tracing.values import Value
 from pracrepair.records import TestResult
-from pracrepair.validation.trust.behaviour import changed_runs
+from pracrepair.source.syntax import Outline
+from pracrepair.trust.behaviour import changed_runs
 
 [METHOD] = Outline("A.java", "class A { Object f() { return null; } }").methods
 

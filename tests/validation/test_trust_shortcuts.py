@@ -1,10 +1,10 @@
 import pytest
 
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import parse
-from pracrepair.validation.trust import shortcuts
-from pracrepair.validation.trust.hunks import hunks_of
-from pracrepair.validation.trust.revision import Revision
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import parse
+from pracrepair.trust import shortcuts
+from pracrepair.trust.hunks import hunks_of
+from pracrepair.trust.revision import Revision
 
 TEST = parse('class T { void t() { assertEquals(4711, f("Lyon", 0)); } }').root_node
 FAILURE = "java.lang.NumberFormatException"

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.coverage import measure_coverage
-from pracrepair.instrumentation.fresh_jvm import run_fresh
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.validation.further_tests import FurtherTestClass
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import maven_project

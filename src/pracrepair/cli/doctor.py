@@ -15,12 +15,12 @@ from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.home import home
 from pracrepair.instrumentation.agent import ASM, BOOT
 from pracrepair.llm.credentials import advice_on_unused_keys
-from pracrepair.project.confinement import check_sandbox
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.jdk import default_jdk, tool_jdk
-from pracrepair.project.launchers import ToolName, launcher
+from pracrepair.project.copy.confinement import check_sandbox
 from pracrepair.settings import Settings, existing_folder, load_settings
-from pracrepair.tools.workbench import users_neo4j
+from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.jdk import default_jdk, tool_jdk
+from pracrepair.toolchain.launchers import ToolName, launcher
+from pracrepair.workspace.workbench import users_neo4j
 
 _ROOM_NEEDED = 1 << 30
 

@@ -10,7 +10,7 @@ from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
 if TYPE_CHECKING:
-    from pracrepair.tools.workbench import Workbench
+    from pracrepair.workspace.workbench import Workbench
 
 METHODS_SHOWN = 10
 

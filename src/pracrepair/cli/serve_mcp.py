@@ -10,15 +10,15 @@ from pracrepair.cli.results import ranking_text
 from pracrepair.errors import EnvironmentFault, PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
-from pracrepair.project.patch_files import apply_patch, parse_patch
 from pracrepair.project.project import fingerprint
 from pracrepair.records import Changes
 from pracrepair.settings import existing_folder, load_settings
+from pracrepair.source.patch_files import apply_patch, parse_patch
 from pracrepair.stopping import Stop
 from pracrepair.tools.definition import Tool
-from pracrepair.tools.patch_checks import PatchChecker
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
-from pracrepair.tools.workbench import Workbench
+from pracrepair.workspace.patch_checks import PatchChecker
+from pracrepair.workspace.workbench import Workbench
 
 _INSTRUCTIONS = (
     "A debugger for a Java project with a failing test. Start with locate, look at the failing run with "

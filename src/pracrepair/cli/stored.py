@@ -137,7 +137,7 @@ def write_patch(run: Run) -> None:
 def clean(args: argparse.Namespace) -> int:
     from pracrepair.cpg_loader.cleaning import remove_graphs
     from pracrepair.cpg_loader.server import users_neo4j
-    from pracrepair.project.slot import remove_unused_copies
+    from pracrepair.project.copy.slot import remove_unused_copies
 
     remove_unused_copies(older_than=0)
     remove_graphs(users_neo4j())

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tree_sitter import Node, Query, QueryCursor
 
 from pracrepair.cpg_loader.positions import Position, climb, position_of
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import JAVA, Method, simple_type, text_of
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import JAVA, Method, simple_type, text_of
 
 CONSTRUCTOR = "<init>"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pracrepair.home import cached, digest, home
 from pracrepair.process import Child, Command
-from pracrepair.project.jdk import QUICK_START, tool_jdk, write_argument_file
+from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 log = logging.getLogger(__name__)
 

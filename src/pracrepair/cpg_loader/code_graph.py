@@ -21,8 +21,8 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.process import Child, Command
 from pracrepair.project.project import Project
-from pracrepair.project.sources import Sources
-from pracrepair.project.syntax import Method
+from pracrepair.source.sources import Sources
+from pracrepair.source.syntax import Method
 
 __all__ = ["Caller", "CodeGraph", "Neo4jServer"]
 

@@ -11,7 +11,7 @@ from typing import Literal
 
 from pracrepair.cpg_loader.body import BodyNode
 from pracrepair.cpg_loader.positions import enclosing
-from pracrepair.project.sources import SourceFile
+from pracrepair.source.sources import SourceFile
 
 
 @dataclass(frozen=True, order=True)

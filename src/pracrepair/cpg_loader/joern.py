@@ -12,10 +12,10 @@ from pracrepair.cpg_loader.class_archive import ClassArchive, Spawn
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest, home
 from pracrepair.process import Command, Finished
-from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
-from pracrepair.project.layout import Layout
-from pracrepair.project.sources import SourceFile
+from pracrepair.source.layout import Layout
+from pracrepair.source.sources import SourceFile
+from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
 
 JOERN = JavaTool(
     "cpg",

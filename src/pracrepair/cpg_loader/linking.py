@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite
-from pracrepair.project.syntax import Method, simple_type
+from pracrepair.source.syntax import Method, simple_type
 
 OBJECT = "java.lang.Object"
 

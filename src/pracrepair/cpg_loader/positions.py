@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tree_sitter import Node
 
-from pracrepair.project.sources import SourceFile
+from pracrepair.source.sources import SourceFile
 
 Position = tuple[int, int]
 """Line and column, as Joern gives them."""

@@ -17,9 +17,9 @@ from pracrepair.cpg_loader.class_archive import ClassArchive
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.home import home
 from pracrepair.process import Child, Finished
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.jdk import QUICK_START, tool_jdk, write_argument_file
 from pracrepair.records import Record
+from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 NEO4J = "org.neo4j:neo4j:5.26.30"
 

@@ -7,8 +7,8 @@ from pracrepair.cpg_loader.call_sites import CONSTRUCTOR, CallSite, called_name
 from pracrepair.cpg_loader.joern import Edge, Fragment, Row
 from pracrepair.cpg_loader.linking import Callee, Linker, Resolved, parameters_of
 from pracrepair.cpg_loader.positions import Position, position_of
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import Method
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import Method
 
 _NESTED = ("file", "members", "methods", "calls")
 

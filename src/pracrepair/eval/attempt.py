@@ -20,10 +20,10 @@ from pracrepair.llm import pricing
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Usage
 from pracrepair.nodes.start import start
-from pracrepair.project.diffs import unified_diff
-from pracrepair.project.sources import SourceFile, Sources
 from pracrepair.records import Changes
 from pracrepair.runs import Run
+from pracrepair.source.diffs import unified_diff
+from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import RepairInput
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from pracrepair.errors import UsageError
-from pracrepair.project.syntax import Outline, text_of
+from pracrepair.source.syntax import Outline, text_of
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pracrepair.project.agent import ASM, BOOT, Agent
+from pracrepair.toolchain.agent import ASM, BOOT, Agent
 
 __all__ = ["ASM", "BOOT", "JAVA_SOURCES", "Agent"]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation.evidence import best_first
 from pracrepair.localisation.failure import Failure, failures_of
 from pracrepair.localisation.ranking import gather

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from pracrepair.localisation.evidence import Evidence, best_first
 from pracrepair.localisation.units import Statement, Unit, Units
-from pracrepair.project.syntax import text_of
+from pracrepair.source.syntax import text_of
 
 _USERS = 10
 _NAME = re.compile(r"[A-Z][A-Z\d_]+")

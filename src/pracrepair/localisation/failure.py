@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.coverage_agent import Place
-from pracrepair.instrumentation.failing_runs import Step, failing_runs
+from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.instrumentation.coverage.failing_runs import Step, failing_runs
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation.stacks import thrown_chain
 from pracrepair.localisation.units import Statement, Unit, Units
 from pracrepair.project.project import Project

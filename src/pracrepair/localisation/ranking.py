@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation import signals
 from pracrepair.localisation.constants import add_constants
 from pracrepair.localisation.evidence import WEIGHTS, Evidence, best_first, note, odds

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 from pracrepair import process
-from pracrepair.instrumentation.coverage_agent import Place
-from pracrepair.project.sources import Sources
+from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.source.sources import Sources
 
 _RECENCY = {10: 0.2, 3: 0.5, 1: 0.8, 0: 1.0}
 """By how many commits back one has to go to see the change. 0 is a change that is not committed."""

@@ -4,8 +4,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.coverage_agent import Place
+from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation.evidence import Evidence
 from pracrepair.localisation.failure import Failure
 from pracrepair.localisation.units import Unit

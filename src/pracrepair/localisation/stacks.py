@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from pracrepair.instrumentation.coverage_agent import Place
-from pracrepair.project.frames import FrameFiles, read_frame
-from pracrepair.project.sources import Sources
+from pracrepair.instrumentation.coverage.agent import Place
 from pracrepair.records import TestResult
+from pracrepair.source.frames import FrameFiles, read_frame
+from pracrepair.source.sources import Sources
 
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 _CAUSE = re.compile(r"Caused by: ([\w.$]+):? ?(.*)")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node, Query, QueryCursor
 
-from pracrepair.instrumentation.coverage_agent import Place
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.syntax import JAVA, text_of
+from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import JAVA, text_of
 
 _HEADED = ("if", "while", "for", "enhanced_for", "synchronized", "try_with_resources")
 _PLAIN = ("expression", "return", "throw", "break", "continue", "yield", "assert")

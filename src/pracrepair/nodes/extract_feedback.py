@@ -1,8 +1,8 @@
 """Learn from a patch that fell short: add how it changed the run, and open the next round."""
 
-from pracrepair.instrumentation.trace_diff import describe_trace_diff
+from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.nodes.session import Session
-from pracrepair.project.syntax import Method
+from pracrepair.source.syntax import Method
 from pracrepair.state import State, Update
 
 

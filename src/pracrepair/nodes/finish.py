@@ -1,7 +1,7 @@
 """State the result."""
 
 from pracrepair.nodes.session import Session
-from pracrepair.project.diffs import readable_diff
+from pracrepair.source.diffs import readable_diff
 from pracrepair.state import State, Update
 
 

@@ -5,7 +5,7 @@ import logging
 from pracrepair.decisions import Hypothesis, SkepticalHypothesis
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
-from pracrepair.project.syntax import Method
+from pracrepair.source.syntax import Method
 from pracrepair.state import State, ToolUse, Update
 from pracrepair.tools.toolbox import find_tool, run_tool
 

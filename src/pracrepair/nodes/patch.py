@@ -8,14 +8,14 @@ from pracrepair.decisions import Patch
 from pracrepair.errors import BadReference, EditRejected, UsageError
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
-from pracrepair.project.diffs import readable_diff
-from pracrepair.project.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable
-from pracrepair.project.places import find_places
-from pracrepair.project.replacements import add_imports, replace
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.syntax import Declaration
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Edit, Verdict
+from pracrepair.source.diffs import readable_diff
+from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable
+from pracrepair.source.places import find_places
+from pracrepair.source.replacements import add_imports, replace
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import Declaration
 from pracrepair.state import State, Trial, Update
 
 log = logging.getLogger(__name__)

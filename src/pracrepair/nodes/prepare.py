@@ -2,11 +2,11 @@
 
 import logging
 
-from pracrepair.instrumentation.trace_text import count
+from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
-from pracrepair.project.places import find_places
+from pracrepair.source.places import find_places
 from pracrepair.state import State, Update
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from pracrepair.errors import UsageError
-from pracrepair.project.working_copy import file_digests, fingerprint
+from pracrepair.project.copy.working_copy import file_digests, fingerprint
 from pracrepair.runs import Run
 from pracrepair.state import State
 

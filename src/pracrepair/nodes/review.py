@@ -1,8 +1,8 @@
 """Look for reasons to distrust a plausible patch, with no model."""
 
+from pracrepair import trust
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
-from pracrepair.validation import trust
 
 
 def review(state: State, session: Session) -> Update:

@@ -7,8 +7,8 @@ from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
 from pracrepair.nodes.session import Session
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import search
-from pracrepair.project.diffs import readable_diff
-from pracrepair.project.patching import changes_of
+from pracrepair.source.diffs import readable_diff
+from pracrepair.source.patching import changes_of
 from pracrepair.state import State, Trial, Update
 
 log = logging.getLogger(__name__)

@@ -16,18 +16,19 @@ from pracrepair.llm.messages import Reply, Request, Responder
 from pracrepair.llm.model import Model, Prompt
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.project_changes import patterns_of_new_files
-from pracrepair.project.diffs import repository_prefix, unified_diff
+from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.project.language_level import language_level
-from pracrepair.project.patching import changes_of
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.prompts.rendering import render
 from pracrepair.records import Changes
 from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
+from pracrepair.source.diffs import unified_diff
+from pracrepair.source.patching import changes_of
 from pracrepair.state import State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
-from pracrepair.tools.workbench import Workbench
+from pracrepair.workspace.workbench import Workbench
 
 log = logging.getLogger(__name__)
 

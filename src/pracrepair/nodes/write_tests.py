@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from pracrepair.decisions import FurtherTests, SoundTests
 from pracrepair.errors import EditRejected
-from pracrepair.instrumentation.trace_text import count
+from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
-from pracrepair.project.diffs import readable_diff, unified_diff
-from pracrepair.project.patching import changed_methods
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import Method, text_of
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Changes, TestReport, TestResult
+from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.patching import changed_methods
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import Method, text_of
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass

@@ -14,8 +14,8 @@ from pracrepair.patterns.places import Place
 from pracrepair.patterns.preference import suspicion
 from pracrepair.patterns.progress import Progress, progress, symptoms
 from pracrepair.patterns.twins import twins
-from pracrepair.project.sources import Sources
 from pracrepair.records import Verdict
+from pracrepair.source.sources import Sources
 
 _MOST_EDITS = 3
 _SEQUELS = 400

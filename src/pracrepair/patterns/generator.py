@@ -14,11 +14,11 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.home import digest
 from pracrepair.instrumentation.agent import ASM
 from pracrepair.patterns.candidates import Candidate, Statement
-from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
 from pracrepair.project.language_level import language_level
-from pracrepair.project.layout import Module
 from pracrepair.project.project import Project
+from pracrepair.source.layout import Module
+from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
 
 log = logging.getLogger(__name__)
 

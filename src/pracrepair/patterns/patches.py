@@ -7,8 +7,8 @@ from itertools import pairwise
 from pracrepair.patterns.candidates import Candidate
 from pracrepair.patterns.evidence import Weighed
 from pracrepair.patterns.progress import Shift
-from pracrepair.project.sources import Sources
 from pracrepair.records import Edit
+from pracrepair.source.sources import Sources
 
 
 @dataclass(frozen=True)

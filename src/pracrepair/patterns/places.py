@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.project.sources import Sources
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.records import Suspect
+from pracrepair.source.sources import Sources
 
 Place = tuple[str, int]
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.trace_diff import distance
-from pracrepair.instrumentation.tracer import Tracer
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.tracing.trace_diff import distance
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.patterns.patches import Patch
 from pracrepair.patterns.places import witnesses
-from pracrepair.project.patching import changed_methods, changes_of
-from pracrepair.project.sources import Sources
+from pracrepair.source.patching import changed_methods, changes_of
+from pracrepair.source.sources import Sources
 
 _FINALISTS = 3
 _MARGIN = 1.0

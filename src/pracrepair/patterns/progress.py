@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
-from pracrepair.project.frames import read_frame
 from pracrepair.records import TestResult, Verdict
+from pracrepair.source.frames import read_frame
 
 _COMPARISON = re.compile(r"expected: ?<(.*)> but was: ?<(.*)>|expected \[(.*)\] but found \[(.*)\]", re.DOTALL)
 

@@ -8,9 +8,9 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.instrumentation.worker import Worker
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
@@ -20,9 +20,9 @@ from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
 from pracrepair.patterns.preference import best_first, explain, suspicion
 from pracrepair.patterns.watching import Watcher
 from pracrepair.progress import reporting
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Edit, Record, Suspect, TestReport, Verdict
+from pracrepair.source.patching import changes_of
 from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
 

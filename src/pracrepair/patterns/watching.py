@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Compilation, Worker
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Compilation, Worker
 from pracrepair.patterns.candidates import Candidate, Statement
-from pracrepair.project.patching import changes_of
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Edit, TestReport
+from pracrepair.source.patching import changes_of
 
 log = logging.getLogger(__name__)
 

@@ -11,20 +11,20 @@ from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import home, write_whole
 from pracrepair.process import Finished
 from pracrepair.progress import reporting
-from pracrepair.project import trees
-from pracrepair.project.build_failures import build_error, diagnostics, environment_fault, failed_on_style
-from pracrepair.project.compiled_tree import make_model
-from pracrepair.project.confinement import sandbox
-from pracrepair.project.habits import read_habits, write_habits
-from pracrepair.project.hidden_code import without_hidden_code
-from pracrepair.project.job import BuildTool, Job
+from pracrepair.project.builds.build_failures import build_error, diagnostics, environment_fault, failed_on_style
+from pracrepair.project.builds.job import BuildTool, Job
+from pracrepair.project.builds.watchdog import Watched, run_watched
+from pracrepair.project.copy import trees
+from pracrepair.project.copy.compiled_tree import make_model
+from pracrepair.project.copy.confinement import sandbox
+from pracrepair.project.copy.habits import read_habits, write_habits
+from pracrepair.project.copy.protection import Protection, read_refusals
+from pracrepair.project.copy.repository import Repository
+from pracrepair.project.copy.slot import Slot
+from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
-from pracrepair.project.protection import Protection, read_refusals
-from pracrepair.project.repository import Repository
-from pracrepair.project.slot import Slot
-from pracrepair.project.watchdog import Watched, run_watched
-from pracrepair.project.working_copy import root_in
 from pracrepair.records import Changes, Record, TestReport
+from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.stopping import Stop
 
 log = logging.getLogger(__name__)

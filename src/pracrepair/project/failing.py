@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from pracrepair.errors import UsageError
+from pracrepair.project.builds.unrun_tests import unrun_tests
 from pracrepair.project.project import Project
-from pracrepair.project.test_names import select_tests
-from pracrepair.project.unrun_tests import unrun_tests
+from pracrepair.source.test_names import select_tests
 
 
 def failing_tests(project: Project, tests: Sequence[str]) -> list[str]:

@@ -2,8 +2,8 @@
 
 import re
 
-from pracrepair.project.jdk import Jdk
-from pracrepair.project.layout import Module
+from pracrepair.source.layout import Module
+from pracrepair.toolchain.jdk import Jdk
 
 _LEVEL = re.compile(r"(?:^| )(?:--release|--?source)[ =](?:1\.)?(\d+)")
 

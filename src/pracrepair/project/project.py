@@ -12,26 +12,26 @@ from typing import NamedTuple, Self
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.home import digest, write_whole
 from pracrepair.process import Command
-from pracrepair.project import trees
 from pracrepair.project.builder import Builder, BuildResult
-from pracrepair.project.compiled_tree import CompiledTree
-from pracrepair.project.confinement import check_sandbox
-from pracrepair.project.diffs import repository_prefix
-from pracrepair.project.explicit import Explicit
-from pracrepair.project.gradle import Gradle
-from pracrepair.project.jars import offer_wrappers
-from pracrepair.project.jdk import default_jdk
-from pracrepair.project.job import BuildTool, Job
-from pracrepair.project.layout import Layout, Module
-from pracrepair.project.maven import Maven
+from pracrepair.project.builds.explicit import Explicit
+from pracrepair.project.builds.gradle import Gradle
+from pracrepair.project.builds.job import BuildTool, Job
+from pracrepair.project.builds.maven import Maven
+from pracrepair.project.builds.services import with_service_files
+from pracrepair.project.copy import trees
+from pracrepair.project.copy.compiled_tree import CompiledTree
+from pracrepair.project.copy.confinement import check_sandbox
+from pracrepair.project.copy.protection import Protection
+from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.project.copy.slot import Slot, remove_unused_copies
+from pracrepair.project.copy.working_copy import GRADLE_FILES, fingerprint, root_in
 from pracrepair.project.options import BuildOptions
-from pracrepair.project.protection import Protection
-from pracrepair.project.services import with_service_files
-from pracrepair.project.slot import Slot, remove_unused_copies
-from pracrepair.project.sources import Sources
-from pracrepair.project.working_copy import GRADLE_FILES, fingerprint, root_in
 from pracrepair.records import Changes, TestReport
+from pracrepair.source.layout import Layout, Module
+from pracrepair.source.sources import Sources
 from pracrepair.stopping import Stop
+from pracrepair.toolchain.jars import offer_wrappers
+from pracrepair.toolchain.jdk import default_jdk
 
 __all__ = ["BuildOptions", "BuildResult", "Project", "fingerprint"]
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from pracrepair.instrumentation.coverage_agent import Place
+from pracrepair.instrumentation.coverage.agent import Place
 from pracrepair.localisation.stacks import thrown_chain
-from pracrepair.project.sources import Sources
-from pracrepair.project.syntax import Declaration, Method
 from pracrepair.prompts.surroundings import fields_used, inherited_documentation
 from pracrepair.records import Suspect, TestResult
+from pracrepair.source.sources import Sources
+from pracrepair.source.syntax import Declaration, Method
 from pracrepair.state import State
 from pracrepair.tools.listings import listing, title
 from pracrepair.tools.paging import clip

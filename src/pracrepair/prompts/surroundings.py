@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pracrepair.project.sources import Sources
-from pracrepair.project.syntax import Declaration, Method, simple_type, text_of
+from pracrepair.source.sources import Sources
+from pracrepair.source.syntax import Declaration, Method, simple_type, text_of
 from pracrepair.tools.listings import documentation
 from pracrepair.tools.paging import clip
 from pracrepair.tools.source_tools import members, one_line

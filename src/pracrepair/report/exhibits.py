@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from math import isfinite
 
 from pracrepair.errors import BadReference, EditRejected
-from pracrepair.instrumentation import trace_text
-from pracrepair.instrumentation.alignment import align, pair_invocations, pair_sites
-from pracrepair.instrumentation.sites import Site
-from pracrepair.instrumentation.trace_table import Invocation, Step, Trace, same_method
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.project.patching import changed_methods
-from pracrepair.project.syntax import Method
+from pracrepair.instrumentation.tracing import trace_text
+from pracrepair.instrumentation.tracing.alignment import align, pair_invocations, pair_sites
+from pracrepair.instrumentation.tracing.sites import Site
+from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace, same_method
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.records import Changes, Record
+from pracrepair.source.patching import changed_methods
+from pracrepair.source.syntax import Method
 
 _METHODS = 3
 _ROWS = 60

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.trace_table import Invocation, Trace
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.trace_table import Invocation, Trace
 
 _DEEPEST = 12
 """The way to an exception is followed past the depth asked for, but not through a runaway recursion."""

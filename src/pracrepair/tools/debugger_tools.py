@@ -8,12 +8,12 @@ from typing import Annotated
 from pydantic import Field
 
 from pracrepair.errors import BadReference, EditRejected
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.trace_table import Step, Trace
-from pracrepair.instrumentation.values import Value, look_up
-from pracrepair.project.frames import FrameFiles, read_frame
-from pracrepair.project.sources import Sources
-from pracrepair.project.syntax import Method
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.trace_table import Step, Trace
+from pracrepair.instrumentation.tracing.values import Value, look_up
+from pracrepair.source.frames import FrameFiles, read_frame
+from pracrepair.source.sources import Sources
+from pracrepair.source.syntax import Method
 from pracrepair.tools import experiments
 from pracrepair.tools.call_tree import CallTree, callers_of
 from pracrepair.tools.definition import MethodName, Page, Tool

@@ -5,11 +5,11 @@ import re
 from tree_sitter import Node
 
 from pracrepair.errors import BadReference
-from pracrepair.instrumentation.conditions import bare
-from pracrepair.instrumentation.sites import Site
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import parse, text_of
+from pracrepair.instrumentation.tracing.conditions import bare
+from pracrepair.instrumentation.tracing.sites import Site
+from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import parse, text_of
 
 VALUE, THROWN = "pracrepairValue", "pracrepairThrown"
 SEEN = f"Object pracrepairSeen = {VALUE};"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterable
 
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import Declaration, Method, text_of
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import Declaration, Method, text_of
 from pracrepair.tools.paging import clip
 
 _DOC_CHARACTERS = 700

@@ -9,15 +9,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pracrepair.errors import BadReference, UsageError
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.sites import Site
-from pracrepair.instrumentation.trace_table import Invocation, Step, Trace
-from pracrepair.instrumentation.tracer import Tracer
-from pracrepair.project.sources import Sources
-from pracrepair.project.syntax import Method
-from pracrepair.project.test_names import select_tests
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.sites import Site
+from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.records import Changes
+from pracrepair.source.sources import Sources
+from pracrepair.source.syntax import Method
+from pracrepair.source.test_names import select_tests
 
 Version = Literal["original", "patched"]
 TestName = Annotated[str | None, Field(description="Default: the first failing test")]

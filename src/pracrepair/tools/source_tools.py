@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.errors import BadReference
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.syntax import Declaration, Method, text_of
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import Declaration, Method, text_of
 from pracrepair.tools.definition import MethodName, Page, Tool
 from pracrepair.tools.listings import constant_of
 from pracrepair.tools.paging import clip, paged

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from pracrepair.cpg_loader.code_graph import Caller, CodeGraph
 from pracrepair.errors import BadReference
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.syntax import Method
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import Method
 from pracrepair.tools import source_tools, structure
 from pracrepair.tools.definition import MethodName, Page, Tool
 from pracrepair.tools.paging import clip, paged

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from pracrepair.cpg_loader.body import BodyNode
 from pracrepair.cpg_loader.positions import enclosing
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import text_of
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import text_of
 from pracrepair.tools.paging import clip
 from pracrepair.tools.source_tools import one_line
 

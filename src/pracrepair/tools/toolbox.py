@@ -14,8 +14,8 @@ from pracrepair.tools.definition import Tool
 from pracrepair.tools.runs import Runs
 from pracrepair.tools.static_tools import STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
-from pracrepair.tools.workbench import Workbench
 from pracrepair.variants import VARIANTS
+from pracrepair.workspace.workbench import Workbench
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.alignment import rounds_of
-from pracrepair.instrumentation.trace_table import Step
-from pracrepair.instrumentation.values import Value, differences
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.alignment import rounds_of
+from pracrepair.instrumentation.tracing.trace_table import Step
+from pracrepair.instrumentation.tracing.values import Value, differences
 from pracrepair.tools.paging import LINE_CHARACTERS
 
 ROW_WIDTH = LINE_CHARACTERS - 100

@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from pracrepair.errors import BadReference
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.sites import Site
-from pracrepair.instrumentation.trace_table import Invocation
-from pracrepair.instrumentation.values import Value, look_up
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.sites import Site
+from pracrepair.instrumentation.tracing.trace_table import Invocation
+from pracrepair.instrumentation.tracing.values import Value, look_up
 from pracrepair.tools.definition import MethodName, Page, Tool
 from pracrepair.tools.paging import paged
 from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from pracrepair.instrumentation import trace_text as text
-from pracrepair.instrumentation.sites import names_read
-from pracrepair.instrumentation.trace_table import Invocation, Step, Trace
-from pracrepair.instrumentation.values import Value, look_up
-from pracrepair.project.syntax import Method, text_of
+from pracrepair.instrumentation.tracing import trace_text as text
+from pracrepair.instrumentation.tracing.sites import names_read
+from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
+from pracrepair.instrumentation.tracing.values import Value, look_up
+from pracrepair.source.syntax import Method, text_of
 from pracrepair.tools.call_tree import CallTree, callers_of
 
 _DEPTH = 7

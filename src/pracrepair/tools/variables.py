@@ -9,8 +9,8 @@ from pracrepair.cpg_loader.body import BodyNode
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.cpg_loader.def_use import ENTRY, DefUse, Write, variable_name
 from pracrepair.errors import BadReference
-from pracrepair.project.sources import SourceFile
-from pracrepair.project.syntax import JAVA, Method, text_of
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import JAVA, Method, text_of
 
 _IDENTIFIERS = Query(JAVA, "(identifier) @name")
 

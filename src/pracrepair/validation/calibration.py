@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.fresh_jvm import run_fresh
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Compilation
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Compilation
 from pracrepair.project.project import Project
 from pracrepair.records import TestReport, TestResult
 from pracrepair.validation.expectations import outer_class_of, results_of

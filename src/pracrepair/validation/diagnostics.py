@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from pracrepair.project.frames import FrameFiles, read_frame
-from pracrepair.project.sources import Sources
 from pracrepair.records import TestResult
+from pracrepair.source.frames import FrameFiles, read_frame
+from pracrepair.source.sources import Sources
 
 SHOWN_FAILURES = 3
 _FRAMES = 6

@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 from typing import Self
 
 from pracrepair.errors import EditRejected
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Worker
-from pracrepair.project.patching import encode
-from pracrepair.project.sources import SourceFile, Sources
-from pracrepair.project.syntax import Outline
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.records import Changes, TestReport
+from pracrepair.source.patching import encode
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import Outline
 from pracrepair.validation.validator import Validator
 
 _SECONDS = 60

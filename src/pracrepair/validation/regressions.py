@@ -4,9 +4,9 @@ import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Compilation
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Compilation
 from pracrepair.records import TestResult
 from pracrepair.validation.calibration import RunTests
 from pracrepair.validation.expectations import Expectations, outer_class_of

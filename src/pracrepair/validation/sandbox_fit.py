@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Callable, Sequence
 
-from pracrepair.project.frames import read_frame
-from pracrepair.project.protection import Protection
+from pracrepair.project.copy.protection import Protection
 from pracrepair.records import TestReport
+from pracrepair.source.frames import read_frame
 from pracrepair.validation.expectations import outer_class_of, results_of
 
 log = logging.getLogger(__name__)

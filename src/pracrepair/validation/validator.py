@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.coverage import Coverage
-from pracrepair.instrumentation.runner import Limits
-from pracrepair.instrumentation.worker import Compilation, Worker
-from pracrepair.project.patching import changed_methods
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.worker import Compilation, Worker
+from pracrepair.project.copy.protection import ADVICE
 from pracrepair.project.project import Project
-from pracrepair.project.protection import ADVICE
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
+from pracrepair.source.patching import changed_methods
 from pracrepair.validation.calibration import (
     Calibration,
     Flaky,

@@ -10,8 +10,8 @@ import jinja2
 from pracrepair.errors import UsageError
 from pracrepair.eval.members import remove, source_path, transplant
 from pracrepair.eval.released.manifest import JUNIT, JVM_ARGS, ReleasedBug
-from pracrepair.project.syntax import Outline
 from pracrepair.records import Changes
+from pracrepair.source.syntax import Outline
 
 MAIN = "src/main/java/"
 TEST = "src/test/java/"

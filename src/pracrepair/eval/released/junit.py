@@ -12,10 +12,10 @@ from pracrepair import process
 from pracrepair.eval.members import source_path
 from pracrepair.eval.released.assembly import TEST, class_in, main_sources
 from pracrepair.eval.released.manifest import JUNIT, JVM_ARGS, ReleasedBug
-from pracrepair.project.jars import fetch_jars
-from pracrepair.project.java_tool import JavaTool
-from pracrepair.project.jdk import QUICK_START, tool_jdk, write_argument_file
 from pracrepair.records import Changes
+from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 RUNNER = JavaTool("failure-list", Path(__file__).with_name("java"), libraries=(JUNIT,))
 

@@ -1,0 +1,92 @@
+"""What a failing test did, line by line of the test: the calls, the lines and the flow of state through fields."""
+
+import json
+import logging
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pracrepair.home import digest, write_whole
+from pracrepair.instrumentation.coverage.agent import CoverageAgent, Place
+from pracrepair.instrumentation.coverage.budget import patience
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.progress import reporting
+from pracrepair.project.project import Project
+from pracrepair.records import TestResult
+
+log = logging.getLogger(__name__)
+
+
+class Read(NamedTuple):
+    """A field was read at one place, and had last been written at another."""
+
+    reader: Place
+    writer: Place
+    step: int
+    """The number of the step that wrote it."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What production code did for one line of the test. Class initializers are left out."""
+
+    number: int
+    place: Place | None
+    """None for the first step, which sums up all that came before the steps that were kept."""
+    checked: bool
+    """Whether it ended with an assertion that held, or with an exception that the test expected."""
+    calls: dict[Place, int]
+    """Each method's first line and its least depth, in the order of first calls. The test calls depth 1."""
+    lines: tuple[Place, ...]
+    """In the order of their last executions."""
+    reads: tuple[Read, ...]
+    raised: tuple[Place, ...]
+    """Lines that raised an exception which was then caught."""
+
+
+def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, list[Step]]:
+    """The steps of each test's first failing invocation; none for a test that does not fail again. Stored."""
+    agent = CoverageAgent(project)
+    folder = project.scratch / "failing-runs"
+    files = {failure.id: folder / digest(agent.version(), failure.id) for failure in failures}
+    if missing := [failure for failure in failures if not files[failure.id].is_file()]:
+        log.info("Following the calls of the failing tests")
+        with reporting(lambda: "Still following the calls of the failing tests"):
+            recorded = _record_all(project, agent, missing)
+        for failure in missing:
+            write_whole(files[failure.id], recorded.get(failure.id, ""))
+    return {test: [_step(agent, row) for row in file.read_text("utf-8").splitlines()] for test, file in files.items()}
+
+
+def _record_all(project: Project, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
+    recorded = _record(project, agent, {failure.id for failure in failures}, patience(failures))
+    # Some tests fail only after others of their class.
+    classes = {failure.id.partition("#")[0] for failure in failures if failure.id not in recorded}
+    return _record(project, agent, classes, patience(failures)) | recorded
+
+
+def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], seconds: float) -> dict[str, str]:
+    recorded: dict[str, str] = {}
+    if chosen := sorted(tests):
+        with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
+            run_fresh(project, chosen, jvm_args=agent.jvm_args("steps", Path(name)), test_timeout=seconds)
+            for file in sorted(Path(name).glob("*.steps"), key=lambda file: int(file.stem.rpartition("-")[2])):
+                test, _, steps = file.read_text("utf-8", "replace").partition("\n")
+                recorded.setdefault(test, steps)
+    return recorded
+
+
+def _step(agent: CoverageAgent, row: str) -> Step:
+    number, line, checked, calls, lines, reads, raised = json.loads(row)
+    place = agent.place
+    return Step(
+        number=number,
+        place=place(line) if line >= 0 else None,
+        checked=checked,
+        calls={place(method): depth for method, depth in calls},
+        lines=tuple(map(place, lines)),
+        reads=tuple(Read(place(reader), place(writer), step) for reader, writer, step in reads),
+        raised=tuple(map(place, raised)),
+    )

@@ -1,0 +1,1 @@
+"""The JVMs that compile patches and run tests, and the channel to them."""

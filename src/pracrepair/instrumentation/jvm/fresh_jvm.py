@@ -1,0 +1,57 @@
+"""Running tests in a new JVM, on the project's real class path."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pracrepair.instrumentation.jvm.runner import Limits, Runner, tests_by_module
+from pracrepair.project.project import Project
+from pracrepair.records import TestReport, TestResult
+from pracrepair.source.layout import Module
+
+_EXIT_SECONDS = 10
+"""For shutdown hooks, in which agents write what they gathered."""
+
+
+def run_fresh(
+    project: Project,
+    tests: Sequence[str] | None,
+    *,
+    overlay: Path | None = None,
+    jvm_args: Sequence[str] = (),
+    timeout: float = 600,
+    test_timeout: float | None = None,
+    keep_going: bool = True,
+    test_homes: Mapping[str, Module] | None = None,
+) -> TestReport:
+    """Run the tests, or with None all that the build runs, one after another. Classes in `overlay` hide the build's.
+
+    A test that ends the JVM or outlasts `test_timeout` is reported so, and another JVM runs the rest.
+    `test_homes` gives the module of test classes that only the overlay has.
+    """
+    chosen: Sequence[tuple[Module, list[str] | None]]
+    if tests is None:
+        chosen = [(m, None) for m in project.layout.modules if m.tests.classes or m.tests.suite_files]
+    else:
+        chosen = tests_by_module(project.layout, tests, test_homes or {})
+    deadline = time.monotonic() + timeout
+    results: list[TestResult] = []
+    for module, own in chosen:
+        done: set[str] = set()
+        while (left := deadline - time.monotonic()) > 0:
+            runner = Runner(project, module, warm=False, overlay=overlay, jvm_args=jvm_args)
+            with closing(runner.jvm) as jvm:
+                run = runner.run(own, Limits(left, test_timeout or left), skip=done)
+                jvm.child.wait_unless_stopped(_EXIT_SECONDS, project.stop)
+            results += [result for result in run.results if result.id not in done]
+            if not run.aborted:
+                break
+            if not keep_going:
+                return TestReport(results=tuple(results))
+            # Some runners cannot leave a test out. Then its whole class has to go.
+            culprit = run.outer_class if run.results[-1].id in done else run.results[-1].id
+            if culprit in done:
+                break
+            done |= {culprit, *(result.id for result in run.results if "#" in result.id)}
+    return TestReport(results=tuple(results))

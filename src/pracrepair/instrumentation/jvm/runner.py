@@ -1,0 +1,157 @@
+"""A JVM that runs one module's tests as its build would."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pracrepair.instrumentation.agent import BOOT
+from pracrepair.instrumentation.jvm.channel import WORKER, Jvm, Message
+from pracrepair.instrumentation.jvm.frameworks import find_frameworks
+from pracrepair.project.project import Project
+from pracrepair.records import TestResult
+from pracrepair.source.layout import Layout, Module
+from pracrepair.toolchain.jdk import QUICK_START, Jdk
+
+_GRACE_SECONDS = 10
+"""The JVM keeps its own time. We step in only if it is too far gone for that."""
+_WARM_FLAGS = ("-Xms48m", "-Xmx768m", "-XX:-OmitStackTraceInFastThrow")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In seconds."""
+
+    total: float = 600
+    each: float = 1e9
+    """For one test, or for one class's setup."""
+    computing: float = 1e9
+    """Like `each`, in processor time."""
+
+
+@dataclass
+class Run:
+    results: list[TestResult] = field(default_factory=list)
+    aborted: bool = False
+    """The last result ended the run before its time."""
+    outer_class: str = ""
+    """The selected class that was running last."""
+    reusable: bool = False
+
+
+class Runner:
+    """A warm one serves many runs, each in a fresh class loader. Any other serves one, on the real class path."""
+
+    def __init__(
+        self, project: Project, module: Module, *, warm: bool, overlay: Path | None = None, jvm_args: Sequence[str] = ()
+    ) -> None:
+        settings = module.tests
+        frameworks = find_frameworks(settings.class_path)
+        whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
+        self._setup: dict[str, Sequence[str | Path]] = {
+            "path": whole_path,
+            "framework": frameworks.drivers,
+            "testClass": settings.classes,
+            "group": settings.groups,
+            "excludedGroup": settings.excluded_groups,
+            "suiteFile": settings.suite_files,
+        }
+        if warm:
+            self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
+            self._setup["hidden"] = WORKER.class_path()
+        self._project, self._directory = project, settings.directory
+        with project.running_tests():
+            # Only the build's own classes are the user's code. Whatever replaces them, we made up.
+            around = project.surroundings(module, patched=warm or overlay is not None)
+            self.jvm = Jvm(
+                project,
+                Jdk(module.jdk),
+                "pracrepair.worker.runner.TestServer",
+                [*(frameworks.lasting if warm else whole_path), WORKER.jar(), BOOT.jar()],
+                _options([*around.jvm_args, *jvm_args, *settings.jvm_args], _WARM_FLAGS if warm else ()),
+                settings.directory,
+                settings.environment,
+                lambda command: [*around.prefix, *command],
+            )
+            self._directory_id = self._directory.stat().st_ino
+
+    def run(
+        self,
+        tests: Sequence[str] | None,
+        limits: Limits,
+        *,
+        classes: Mapping[str, bytes] | None = None,
+        skip: Collection[str] = (),
+        decisive: Collection[str] = (),
+    ) -> Run:
+        """Run the tests, or all. No further class is started once a decisive test has failed."""
+        if self._setup:
+            self.jvm.send(self._setup)
+            self._setup = {}
+        classes = classes or {}
+        seconds = {name: [str(value)] for name, value in vars(limits).items()}
+        selection = {"test": tests or (), "skip": skip, "decisive": decisive}
+        with self._project.running_tests():
+            self.jvm.send({**selection, **seconds, "class": classes.keys(), "bytecode": classes.values()})
+            run = self._listen(min(limits.total, limits.each) + _GRACE_SECONDS, tests[0] if tests else "")
+        if self._project.protection:
+            self._project.protection.warn_of_refusal()
+        if self._directory.stat().st_ino != self._directory_id:
+            run.reusable = False  # A test deleted it, and the one restored in its place is not this JVM's.
+        return run
+
+    def _listen(self, patience: float, first: str) -> Run:
+        run = Run()
+        running = {"id": first, "case": ""}
+        try:
+            while message := self.jvm.receive(patience):
+                if "running" in message:
+                    running = {"id": message.text("running"), "case": message.text("case")}
+                    run.outer_class = message.text("outer")
+                elif "id" in message:
+                    run.results.append(_result(message))
+                elif "aborted" in message:
+                    run.aborted = True
+                else:
+                    run.reusable = "spent" not in message
+                    return run
+            printed = self.jvm.last_words()
+            ending = {"status": "crashed", "message": f"The JVM ended with status {self.jvm.child.wait(0)}\n{printed}"}
+        except TimeoutError:
+            ending = {"status": "timeout", "message": "The JVM stopped answering"}
+        if not run.aborted:
+            run.results.append(TestResult.model_validate(running | ending))
+            run.aborted = True
+        return run
+
+
+def tests_by_module(
+    layout: Layout, tests: Sequence[str], compiled: Mapping[str, Module]
+) -> list[tuple[Module, list[str]]]:
+    """The modules that hold these tests, in the order in which they are first needed.
+
+    Tests that neither the build nor we have compiled are left out.
+    """
+    homes = {name: [module] for name, module in compiled.items()}
+    found: dict[str, tuple[Module, list[str]]] = {}
+    for test in tests:
+        name = test.partition("#")[0]
+        if name not in homes:
+            file = name.replace(".", "/") + ".class"
+            homes[name] = [m for m in layout.modules if any((folder / file).is_file() for folder in m.test_classes)]
+        for module in homes[name]:
+            found.setdefault(module.name, (module, []))[1].append(test)
+    return list(found.values())
+
+
+def _result(message: Message) -> TestResult:
+    return TestResult.model_validate({name: message.text(name) for name in list(message.values)})
+
+
+def _options(own: Sequence[str], defaults: Sequence[str]) -> list[str]:
+    """The project's options win, and the JVM refuses two collectors or a first heap above the largest."""
+    ours = [*QUICK_START, *defaults]
+    for kind in (r"-XX:\+Use\w+GC", r"-Xm[sx].*"):
+        if any(re.fullmatch(kind, option) for option in own):
+            ours = [option for option in ours if not re.fullmatch(kind, option)]
+    return [*ours, *own]

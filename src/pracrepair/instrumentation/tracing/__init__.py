@@ -1,0 +1,1 @@
+"""Statement-level traces: recording, reading and comparing them."""

@@ -1,0 +1,1 @@
+"""The build tools: Maven, Gradle and explicit layouts."""

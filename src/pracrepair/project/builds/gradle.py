@@ -1,0 +1,115 @@
+"""Building and testing with Gradle."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Literal
+
+from pracrepair.process import Finished
+from pracrepair.project.builds.gradle_layout import read_layout
+from pracrepair.project.builds.job import Job
+from pracrepair.project.builds.reports import identify
+from pracrepair.project.options import BuildOptions
+from pracrepair.records import Record, TestResult
+from pracrepair.source.layout import Layout
+from pracrepair.toolchain.jdk import QUICK_START
+from pracrepair.toolchain.launchers import NO_CACHES, launcher
+
+_INIT_SCRIPT = Path(__file__).parent / "gradle_scripts" / "describe.init.gradle"
+_FLAGS = (
+    "--console=plain",
+    "--continue",
+    # No process may outlive the build.
+    "--no-daemon",
+    "-Pkotlin.compiler.execution.strategy=in-process",
+    # The init script reads the project while tasks run, which these forbid.
+    "-Dorg.gradle.configuration-cache=false",
+    "-Dorg.gradle.unsafe.configuration-cache=false",
+    "-Dorg.gradle.unsafe.isolated-projects=false",
+    "-Dorg.gradle.configureondemand=false",
+)
+_DEFAULT_MEMORY = ("-Xmx512m", "-XX:MaxMetaspaceSize=384m")
+_LOST_JVM = re.compile(
+    r"Execution failed for task '([^']+)'[^\n]*\n> (?:Process 'Gradle Test Executor|Test process encountered)"
+)
+
+
+class _Event(Record):
+    """The end of one test."""
+
+    task: str
+    class_name: str
+    name: str
+    result: Literal["SUCCESS", "FAILURE", "SKIPPED"]
+    assertion: bool
+    stack: str
+    milliseconds: int
+
+
+def user_home() -> Path:
+    return Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
+
+
+class Gradle:
+    name = "Gradle"
+
+    def __init__(self, options: BuildOptions) -> None:
+        self._options = options
+
+    @property
+    def state_folders(self) -> list[Path]:
+        return [user_home()]
+
+    def run(self, job: Job) -> Finished:
+        request = {name: getattr(job, name) for name in ("test", "style", "only", "without", "jvm_args")}
+        (job.folder / "request.json").write_text(json.dumps(request), encoding="ascii")
+        (job.folder / "events.jsonl").write_bytes(b"")
+        flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
+        flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args, *NO_CACHES["Gradle"]]
+        return job.execute([*launcher(job.root, "Gradle"), *flags, "pracrepair"])
+
+    def layout(self, job: Job) -> Layout:
+        return read_layout(job.root, job.folder)
+
+    def results(self, job: Job) -> list[TestResult]:
+        return [_result(event) for event in _events(job) if event.class_name]
+
+    def unfinished(self, job: Job, finished: Finished) -> list[str]:
+        last = {event.task: event for event in _events(job) if event.class_name}
+        lost = _LOST_JVM.findall(finished.output)
+        if job.halted():  # After status 0, Gradle only calls the running test skipped.
+            lost += [task for task, event in last.items() if event.result == "SKIPPED"]
+        return [event.class_name.partition("$")[0] for task, event in last.items() if task in lost]
+
+
+def _jvm_flags(root: Path) -> list[str]:
+    files = (folder / "gradle.properties" for folder in (root, user_home()))
+    settings = os.environ.get("GRADLE_OPTS", "") + "".join(f.read_text("latin-1") for f in files if f.is_file())
+    if "org.gradle.jvmargs" in settings:
+        return []
+    return [f"-Dorg.gradle.jvmargs={' '.join((*_DEFAULT_MEMORY, *QUICK_START))}"]
+
+
+def _events(job: Job) -> list[_Event]:
+    whole_lines = (job.folder / "events.jsonl").read_bytes().split(b"\n")[:-1]
+    return [_Event.model_validate(json.loads(line)) for line in whole_lines]
+
+
+def _result(event: _Event) -> TestResult:
+    test, case = identify(event.class_name, event.name)
+    seconds = event.milliseconds / 1000
+    if event.result != "FAILURE":
+        return TestResult(
+            id=test, case=case, status="passed" if event.result == "SUCCESS" else "skipped", seconds=seconds
+        )
+    exception, _, message = re.split(r"\r?\n\tat ", event.stack)[0].partition(": ")
+    return TestResult(
+        id=test,
+        case=case,
+        status="failed" if event.assertion else "error",
+        exception=exception.strip(),
+        message=message,
+        stack=event.stack.strip(),
+        seconds=seconds,
+    )

@@ -1,0 +1,80 @@
+"""One run of a build tool: what is asked of it, and how its processes start and stop."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from pracrepair.process import Child, Command, Finished
+from pracrepair.records import TestResult
+from pracrepair.source.layout import Layout
+from pracrepair.stopping import Stop
+
+
+@dataclass(frozen=True)
+class Job:
+    root: Path
+    folder: Path
+    """For what we tell the build and what it tells us. It lies outside the project, where licence checks look."""
+    deadline: float
+    """On the clock of `time.monotonic`."""
+    cancelled: threading.Event
+    compile: bool = True
+    """False if the classes are there already, and may be in use."""
+    test: bool = True
+    style: bool = False
+    """Whether to run the build's Checkstyle and Spotless before the tests, wherever they are bound."""
+    only: Sequence[str] = ()
+    """The top-level test classes to run; all if empty."""
+    without: Sequence[str] = ()
+    jvm_args: Sequence[str] = ()
+    """Added to those of the test JVM."""
+    sandbox: Sequence[str] = ()
+    """Put before each command."""
+    offline: bool = False
+    stop: Stop = field(default_factory=Stop)
+    """Its cancel ends the job, as `cancelled` does. Its deadline does not: a build under way is finished."""
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "build.log"
+
+    @property
+    def described(self) -> Path:
+        """A file that appears once all is compiled and the layout can be read, before the tests end."""
+        return self.folder / "described"
+
+    def halted(self) -> list[Path]:
+        """A file for each test JVM that ended without running its shutdown hooks."""
+        return list(self.folder.glob("running-*"))
+
+    def execute(self, command: Command, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> Finished:
+        env = {**(env or {}), "PRACREPAIR_BUILD": str(self.folder)}
+        with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env) as child:
+            status = None
+            while status is None and time.monotonic() < self.deadline and not self.cancelled.is_set():
+                self.stop.check_cancelled()
+                status = child.wait(0.02)
+        with self.log.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(child.output)
+        return Finished(status, child.output)
+
+
+class BuildTool(Protocol):
+    name: str
+
+    @property
+    def state_folders(self) -> Sequence[Path]:
+        """Outside the project, where the tool cannot run without writing."""
+
+    def run(self, job: Job) -> Finished:
+        """Failing tests do not make the status other than 0."""
+
+    def layout(self, job: Job) -> Layout: ...
+
+    def results(self, job: Job) -> list[TestResult]: ...
+
+    def unfinished(self, job: Job, finished: Finished) -> list[str]:
+        """The test classes that were running when their JVM was lost."""

@@ -1,0 +1,98 @@
+"""Building and testing with Maven."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import javaproperties
+
+from pracrepair.errors import UsageError
+from pracrepair.process import Finished
+from pracrepair.project.builds.job import Job
+from pracrepair.project.builds.jvm_arguments import leading_and_trailing
+from pracrepair.project.builds.maven_layout import read_layout
+from pracrepair.project.builds.reports import read_reports
+from pracrepair.project.options import BuildOptions
+from pracrepair.records import TestResult
+from pracrepair.source.layout import Layout
+from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.launchers import NO_CACHES, launcher, maven_opts
+
+EXTENSION = JavaTool(
+    "maven-extension", Path(__file__).parent / "java" / "maven", provided=("org.apache.maven:maven-core:3.8.7",)
+)
+
+_UNWANTED_GOALS = (
+    # Reports that nobody reads, and thresholds that a part of the suite cannot reach.
+    "jacoco-maven-plugin:report",
+    "jacoco-maven-plugin:report-aggregate",
+    "jacoco-maven-plugin:check",
+    # These rewrite sources, which would then differ from the user's.
+    "spotless-maven-plugin:apply",
+    "formatter-maven-plugin:format",
+    "fmt-maven-plugin:format",
+    "impsort-maven-plugin:sort",
+    "license-maven-plugin:format",
+    "spring-javaformat-maven-plugin:apply",
+)
+_STYLE_GOALS = ("maven-checkstyle-plugin:check", "spotless-maven-plugin:check")
+_LOST_JVM = re.compile(r"^\[ERROR\].*(SurefireBooterForkException|forked VM terminated|in the fork)", re.MULTILINE)
+
+
+class Maven:
+    name = "Maven"
+    state_folders: Sequence[Path] = ()
+
+    def __init__(self, options: BuildOptions) -> None:
+        self._options = options
+
+    def run(self, job: Job) -> Finished:
+        command = launcher(job.root, "Maven")
+        _write_request(job)
+        extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
+        flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.offline else []), *self._options.build_args]
+        finished = job.execute(
+            [*command, *flags, *NO_CACHES["Maven"], "test"],
+            {"MAVEN_OPTS": maven_opts(job.root), "MAVEN_BASEDIR": str(job.root)},
+        )
+        # Told to ignore failing tests, Surefire also ignores a JVM that never ran them.
+        return Finished(1, finished.output) if finished.status == 0 and _LOST_JVM.search(finished.output) else finished
+
+    def layout(self, job: Job) -> Layout:
+        layout = read_layout(job.root, job.folder)
+        if not layout.modules and job.log.is_file() and b" --- tycho-" in job.log.read_bytes():
+            raise UsageError(
+                "PracRepair cannot read a Tycho build. Describe its modules with [[module]] tables in pracrepair.toml."
+            )
+        return layout
+
+    def results(self, job: Job) -> list[TestResult]:
+        return read_reports(job.folder.glob("reports/*/TEST-*.xml"))  # TestNG repeats them in folders below.
+
+    def unfinished(self, job: Job, finished: Finished) -> list[str]:
+        running: list[str] = []
+        for name in re.findall(r"^(?:\[INFO\] )?Running ([\w.$]+)\s*$", finished.output, re.MULTILINE):
+            if not any(file.stat().st_size for file in job.folder.glob(f"reports/*/TEST-{name}.xml")):
+                running.append(name.partition("$")[0])
+        return running[-1:] if _LOST_JVM.search(finished.output) else []
+
+
+def _write_request(job: Job) -> None:
+    def patterns(classes: Sequence[str]) -> str:
+        return ",".join(f"{name.replace('.', '/')}.java" for name in classes)
+
+    def line(arguments: Sequence[str]) -> str:
+        return " ".join(f'"{argument}"' for argument in arguments)
+
+    leading, trailing = leading_and_trailing(job.jvm_args)
+    request = {
+        "compile": str(job.compile),
+        "test": str(job.test),
+        "includes": patterns(job.only),
+        "excludes": patterns(job.without),
+        "leadingArgLine": line(leading),
+        "trailingArgLine": line(trailing),
+        "early": ",".join(_STYLE_GOALS if job.style else ()),
+        "unwanted": ",".join(_UNWANTED_GOALS),
+    }
+    (job.folder / "request.properties").write_text(javaproperties.dumps(request, timestamp=False), encoding="ascii")

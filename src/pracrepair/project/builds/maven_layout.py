@@ -1,0 +1,203 @@
+"""The layout of a Maven build, from what our extension saw the compiler and Surefire being given."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import javaproperties
+
+from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
+from pracrepair.records import Record
+from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.toolchain.jdk import home_of_runtime
+from pracrepair.toolchain.launchers import NO_CACHES
+
+
+class _Step(Record):
+    """One execution of a plugin's goal."""
+
+    goal: str
+    version: str
+    module: str
+    directory: Path
+    output: Path
+    classes: Path
+    class_path: list[Path]
+    compile_class_path: list[Path]
+    source_roots: list[str]
+    """The project's, which version 4 of the compiler plugin uses unless it is given others."""
+    parameters: dict[str, Any]
+    java_home: Path
+    processor_path: list[str] | None
+    arg_line: str
+    user_properties: dict[str, str]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.parameters.get(name)
+
+    def items(self, name: str) -> list[str]:
+        return [item for item in self[name] or () if item]
+
+    def path(self, written: str) -> Path:
+        return Path(os.path.normpath(self.directory / written))
+
+    @property
+    def skipped(self) -> bool:
+        return any(self[name] for name in ("skip", "skipMain", "skipTests", "skipExec"))
+
+
+def read_layout(root: Path, folder: Path) -> Layout:
+    modules: dict[Path, list[_Step]] = {}
+    for file in sorted(folder.glob("step-*.json")):
+        step = _Step.model_validate_json(file.read_bytes())
+        modules.setdefault(step.directory, []).append(step)
+    return Layout(root=root, tool="Maven", modules=tuple(map(_module, modules.values())))
+
+
+def _module(steps: list[_Step]) -> Module:
+    def first(goal: str) -> _Step:
+        fitting = [step for step in steps if step.goal == goal] or steps
+        return next((step for step in fitting if not step.skipped), fitting[0])
+
+    main, test, surefire = first("compile"), first("testCompile"), first("test")
+    roots, test_roots = (_roots(steps, goal) for goal in ("compile", "testCompile"))
+    generated = [root for root in roots if root.is_relative_to(main.output)]
+    test_classes = surefire["testClassesDirectory"]
+    # Version 4 of the compiler plugin finds its libraries by itself, and Maven lists them only for Surefire.
+    class_path = main.class_path if set(main.class_path) - {main.classes} else surefire.compile_class_path
+    return Module(
+        name=main.module,
+        directory=main.directory,
+        jdk=_jdk(main, surefire),
+        encoding=main["encoding"] or "UTF-8",
+        source_roots=tuple(root for root in roots if root not in generated),
+        generated_roots=tuple(generated),
+        test_roots=tuple(test_roots),
+        classes=main.classes,
+        test_classes=(Path(test_classes),) if test_classes else (),
+        compile_class_path=tuple(entry for entry in class_path if entry != main.classes),
+        compiler_args=_compiler_args(main),
+        test_compiler_args=_compiler_args(test),
+        tests=_test_settings(surefire) if test_classes else TestSettings(directory=main.directory),
+    )
+
+
+def _roots(steps: list[_Step], goal: str) -> list[Path]:
+    found = []
+    for step in steps:
+        if step.goal == goal and not step["multiReleaseOutput"]:
+            generated = step["generatedSourcesDirectory"] or step["generatedTestSourcesDirectory"]
+            roots = step.items("compileSourceRoots") or step.source_roots
+            found += [step.path(root) for root in (*roots, generated) if root]
+    return [root for root in dict.fromkeys(found) if root.is_dir()]
+
+
+def _jdk(compiler: _Step, surefire: _Step) -> Path:
+    for program in (surefire["jvm"], compiler["fork"] and compiler["executable"]):
+        if program and Path(program).is_absolute():
+            return Path(program).resolve().parent.parent
+    return home_of_runtime(surefire.java_home)
+
+
+def _compiler_args(step: _Step) -> tuple[str, ...]:
+    def setting(name: str) -> Any:
+        return step[f"test{name[0].upper()}{name[1:]}"] or step[name]
+
+    level = ("--release", "release"), ("-source", "source"), ("-target", "target")
+    args = [
+        word
+        for flag, name in (level[:1] if setting("release") else level[1:])
+        if setting(name)
+        for word in (flag, setting(name))
+    ]
+    args += [
+        flag for name, flag in (("parameters", "-parameters"), ("enablePreview", "--enable-preview")) if step[name]
+    ]
+    if step["showWarnings"] is False and not step["failOnWarning"]:
+        args.append("-nowarn")
+    if step["proc"]:
+        args.append(f"-proc:{step['proc']}")
+    if processors := step.items("annotationProcessors"):
+        args += ["-processor", ",".join(processors)]
+    if step.processor_path:
+        args += ["-processorpath", os.pathsep.join(step.processor_path)]
+    for name, value in (setting("compilerArguments") or {}).items():
+        flag = name if name.startswith("-") else f"-{name}"
+        args += [f"{flag}={value}"] if value and flag.startswith("-A") else [flag, value]
+    args += [setting("compilerArgument"), *(step.items("testCompilerArgs") or step.items("compilerArgs"))]
+    return tuple(arg.strip() for arg in args if arg and not arg.startswith(("-J", "-g:")))
+
+
+def _test_settings(step: _Step) -> TestSettings:
+    directory = step.path(step["workingDirectory"] or ".")
+    suites = tuple(map(step.path, step.items("suiteXmlFiles")))
+    return TestSettings(
+        class_path=(*_kept_dependencies(step), *map(step.path, step.items("additionalClasspathElements"))),
+        jvm_args=_jvm_args(step),
+        environment={name: value or "" for name, value in (step["environmentVariables"] or {}).items()},
+        directory=directory,
+        classes=() if step.skipped else _classes(step),
+        groups=_groups(step["groups"]),
+        excluded_groups=_groups(step["excludedGroups"]),
+        suite_files=() if step.skipped or step["test"] else suites,
+    )
+
+
+def _kept_dependencies(step: _Step) -> list[Path]:
+    excluded = [name.split(":")[:2] for name in step.items("classpathDependencyExcludes") if ":" in name]
+    folders = [f"/{group.replace('.', '/')}/{artifact}/" for group, artifact in excluded]
+    return [entry for entry in step.class_path if not any(folder in entry.as_posix() for folder in folders)]
+
+
+def _jvm_args(step: _Step) -> tuple[str, ...]:
+    properties = {
+        "basedir": str(step.directory),
+        **(step["systemProperties"] or {}),
+        **_properties_file(step),
+        **(step["systemPropertyVariables"] or {}),
+        **step.user_properties,
+    }
+    ours = (
+        "maven.ext.class.path",
+        "style.color",
+        "argLine",
+        *(flag[2:].partition("=")[0] for flag in NO_CACHES["Maven"]),
+    )
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", re.sub(r"[@$]\{[^}]*\}", "", step.arg_line))
+    args = (
+        *(("-ea",) if step["enableAssertions"] else ()),
+        *(re.sub(r""""([^"]*)"|'([^']*)'""", r"\1\2", word) for word in words),
+        *(f"-D{name}={value or ''}" for name, value in properties.items() if name not in ours),
+    )
+    return tuple(arg.replace("${surefire.forkNumber}", "1") for arg in args)
+
+
+def _properties_file(step: _Step) -> dict[str, str]:
+    name = step["systemPropertiesFile"]
+    try:
+        return javaproperties.loads(step.path(name).read_bytes()) if name else {}
+    except (OSError, javaproperties.InvalidUEscapeError):
+        return {}  # Surefire meets the same fault, and reports it.
+
+
+def _lines(step: _Step, parameter: str) -> list[str]:
+    if not step[parameter] or not step.path(step[parameter]).is_file():
+        return []
+    lines = map(str.strip, step.path(step[parameter]).read_text(encoding="latin-1").splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _classes(step: _Step) -> tuple[str, ...]:
+    folders = [Path(step["testClassesDirectory"])]
+    if step["test"]:
+        return select_classes(folders, [step["test"]], ())
+    knows_plural = [int(number) for number in re.findall(r"\d+", step.version)] >= [2, 20]
+    usual = USUAL_INCLUDES if knows_plural else USUAL_INCLUDES[:-1]
+    includes = [*step.items("includes"), *_lines(step, "includesFile")]
+    excludes = [*step.items("excludes"), *_lines(step, "excludesFile")]
+    return select_classes(folders, includes or usual, excludes or USUAL_EXCLUDES)
+
+
+def _groups(written: str | None) -> tuple[str, ...]:
+    return tuple(group.strip() for group in (written or "").split(",") if group.strip())

@@ -1,0 +1,1 @@
+"""The working copy, its Git folder, and what keeps patched code inside it."""

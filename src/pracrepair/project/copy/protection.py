@@ -1,0 +1,100 @@
+"""Keeping patched code from writing outside the working copy. docs/safety.md says what each system gets.
+
+There are two layers. A guard in the test JVM knows single files, and learns from the unpatched tests which others
+they need. The system's sandbox is coarser, and holds for native code and other programs too.
+"""
+
+import logging
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pracrepair.home import digest
+from pracrepair.project.copy import confinement, landlock
+from pracrepair.project.copy.habits import places_to_open, read_habits
+from pracrepair.toolchain.agent import ASM, Agent
+from pracrepair.toolchain.java_tool import JavaTool
+
+log = logging.getLogger(__name__)
+
+_JAVA = Path(__file__).parent / "java"
+GUARD = JavaTool("guard", _JAVA / "guard")
+GUARD_HOOKS = JavaTool("guard-hooks", _JAVA / "guard-hooks", libraries=ASM, provided=(GUARD,))
+_AGENT = Agent(GUARD, GUARD_HOOKS, "pracrepair.hooks.Hooks")
+
+ADVICE = "If the tests are meant to, list the place under `writable` in pracrepair.toml, or use --no-confine."
+
+# The build tools' own JVMs need a temporary folder too, and the job sets these variables after us.
+_WITH_TEMPORARY = (
+    'export TMPDIR="$0" MAVEN_OPTS="-Djava.io.tmpdir=$0 $MAVEN_OPTS" GRADLE_OPTS="-Djava.io.tmpdir=$0 $GRADLE_OPTS"; '
+    'exec "$@"'
+)
+
+
+class Protection:
+    """Of one working copy. Wherever a method takes `own` folders, the first is the temporary one."""
+
+    def __init__(self, folder: Path, writable: Sequence[Path], *, confined: bool) -> None:
+        """`confined` code has a stricter sandbox, and needs this only to learn what the baseline wrote."""
+        self._folder = folder
+        self._writable = writable
+        self.habits = folder / "habits.tsv"
+        self.refusals = folder / "refused.txt"
+        """Those of our own JVMs. Each build has a file of its own."""
+        self.uses_sandbox = not confined and (landlock.available() or confinement.bubblewrap_works())
+        """Turned off if the unpatched tests cannot run in it."""
+        self._warned = False
+
+    def forget_refusals(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        self.refusals.write_bytes(b"")
+
+    def learning(self, own: Sequence[Path], habits: Path | None = None) -> list[str]:
+        """The JVM arguments for unpatched code, which may write anywhere."""
+        return self._guard(own, {"habits": str(habits or self.habits)})
+
+    def refusing(self, own: Sequence[Path], class_path: Iterable[Path], refusals: Path | None = None) -> list[str]:
+        """The JVM arguments for patched code."""
+        # Once the sandbox has had to open a folder of the user's, it no longer contains a program.
+        contained = self.uses_sandbox and not places_to_open(read_habits(self.habits))
+        settings = {
+            "habits": str(self.habits),
+            "refusals": str(refusals or self.refusals),
+            "any.program": str(contained),
+        }
+        arguments = self._guard([*own, *self._writable], settings)
+        if self.uses_sandbox:
+            # Mockito would attach this agent later, through a socket in /tmp, which the sandbox keeps closed.
+            agents = [jar for jar in class_path if jar.name.startswith("byte-buddy-agent")]
+            arguments += [f"-javaagent:{jar}" for jar in agents[:1]]
+        return arguments
+
+    def sandbox(self, own: Sequence[Path]) -> list[str]:
+        """The words to put before a command that runs patched code."""
+        if not self.uses_sandbox:
+            return []
+        named = [path if path.exists() else path.parent for path in self._writable]
+        places = [*own, *named, self.habits, self.refusals, *places_to_open(read_habits(self.habits))]
+        if landlock.available():
+            words = [sys.executable, "-S", "-P", landlock.__file__, *map(str, places), "--"]
+        else:
+            words = confinement.write_barrier(places)
+        return [*words, "/bin/sh", "-c", _WITH_TEMPORARY, str(own[0])]
+
+    def warn_of_refusal(self) -> None:
+        """Once. It may be why no patch passes."""
+        if not self._warned and self.refusals.stat().st_size:
+            self._warned = True
+            log.warning("A candidate tried to %s, and was stopped. %s", read_refusals(self.refusals)[0], ADVICE)
+
+    def _guard(self, own: Sequence[Path], settings: dict[str, str]) -> list[str]:
+        settings = settings | {"free": "\n".join(map(str, own))}
+        folder = self._folder / "agents" / digest(*settings.values())
+        return [f"-Djava.io.tmpdir={own[0]}", *_AGENT.jvm_args(settings, folder)]
+
+
+def read_refusals(file: Path) -> list[str]:
+    """Such as "delete /home/me/thesis.txt"."""
+    if not file.is_file():
+        return []
+    return list(dict.fromkeys(file.read_text(encoding="utf-8", errors="replace").splitlines()))

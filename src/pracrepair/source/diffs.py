@@ -1,0 +1,46 @@
+"""Writing changes as a unified diff that `git apply` turns into exactly the same bytes."""
+
+import difflib
+import io
+import os
+from collections.abc import Iterator
+
+from pracrepair.records import Changes
+from pracrepair.source.sources import Sources
+
+
+def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:
+    return b"".join(
+        b"".join(_header(sources, path, prefix)) + _hunks(sources, path, changes) for path in sorted(changes)
+    )
+
+
+def readable_diff(sources: Sources, changes: Changes, prefix: str = "") -> str:
+    """The same diff as text, each file decoded from its own encoding."""
+    parts = []
+    for path in sorted(changes):
+        encoding = sources[path].encoding if path in sources.files else "utf-8"
+        parts.append(os.fsdecode(b"".join(_header(sources, path, prefix))))
+        parts.append(_hunks(sources, path, changes).decode(encoding, "replace"))
+    return "".join(parts)
+
+
+def _header(sources: Sources, path: str, prefix: str) -> Iterator[bytes]:
+    old, new = _quoted(f"a/{prefix}{path}"), _quoted(f"b/{prefix}{path}")
+    end = b"\t\n" if b" " in new else b"\n"
+    yield b"diff --git %s %s\n" % (old, new)
+    yield b"--- " + old + end if path in sources.files else b"new file mode 100644\n--- /dev/null\n"
+    yield b"+++ " + new + end
+
+
+def _quoted(path: str) -> bytes:
+    name = os.fsencode(path)
+    escaped = b"".join(b"\\%03o" % byte if byte < 32 or byte in b'"\\' else bytes([byte]) for byte in name)
+    return name if escaped == name else b'"%s"' % escaped
+
+
+def _hunks(sources: Sources, path: str, changes: Changes) -> bytes:
+    # Git ends a line at a line feed only, as BytesIO does and splitlines does not.
+    old = io.BytesIO(sources[path].data if path in sources.files else b"").readlines()
+    lines = list(difflib.diff_bytes(difflib.unified_diff, old, io.BytesIO(changes[path]).readlines()))[2:]
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)

@@ -1,0 +1,190 @@
+"""Reading anyone's unified diff, as git, Windows shells, editors and mail clients save it."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from pracrepair.errors import EditRejected, UsageError
+from pracrepair.records import Changes, Edit
+from pracrepair.saved_text import decode_saved
+from pracrepair.source.layout import Layout
+from pracrepair.source.patch_text import diff_lines, encoding_of
+from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable, require_no_new_controls
+from pracrepair.source.replacements import line_ending
+from pracrepair.source.sources import SourceFile, Sources
+
+_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_NO_FILE = "/dev/null"
+# How svn and `diff -N` date a file that is not there. The latter writes the start of 1970 in local time.
+_ABSENT = re.compile(r"\s(?:\((?:nonexistent|revision 0)\)|1970-01-01 .*|1969-12-31 .*|\w{3} \w{3} .* 19(?:69|70))\s*$")
+_NOT_TEXT = re.compile(r"GIT binary patch|Binary files .* differ|Cannot display: file marked as a binary type")
+
+
+@dataclass
+class Hunk:
+    line: int
+    rows: list[str] = field(default_factory=list)
+    """Each begins with a space, `-` or `+`."""
+    unended: bool = False
+    """Whether the new text ends without a line break."""
+
+
+@dataclass
+class FilePatch:
+    old: str
+    new: str
+    hunks: list[Hunk] = field(default_factory=list)
+    undecoded: bool = False
+    """Whether the rows stand for bytes, which can be decoded only when the file is known."""
+
+
+def parse_patch(data: bytes | str, name: str) -> list[FilePatch]:
+    lines, undecoded = diff_lines(data)
+    patches: list[FilePatch] = []
+    at = 0
+    while at < len(lines):
+        line = lines[at]
+        following = lines[at + 1] if at + 1 < len(lines) else ""
+        if line.startswith("--- ") and following.startswith("+++ "):
+            patches.append(FilePatch(*_paths(lines[at : at + 3]), undecoded=undecoded))
+        elif (header := _HUNK.match(line)) and patches:
+            hunk, at = _hunk(header, lines, at + 1, name)
+            patches[-1].hunks.append(hunk)
+            continue
+        elif _moves_a_file(line, following) or _NOT_TEXT.match(line) or (patches and line.startswith("@@")):
+            raise UsageError(
+                f"{name}, line {at + 1}: cannot use {line[:60]!r}. Give a unified diff of text, with no renames."
+            )
+        at += 1
+    if not patches or not all(patch.hunks for patch in patches):
+        raise UsageError(f"{name} holds no unified diff, or only a part of one. Make one with `git diff` or `diff -u`.")
+    return patches
+
+
+def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> Changes:
+    """Hunks are found by their text, whatever its white space. A series of patches applies in order."""
+    changes: dict[str, bytes] = {}
+    patched = Sources(sources)
+    for patch in patches:
+        if patch.new == _NO_FILE:
+            raise EditRejected(f"The patch deletes {patch.old}. Only changed and new files can be judged.")
+        before = _new_file(patched, layout, patch) if patch.old == _NO_FILE else _file(patched, patch)
+        edits = _edits(require_editable(before), _decoded_hunks(patch, before))
+        for path, data in changes_of(Sources([before]), edits).items():
+            patched.files[path] = before.with_data(data)
+            require_no_new_controls(path, before.text, patched[path].text)
+            changes[path] = data
+    return changes
+
+
+def _moves_a_file(line: str, following: str) -> bool:
+    return any(line.startswith(f"{verb} from ") and following.startswith(f"{verb} to ") for verb in ("rename", "copy"))
+
+
+def _paths(lines: list[str]) -> tuple[str, str]:
+    """The old and the new path, from the two lines that name them and the header of the first hunk."""
+    old, new, hunk = [*lines, ""][:3]
+    created = _ABSENT.search(old) and hunk.startswith("@@ -0,0 ")
+    deleted = _ABSENT.search(new) and " +0,0 @@" in hunk
+    return _NO_FILE if created else _path(old), _NO_FILE if deleted else _path(new)
+
+
+def _path(header: str) -> str:
+    written = re.split(r"\t| +(?:\d{4}-\d\d-\d\d |\((?:revision \d+|working copy|nonexistent)\))", header[4:])[0]
+    name = written.strip().encode("utf-8", "surrogateescape")
+    if name.startswith(b'"'):
+        name = codecs.decode(name.strip(b'"'), "unicode_escape").encode("latin-1")
+    return decode_saved(name).replace("\\", "/")
+
+
+def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[Hunk, int]:
+    old, new = int(header[2] or 1), int(header[3] or 1)
+    hunk = Hunk(int(header[1]) + (old == 0))
+    while at < len(lines) and (old > 0 or new > 0 or lines[at].startswith("\\")):
+        row = re.sub(r"^[\xa0\udca0]", " ", lines[at]) or " "  # A no-break space, in UTF-8 or Windows-1252.
+        row = f" {row}" if row.startswith("\t") else row  # An editor ate the space before a tab.
+        if row[0] not in " +-\\":
+            break
+        at += 1
+        if row[0] == "\\":
+            hunk.unended |= bool(hunk.rows) and hunk.rows[-1][0] != "-"
+            continue
+        hunk.rows.append(row)
+        old, new = old - (row[0] != "+"), new - (row[0] != "-")
+    trimmed = at == len(lines) and 0 <= old == new <= 3 and bool(hunk.rows) and hunk.rows[-1][0] == " "
+    overlong = at < len(lines) and re.match(r"\+(?!\+\+ )|-(?!-)", lines[at])
+    if ((old or new) and not trimmed) or overlong:
+        raise UsageError(
+            f"{name}, line {min(at + 1, len(lines))}: the hunk {header[0]} does not have the lines it announces. "
+            "The patch was cut short, edited or had long lines wrapped; save it again from its source."
+        )
+    return hunk, at
+
+
+def _file(sources: Sources, patch: FilePatch) -> SourceFile:
+    for name in (patch.new, patch.old):
+        parts = PurePosixPath(name).parts
+        if ".." in parts:
+            continue
+        if exact := [path for n in range(len(parts)) if (path := "/".join(parts[n:])) in sources.files]:
+            return sources[exact[0]]
+        below = [file for file in sources if file.path.endswith("/" + re.sub(r"^[ab]/", "", name))]
+        if len(below) == 1:
+            return below[0]
+    raise EditRejected(f"{patch.new} is not a Java source of this project. {ONLY_PRODUCTION_CODE}.")
+
+
+def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
+    parts = PurePosixPath(patch.new).parts
+    for path in ("/".join(parts[n:]) for n in range(len(parts)) if ".." not in parts):
+        module = layout.module_of(path)
+        if not module or not path.endswith(".java"):
+            continue
+        if path in sources.files:
+            raise EditRejected(f"The patch creates {path}, which exists. Make the diff against this version.")
+        within = (layout.root / path).is_relative_to
+        if any(map(within, module.source_roots)) and not any(map(within, module.test_roots + module.generated_roots)):
+            return SourceFile(path, b"", module.encoding, "main")
+    raise EditRejected(f"{patch.new} would not be in a source folder. {ONLY_PRODUCTION_CODE}.")
+
+
+def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[Hunk]:
+    rows = [row for hunk in patch.hunks for row in hunk.rows]
+    encoding = encoding_of(rows, file) if patch.undecoded else "utf-8"
+
+    def decoded(row: str) -> str:
+        text = row.encode("utf-8", "surrogateescape").decode(encoding, "surrogateescape")
+        # Pages and mail clients indent with no-break spaces.
+        return re.sub(r"^[+-]?[\xa0 ]+", lambda margin: margin[0].replace("\xa0", " "), text)
+
+    return [replace(hunk, rows=list(map(decoded, hunk.rows))) for hunk in patch.hunks]
+
+
+def _comparable(line: str) -> str:
+    """Without white space and without non-ASCII characters, which a change of encoding may have altered."""
+    return re.sub(r"[^!-~]", "", line)
+
+
+def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
+    lines = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", file.text)
+    plain = [_comparable(line) for line in lines]
+    for hunk in hunks:
+        wanted = [_comparable(row[1:]) for row in hunk.rows if row[0] != "+"]
+        places = [n for n in range(len(lines) - len(wanted) + 1) if plain[n : n + len(wanted)] == wanted]
+        if not places:
+            raise EditRejected(
+                f"The hunk at line {hunk.line} does not match {file.path}. Make the diff against this version."
+            )
+        at = first = min(places, key=lambda place: abs(place + 1 - hunk.line))
+        start = sum(map(len, lines[:first]))
+        newline = line_ending(file.text, start)
+        text = ""
+        for row in hunk.rows:
+            if row[0] != "-":
+                text += newline if text and not text.endswith(("\n", "\r")) else ""
+                text += lines[at] if row[0] == " " else row[1:] + newline
+            at += row[0] != "+"
+        text = text.removesuffix(newline) if hunk.unended else text
+        yield Edit(path=file.path, start=start, end=start + sum(map(len, lines[first:at])), text=text)

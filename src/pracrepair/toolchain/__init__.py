@@ -1,0 +1,1 @@
+"""JDKs, jars and our own Java: what we run, whatever the project."""

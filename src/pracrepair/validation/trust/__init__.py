@@ -1,5 +1,0 @@
-"""Reasons to distrust a patch that passes the tests, found with no model."""
-
-from pracrepair.validation.trust.verdict import Review, review
-
-__all__ = ["Review", "review"]

@@ -1,0 +1,1 @@
+"""One project with its processes, and the investigation of its failing tests."""

@@ -1,0 +1,83 @@
+"""The verdict, the trace diff and the doubts for a patch that someone else wrote."""
+
+import functools
+
+from pracrepair import trust
+from pracrepair.errors import EditRejected
+from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
+from pracrepair.records import Changes, Outcome, Record, Verdict
+from pracrepair.source.patch_files import FilePatch, apply_patch
+from pracrepair.validation.validator import Validator
+from pracrepair.workspace.workbench import Workbench
+
+
+class PatchCheck(Record):
+    patch: str
+    verdict: Outcome
+    targets: tuple[str, ...] = ()
+    diagnostics: str = ""
+    trace_diff: str = ""
+    confirmed: bool = False
+    checked: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    seconds: float = 0.0
+    """What the verdict took, without the trace diff and the doubts."""
+
+    def __str__(self) -> str:
+        judge = ", by the project's own build" if self.confirmed else ""
+        notes = [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
+        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge})"
+        return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
+
+
+class PatchChecker:
+    def __init__(self, bench: Workbench, *, quick: bool = False) -> None:
+        self._bench = bench
+        self._quick = quick
+        self._causes = [tuple(group) for group in bench.causes]
+        self._validator = functools.cache(bench.validator_for)
+
+    def check(self, name: str, patch: list[FilePatch]) -> PatchCheck:
+        bench = self._bench
+        try:
+            changes = apply_patch(bench.project.sources, bench.project.layout, patch)
+        except EditRejected as error:
+            return PatchCheck(patch=name, verdict="compilation", diagnostics=f"Not applied: {error}")
+        targets, verdict = self._judge(changes)
+        validator: Validator = self._validator(targets)
+        seconds = verdict.seconds
+        if verdict.outcome == "plausible" and not (verdict.confirmed or self._quick):
+            verdict = validator.confirm(changes)
+            seconds += verdict.seconds
+        traced = verdict.failures[0].id if verdict.failures else targets[0]
+        explained = not self._quick and verdict.outcome != "compilation"
+        review = trust.Review()
+        if verdict.outcome == "plausible" and bench.settings.trust and not self._quick:
+            review = trust.review(bench.project, validator, bench.tracer, bench.coverage, targets, changes)
+        return PatchCheck(
+            patch=name,
+            checked=review.remarks,
+            doubts=review.doubts,
+            verdict=verdict.outcome,
+            targets=targets,
+            diagnostics=verdict.diagnostics,
+            trace_diff=describe_trace_diff(bench.tracer, traced, changes) if explained else "",
+            confirmed=verdict.confirmed,
+            seconds=round(seconds, 4),
+        )
+
+    def _judge(self, changes: Changes) -> tuple[tuple[str, ...], Verdict]:
+        """Against the cause that the patch does something for, when tests fail for several."""
+        touched = [
+            group
+            for group in self._causes
+            if any(changes.keys() & self._bench.coverage.lines_of(test).keys() for test in group)
+        ]
+        first = None
+        for targets in touched or self._causes[:1]:
+            verdict = self._validator(targets).judge(changes)
+            if verdict.mended or verdict.outcome in ("plausible", "compilation"):
+                return targets, verdict
+            first = first or (targets, verdict)
+        assert first
+        return first
