@@ -68,6 +68,8 @@ MOVED = {
     "instrumentation.coverage:Coverage": "instrumentation.coverage.measuring:Coverage",
     "instrumentation.coverage:measure_coverage": "instrumentation.coverage.measuring:measure_coverage",
     "source.diffs:repository_prefix": "project.copy.repository:repository_prefix",
+    "workspace.workbench:build_options": "workspace.workspace:build_options",
+    "workspace.workbench:users_neo4j": "cpg_loader.server:users_neo4j",
 }
 """Modules, `module:name`, and `module:Class.member`."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.output import harmless
-from pracrepair.cpg_loader.server import PrivateNeo4j
+from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
 from pracrepair.cpg_loader.store import check_server
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.home import home
@@ -20,7 +20,6 @@ from pracrepair.settings import Settings, existing_folder, load_settings
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import default_jdk, tool_jdk
 from pracrepair.toolchain.launchers import ToolName, launcher
-from pracrepair.workspace.workbench import users_neo4j
 
 _ROOM_NEEDED = 1 << 30
 

@@ -8,13 +8,14 @@ from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.explore import explore as serve_graph
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.cli.results import ranking, ranking_text
+from pracrepair.cpg_loader.server import users_neo4j
 from pracrepair.errors import UsageError
 from pracrepair.settings import existing_folder, load_settings
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
 from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
 from pracrepair.workspace.patch_checks import PatchChecker
-from pracrepair.workspace.workbench import Workbench, users_neo4j
+from pracrepair.workspace.workbench import Workbench
 
 
 def open_workbench(args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False) -> Workbench:

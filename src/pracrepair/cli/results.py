@@ -10,7 +10,7 @@ from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
 if TYPE_CHECKING:
-    from pracrepair.workspace.workbench import Workbench
+    from pracrepair.workspace.investigation import Investigation
 
 METHODS_SHOWN = 10
 
@@ -38,7 +38,7 @@ def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:
     ]
 
 
-def ranking_text(bench: "Workbench") -> str:
+def ranking_text(bench: "Investigation") -> str:
     target = bench.targets[0]
     failure = next(failure for failure in bench.project.baseline().failures if failure.id == target)
     rows = [f"For {', '.join(bench.targets)}", f"{failure.exception or failure.status}: {failure.message[:300]}"]

@@ -14,7 +14,7 @@ def extract_feedback(state: State, session: Session) -> Update:
         named = [code.declaration for code in session.briefing.code] if state.located else []
         methods = [method for method in named if isinstance(method, Method)]
         test = trial.verdict.failures[0].id
-        trace_diff = describe_trace_diff(session.bench.tracer, test, session.changes(trial), methods)
+        trace_diff = describe_trace_diff(session.workspace.tracer, test, session.changes(trial), methods)
         if trial.verdict.failures[0].status != "timeout":  # The report is not worth waiting out the hang once more.
             exhibits = session.keep_exhibits(trial, test)
     return {"trials": state.with_last_trial(trace_diff=trace_diff, exhibits=exhibits), "round": state.round + 1}

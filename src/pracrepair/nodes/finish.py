@@ -13,7 +13,7 @@ def finish(state: State, session: Session) -> Update:
     session.store_patch(best)  # Again, since a fork of this run may have stored another.
     return {
         "status": "plausible",
-        "diff": readable_diff(session.bench.project.sources, session.changes(best), session.diff_prefix),
+        "diff": readable_diff(session.workspace.project.sources, session.changes(best), session.diff_prefix),
         "explanation": best.explanation,
         "hypothesis": best.hypothesis,
         "checked": [

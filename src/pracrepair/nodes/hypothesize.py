@@ -36,4 +36,4 @@ def hypothesize(state: State, session: Session) -> Update:
 def _traces(session: Session) -> list[str]:
     methods = [code.declaration for code in session.briefing.code if isinstance(code.declaration, Method)]
     tool = find_tool("get_execution_path")
-    return [run_tool(session.bench, tool, {"method": f"{m.owner}#{m.signature}"}) for m in methods]
+    return [run_tool(session.investigation, tool, {"method": f"{m.owner}#{m.signature}"}) for m in methods]

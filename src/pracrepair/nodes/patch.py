@@ -27,7 +27,7 @@ LINES_OF_A_CALLEE = 20
 
 
 def patch(state: State, session: Session) -> Update:
-    sources = session.bench.project.sources
+    sources = session.workspace.project.sources
     trial = Trial(attempt=state.attempt, round=state.round, origin="model", hypothesis=state.hypothesis)
 
     def to_trial(written: Patch) -> Trial:
@@ -74,7 +74,7 @@ def _code_to_change(state: State, session: Session) -> list[Excerpt]:
     """The places that the hypothesis names and the methods that it would call, less what the prompt shows anyway."""
     if not state.hypothesis:
         return []
-    sources, bug = session.bench.project.sources, session.briefing
+    sources, bug = session.workspace.project.sources, session.briefing
     wanted: dict[Declaration, tuple[int, ...]] = {}
     for place in state.hypothesis.places:
         for name in (place, place.partition("(")[0], place.partition("#")[0]):  # A method to add has only a class.

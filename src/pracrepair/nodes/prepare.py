@@ -17,12 +17,12 @@ def prepare(state: State, session: Session) -> Update:
     announce(state.settings)
     log.info("Building and testing a copy of %s", state.project)
     files = record_files(state)
-    bench = session.bench
+    workspace, investigation = session.workspace, session.investigation
     assert state.request
-    places = find_places(bench.project.sources, state.request.at)
-    bench.warm_up()
-    targets, baseline = bench.targets, bench.project.baseline()
-    others = bench.causes[1:]
+    places = find_places(workspace.project.sources, state.request.at)
+    workspace.warm_up()
+    targets, baseline = investigation.targets, workspace.project.baseline()
+    others = investigation.causes[1:]
     if state.request.tests and (rest := sorted({failure.id for failure in baseline.failures} - set(targets))):
         others = [rest]
     log.info("%d of %d tests fail. Targets: %s", len(baseline.failures), len(baseline.results), _few(targets))
@@ -30,10 +30,10 @@ def prepare(state: State, session: Session) -> Update:
         log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", _few(group))
     if others[5:]:
         log.info("Left alone: %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
-    bench.validator.check()
+    investigation.validator.check()
     failures = [failure for target in targets for failure in baseline.failures if failure.id == target]
     return {
-        "fingerprint": bench.project.fingerprint,
+        "fingerprint": workspace.project.fingerprint,
         "files": files,
         "targets": targets,
         "other_failures": others,

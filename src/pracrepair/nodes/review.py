@@ -6,10 +6,13 @@ from pracrepair.state import State, Update
 
 
 def review(state: State, session: Session) -> Update:
-    bench, trial = session.bench, state.trials[-1]
+    workspace, investigation = session.workspace, session.investigation
+    trial = state.trials[-1]
     found: dict[str, object] = {"exhibits": session.keep_exhibits(trial, state.targets[0])}
     if state.settings.trust:
         changes = session.changes(trial)
-        verdict = trust.review(bench.project, bench.validator, bench.tracer, bench.coverage, state.targets, changes)
+        verdict = trust.review(
+            workspace.project, investigation.validator, workspace.tracer, investigation.coverage, state.targets, changes
+        )
         found |= {"checked": verdict.remarks, "doubts": verdict.doubts}
     return {"trials": state.with_last_trial(**found)}

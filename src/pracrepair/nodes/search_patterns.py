@@ -18,19 +18,19 @@ PROPOSED = 3
 
 
 def search_patterns(state: State, session: Session) -> Update:
-    bench = session.bench
-    sources = bench.project.sources
-    suspects = state.suspects if state.located else bench.suspects
-    bench.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
+    workspace, investigation = session.workspace, session.investigation
+    sources = workspace.project.sources
+    suspects = state.suspects if state.located else investigation.suspects
+    investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
     max_time = state.settings.max_time
     journal_file = session.run.folder / "search.sqlite"
     with closing(Journal(journal_file)) as journal:
         found = search(
-            bench.project,
-            bench.worker,
-            bench.validator,
-            bench.tracer,
-            bench.coverage,
+            workspace.project,
+            workspace.worker,
+            investigation.validator,
+            workspace.tracer,
+            investigation.coverage,
             suspects,
             state.targets,
             seconds=max_time - session.seconds if max_time else DEFAULT_SECONDS,

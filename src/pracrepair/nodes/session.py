@@ -28,7 +28,9 @@ from pracrepair.source.patching import changes_of
 from pracrepair.state import State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
+from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +92,14 @@ class Session:
             bench.code_graph.start()
         return bench
 
+    @property
+    def workspace(self) -> Workspace:
+        return self.bench.workspace
+
+    @property
+    def investigation(self) -> Investigation:
+        return self.bench
+
     @cached_property
     def _responder(self) -> Responder:
         if replay := self._state.settings.replay:
@@ -112,15 +122,15 @@ class Session:
 
     @property
     def briefing(self) -> Briefing:
-        return Briefing(self._state, self.bench.project.sources)
+        return Briefing(self._state, self.workspace.project.sources)
 
     def prompt(self, template: str, state: State, **facts: object) -> Prompt:
-        layout = self.bench.project.layout
+        layout = self.workspace.project.layout
         module = (state.suspects and layout.module_of(state.suspects[0].path)) or layout.modules[0]
         return render(template, state, self.briefing, java=language_level(module), **facts)
 
     def changes(self, trial: Trial) -> Changes:
-        return changes_of(self.bench.project.sources, trial.edits)
+        return changes_of(self.workspace.project.sources, trial.edits)
 
     @property
     def diff_prefix(self) -> str:
@@ -128,12 +138,12 @@ class Session:
 
     def store_patch(self, trial: Trial) -> None:
         """Keep a plausible patch where `apply` finds it, whatever becomes of the run."""
-        sources, changes = self.bench.project.sources, self.changes(trial)
+        sources, changes = self.workspace.project.sources, self.changes(trial)
         originals = {path: sources[path].data for path in changes}
         self.run.save_patch(originals, changes, unified_diff(sources, changes, self.diff_prefix))
 
     def keep_exhibits(self, trial: Trial, test: str) -> str:
-        return self.run.keep(exhibits(self.bench.tracer, test, self.changes(trial)).model_dump_json().encode())
+        return self.run.keep(exhibits(self.workspace.tracer, test, self.changes(trial)).model_dump_json().encode())
 
     def toolbox(self, uses: list[ToolUse]) -> Toolbox:
         """The variant's tools, which add each call to `uses`."""
@@ -143,7 +153,7 @@ class Session:
 
         last = self._state.trials[-1] if self._state.round else None
         ran = last and last.verdict and last.verdict.outcome != "compilation"
-        return Toolbox(self.bench, self.changes(last) if last and ran else None, note)
+        return Toolbox(self.investigation, self.changes(last) if last and ran else None, note)
 
     def close(self) -> None:
         self.stop.cancel()  # For work that was left to another thread.

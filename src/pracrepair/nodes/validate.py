@@ -33,7 +33,7 @@ def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
 
 
 def _judge(state: State, session: Session, trial: Trial) -> Verdict:
-    validator, changes = session.bench.validator, session.changes(trial)
+    validator, changes = session.investigation.validator, session.changes(trial)
     if trial.origin == "model":  # The search has judged its own candidates.
         verdict = validator.judge(changes)
         if verdict.outcome != "plausible" or verdict.confirmed:

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 def write_tests(state: State, session: Session) -> Update:
     trial = state.trials[-1]
-    sources, changes = session.bench.project.sources, session.changes(trial)
+    sources, changes = session.workspace.project.sources, session.changes(trial)
     tests = FurtherTestClass.beside(sources, state.targets[0])
     if not tests or state.settings.hides(tests.neighbour.path):
         return {}
@@ -66,7 +66,7 @@ def write_tests(state: State, session: Session) -> Update:
 
 
 def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:
-    return tests.run(session.bench.worker, changes, session.bench.validator)
+    return tests.run(session.workspace.worker, changes, session.investigation.validator)
 
 
 def _method(result: TestResult) -> str:
@@ -75,7 +75,7 @@ def _method(result: TestResult) -> str:
 
 def _unshown_code(state: State, session: Session, changes: Changes) -> list[Excerpt]:
     """The changed methods; of a long one, the part around the change."""
-    sources, bug = session.bench.project.sources, session.briefing
+    sources, bug = session.workspace.project.sources, session.briefing
 
     def edited_lines(method: Method) -> tuple[int, ...]:
         own = (e for e in state.trials[-1].edits if e.path == method.path and method.start <= e.start <= method.end)
@@ -119,7 +119,7 @@ def _failing_unpatched(session: Session, tests: FurtherTestClass) -> set[str]:
 def _sound(
     state: State, session: Session, failures: list[TestResult], before: set[str], changes: Changes
 ) -> list[TestResult]:
-    describe = Diagnostics(session.bench.project.sources).describe
+    describe = Diagnostics(session.workspace.project.sources).describe
     told = (
         f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
     )
@@ -134,5 +134,5 @@ def _sound(
 def _objection(session: Session, tests: FurtherTestClass, sound: list[TestResult]) -> str:
     if not sound:
         return ""
-    described = Diagnostics(session.bench.project.sources).describe(sound)
+    described = Diagnostics(session.workspace.project.sources).describe(sound)
     return f"```java\n{tests.source.strip()}\n```\n{described}"

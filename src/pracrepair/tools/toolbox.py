@@ -1,4 +1,4 @@
-"""The tools on offer in one situation, bound to a workbench."""
+"""The tools on offer in one situation, bound to an investigation."""
 
 import difflib
 import logging
@@ -15,7 +15,7 @@ from pracrepair.tools.runs import Runs
 from pracrepair.tools.static_tools import STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
 from pracrepair.variants import VARIANTS
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import Investigation
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +31,25 @@ def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
     raise BadReference(f"There is no tool {name}. {advice}")
 
 
-def run_tool(bench: Workbench, tool: Tool[Any], arguments: JsonObject, patched: Changes | None = None) -> str:
+def run_tool(bench: Investigation, tool: Tool[Any], arguments: JsonObject, patched: Changes | None = None) -> str:
     tool.check(arguments)
     if tool in STATIC_TOOLS:
-        return tool(bench.code_graph, **arguments)
+        return tool(bench.workspace.code_graph, **arguments)
     # A call that names its test needs no failing one, and no coverage to choose among those that fail.
     targets = bench.targets if bench.has_targets or not arguments.get("test") else ()
-    return tool(Runs(bench.tracer, targets, patched, lambda: bench.coverage), **arguments)
+    return tool(Runs(bench.workspace.tracer, targets, patched, lambda: bench.coverage), **arguments)
 
 
 class Toolbox:
     """The tools that the run's variant allows, as a model uses them: a bad argument comes back as advice."""
 
-    def __init__(self, bench: Workbench, patched: Changes | None, on_result: Callable[[str, str], None]) -> None:
+    def __init__(self, bench: Investigation, patched: Changes | None, on_result: Callable[[str, str], None]) -> None:
         self._bench, self._patched, self._on_result = bench, patched, on_result
-        variant = VARIANTS[bench.settings.variant]
+        variant = VARIANTS[bench.workspace.settings.variant]
         self.tools: tuple[Tool[Any], ...] = (
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
-            *(DEBUGGER_TOOLS if variant.additions and bench.settings.debugger else ()),
+            *(DEBUGGER_TOOLS if variant.additions and bench.workspace.settings.debugger else ()),
         )
 
     @property

@@ -8,7 +8,7 @@ from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.records import Changes, Outcome, Record, Verdict
 from pracrepair.source.patch_files import FilePatch, apply_patch
 from pracrepair.validation.validator import Validator
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import Investigation
 
 
 class PatchCheck(Record):
@@ -31,7 +31,7 @@ class PatchCheck(Record):
 
 
 class PatchChecker:
-    def __init__(self, bench: Workbench, *, quick: bool = False) -> None:
+    def __init__(self, bench: Investigation, *, quick: bool = False) -> None:
         self._bench = bench
         self._quick = quick
         self._causes = [tuple(group) for group in bench.causes]
@@ -52,8 +52,8 @@ class PatchChecker:
         traced = verdict.failures[0].id if verdict.failures else targets[0]
         explained = not self._quick and verdict.outcome != "compilation"
         review = trust.Review()
-        if verdict.outcome == "plausible" and bench.settings.trust and not self._quick:
-            review = trust.review(bench.project, validator, bench.tracer, bench.coverage, targets, changes)
+        if verdict.outcome == "plausible" and bench.workspace.settings.trust and not self._quick:
+            review = trust.review(bench.project, validator, bench.workspace.tracer, bench.coverage, targets, changes)
         return PatchCheck(
             patch=name,
             checked=review.remarks,
@@ -61,7 +61,7 @@ class PatchChecker:
             verdict=verdict.outcome,
             targets=targets,
             diagnostics=verdict.diagnostics,
-            trace_diff=describe_trace_diff(bench.tracer, traced, changes) if explained else "",
+            trace_diff=describe_trace_diff(bench.workspace.tracer, traced, changes) if explained else "",
             confirmed=verdict.confirmed,
             seconds=round(seconds, 4),
         )

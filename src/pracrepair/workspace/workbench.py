@@ -1,58 +1,19 @@
-"""Everything that works on one project, each part started when it is first needed."""
+"""An investigation with a workspace of its own, for a command or a run that needs no second one."""
 
-import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
-from pydantic import ValidationError
-
 from pracrepair.cpg_loader.code_graph import CodeGraph
-from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
-from pracrepair.errors import UsageError
-from pracrepair.instrumentation.coverage.measuring import Coverage, measure_coverage
 from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.instrumentation.tracing.tracer import SECRET_NAMES, Tracer
-from pracrepair.localisation.causes import group_by_cause
-from pracrepair.localisation.ranking import rank
-from pracrepair.progress import reporting
-from pracrepair.project.failing import failing_tests
-from pracrepair.project.options import BuildOptions, ExplicitModule
-from pracrepair.project.project import Project
-from pracrepair.records import Suspect
-from pracrepair.settings import FILE_NAME, Settings
+from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.settings import Settings
 from pracrepair.stopping import Stop
-from pracrepair.validation.validator import Validator
-
-__all__ = ["Workbench", "build_options", "users_neo4j"]
-
-log = logging.getLogger(__name__)
+from pracrepair.workspace.investigation import Investigation
+from pracrepair.workspace.workspace import Workspace
 
 
-def build_options(settings: Settings) -> BuildOptions:
-    try:
-        modules = tuple(ExplicitModule.model_validate(table) for table in settings.module)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(
-            f"Bad [[module]] in {FILE_NAME}: {fault['loc'][0]}: {fault['msg'].lower()}. "
-            f"Its keys are {', '.join(ExplicitModule.model_fields)}."
-        ) from None
-    return BuildOptions(
-        build_args=settings.build_args,
-        modules=modules,
-        confine=settings.confine and settings.protect,
-        protect=settings.protect,
-        writable=settings.writable,
-        ignore=settings.ignore,
-        timeout=settings.build_timeout,
-        test_timeout=settings.hang_timeout,
-    )
-
-
-class Workbench:
+class Workbench(Investigation):
     def __init__(
         self,
         origin: Path,
@@ -64,79 +25,27 @@ class Workbench:
         graph_first: bool = False,
         stop: Stop | None = None,
     ) -> None:
-        """`tests` narrows the targets. `with_tests` and `fresh` are as in `Project.open`.
-
-        `graph_first` is for a caller who will wait for the code graph at once: Neo4j then starts beside the build.
-        """
+        workspace = Workspace(origin, settings, with_tests=with_tests, fresh=fresh, graph_first=graph_first, stop=stop)
+        super().__init__(workspace, tests)
         self.settings = settings
-        self._tests = tests
-        with ExitStack() as opened:
-            self._neo4j = opened.enter_context(PrivateNeo4j()) if graph_first and not users_neo4j() else users_neo4j()
-            project = Project.open(
-                origin, build_options(settings), with_tests=with_tests, fresh=fresh, stop=stop, hides=settings.hides
-            )
-            self.project = opened.enter_context(project)
-            self._open = opened.pop_all()
-
-    @cached_property
-    def code_graph(self) -> CodeGraph:
-        return self._open.enter_context(CodeGraph(self.project, self._neo4j, self.settings.hides))
-
-    @cached_property
-    def worker(self) -> Worker:
-        return self._open.enter_context(Worker(self.project))
-
-    def warm_up(self) -> None:
-        """javac's first file takes a second. While the build runs its tests there is a core to spare for that."""
-        files = (file.path for file in self.project.sources if file.role == "main" and "-info." not in file.path)
-        if path := next(files, None):
-            self.worker.compile({}, also=[path])
-
-    @cached_property
-    def tracer(self) -> Tracer:
-        self.project.baseline()  # Two test runs in one folder would disturb each other.
-        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
-
-    @cached_property
-    def failing(self) -> list[str]:
-        """The tests that fail in the project's own build, among those the user named."""
-        return failing_tests(self.project, self._tests)
-
-    @cached_property
-    def coverage(self) -> Coverage:
-        return measure_coverage(self.project, self.failing)
-
-    @cached_property
-    def causes(self) -> list[list[str]]:
-        """The failing tests in groups that one patch each should mend. Tests that the user named are one group."""
-        if self._tests or len(self.failing) == 1:
-            return [self.failing]
-        return group_by_cause(self.project, self.failing, self.coverage)
-
-    @cached_property
-    def targets(self) -> list[str]:
-        return self.causes[0]
 
     @property
-    def has_targets(self) -> bool:
-        """Whether they have been chosen already."""
-        return "targets" in vars(self)
+    def code_graph(self) -> CodeGraph:
+        return self.workspace.code_graph
 
-    @cached_property
-    def suspects(self) -> list[Suspect]:
-        ranking = partial(rank, self.project, self.targets, self.coverage)
-        with reporting(lambda: "Still ranking the suspects"):
-            return self.project.stop.wait_for(ranking)
+    @property
+    def worker(self) -> Worker:
+        return self.workspace.worker
 
-    @cached_property
-    def validator(self) -> Validator:
-        return self.validator_for(self.targets)
+    @property
+    def tracer(self) -> Tracer:
+        return self.workspace.tracer
 
-    def validator_for(self, targets: Sequence[str]) -> Validator:
-        return Validator(self.project, self.worker, targets, self.coverage, self.settings.test_timeout)
+    def warm_up(self) -> None:
+        self.workspace.warm_up()
 
     def close(self) -> None:
-        self._open.close()
+        self.workspace.close()
 
     def __enter__(self) -> Self:
         return self
