@@ -8,6 +8,7 @@ from pracrepair.localisation.evidence import best_first
 from pracrepair.localisation.failure import Failure, failures_of
 from pracrepair.localisation.ranking import gather
 from pracrepair.project.project import Project
+from pracrepair.source.test_ids import TestId
 
 _ENVIRONMENT = re.compile(
     r"\.(ClassNotFound|NoSuchMethod|NoSuchField|UnsatisfiedLink|UnsupportedClassVersion|InaccessibleObject"
@@ -60,7 +61,7 @@ def group_by_cause(project: Project, failing: Sequence[str], coverage: Coverage)
         groups = [group for group in groups if group not in related]
         groups.append([*(member for group in related for member in group), case])
     groups.sort(key=lambda group: (group[0].remoteness, -len(group), group[0].test))
-    placed = {name for failure in failures for name in (failure.result.id, failure.result.id.partition("#")[0])}
+    placed = {name for failure in failures for name in (failure.result.id, TestId.parse(failure.result.id).owner)}
     alone = ([test] for test in dict.fromkeys(failing) if test not in placed)
     return [*(sorted(case.test for case in group) for group in groups), *alone]
 

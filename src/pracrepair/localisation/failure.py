@@ -10,6 +10,7 @@ from pracrepair.localisation.stacks import thrown_chain
 from pracrepair.localisation.units import Statement, Unit, Units
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
+from pracrepair.source.test_ids import TestId
 
 
 class Failure:
@@ -76,7 +77,7 @@ def failures_of(project: Project, tests: Sequence[str], coverage: Coverage) -> l
     results: dict[str, TestResult] = {}
     # The build's own result stands in for a test that did not fail under the probes.
     for result in (*coverage.report.failures, *project.baseline().failures):
-        if result.id in wanted or result.id.partition("#")[0] in wanted:
+        if result.id in wanted or TestId.parse(result.id).owner in wanted:
             results.setdefault(result.id, result)
     runs = failing_runs(project, list(results.values()))
     units = Units(project.sources)

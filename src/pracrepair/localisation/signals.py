@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pracrepair.localisation.failure import Failure
 from pracrepair.localisation.units import Statement, Unit
+from pracrepair.source.test_ids import TestId
 
 _EMPTY_WORDS = {"test", "get", "set", "is", "to"}
 
@@ -77,7 +78,7 @@ def wrote_state(failure: Failure) -> Iterator[Sign]:
 
 def named_by_test(failure: Failure) -> Iterator[Sign]:
     """Shares words with the test's name. A word that many of the methods have says little."""
-    wanted = _words(failure.result.id.partition("#")[2])
+    wanted = _words(TestId.parse(failure.result.id).method)
     names = {unit: _words(unit.name) for unit in failure.ran}
     counts = Counter(word for words in names.values() for word in words)
     for unit, words in names.items():
@@ -89,7 +90,7 @@ def named_by_test(failure: Failure) -> Iterator[Sign]:
 
 def class_under_test(failure: Failure) -> Iterator[Sign]:
     """In the class that the test's class is named after, or at least in its package."""
-    package, _, name = failure.result.id.partition("#")[0].rpartition(".")
+    package, _, name = TestId.parse(failure.result.id).owner.rpartition(".")
     wanted = _words(name.partition("$")[0])
     for unit in failure.ran:
         own_package, _, own_name = unit.owner.rpartition(".")

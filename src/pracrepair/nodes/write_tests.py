@@ -15,6 +15,7 @@ from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.patching import changed_methods
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
+from pracrepair.source.test_ids import TestId
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
@@ -57,7 +58,7 @@ def write_tests(state: State, session: Session) -> Update:
         "trials": state.with_last_trial(
             checked=(*trial.checked, checked),
             doubts=(*trial.doubts, *doubts),
-            objection=_objection(session, tests.without([test.rpartition("#")[2] for test in passed]), sound),
+            objection=_objection(session, tests.without([TestId.parse(test).method for test in passed]), sound),
         ),
     }
     if best := state.model_copy(update=update).best:  # An earlier patch may be the better one again.
@@ -70,7 +71,7 @@ def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestRep
 
 
 def _method(result: TestResult) -> str:
-    return result.id.rpartition("#")[2]
+    return TestId.parse(result.id).method
 
 
 def _unshown_code(state: State, session: Session, changes: Changes) -> list[Excerpt]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.records import Suspect
 from pracrepair.source.sources import Sources
+from pracrepair.source.test_ids import TestId
 
 Place = tuple[str, int]
 
@@ -44,12 +45,12 @@ def witnesses(coverage: Coverage, places: Iterable[Place], targets: Sequence[str
     seconds: dict[str, float] = {}
     for result in coverage.report.results:
         seconds[result.id] = seconds.get(result.id, 0) + result.seconds
-    classes = {target.partition("#")[0] for target in targets}
+    classes = {TestId.parse(target).owner for target in targets}
     chosen: set[str] = set()
     left = _WITNESS_SECONDS
     for path, line in places:
         covering = coverage.tests_covering(path, [line]) & coverage.passing
-        ordered = sorted(covering, key=lambda test: (test.partition("#")[0] not in classes, test))
+        ordered = sorted(covering, key=lambda test: (TestId.parse(test).owner not in classes, test))
         quick = [test for test in ordered if seconds[test] <= _WITNESS_SECONDS / 5]
         for test in quick[:_WITNESSES_A_PLACE]:
             if test not in chosen and seconds[test] <= left:

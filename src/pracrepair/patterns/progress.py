@@ -7,6 +7,7 @@ from enum import IntEnum
 
 from pracrepair.records import TestResult, Verdict
 from pracrepair.source.frames import read_frame
+from pracrepair.source.test_ids import TestId
 
 _COMPARISON = re.compile(r"expected: ?<(.*)> but was: ?<(.*)>|expected \[(.*)\] but found \[(.*)\]", re.DOTALL)
 
@@ -42,7 +43,7 @@ def _moved(old: TestResult, new: TestResult, shifts: Sequence[Shift]) -> Progres
         return Progress.NONE
     if old.status in ("timeout", "crashed"):
         return Progress.SLIGHT
-    test_class = old.id.partition("#")[0]
+    test_class = TestId.parse(old.id).owner
     for (method, file, line), (new_method, _, new_line) in zip(_frames(old), _frames(new), strict=False):
         if method != new_method:
             break
@@ -58,7 +59,7 @@ def _frames(failure: TestResult) -> list[tuple[str, str, int]]:
     """From the test's own outermost frame inwards."""
     read = filter(None, map(read_frame, failure.stack.partition("Caused by:")[0].splitlines()))
     frames = [(f"{frame.owner}.{frame.method}", frame.file, frame.line) for frame in read if frame.line]
-    owner, _, name = failure.id.partition("#")
+    owner, name = TestId.parse(failure.id)
     ours = [i for i, (method, _, _) in enumerate(frames) if method.startswith(owner) or method.endswith(f".{name}")]
     return frames[ours[-1] :: -1] if ours else []
 

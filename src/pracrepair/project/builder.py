@@ -25,6 +25,7 @@ from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
 from pracrepair.records import Changes, Record, TestReport
 from pracrepair.source.hidden_code import without_hidden_code
+from pracrepair.source.test_ids import TestId
 from pracrepair.stopping import Stop
 
 log = logging.getLogger(__name__)
@@ -101,7 +102,7 @@ class Builder:
             job = replace(
                 self._job(name, self._patched_copy(changes), timeout),
                 test=tests is None or bool(tests),
-                only=sorted({test.partition("#")[0].partition("$")[0] for test in tests or ()}),
+                only=sorted({TestId.parse(test).outer_class for test in tests or ()}),
                 style=style,
             )
             job = self._protected(job, class_path)

@@ -8,6 +8,7 @@ from pracrepair.prompts.surroundings import fields_used, inherited_documentation
 from pracrepair.records import Suspect, TestResult
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Declaration, Method
+from pracrepair.source.test_ids import TestId
 from pracrepair.state import State
 from pracrepair.tools.listings import listing, title
 from pracrepair.tools.paging import clip
@@ -91,7 +92,7 @@ class Briefing:
             file = self._sources[place.path]
             if file.role == "test" and (method := file.outline.method_at(place.line)):
                 marks[method] = (*marks.get(method, ()), place.line)
-        owner, _, name = failure.id.partition("#")
+        owner, name = TestId.parse(failure.id)
         if not any(method.name == name for method in marks):
             declared = (m for t in self._sources.types(owner) for m in self._sources[t.path].outline.methods)
             marks = {method: () for method in declared if method.name == name and method.owner == owner} | marks

@@ -13,6 +13,7 @@ from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Record
 from pracrepair.source.patching import changed_methods
+from pracrepair.source.test_ids import TestId
 from pracrepair.trust import behaviour, shortcuts
 from pracrepair.trust.hunks import hunks_of
 from pracrepair.trust.revision import Revision, revisions
@@ -74,7 +75,7 @@ def _read(project: Project, targets: Sequence[str], revised: Sequence[Revision])
 def _code_of(project: Project, tests: Sequence[str]) -> Iterator[Node]:
     """Each test's method, or its whole class if the method is not declared there."""
     for test in dict.fromkeys(tests):
-        owner, _, name = test.partition("#")
+        owner, name = TestId.parse(test)
         for declared in project.sources.types(owner):
             methods = project.sources[declared.path].outline.methods
             yield from [method.node for method in methods if method.name == name] or [declared.node]

@@ -5,21 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from pracrepair.records import TestReport, TestResult
+from pracrepair.source.test_ids import TestId
 
 
 def class_of(test: str) -> str:
-    return test.partition("#")[0]
+    return TestId.parse(test).owner
 
 
 def outer_class_of(test: str) -> str:
-    return class_of(test).partition("$")[0]
+    return TestId.parse(test).outer_class
 
 
 def results_of(target: str, report: TestReport) -> list[TestResult]:
     """A target's own results, and failures of the classes around it."""
 
     def belongs(result: TestResult) -> bool:
-        inside = "#" not in target and result.id.startswith((f"{target}#", f"{target}$"))
+        inside = not TestId.parse(target).method and result.id.startswith((f"{target}#", f"{target}$"))
         around = result.broken and target.startswith((f"{result.id}#", f"{result.id}$"))
         return result.id == target or inside or around
 
@@ -47,7 +48,9 @@ class Expectations:
         for result in baseline.results:
             self.before[result.id].append(result)
         self._owed = {
-            target: Counter(r.id for r in results_of(target, baseline) if "#" in r.id and r.status != "skipped")
+            target: Counter(
+                r.id for r in results_of(target, baseline) if TestId.parse(r.id).method and r.status != "skipped"
+            )
             for target in targets
         }
         self._thrown = {(result.id, result.exception) for result in baseline.failures}

@@ -12,6 +12,7 @@ from pracrepair.records import Changes, TestReport
 from pracrepair.source.patching import encode
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Outline
+from pracrepair.source.test_ids import TestId
 from pracrepair.validation.validator import Validator
 
 _SECONDS = 60
@@ -26,7 +27,7 @@ class FurtherTestClass:
     @classmethod
     def beside(cls, sources: Sources, target: str) -> Self | None:
         """None if the target is not written in Java."""
-        declared = sources.types(target.partition("#")[0])
+        declared = sources.types(TestId.parse(target).owner)
         if not declared:
             return None
         neighbour = sources[declared[0].path]
@@ -54,7 +55,7 @@ class FurtherTestClass:
             report = validator.run_new_class(owner, changes, compilation, Limits(total=_SECONDS))
         else:
             report = worker.run([owner], compilation, Limits(total=_SECONDS))
-        if not any("#" in result.id for result in report.results):
+        if not any(TestId.parse(result.id).method for result in report.results):
             raise EditRejected(f"no test of a class {owner} ran")
         return report
 

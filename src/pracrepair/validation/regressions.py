@@ -8,6 +8,7 @@ from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.instrumentation.jvm.worker import Compilation
 from pracrepair.records import TestResult
+from pracrepair.source.test_ids import TestId
 from pracrepair.validation.calibration import RunTests
 from pracrepair.validation.expectations import Expectations, outer_class_of
 
@@ -32,7 +33,7 @@ class Regressions:
         runnable = [
             test
             for test, results in expected.before.items()
-            if "#" in test and all(result.status not in ("timeout", "crashed") for result in results)
+            if TestId.parse(test).method and all(result.status not in ("timeout", "crashed") for result in results)
         ]
         by_class = itertools.groupby(sorted(runnable, key=outer_class_of), outer_class_of)
         self._classes = {name: tuple(tests) for name, tests in by_class}

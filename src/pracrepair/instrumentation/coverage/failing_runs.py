@@ -15,6 +15,7 @@ from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.progress import reporting
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
+from pracrepair.source.test_ids import TestId
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, 
 def _record_all(project: Project, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
     recorded = _record(project, agent, {failure.id for failure in failures}, patience(failures))
     # Some tests fail only after others of their class.
-    classes = {failure.id.partition("#")[0] for failure in failures if failure.id not in recorded}
+    classes = {TestId.parse(failure.id).owner for failure in failures if failure.id not in recorded}
     return _record(project, agent, classes, patience(failures)) | recorded
 
 

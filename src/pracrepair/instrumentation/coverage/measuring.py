@@ -16,6 +16,7 @@ from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.progress import reporting
 from pracrepair.project.project import Project
 from pracrepair.records import Record, TestReport
+from pracrepair.source.test_ids import TestId
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +56,11 @@ class Coverage:
 
     def lines_of(self, test: str) -> dict[str, set[int]]:
         """For the name of a class, the lines of all its tests."""
-        chosen = [test] if "#" in test else [known for known in self._by_test if known.partition("#")[0] == test]
+        chosen = (
+            [test]
+            if TestId.parse(test).method
+            else [known for known in self._by_test if TestId.parse(known).owner == test]
+        )
         masks = _union(self._by_test.get(known, {}) for known in chosen)
         return {path: set(_lines(mask)) for path, mask in masks.items() if mask > 1}
 
@@ -87,7 +92,7 @@ class Coverage:
         initializers = {path: _union(masks[n] for n in numbers) for path, numbers in stored.initializers.items()}
         by_test = {}
         for test in {result.id for result in self.report.results}:
-            numbers = {*stored.tests.get(test, ()), *stored.tests.get(test.partition("#")[0], ())}
+            numbers = {*stored.tests.get(test, ()), *stored.tests.get(TestId.parse(test).owner, ())}
             own = _union(masks[number] for number in numbers)
             by_test[test] = _union([own, *(initializers[path] for path in own if path in initializers)])
         return by_test
@@ -125,7 +130,10 @@ def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: 
 
 
 def _compare_selection(ours: TestReport, built: TestReport) -> None:
-    ran, wanted = ({r.id for r in report.results if "#" in r.id and r.status != "skipped"} for report in (ours, built))
+    ran, wanted = (
+        {r.id for r in report.results if TestId.parse(r.id).method and r.status != "skipped"}
+        for report in (ours, built)
+    )
     if ran != wanted:
         log.warning(
             "Our own JVM runs %d of the build's %d test methods, and %d others. The build has the last word.",

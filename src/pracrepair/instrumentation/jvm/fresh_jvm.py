@@ -9,6 +9,7 @@ from pracrepair.instrumentation.jvm.runner import Limits, Runner, tests_by_modul
 from pracrepair.project.project import Project
 from pracrepair.records import TestReport, TestResult
 from pracrepair.source.layout import Module
+from pracrepair.source.test_ids import TestId
 
 _EXIT_SECONDS = 10
 """For shutdown hooks, in which agents write what they gathered."""
@@ -53,5 +54,5 @@ def run_fresh(
             culprit = run.outer_class if run.results[-1].id in done else run.results[-1].id
             if culprit in done:
                 break
-            done |= {culprit, *(result.id for result in run.results if "#" in result.id)}
+            done |= {culprit, *(result.id for result in run.results if TestId.parse(result.id).method)}
     return TestReport(results=tuple(results))

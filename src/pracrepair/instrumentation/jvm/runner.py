@@ -11,6 +11,7 @@ from pracrepair.instrumentation.jvm.frameworks import find_frameworks
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout, Module
+from pracrepair.source.test_ids import TestId
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 
 _GRACE_SECONDS = 10
@@ -135,7 +136,7 @@ def tests_by_module(
     homes = {name: [module] for name, module in compiled.items()}
     found: dict[str, tuple[Module, list[str]]] = {}
     for test in tests:
-        name = test.partition("#")[0]
+        name = TestId.parse(test).owner
         if name not in homes:
             file = name.replace(".", "/") + ".class"
             homes[name] = [m for m in layout.modules if any((folder / file).is_file() for folder in m.test_classes)]

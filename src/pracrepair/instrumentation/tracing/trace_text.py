@@ -7,6 +7,7 @@ from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Tra
 from pracrepair.instrumentation.tracing.values import State, Value, differences, look_up
 from pracrepair.records import TestResult
 from pracrepair.source.syntax import Method
+from pracrepair.source.test_ids import TestId
 
 VALUE_WIDTH = 90
 
@@ -24,8 +25,8 @@ def some(phrases: Sequence[str], most: int) -> str:
 
 
 def short_name(test: str) -> str:
-    owner, mark, name = test.partition("#")
-    return owner.rpartition(".")[2] + mark + name
+    owner, method = TestId.parse(test)
+    return str(TestId(owner.rpartition(".")[2], method))
 
 
 def method_name(method: Method) -> str:

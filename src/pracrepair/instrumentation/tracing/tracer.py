@@ -21,6 +21,7 @@ from pracrepair.project.project import Project
 from pracrepair.records import Changes, Record, TestReport, TestResult
 from pracrepair.source.sources import SourceFile, Sources, qualified_name
 from pracrepair.source.syntax import Method
+from pracrepair.source.test_ids import TestId
 from pracrepair.toolchain.java_tool import JavaTool
 
 log = logging.getLogger(__name__)
@@ -206,7 +207,7 @@ class _Reading:
         own = [recording for recording in self._recordings if recording.test == result.id]
         own = [recording for recording in own if recording.case == result.case] or own
         trace = self._read(test, result, own[-1] if own and result.broken else own[0] if own else None)
-        around = (r for r in reversed(self._recordings) if r.test in ("", result.id.partition("#")[0]))
+        around = (r for r in reversed(self._recordings) if r.test in ("", TestId.parse(result.id).owner))
         for recording in around if not trace.invocations else ():
             if (setup := self._read(test, result, recording)).invocations:
                 setup.notes.append("These calls were made around the test, in its class's setup or teardown.")
@@ -214,7 +215,7 @@ class _Reading:
         return trace
 
     def _result(self, test: str) -> TestResult | None:
-        owner, _, name = test.partition("#")
+        owner, name = TestId.parse(test)
         results = [result for result in self._stored.report.results if result.id == test]
         results = results or [
             result

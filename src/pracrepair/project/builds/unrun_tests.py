@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pracrepair.records import TestReport
 from pracrepair.source.layout import Layout
+from pracrepair.source.test_ids import TestId
 from pracrepair.toolchain.build_causes import ANDROID
 
 _MOST_NAMED = 5
@@ -21,7 +22,7 @@ _FAILSAFE_NAME = re.compile(r"IT[A-Z]\w*|\w+IT(?:Case)?")
 
 def unrun_tests(layout: Layout, report: TestReport) -> list[str]:
     """A sentence or two for each kind of test that did not run, with the way to run it."""
-    ran = {part for result in report.results for part in re.split(r"[.$]", result.id.partition("#")[0])}
+    ran = {part for result in report.results for part in re.split(r"[.$]", TestId.parse(result.id).owner)}
     files = [file for file, classes in _test_files(layout) if ran.isdisjoint(classes)]
     android = [file for file in files if any(map(file.is_relative_to, layout.android_folders))]
     others = [file.stem for file in files if file not in android]
