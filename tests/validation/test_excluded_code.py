@@ -6,12 +6,13 @@ from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from pracrepair.settings import Settings
 from pracrepair.source.hidden_code import without_hidden_code
+from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.validation.validator import Validator
 from tests.support.judging import Court, java_files
 from tests.support.projects import maven_project
 
 HIDES = Settings(exclude=("Vault.java",)).hides
-PATHS = ["src/p/Vault.java", "src/p/Cart.java"]
+SOURCES = Sources(SourceFile(f"src/p/{name}.java", b"", "UTF-8", "main") for name in ("Vault", "Cart")).hiding(HIDES)
 
 
 def test_neither_the_warm_compiler_nor_the_build_quotes_it(tmp_path):
@@ -46,6 +47,6 @@ def test_only_the_messages_about_it_are_taken_from_a_builds_output(margin):
         "  ^",
         "2 errors",
     ]
-    kept = without_hidden_code("\n".join(margin + line for line in said), PATHS, HIDES).splitlines()
+    kept = without_hidden_code("\n".join(margin + line for line in said), SOURCES).splitlines()
     assert kept[0].startswith("[ERROR] src/p/Vault.java: error: this excluded file")
     assert kept[1:] == [margin + line for line in said[7:]]

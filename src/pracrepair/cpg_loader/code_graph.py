@@ -21,7 +21,6 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.process import Child, Command
 from pracrepair.project.project import Project
-from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
 
 __all__ = ["Caller", "CodeGraph", "Neo4jServer"]
@@ -86,7 +85,7 @@ class CodeGraph:
         *,
         data_flow: bool = False,
     ) -> None:
-        self.sources = Sources(file for file in project.sources if not hidden(file.path))
+        self.sources = project.sources.hiding(hidden).visible
         """The files that may be shown."""
         self._project = project
         self._server = server

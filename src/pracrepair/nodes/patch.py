@@ -62,7 +62,7 @@ def _edits(written: Patch, sources: Sources, state: State) -> list[Edit]:
             file = require_editable(sources.file(one.path))
         except BadReference as error:
             raise EditRejected(f"{error} {ONLY_PRODUCTION_CODE}.") from None
-        if state.settings.hides(file.path):
+        if file.hidden:
             raise EditRejected(f"The developer has excluded {file.path}. Make the change elsewhere.")
         if one.old.strip() or one.new.strip():
             edits += replace(file, one.old, one.new, one.line)
@@ -81,7 +81,7 @@ def _code_to_change(state: State, session: Session) -> list[Excerpt]:
             with contextlib.suppress(UsageError):
                 for suspect in find_places(sources, [name]):
                     found = sources[suspect.path].outline.declaration_at(suspect.line)
-                    if found and not state.settings.hides(found.path):
+                    if found and not sources[found.path].hidden:
                         wanted[found] = (*wanted.get(found, ()), *(line.line for line in suspect.lines))
                 break
     code = [bug.excerpt(found, lines, LINES_AROUND * len(lines) or 400) for found, lines in wanted.items()]

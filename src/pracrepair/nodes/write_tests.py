@@ -27,7 +27,7 @@ def write_tests(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     sources, changes = session.workspace.project.sources, session.changes(trial)
     tests = FurtherTestClass.beside(sources, state.targets[0])
-    if not tests or state.settings.hides(tests.neighbour.path):
+    if not tests or tests.neighbour.hidden:
         return {}
     try:
         tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
@@ -103,7 +103,7 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
             raise UnusableReply(str(error)) from None
 
     outline = tests.neighbour.outline
-    beginning = [*map(text_of, outline.imports), tests.neighbour.lines[outline.types[0].line - 1]]
+    beginning = [*map(text_of, outline.imports), tests.neighbour.quote(outline.types[0].line)]
     examples = _called_by_the_test(session, tests.neighbour)
     facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
     prompt = session.prompt("write_tests", state, code=_unshown_code(state, session, changes), **facts)

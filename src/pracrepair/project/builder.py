@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
 from pracrepair.records import Changes, Record, TestReport
 from pracrepair.source.hidden_code import without_hidden_code
+from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 from pracrepair.stopping import Stop
 
@@ -119,13 +120,13 @@ class Builder:
                     return build(changes, tests, "trial", style=False)
         return job, watched
 
-    def result(self, job: Job, watched: Watched, paths: Collection[str], hides: Callable[[str], bool]) -> BuildResult:
+    def result(self, job: Job, watched: Watched, sources: Sources) -> BuildResult:
         status = watched.finished.status
         if status and not job.described.exists() and (fault := environment_fault(job, watched.finished)):
             raise fault
         told = ""
         if status:
-            told = diagnostics(job, Finished(status, without_hidden_code(watched.finished.output, paths, hides)))
+            told = diagnostics(job, Finished(status, without_hidden_code(watched.finished.output, sources)))
         return BuildResult(
             compiled=not status or job.described.exists(),
             diagnostics=told,

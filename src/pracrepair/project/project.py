@@ -55,8 +55,7 @@ class Project:
     ) -> None:
         self.origin, self.options = origin, options
         self.stop = stop or Stop()
-        self.hides = hides or (lambda path: False)
-        """Whether the user keeps a file from the model."""
+        self._hides = hides or (lambda path: False)
         self._tool = _build_tool(origin, options)
         jdk = default_jdk()
         self.fingerprint = fingerprint(origin, options.ignore)
@@ -88,6 +87,7 @@ class Project:
         """Return once all classes are compiled, or at once if this content was compiled before.
 
         `with_tests` lets the same build go on to the tests in the background. `fresh` forgets baseline and scratch.
+        `hides` tells which sources the user keeps from the model.
         """
         project = cls(Path(origin).expanduser().resolve(), options or BuildOptions(), stop, hides)
         try:
@@ -99,7 +99,7 @@ class Project:
 
     @cached_property
     def sources(self) -> Sources:
-        return Sources.of(self.layout)
+        return Sources.of(self.layout).hiding(self._hides)
 
     def baseline(self) -> TestReport:
         """The build's whole test run on the unpatched code, in a tree where no test had run before."""
@@ -115,7 +115,7 @@ class Project:
         hang_seconds = max(self.options.test_timeout, 3 * max(passed, default=0))
         class_path = [entry for module in self.layout.modules for entry in module.tests.class_path]
         job, watched = self._builder.build_patched(changes, tests, timeout, hang_seconds, class_path)
-        return self._builder.result(job, watched, self.sources.files, self.hides)
+        return self._builder.result(job, watched, self.sources)
 
     def confined(self, command: Command) -> list[str]:
         """`command` as it must be started under the setting `confine`, if it runs the project's code."""

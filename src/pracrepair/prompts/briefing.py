@@ -36,15 +36,14 @@ def excerpt(sources: Sources, found: Declaration, marked: tuple[int, ...] = (), 
 
 class Briefing:
     def __init__(self, state: State, sources: Sources) -> None:
-        self._sources = sources
-        self._hides = state.settings.hides
-        self._visible = Sources(file for file in sources if not self._hides(file.path))
+        self._sources = sources.hiding(state.settings.hides)
+        self._visible = self._sources.visible
         self.located = state.located
         failures = list({failure.id: failure for failure in reversed(state.failures)}.values())[::-1]
         self.failures = [(failure, self._stack(failure)) for failure in failures[:_FAILURES_SHOWN]]
         self.further_failures = [failure.id for failure in failures[_FAILURES_SHOWN:]]
         self.tests = self._test_code(failures[0]) if failures else []
-        suspects = [suspect for suspect in state.suspects if not self._hides(suspect.path)]
+        suspects = [suspect for suspect in state.suspects if suspect.path in self._visible.files]
         listed = len(suspects) if self.located else _SUSPECTS_LISTED
         self.code = [code for suspect in suspects[:listed] if (code := self._suspect_code(suspect))]
         self.fields = fields_used(sources, ((one.declaration, one.code) for one in (*self.tests, *self.code)))
@@ -80,10 +79,8 @@ class Briefing:
         file = self._sources[place.path]
         method = file.outline.method_at(place.line)
         name = f"{method.owner.rpartition('.')[2]}#{method.name}" if method else file.path.rpartition("/")[2]
-        shown = file.role != "test" and not self._hides(file.path) and 0 < place.line <= len(file.lines)
-        return f"  at {name} line {place.line}" + (
-            f": {clip(file.lines[place.line - 1].strip(), 160)}" if shown else ""
-        )
+        shown = file.role != "test" and not file.hidden and 0 < place.line <= len(file.lines)
+        return f"  at {name} line {place.line}" + (f": {clip(file.quote(place.line).strip(), 160)}" if shown else "")
 
     def _test_code(self, failure: TestResult) -> list[Excerpt]:
         """The test method and the test code between it and the failure, with the lines that were running."""
@@ -96,7 +93,7 @@ class Briefing:
         if not any(method.name == name for method in marks):
             declared = (m for t in self._sources.types(owner) for m in self._sources[t.path].outline.methods)
             marks = {method: () for method in declared if method.name == name and method.owner == owner} | marks
-        visible = [(method, lines) for method, lines in marks.items() if not self._hides(method.path)]
+        visible = [(method, lines) for method, lines in marks.items() if method.path in self._visible.files]
         return [self.excerpt(method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
 
     def _suspect_code(self, suspect: Suspect) -> Excerpt | None:

@@ -1,7 +1,9 @@
 """Keeping excluded files out of what compilers and builds say, which a model reads."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+
+from pracrepair.source.sources import Sources
 
 _JAVA_FILE = re.compile(r"[^\s/\\:\[\]]+\.java\b")
 _CARET = re.compile(r"(\[\w+\])?\s*\^\s*")
@@ -12,9 +14,9 @@ def withheld(path: str) -> str:
     return f"{path}: error: this excluded file, which cannot be shown, is at odds with the patch. Keep what it uses."
 
 
-def without_hidden_code(output: str, paths: Collection[str], hides: Callable[[str], bool]) -> str:
+def without_hidden_code(output: str, sources: Sources) -> str:
     """A build's output, in which each message about an excluded file is replaced, with the source that it quotes."""
-    hidden = set(filter(hides, paths))
+    hidden = {file.path for file in sources if file.hidden}
     if not hidden:
         return output
     lines = output.splitlines()
@@ -22,7 +24,7 @@ def without_hidden_code(output: str, paths: Collection[str], hides: Callable[[st
     withholding = False
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         is_quote = _CARET.fullmatch(following) or _CARET.fullmatch(line)
-        path = None if is_quote else _path_in(line, paths)
+        path = None if is_quote else _path_in(line, sources.files)
         if path:
             withholding = path in hidden
         elif not is_quote and _NEW_MESSAGE.match(line):

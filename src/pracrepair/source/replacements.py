@@ -143,7 +143,7 @@ def _closest(file: SourceFile, old: str, near_line: int | None) -> str:
     if first is None or first > len(stripped):
         return "Quote it exactly as the file has it."
     shown = range(max(first - 2, 1), min(first + min(len(quoted), 30) + 2, len(stripped)) + 1)
-    return "Quote it exactly. The file has:\n" + "\n".join(f"{n}| {file.lines[n - 1]}" for n in shown)
+    return "Quote it exactly. The file has:\n" + "\n".join(f"{n}| {file.quote(n)}" for n in shown)
 
 
 def _width(line: str) -> int:

@@ -2,8 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from pracrepair.source.syntax import Declaration, Method, Outline, simple_type
 
 Role = Literal["main", "test", "generated"]
 
+_WITHHELD = "[excluded]"
 _METHOD_NAME = re.compile(r"(?:(?P<owner>[^#(]*)(?:#|::|\.))?(?P<name>[^#.(:]+)(?:\((?P<parameters>.*)\))?")
 _COMMENT_OR_PACKAGE = re.compile(r"/\*.*?\*/|//[^\r\n]*|\bpackage\s+([\w.\s]+);|\b(?:import|class)\s", re.DOTALL)
 
@@ -25,6 +26,8 @@ class SourceFile:
     data: bytes
     encoding: str
     role: Role
+    hidden: bool = False
+    """Whether the user keeps it from the model."""
 
     @cached_property
     def text(self) -> str:
@@ -40,8 +43,12 @@ class SourceFile:
     def outline(self) -> Outline:
         return Outline(self.path, self.text)
 
+    def quote(self, line: int) -> str:
+        """A line for a model to read. Whatever shows a model source by the line takes it from here."""
+        return _WITHHELD if self.hidden else self.lines[line - 1]
+
     def with_data(self, data: bytes) -> "SourceFile":
-        return SourceFile(self.path, data, self.encoding, self.role)
+        return replace(self, data=data)
 
 
 def qualified_name(file: SourceFile) -> str:
@@ -66,6 +73,15 @@ class Sources:
 
     def __iter__(self) -> Iterator[SourceFile]:
         return iter(self.files.values())
+
+    def hiding(self, hides: Callable[[str], bool]) -> "Sources":
+        """The same files, with those whose paths `hides` accepts marked as hidden too."""
+        return Sources(replace(file, hidden=True) if not file.hidden and hides(file.path) else file for file in self)
+
+    @property
+    def visible(self) -> "Sources":
+        """The files that a model may see."""
+        return Sources(file for file in self if not file.hidden)
 
     def file(self, name: str) -> SourceFile:
         """The one file whose path ends with `name`."""

@@ -25,7 +25,7 @@ def check_expression(tracer: Tracer, expression: str) -> None:
     whole = root.named_descendant_for_byte_range(0, 1)
     if root.has_error or not whole or whole.type != "parenthesized_expression" or text_of(whole) != wrapped:
         raise BadReference(f"{expression!r} is not one Java expression. Write one, with no semicolon.")
-    hidden = [file for file in tracer.project.sources if tracer.hidden(file.path)]
+    hidden = tracer.hidden_files
     for qualified, name in re.findall(r"(\.\s*)?([\w$]+)", expression):
         if tracer.is_masked(name):
             raise BadReference(f"The value of {name} is masked. Ask about something else.")

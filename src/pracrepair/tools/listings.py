@@ -41,12 +41,12 @@ def _rows(file: SourceFile, lines: list[int], marked: Collection[int], found: De
         if isinstance(found, Method) and line > previous + 1:
             yield f"[lines {previous + 1}-{line - 1} not shown]"
         if line <= found.last_line:
-            yield f"{'>' if line in marked else ''}{line}| {clip(file.lines[line - 1].rstrip())}"
+            yield f"{'>' if line in marked else ''}{line}| {clip(file.quote(line).rstrip())}"
         previous = line
 
 
 def _declares(file: SourceFile, line: int) -> bool:
-    text = file.lines[line - 1].strip()
+    text = file.quote(line).strip()
     method = file.outline.method_at(line)
     return bool(text) and not text.startswith(("/*", "*", "//")) and (not method or method.line == line)
 

@@ -125,7 +125,7 @@ def _place(declared: Declaration) -> str:
 
 def _numbered(file: SourceFile, method: Method) -> Iterator[str]:
     """With the file's own indentation, so that an edit can quote it."""
-    return (f"{n} {file.lines[n - 1]}".rstrip() for n in range(method.first_line, method.last_line + 1))
+    return (f"{n} {file.quote(n)}".rstrip() for n in range(method.first_line, method.last_line + 1))
 
 
 def _near(name: str, known: list[_Found], noun: str) -> tuple[str, list[_Found]]:

@@ -87,7 +87,7 @@ def _call_rows(sources: Sources, callers: list[Caller]) -> Iterator[str]:
         notes = [f"through {caller.through}"] if caller.through else []
         if not caller.certain:
             notes.append(f"possible: {'unresolved' if caller.analysed else 'not analysed'}, matched by name")
-        code = clip(file.lines[caller.line - 1].strip(), _CALL_WIDTH)
+        code = clip(file.quote(caller.line).strip(), _CALL_WIDTH)
         yield f"  {caller.line} in {_holder(file, caller.line)}: {code}" + "".join(f" [{note}]" for note in notes)
 
 

@@ -91,4 +91,4 @@ def _mentions(method: Method, word: str) -> set[int]:
 
 
 def _quote(file: SourceFile, line: int) -> str:
-    return f"{line} {file.lines[line - 1].strip()}"
+    return f"{line} {file.quote(line).strip()}"

@@ -65,7 +65,7 @@ class Workspace:
 
     @cached_property
     def code_graph(self) -> CodeGraph:
-        return self._open.enter_context(CodeGraph(self.project, self._neo4j, self.settings.hides))
+        return self._open.enter_context(CodeGraph(self.project, self._neo4j))
 
     @cached_property
     def worker(self) -> Worker:
@@ -80,7 +80,7 @@ class Workspace:
     @cached_property
     def tracer(self) -> Tracer:
         self.project.baseline()  # Two test runs in one folder would disturb each other.
-        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
+        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask))
 
     def close(self) -> None:
         self._open.close()

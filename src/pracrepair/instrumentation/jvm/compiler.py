@@ -220,10 +220,10 @@ class Compiler:
         for severity, name, line, text in errors[:_SHOWN_ERRORS]:
             said = f"{'error' if severity == 'ERROR' else 'warning'}: {text[:600]}"
             file = known.get(name)
-            if file and self._project.hides(file.path):
+            if file and file.hidden:
                 said = withheld(file.path)
             elif file and 0 < int(line) <= len(file.lines):
-                said = f"{file.path}:{line}: {said}\n    {file.lines[int(line) - 1].strip()[:200]}"
+                said = f"{file.path}:{line}: {said}\n    {file.quote(int(line)).strip()[:200]}"
             shown.append(said)
         if len(errors) > _SHOWN_ERRORS:
             shown.append(f"and {len(errors) - _SHOWN_ERRORS} more errors")

@@ -69,7 +69,9 @@ class Tracer:
     worker: Worker
     masked: Sequence[str] = SECRET_NAMES
     hidden: Callable[[str], bool] = field(default=lambda _: False)
-    """Files that are not traced. The objects of their classes show only their type."""
+    """Files to hide beside the project's hidden ones. None of them is traced.
+
+    The objects of their classes show only their type."""
 
     def trace(
         self,
@@ -115,7 +117,11 @@ class Tracer:
                 files[path] = files[path].with_data(data)
             elif module := self.project.layout.module_of(path):
                 files[path] = SourceFile(path, data, module.encoding, "main")
-        return Sources(file for file in files.values() if not self.hidden(file.path))
+        return Sources(files.values()).hiding(self.hidden).visible
+
+    @property
+    def hidden_files(self) -> list[SourceFile]:
+        return [file for file in self.project.sources.hiding(self.hidden) if file.hidden]
 
     def is_masked(self, name: str) -> bool:
         return any(word in _letters(name) for word in self._masked_words())
@@ -124,11 +130,10 @@ class Tracer:
         return list(filter(None, map(_letters, self.masked)))
 
     def _traces(self, request: _Request, sources: Sources) -> dict[str, Trace]:
-        hidden = (file for file in self.project.sources if self.hidden(file.path))
         settings = request.settings | {
             "plan": request.plan.text,
             "masked": " ".join(self._masked_words()),
-            "opaque": " ".join(name for file in hidden for name in _top_level_classes(file)),
+            "opaque": " ".join(name for file in self.hidden_files for name in _top_level_classes(file)),
         }
         changed = (part for item in sorted(request.changes.items()) for part in item)
         tools = (tool.jar().parent.name for tool in (TRACE_RUNTIME, TRACE_AGENT))
