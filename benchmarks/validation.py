@@ -84,7 +84,7 @@ def speed(subject: Subject, count: int) -> bool:
     validator = Validator(subject.project, subject.worker, [target])
     rejected = []
     for patch in subject.patches(methods=3):
-        verdict = validator.judge(patch, targets_only=True, hasty=True)
+        verdict = validator.judge(patch, targets_only=True, tight_limits=True)
         if verdict.outcome in ("remaining", "runtime"):
             rejected.append((patch, verdict))
         if len(rejected) == count:
@@ -153,7 +153,7 @@ def agreement(subject: Subject, count: int) -> bool:
     chosen = [patch for pair in itertools.zip_longest(beside, within) for patch in pair if patch][:count]
     warm = []
     for patch in chosen:
-        verdict = subject.validator.judge(patch, targets_only=True, hasty=True)
+        verdict = subject.validator.judge(patch, targets_only=True, tight_limits=True)
         warm.append((subject.validator.judge(patch) if verdict.outcome == "plausible" else verdict).outcome)
     with ThreadPoolExecutor(2) as pool:
         cold = list(pool.map(lambda patch: cold_outcome(subject, patch), chosen))
@@ -170,7 +170,7 @@ def memory(subject: Subject, count: int) -> bool:
     samples = []
     start = time.monotonic()
     for patch in itertools.islice(itertools.cycle(subject.patches(methods=60)), count):
-        subject.validator.judge(patch, covering_only=True, hasty=True)
+        subject.validator.judge(patch, covering_only=True, tight_limits=True)
         samples.append(sum(each.memory_info().rss for each in (me, *me.children(recursive=True))) >> 20)
     fifths = [statistics.median(samples[part * count // 5 : (part + 1) * count // 5]) for part in range(5)]
     print(

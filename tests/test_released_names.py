@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.moved_names import MOVED
+from pracrepair.moved_names import MOVED, RENAMED_ARGUMENTS
 from scripts.list_public_names import parameters_of
 
 RELEASED = Path(__file__).with_name("released_names.txt").read_text(encoding="utf-8").splitlines()
@@ -18,6 +18,8 @@ def positional(parameters):
 
 
 def fault_of(name, then):
+    for old, new in (RENAMED_ARGUMENTS.get(name) or RENAMED_ARGUMENTS.get(f"{name}.__init__", {})).items():
+        then = [word.replace(old, new) for word in then]
     try:
         now = parameters_of(pkgutil.resolve_name(f"pracrepair.{name}"))
     except (ImportError, AttributeError):
@@ -41,6 +43,15 @@ def test_a_moved_module_is_the_same_under_both_names():
     for old, new in MOVED.items():
         if ":" not in old:
             assert importlib.import_module(f"pracrepair.{old}") is importlib.import_module(f"pracrepair.{new}")
+
+
+def test_renamed_arguments_and_members_keep_their_meaning():
+    from pracrepair.patterns.evidence import Weighed
+    from pracrepair.validation.regressions import limits_for
+
+    assert limits_for(1, 60, hasty=True) == limits_for(1, 60, tight_limits=True) != limits_for(1, 60, hasty=False)
+    weighed = Weighed(None, 1.0, kin="same")
+    assert weighed.kin == weighed.equivalence_key == "same"
 
 
 def test_a_name_that_never_was_is_still_an_error():

@@ -67,6 +67,8 @@ def _moved_from(prefix: str, name: str) -> object:
 def _with_old_arguments(function: Callable[..., Any], renamed: Mapping[str, str]) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*arguments: object, **named: object) -> object:
-        return function(*arguments, **{renamed.get(name, name): value for name, value in named.items()})
+        for old in renamed.keys() & named.keys():
+            named[renamed[old]] = named.pop(old)
+        return function(*arguments, **named)
 
     return call

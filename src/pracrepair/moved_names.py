@@ -70,8 +70,21 @@ MOVED = {
     "source.diffs:repository_prefix": "project.copy.repository:repository_prefix",
     "workspace.workbench:build_options": "workspace.workspace:build_options",
     "workspace.workbench:users_neo4j": "cpg_loader.server:users_neo4j",
+    "cli.serve_mcp:Desk": "cli.serve_mcp:McpSession",
+    "eval.ground_truth:Hunk": "eval.ground_truth:FixPart",
+    "graph.steps:Step": "graph.steps:GraphStep",
+    "instrumentation.coverage.failing_runs:Step": "instrumentation.coverage.failing_runs:LineActivity",
+    "instrumentation.jvm.channel:Jvm.last_words": "instrumentation.jvm.channel:Jvm.output_tail",
+    "instrumentation.jvm.runner:Run": "instrumentation.jvm.runner:RunnerResult",
+    "patterns.evidence:Weighed.kin": "patterns.evidence:Weighed.equivalence_key",
+    "trust.hunks:Hunk": "trust.hunks:ChangedLines",
 }
 """Modules, `module:name`, and `module:Class.member`."""
 
-RENAMED_ARGUMENTS: dict[str, dict[str, str]] = {}
+RENAMED_ARGUMENTS = {
+    "patterns.evidence:Weighed.__init__": {"kin": "equivalence_key"},
+    "validation.regressions:Regressions.find": {"hasty": "tight_limits"},
+    "validation.regressions:limits_for": {"hasty": "tight_limits"},
+    "validation.validator:Validator.judge": {"hasty": "tight_limits"},
+}
 """By `module:function` or `module:Class.method`."""

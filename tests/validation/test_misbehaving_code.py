@@ -61,7 +61,7 @@ def judge_then_recover(court, validator, *replacements):
     """The verdict, and how many JVMs it cost. The right patch must pass straight after."""
     validator.check()
     before = court.worker.replaced
-    verdict = validator.judge(court.patch("Job", *replacements), hasty=True)
+    verdict = validator.judge(court.patch("Job", *replacements), tight_limits=True)
     cost = court.worker.replaced - before
     assert validator.judge(court.patch("Job", *RIGHT)).outcome == "plausible"
     return verdict, cost
@@ -169,7 +169,7 @@ def test_a_bug_that_ends_or_hangs_the_jvm_can_be_mended(tmp_path, bug):
     with open_court(folder, test_timeout=3) as court:
         [failure] = court.project.baseline().failures
         validator = court.validator(failure.id.removeprefix("p."))
-        assert validator.judge(court.patch("Job", "++runs", "1"), hasty=True).outcome == "runtime"
+        assert validator.judge(court.patch("Job", "++runs", "1"), tight_limits=True).outcome == "runtime"
         assert validator.judge(court.patch("Job", bug, "")).outcome == "plausible"
         assert validator.is_fast
 

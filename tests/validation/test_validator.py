@@ -179,7 +179,7 @@ def test_a_test_that_becomes_skipped_is_a_regression(court, adds):
 def test_a_test_that_passes_only_with_its_class_still_guards(court, adds):
     patch = court.patch("Sums", "a - b", "a + b", "return -a", "return a == 2 ? 0 : -a")
     for _ in range(2):  # The second time it is tried first, as one that rejected a patch.
-        [failure] = adds.judge(patch, hasty=True).failures
+        [failure] = adds.judge(patch, tight_limits=True).failures
         assert failure.id == "p.OrderTest#passesOnlyAfterTheFirst"
 
 

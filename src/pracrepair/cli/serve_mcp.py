@@ -27,7 +27,7 @@ _INSTRUCTIONS = (
 _PROJECT = {"project": {"type": "string", "description": "The project's folder; default: the last one used"}}
 
 
-class Desk:
+class McpSession:
     """The workbench of the project that the agent is working on, opened anew when its files change."""
 
     def __init__(self, args: argparse.Namespace) -> None:
@@ -100,13 +100,13 @@ class Desk:
 
 
 @Tool
-def locate(desk: Desk, test: str | None = None) -> str:
+def locate(desk: McpSession, test: str | None = None) -> str:
     """Run the tests and rank the methods that may hold the fault. `test` chooses the target, for later calls too."""
     return ranking_text(desk.bench(test))
 
 
 @Tool
-def check(desk: Desk, patch: str, test: str | None = None) -> str:
+def check(desk: McpSession, patch: str, test: str | None = None) -> str:
     """Judge a unified diff without applying it: the verdict, and how it changes the failing run.
 
     Afterwards the trace tools show its run with version=patched.
@@ -129,7 +129,7 @@ def serve(args: argparse.Namespace) -> int:
         from mcp.server.stdio import stdio_server
     except ImportError:
         raise EnvironmentFault("The MCP server is an extra. In a clone of PracRepair: pip install '.[mcp]'") from None
-    desk = Desk(args)
+    desk = McpSession(args)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         tools = (*_OWN_TOOLS, *ALL_TOOLS)

@@ -15,7 +15,7 @@ _Line = tuple[int, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Hunk:
+class FixPart:
     declaration: Declaration
     """The method, or else the class, that holds it."""
     lines: tuple[int, ...]
@@ -70,7 +70,7 @@ class GroundTruth:
         patched, fixed = before | dict(changes), before | self._case.fix
         return all(_syntax(patched[path]) == _syntax(fixed[path]) for path in paths)
 
-    def _faults(self) -> list[Hunk]:
+    def _faults(self) -> list[FixPart]:
         named = [hunk for hunk in self._hunks if _reference(hunk.declaration) in self._case.methods]
         return named or [hunk for hunk in self._hunks if not hunk.adds_member] or self._hunks
 
@@ -116,20 +116,20 @@ def _lines(node: Node, skipped: Sequence[Node] = ()) -> list[_Line]:
     return [(number, tuple(tokens)) for number, tokens in lines.items()]
 
 
-def _hunks(buggy: Outline, fixed: Outline) -> Iterator[Hunk]:
+def _hunks(buggy: Outline, fixed: Outline) -> Iterator[FixPart]:
     """Methods are matched by signature and compared one by one, so that a new one cannot shift the alignment."""
     before, after = _outer_methods(buggy), _outer_methods(fixed)
     for reference, method in before.items():
         if reference in after:
             yield from _differences(method, _lines(method.node), _lines(after[reference].node))
         else:
-            yield Hunk(method, (method.line,), len(_lines(method.node)))
+            yield FixPart(method, (method.line,), len(_lines(method.node)))
     if not buggy.types:
         return
     for reference, method in after.items():
         if reference not in before:
             owner = next((declared for declared in buggy.types if declared.owner == method.owner), buggy.types[0])
-            yield Hunk(owner, (owner.line,), len(_lines(method.node)), adds_member=True)
+            yield FixPart(owner, (owner.line,), len(_lines(method.node)), adds_member=True)
     remainders = (
         _lines(outline.root, [*outline.imports, *(method.node for method in methods.values())])
         for outline, methods in ((buggy, before), (fixed, after))
@@ -149,11 +149,11 @@ def _outer_methods(outline: Outline) -> dict[str, Method]:
     return methods
 
 
-def _differences(declaration: Declaration, before: list[_Line], after: list[_Line]) -> Iterator[Hunk]:
+def _differences(declaration: Declaration, before: list[_Line], after: list[_Line]) -> Iterator[FixPart]:
     matcher = SequenceMatcher(None, [line[1] for line in before], [line[1] for line in after], autojunk=False)
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         old, new = before[start:end], after[new_start:new_end]
         if [token for line in old for token in line[1]] != [token for line in new for token in line[1]]:
             lines = tuple(line[0] for line in old) or (before[min(start, len(before) - 1)][0],)
             adds_member = not old and not isinstance(declaration, Method)
-            yield Hunk(declaration, lines, max(len(old), len(new)), adds_member)
+            yield FixPart(declaration, lines, max(len(old), len(new)), adds_member)

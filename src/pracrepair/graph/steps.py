@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 Node = Callable[[State, Session], Update]
 
 
-class Step(Protocol):
+class GraphStep(Protocol):
     def __call__(self, state: State, config: RunnableConfig | None = None) -> Update: ...
 
 
@@ -41,7 +41,7 @@ def first_step(chat: "OwnModel | None") -> FirstStep:
     return begin
 
 
-def step(node: Node, chat: "OwnModel | None", sessions: Sessions | None = None) -> Step:
+def step(node: Node, chat: "OwnModel | None", sessions: Sessions | None = None) -> GraphStep:
     """`sessions` is the graph's. Without it, or outside that graph, the node finds its session by its run."""
 
     def run(state: State, config: RunnableConfig | None = None) -> Update:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pracrepair.instrumentation.coverage.agent import Place
-from pracrepair.instrumentation.coverage.failing_runs import Step, failing_runs
+from pracrepair.instrumentation.coverage.failing_runs import LineActivity, failing_runs
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation.stacks import thrown_chain
 from pracrepair.localisation.units import Statement, Unit, Units
@@ -14,7 +14,9 @@ from pracrepair.source.test_ids import TestId
 
 
 class Failure:
-    def __init__(self, units: Units, result: TestResult, covered: dict[str, set[int]], steps: Sequence[Step]) -> None:
+    def __init__(
+        self, units: Units, result: TestResult, covered: dict[str, set[int]], steps: Sequence[LineActivity]
+    ) -> None:
         self.units = units
         self.result = result
         self.chain = thrown_chain(units.sources, result)
@@ -30,7 +32,7 @@ class Failure:
     def statements_at(self, places: Iterable[Place]) -> set[Statement]:
         return {statement for place in places if (statement := self.units.statement_at(place))}
 
-    def statements_in(self, steps: Iterable[Step]) -> set[Statement]:
+    def statements_in(self, steps: Iterable[LineActivity]) -> set[Statement]:
         return self.statements_at({place for step in steps for place in step.lines})
 
     def units_at(self, places: Iterable[Place]) -> list[Unit]:
@@ -44,7 +46,7 @@ class Failure:
         return list(dict.fromkeys(place for place in places if self.units.sources[place.path].role != "test"))
 
     @cached_property
-    def stretch(self) -> Sequence[Step]:
+    def stretch(self) -> Sequence[LineActivity]:
         """The steps since the last check that held, or since the one before if no production code ran in between."""
         start = len(self.steps)
         while start and not (self.steps[start - 1].checked and any(step.lines for step in self.steps[start:])):
@@ -62,10 +64,10 @@ class Failure:
         return lines[: end + 1]
 
     @property
-    def passed_steps(self) -> Sequence[Step]:
+    def passed_steps(self) -> Sequence[LineActivity]:
         return self.steps[: len(self.steps) - len(self.stretch)]
 
-    def _until_failure(self, steps: Sequence[Step]) -> Sequence[Step]:
+    def _until_failure(self, steps: Sequence[LineActivity]) -> Sequence[LineActivity]:
         last = {step.place: index for index, step in enumerate(steps)}
         ends = (last[place] for thrown in self.chain for place in thrown.places if place in last)
         return steps[: next(ends, len(steps)) + 1]

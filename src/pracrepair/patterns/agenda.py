@@ -67,7 +67,7 @@ class Agenda:
         self._allowances = itertools.cycle(_ALLOWANCES)
         self._known: list[Weighed] = []
         self._waiting: defaultdict[Hashable, list[Weighed]] = defaultdict(list)
-        """Edits whose kin is tried in their stead."""
+        """Edits in whose stead an equivalent one is tried."""
         self._offered: set[frozenset[object]] = set()
         self._hangs: Counter[Statement] = Counter()
         self._bases: Counter[Hashable] = Counter()
@@ -81,12 +81,12 @@ class Agenda:
         self._known += weighed
         leaders = []
         for entry in weighed:
-            if entry.kin in self._waiting:
-                self._waiting[entry.kin].append(entry)
+            if entry.equivalence_key in self._waiting:
+                self._waiting[entry.equivalence_key].append(entry)
             elif not entry.idle:
                 leaders.append(entry)
-                if entry.kin:
-                    self._waiting[entry.kin] = []
+                if entry.equivalence_key:
+                    self._waiting[entry.equivalence_key] = []
         self._schedule(leaders)
 
     def next(self) -> Attempt | None:
@@ -140,7 +140,7 @@ class Agenda:
 
     def _release_kin(self, entry: Weighed, verdict: Verdict, mends_targets: bool) -> None:
         """Kin part ways only after their first difference, or on other tests."""
-        waiting = self._waiting.get(entry.kin)
+        waiting = self._waiting.get(entry.equivalence_key)
         if not waiting:
             return
         if mends_targets:
@@ -156,7 +156,7 @@ class Agenda:
         if statement not in self._promising:
             self._promising.add(statement)
             own = [e for e in self._known if e.candidate.statement is statement and not e.idle]
-            leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.kin, ()))]
+            leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.equivalence_key, ()))]
             self._schedule(leaders[:60], -self._place_cost(statement) / 2 - 1)
 
     def _around(self, inner: Statement) -> Statement | None:

@@ -16,7 +16,7 @@ _CROWDING = 0.6
 class Weighed:
     candidate: Candidate
     cost: float
-    kin: Hashable = None
+    equivalence_key: Hashable = None
     """Shared by edits that first act in the same way on the failing runs, so that one speaks for all."""
     disturbs: float | None = None
     """The share of the passing runs' states in which it makes a difference, if any were seen."""
@@ -33,12 +33,12 @@ def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) 
     crowding: dict[Hashable, float] = {}
     for index, entry in enumerate(weighed):
         if not entry.idle:
-            kin = entry.kin or index
-            if kin not in crowding:
+            equivalence_key = entry.equivalence_key or index
+            if equivalence_key not in crowding:
                 family = entry.candidate.statement, entry.candidate.family
                 counts[family] += 1
-                crowding[kin] = _CROWDING * math.log(counts[family])
-            weighed[index] = replace(entry, cost=entry.cost + crowding[kin])
+                crowding[equivalence_key] = _CROWDING * math.log(counts[family])
+            weighed[index] = replace(entry, cost=entry.cost + crowding[equivalence_key])
     return sorted(weighed, key=lambda entry: entry.cost)
 
 
@@ -56,5 +56,5 @@ def _weigh(candidate: Candidate, seen: Sightings | None) -> Weighed:
         cost += 0.2 + 1.5 * disturbs if disturbs else -1
         # An added clause that is the same in every run separates nothing: it only switches a branch off.
         cost += 1.5 if len(candidate.trigger) > 1 and seen.passing.always(*candidate.trigger[-1]) else 0
-    kin = (candidate.statement, candidate.effect, failing) if candidate.effect else None
-    return Weighed(candidate, cost, kin, disturbs)
+    equivalence_key = (candidate.statement, candidate.effect, failing) if candidate.effect else None
+    return Weighed(candidate, cost, equivalence_key, disturbs)

@@ -148,7 +148,7 @@ class _Search:
 
     def _screened(self, changes: Changes) -> Verdict:
         return self._journal.verdict(
-            "targets", changes, lambda: self._screen.judge(changes, targets_only=True, hasty=True)
+            "targets", changes, lambda: self._screen.judge(changes, targets_only=True, tight_limits=True)
         )
 
     def _open(self, count: int, seconds: float) -> None:
@@ -181,7 +181,7 @@ class _Search:
         if mends_targets:
             changes = changes_of(self._project.sources, attempt.patch.edits)
             verdict = self._journal.verdict(
-                "covering", changes, lambda: self._validator.judge(changes, covering_only=True, hasty=True)
+                "covering", changes, lambda: self._validator.judge(changes, covering_only=True, tight_limits=True)
             )
         log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
         self._agenda.learn(attempt, verdict, mends_targets)

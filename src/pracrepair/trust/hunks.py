@@ -9,7 +9,7 @@ from pracrepair.trust.revision import Revision, tokens
 
 
 @dataclass(frozen=True)
-class Hunk:
+class ChangedLines:
     revision: Revision
     old: slice
     new: slice
@@ -26,12 +26,12 @@ class Hunk:
         return {**changes, self.revision.after.path: b"".join(lines)}
 
 
-def hunks_of(revisions: Sequence[Revision]) -> list[Hunk]:
+def hunks_of(revisions: Sequence[Revision]) -> list[ChangedLines]:
     """Those that change code. An opening brace stays with its closing one, so that each hunk can go alone."""
     return [hunk for revision in revisions for hunk in _hunks(revision)]
 
 
-def _hunks(revision: Revision) -> Iterator[Hunk]:
+def _hunks(revision: Revision) -> Iterator[ChangedLines]:
     files = (revision.before, revision.after)
     old, new = ([line.strip() for line in file.data.splitlines()] for file in files)
     whole = tokens(revision.after.outline.root)
@@ -40,14 +40,14 @@ def _hunks(revision: Revision) -> Iterator[Hunk]:
         if tag == "equal":
             continue
         start = start or (old_start, new_start)
-        hunk = Hunk(revision, slice(start[0], old_end), slice(start[1], new_end))
+        hunk = ChangedLines(revision, slice(start[0], old_end), slice(start[1], new_end))
         if _opened(old[hunk.old]) == _opened(new[hunk.new]):
             start = None
             without = revision.after.with_data(hunk.undone({})[revision.after.path])
             if tokens(without.outline.root) != whole:
                 yield hunk
     if start:
-        yield Hunk(revision, slice(start[0], len(old)), slice(start[1], len(new)))
+        yield ChangedLines(revision, slice(start[0], len(old)), slice(start[1], len(new)))
 
 
 def _opened(lines: Sequence[bytes]) -> int:

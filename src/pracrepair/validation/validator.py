@@ -85,11 +85,11 @@ class Validator:
         return sorted({failure.id for failure in baseline.failures} - own)
 
     def judge(
-        self, changes: Changes, *, targets_only: bool = False, covering_only: bool = False, hasty: bool = False
+        self, changes: Changes, *, targets_only: bool = False, covering_only: bool = False, tight_limits: bool = False
     ) -> Verdict:
         """Run the targets, the tests that cover the change, then the rest, until one of them decides.
 
-        `hasty` is for searches: it takes a test that computes a few times longer than before for endless.
+        `tight_limits` is for searches: it takes a test that computes a few times longer than before for endless.
         """
         self.check()
         start = time.monotonic()
@@ -98,10 +98,12 @@ class Validator:
             return self.confirm(changes)
         calibration, regressions = self._quick
         if compilation.ok:
-            limits = limits_for(calibration.seconds, self._timeout, hasty=hasty)
+            limits = limits_for(calibration.seconds, self._timeout, tight_limits=tight_limits)
             verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits))
             if verdict.outcome == "plausible" and not targets_only:
-                failures = regressions.find(compilation, self._near(changes), rest=not covering_only, hasty=hasty)
+                failures = regressions.find(
+                    compilation, self._near(changes), rest=not covering_only, tight_limits=tight_limits
+                )
                 verdict = self._verdict(failures, "regression", self.targets)
         else:
             verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)

@@ -30,7 +30,7 @@ class Read(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Step:
+class LineActivity:
     """What production code did for one line of the test. Class initializers are left out."""
 
     number: int
@@ -47,7 +47,7 @@ class Step:
     """Lines that raised an exception which was then caught."""
 
 
-def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, list[Step]]:
+def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, list[LineActivity]]:
     """The steps of each test's first failing invocation; none for a test that does not fail again. Stored."""
     agent = CoverageAgent(project)
     folder = project.scratch / "failing-runs"
@@ -79,10 +79,10 @@ def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], second
     return recorded
 
 
-def _step(agent: CoverageAgent, row: str) -> Step:
+def _step(agent: CoverageAgent, row: str) -> LineActivity:
     number, line, checked, calls, lines, reads, raised = json.loads(row)
     place = agent.place
-    return Step(
+    return LineActivity(
         number=number,
         place=place(line) if line >= 0 else None,
         checked=checked,

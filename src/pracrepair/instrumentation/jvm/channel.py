@@ -191,7 +191,7 @@ class Jvm:
         del self._received[:end]
         return message
 
-    def last_words(self) -> str:
+    def output_tail(self) -> str:
         self.child.wait(2)
         self.child.kill()
         return "\n".join(self.child.output.strip().splitlines()[-15:])[-1500:]
@@ -206,7 +206,7 @@ class Jvm:
             self._connected = self._line.connect()
             if not self._connected and (self.child.wait(0) is not None or time.monotonic() > deadline):
                 raise EnvironmentFault(
-                    f"A JVM for the project did not start. Check its JDK and JVM arguments.\n{self.last_words()}"
+                    f"A JVM for the project did not start. Check its JDK and JVM arguments.\n{self.output_tail()}"
                 )
 
 

@@ -202,7 +202,7 @@ class Compiler:
                 }
             )
             if not (reply := jvm.receive(_SECONDS)):
-                raise EnvironmentFault(f"The compiler's JVM ended. Check the JDK and free memory.\n{jvm.last_words()}")
+                raise EnvironmentFault(f"The compiler's JVM ended. Check the JDK and free memory.\n{jvm.output_tail()}")
         except TimeoutError as error:
             raise EnvironmentFault(f"javac gave no answer in {_SECONDS} s. Check the annotation processors.") from error
         finally:

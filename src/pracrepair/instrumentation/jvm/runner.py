@@ -31,7 +31,7 @@ class Limits:
 
 
 @dataclass
-class Run:
+class RunnerResult:
     results: list[TestResult] = field(default_factory=list)
     aborted: bool = False
     """The last result ended the run before its time."""
@@ -84,7 +84,7 @@ class Runner:
         classes: Mapping[str, bytes] | None = None,
         skip: Collection[str] = (),
         decisive: Collection[str] = (),
-    ) -> Run:
+    ) -> RunnerResult:
         """Run the tests, or all. No further class is started once a decisive test has failed."""
         if self._setup:
             self.jvm.send(self._setup)
@@ -101,8 +101,8 @@ class Runner:
             run.reusable = False  # A test deleted it, and the one restored in its place is not this JVM's.
         return run
 
-    def _listen(self, patience: float, first: str) -> Run:
-        run = Run()
+    def _listen(self, patience: float, first: str) -> RunnerResult:
+        run = RunnerResult()
         running = {"id": first, "case": ""}
         try:
             while message := self.jvm.receive(patience):
@@ -116,7 +116,7 @@ class Runner:
                 else:
                     run.reusable = "spent" not in message
                     return run
-            printed = self.jvm.last_words()
+            printed = self.jvm.output_tail()
             ending = {"status": "crashed", "message": f"The JVM ended with status {self.jvm.child.wait(0)}\n{printed}"}
         except TimeoutError:
             ending = {"status": "timeout", "message": "The JVM stopped answering"}

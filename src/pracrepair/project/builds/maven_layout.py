@@ -14,7 +14,7 @@ from pracrepair.toolchain.jdk import home_of_runtime
 from pracrepair.toolchain.launchers import NO_CACHES
 
 
-class _Step(Record):
+class _GoalRun(Record):
     """One execution of a plugin's goal."""
 
     goal: str
@@ -48,15 +48,15 @@ class _Step(Record):
 
 
 def read_layout(root: Path, folder: Path) -> Layout:
-    modules: dict[Path, list[_Step]] = {}
+    modules: dict[Path, list[_GoalRun]] = {}
     for file in sorted(folder.glob("step-*.json")):
-        step = _Step.model_validate_json(file.read_bytes())
+        step = _GoalRun.model_validate_json(file.read_bytes())
         modules.setdefault(step.directory, []).append(step)
     return Layout(root=root, tool="Maven", modules=tuple(map(_module, modules.values())))
 
 
-def _module(steps: list[_Step]) -> Module:
-    def first(goal: str) -> _Step:
+def _module(steps: list[_GoalRun]) -> Module:
+    def first(goal: str) -> _GoalRun:
         fitting = [step for step in steps if step.goal == goal] or steps
         return next((step for step in fitting if not step.skipped), fitting[0])
 
@@ -83,7 +83,7 @@ def _module(steps: list[_Step]) -> Module:
     )
 
 
-def _roots(steps: list[_Step], goal: str) -> list[Path]:
+def _roots(steps: list[_GoalRun], goal: str) -> list[Path]:
     found = []
     for step in steps:
         if step.goal == goal and not step["multiReleaseOutput"]:
@@ -93,14 +93,14 @@ def _roots(steps: list[_Step], goal: str) -> list[Path]:
     return [root for root in dict.fromkeys(found) if root.is_dir()]
 
 
-def _jdk(compiler: _Step, surefire: _Step) -> Path:
+def _jdk(compiler: _GoalRun, surefire: _GoalRun) -> Path:
     for program in (surefire["jvm"], compiler["fork"] and compiler["executable"]):
         if program and Path(program).is_absolute():
             return Path(program).resolve().parent.parent
     return home_of_runtime(surefire.java_home)
 
 
-def _compiler_args(step: _Step) -> tuple[str, ...]:
+def _compiler_args(step: _GoalRun) -> tuple[str, ...]:
     def setting(name: str) -> Any:
         return step[f"test{name[0].upper()}{name[1:]}"] or step[name]
 
@@ -129,7 +129,7 @@ def _compiler_args(step: _Step) -> tuple[str, ...]:
     return tuple(arg.strip() for arg in args if arg and not arg.startswith(("-J", "-g:")))
 
 
-def _test_settings(step: _Step) -> TestSettings:
+def _test_settings(step: _GoalRun) -> TestSettings:
     directory = step.path(step["workingDirectory"] or ".")
     suites = tuple(map(step.path, step.items("suiteXmlFiles")))
     return TestSettings(
@@ -144,13 +144,13 @@ def _test_settings(step: _Step) -> TestSettings:
     )
 
 
-def _kept_dependencies(step: _Step) -> list[Path]:
+def _kept_dependencies(step: _GoalRun) -> list[Path]:
     excluded = [name.split(":")[:2] for name in step.items("classpathDependencyExcludes") if ":" in name]
     folders = [f"/{group.replace('.', '/')}/{artifact}/" for group, artifact in excluded]
     return [entry for entry in step.class_path if not any(folder in entry.as_posix() for folder in folders)]
 
 
-def _jvm_args(step: _Step) -> tuple[str, ...]:
+def _jvm_args(step: _GoalRun) -> tuple[str, ...]:
     properties = {
         "basedir": str(step.directory),
         **(step["systemProperties"] or {}),
@@ -173,7 +173,7 @@ def _jvm_args(step: _Step) -> tuple[str, ...]:
     return tuple(arg.replace("${surefire.forkNumber}", "1") for arg in args)
 
 
-def _properties_file(step: _Step) -> dict[str, str]:
+def _properties_file(step: _GoalRun) -> dict[str, str]:
     name = step["systemPropertiesFile"]
     try:
         return javaproperties.loads(step.path(name).read_bytes()) if name else {}
@@ -181,14 +181,14 @@ def _properties_file(step: _Step) -> dict[str, str]:
         return {}  # Surefire meets the same fault, and reports it.
 
 
-def _lines(step: _Step, parameter: str) -> list[str]:
+def _lines(step: _GoalRun, parameter: str) -> list[str]:
     if not step[parameter] or not step.path(step[parameter]).is_file():
         return []
     lines = map(str.strip, step.path(step[parameter]).read_text(encoding="latin-1").splitlines())
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _classes(step: _Step) -> tuple[str, ...]:
+def _classes(step: _GoalRun) -> tuple[str, ...]:
     folders = [Path(step["testClassesDirectory"])]
     if step["test"]:
         return select_classes(folders, [step["test"]], ())
