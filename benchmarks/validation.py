@@ -1,6 +1,7 @@
-"""Warm validation: its speed against Maven, its agreement with a cold run, and its memory.
+"""Warm validation: its speed against Maven, what its protection costs, its agreement with a cold run, and its memory.
 
 python -m benchmarks.validation speed [PROJECT ...]       Compress-21 by default
+python -m benchmarks.validation protection [PROJECT ...]  Compress-21 by default
 python -m benchmarks.validation agreement [PROJECT ...]   Cli-26 by default
 python -m benchmarks.validation memory [PROJECT ...]      Compress-21 by default
 
@@ -32,7 +33,7 @@ from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.generator import list_candidates
-from pracrepair.project.project import Project
+from pracrepair.project.project import BuildOptions, Project
 from pracrepair.records import Changes, Suspect
 from pracrepair.source.patching import changes_of
 from pracrepair.toolchain.jdk import QUICK_START, Jdk, write_argument_file
@@ -61,10 +62,10 @@ class Subject:
 
 
 @contextmanager
-def open_subject(name: str):
+def open_subject(name: str, options: BuildOptions | None = None):
     bug = None if Path(name).is_dir() else released_bug(name)
     folder = cached(home() / "released" / name, lambda partial: make_project(bug, partial)) if bug else Path(name)
-    with Project.open(folder, with_tests=True) as project, Worker(project) as worker:
+    with Project.open(folder, options, with_tests=True) as project, Worker(project) as worker:
         targets = bug.triggering_tests if bug else sorted({failure.id for failure in project.baseline().failures})
         coverage = measure_coverage(project, targets)
         validator = Validator(project, worker, targets, coverage)
@@ -109,6 +110,26 @@ def speed(subject: Subject, count: int) -> bool:
         f"{maven:.1f} s with Maven (median of {len(cold)} of them): {maven / warm:.0f} times faster"
     )
     return maven / warm >= 80
+
+
+def protection(subject: Subject, count: int) -> bool:
+    """The same rejections as in `speed`, with and without protection. The two sides take turns to go first."""
+    with open_subject(subject.name, BuildOptions(protect=False)) as bare:
+        sides = [Validator(side.project, side.worker, subject.validator.targets[:1]) for side in (subject, bare)]
+        times = []
+        for number, patch in enumerate(subject.patches(methods=3)):
+            order = sides if number % 2 else sides[::-1]
+            verdicts = {side: side.judge(patch, targets_only=True, tight_limits=True) for side in order}
+            if all(verdict.outcome in ("remaining", "runtime") for verdict in verdicts.values()):
+                times.append([verdicts[side].seconds for side in sides])
+            if len(times) == count:
+                break
+    protected, unprotected = (statistics.median(side) for side in zip(*times, strict=True))
+    print(
+        f"{subject.name}: {protected * 1000:.1f} ms protected, {unprotected * 1000:.1f} ms with --no-confine "
+        f"(medians of {len(times)}): {protected / unprotected:.2f} times"
+    )
+    return protected / unprotected <= 1.1
 
 
 def cold_outcome(subject: Subject, changes: Changes) -> str:
@@ -184,13 +205,14 @@ def memory(subject: Subject, count: int) -> bool:
 def main() -> bool:
     parts = {
         "speed": (speed, "Compress-21", 100),
+        "protection": (protection, "Compress-21", 300),
         "agreement": (agreement, "Cli-26", 300),
         "memory": (memory, "Compress-21", 2000),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("projects", nargs="*", metavar="PROJECT")
-    parser.add_argument("--count", type=int, help="of candidates: 100, 300 and 2,000 by default")
+    parser.add_argument("--count", type=int, help="of candidates: 100, 300, 300 and 2,000 by default")
     options = parser.parse_args()
     measure, default, count = parts[options.part]
     held = []
