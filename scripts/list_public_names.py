@@ -21,7 +21,7 @@ def defined_names(module: ModuleType) -> list[str]:
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             names += [found.id for target in targets for found in ast.walk(target) if isinstance(found, ast.Name)]
-    return [name for name in dict.fromkeys(names) if not name.startswith("_")]
+    return [name for name in dict.fromkeys(names) if not name.startswith("_") and name != "log"]
 
 
 def parameters_of(value: object) -> list[str]:

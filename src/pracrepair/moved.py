@@ -50,7 +50,7 @@ class _ModuleWithOldNames(SourceFileLoader):
         for old, new in MOVED.items():
             owner, _, member = old.removeprefix(prefix).rpartition(".")
             if old.startswith(prefix) and owner:
-                setattr(getattr(module, owner), member, property(attrgetter(new.rpartition(".")[2])))
+                _add_old_member(getattr(module, owner), member, new.rpartition(".")[2])
         for name, renamed in RENAMED_ARGUMENTS.items():
             if name.startswith(prefix):
                 owner, _, function = name.removeprefix(prefix).rpartition(".")
@@ -62,6 +62,11 @@ def _moved_from(prefix: str, name: str) -> object:
     if prefix + name not in MOVED:
         raise AttributeError(f"module '{_PACKAGE}{prefix[:-1]}' has no attribute {name!r}")
     return pkgutil.resolve_name(_PACKAGE + MOVED[prefix + name])
+
+
+def _add_old_member(owner: type, old: str, new: str) -> None:
+    method = getattr(owner, new, None)
+    setattr(owner, old, method if callable(method) else property(attrgetter(new)))
 
 
 def _with_old_arguments(function: Callable[..., Any], renamed: Mapping[str, str]) -> Callable[..., Any]:
