@@ -244,7 +244,7 @@ def test_a_wait_that_is_given_deep_in_the_body_is_honoured(client, waits):
     assert waits == [34]
 
 
-@pytest.mark.parametrize(("task", "result"), [(3000, 1500), (1800, 2800)], ids=["a fall", "hidden by a long result"])
+@pytest.mark.parametrize(("task", "result"), [(3400, 800), (1800, 2800)], ids=["a fall", "hidden by a long result"])
 def test_a_task_that_is_dropped_in_a_tool_loop_is_noticed_and_the_blind_answer_is_not_used(client, task, result):
     class Wordy(Echo):
         def call(self, name, arguments):
