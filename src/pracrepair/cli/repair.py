@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _RESUME_SETTINGS = (
     *("base_url", "request_timeout", "retries", "context_window"),
     *("max_cost", "max_tokens", "max_time", "build_timeout"),
+    *("input_price", "cached_input_price", "output_price"),
 )
 
 

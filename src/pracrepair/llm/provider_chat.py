@@ -101,16 +101,12 @@ class GoogleConnection(ProviderConnection):
         return "Google's Gemini API"
 
     def _options(self, request: Request) -> JsonObject:
-        from langchain_google_genai import ChatGoogleGenerativeAI
-
         return {
             "api_key": self._key,
             "base_url": self.route.address,
             "temperature": self.dialect.temperature,
             "timeout": self._timeout,
             "max_retries": 1,  # It counts tries.
-            # Before version 4, the default is gRPC, which takes no http address.
-            "transport": "rest" if "transport" in ChatGoogleGenerativeAI.model_fields else None,
         }
 
     def _arguments(self, request: Request) -> JsonObject:
