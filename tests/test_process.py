@@ -122,7 +122,9 @@ def test_a_daemon_ends_with_the_child_that_started_it_and_with_no_other(seconds)
 def test_a_daemon_does_not_outlive_us_even_after_ctrl_c_for_all_and_kill_9(seconds):
     with subprocess.Popen([sys.executable, "-c", _PARENT_OF_A_DAEMON, seconds], stdout=subprocess.PIPE) as parent:
         daemon = psutil.Process(int(parent.stdout.readline()))
-        [guard] = [one for one in psutil.Process(parent.pid).children() if reaper.__file__ in one.cmdline()]
+        # A child that has just ended has no command line.
+        commands = {one: one.as_dict(["cmdline"])["cmdline"] or [] for one in psutil.Process(parent.pid).children()}
+        [guard] = [one for one, command in commands.items() if reaper.__file__ in command]
         while guard.status() != psutil.STATUS_SLEEPING:  # Until it waits for its input.
             time.sleep(0.01)
         guard.send_signal(signal.SIGINT)  # A Windows console sends it to every process.
