@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -59,7 +59,15 @@ def _environment(extra: Mapping[str, str]) -> dict[str, str]:
 class Child:
     """A running process in a group of its own. Its stdout and stderr are drained together."""
 
-    def __init__(self, command: Command, *, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        command: Command,
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        on_output: Callable[[bytes], object] | None = None,
+    ) -> None:
+        self._on_output = on_output
         self._mark = reaper.new_mark()
         environment = _environment(env or {}) | {reaper.MARK: self._mark}
         _tell_reaper(f"+{self._mark}")
@@ -89,6 +97,8 @@ class Child:
         assert self._process.stdout
         with self._process.stdout as stream:
             while chunk := os.read(stream.fileno(), 1 << 16):
+                if self._on_output:
+                    self._on_output(chunk)
                 (self._head if len(self._head) < KEPT_BYTES else self._tail).extend(chunk)
                 if (excess := len(self._tail) - KEPT_BYTES) > 0:
                     del self._tail[:excess]

@@ -1,28 +1,68 @@
-"""Progress lines for work that would otherwise be silent for long."""
+"""What is going on now, and a line about it in the log whenever that has been silent for long."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 log = logging.getLogger(__name__)
 
-REPORT_SECONDS = 15.0
+REPORT_SECONDS = 14.0
+HEARTBEAT = "heartbeat"
+"""The attribute that marks these lines' log records."""
+
+_GLANCE_SECONDS = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class _Activity:
+    line: Callable[[], str]
+    began: float = field(default_factory=time.monotonic)
+
+
+class _Board:
+    def __init__(self) -> None:
+        self.activities: list[_Activity] = []
+        """The innermost last."""
+        self.last_line = 0.0
+
+
+_board = _Board()
+
+
+def current() -> str:
+    """The innermost activity's line, or nothing."""
+    innermost = _board.activities[-1:]
+    return innermost[0].line() if innermost else ""
+
+
+def note_output() -> None:
+    """Whoever shows the log calls this for each line, which puts off the next one of ours."""
+    _board.last_line = time.monotonic()
 
 
 @contextmanager
 def reporting(line: Callable[[], str]) -> Iterator[None]:
-    """Log `line` at intervals until the block ends, whatever it is waiting for."""
+    """Make `line` the current activity until the block ends. An empty line keeps the log silent."""
+    activity = _Activity(line)
     ended = threading.Event()
-    began = time.monotonic()
 
     def report() -> None:
-        while not ended.wait(REPORT_SECONDS):
-            log.info("%s (%.0f s)", line(), time.monotonic() - began)
+        while not ended.wait(_GLANCE_SECONDS):
+            now = time.monotonic()
+            if _board.activities[-1:] == [activity] and now - _board.last_line >= REPORT_SECONDS:
+                note_output()
+                if text := line():
+                    log.info("%s (%.0f s)", text, now - activity.began, extra={HEARTBEAT: True})
 
+    if not _board.activities:
+        note_output()
+    _board.activities.append(activity)
     threading.Thread(target=report, daemon=True).start()
     try:
         yield
     finally:
         ended.set()
+        _board.activities.remove(activity)

@@ -65,6 +65,7 @@ class Settings(Record):
     trust: bool = True
     further_tests: bool = True
     skip_tried: bool = True
+    focus: bool = True
 
     build_args: tuple[str, ...] = ()
     module: tuple[dict[str, Any], ...] = ()
@@ -112,6 +113,12 @@ def existing_folder(project: str) -> Path:
         problem = "is a file" if folder.exists() else "does not exist"
         raise UsageError(f"{project} {problem}. Give the folder of a Java project, the one that holds its build file.")
     return folder
+
+
+def settings_folder(named: Path, top: Path) -> Path:
+    """The nearest folder with a settings file, from the one that was named up to the top of its build."""
+    folders = (folder for folder in (named, *named.parents) if folder.is_relative_to(top))
+    return next((folder for folder in folders if (folder / FILE_NAME).is_file()), top)
 
 
 def load_settings(project: Path, given: Mapping[str, object] | None = None) -> Settings:

@@ -110,6 +110,8 @@ class State(RepairInput, RepairOutput):
     trials: list[Trial] = []
     waiting: list[Trial] = []
     """Patches proposed and not yet validated, best first."""
+    search_goes_on: bool = False
+    """Whether the waiting patch comes from a short search, which a whole one follows if the patch fails."""
     further_tests: str = ""
 
     @property

@@ -81,6 +81,12 @@ def _parser() -> argparse.ArgumentParser:
     clean = command("clean", "stored:clean", "delete the working copies and code graphs that nothing is using")
     clean.add_argument("--runs", action="store_true", help="delete the stored runs too, with their patches")
 
+    test = command("test", "run_tests:run_tests", "run the tests that your edits can affect, or the named ones")
+    flags.project(test)
+    test.add_argument("--all", action="store_true", help="run every test, even if no edit can affect it")
+    test.add_argument("--watch", action="store_true", help="do so again on every save, with warm JVMs")
+    flags.json(test)
+
     locate = command("locate", "examine:locate", "rank the suspicious methods")
     flags.project(locate)
     flags.json(locate)
@@ -99,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
 
     flags.project(command("explore", "examine:explore", "load the project's code graph into Neo4j, to query it"))
     evaluate.add_arguments(command("eval", "evaluate:run", "repair a benchmark's bugs and tabulate the results"))
-    flags.project(command("mcp", "serve_mcp:serve", "serve locate, the tools and check to a coding agent"))
+    flags.project(command("mcp", "serve_mcp:serve", "serve run_tests, the debugger and check to a coding agent"))
     doctor = command("doctor", "doctor:doctor", "check the JDK, the build tool, the caches, the endpoint and Neo4j")
     flags.project(doctor)
     flags.model(doctor)

@@ -15,8 +15,9 @@ from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.home import home
 from pracrepair.instrumentation.agent import ASM, BOOT
 from pracrepair.llm.credentials import advice_on_unused_keys
+from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.copy.confinement import check_sandbox
-from pracrepair.settings import Settings, existing_folder, load_settings
+from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import default_jdk, tool_jdk
 from pracrepair.toolchain.launchers import ToolName, launcher
@@ -25,8 +26,9 @@ _ROOM_NEEDED = 1 << 30
 
 
 def doctor(args: argparse.Namespace) -> int:
-    project = existing_folder(args.project)
-    settings = load_settings(project, given_settings(args))
+    named = existing_folder(args.project)
+    project = build_top(named)
+    settings = load_settings(settings_folder(named, project), given_settings(args))
     checks: dict[str, Callable[[], str]] = {
         "JDK": _jdk,
         "Build tool": lambda: _build_tool(project, settings),

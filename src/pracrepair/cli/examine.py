@@ -6,30 +6,39 @@ from pathlib import Path
 
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.explore import explore as serve_graph
+from pracrepair.cli.live_line import working
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.cli.results import ranking, ranking_text
 from pracrepair.cpg_loader.server import users_neo4j
 from pracrepair.errors import UsageError
-from pracrepair.settings import existing_folder, load_settings
+from pracrepair.project.copy.build_top import build_top
+from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
 from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
+from pracrepair.workspace.investigation import starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker
 from pracrepair.workspace.workbench import Workbench
 
 
-def open_workbench(args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False) -> Workbench:
-    project = existing_folder(args.project)
-    settings = load_settings(project, given_settings(args))
-    return Workbench(project, settings, args.test, with_tests=with_tests, graph_first=graph_first)
+def open_workbench(
+    args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False, focused: bool = False
+) -> Workbench:
+    """A `focused` one starts from the tests that are named, or that failed in the user's last build."""
+    named = existing_folder(args.project)
+    project = build_top(named)
+    settings = load_settings(settings_folder(named, project), given_settings(args))
+    with working("Following the edits"):
+        focus = starting_focus(project, settings, args.test, named) if focused else None
+        return Workbench(project, settings, args.test, with_tests=with_tests, graph_first=graph_first, focus=focus)
 
 
 def locate(args: argparse.Namespace) -> int:
-    with open_workbench(args) as bench:
+    with open_workbench(args, focused=True) as bench:
+        with working("Finding the failing tests"):
+            suspects = bench.suspects
         if args.json:
-            print_json(
-                {"methods": ranking(bench.suspects), "targets": bench.targets, "other_failures": bench.causes[1:]}
-            )
+            print_json({"methods": ranking(suspects), "targets": bench.targets, "other_failures": bench.causes[1:]})
         else:
             print(harmless(ranking_text(bench)))
     return 0
@@ -56,9 +65,12 @@ def inspect(args: argparse.Namespace) -> int:
     if arguments.get("version") == "patched" and not args.patch:
         raise UsageError("version=patched needs a patch. Give one with --patch FILE.")
     patch = _read(args.patch) if args.patch else None
-    with open_workbench(args, with_tests=tool not in STATIC_TOOLS, graph_first=tool in GRAPH_TOOLS) as bench:
+    with_tests = tool not in STATIC_TOOLS and not arguments.get("test")
+    with open_workbench(args, with_tests=with_tests, graph_first=tool in GRAPH_TOOLS, focused=with_tests) as bench:
         patched = apply_patch(bench.project.sources, bench.project.layout, patch) if patch else None
-        print(harmless(run_tool(bench, tool, arguments, patched)))
+        with working(f"Calling {tool.name}"):
+            output = run_tool(bench, tool, arguments, patched)
+        print(harmless(output))
     return 0
 
 
@@ -66,9 +78,11 @@ def check(args: argparse.Namespace) -> int:
     patches = [(name, _read(name)) for name in args.patches]
     results = []
     with open_workbench(args) as bench:
-        checker = PatchChecker(bench, quick=args.quick)
+        with working("Finding the failing tests"):
+            checker = PatchChecker(bench, quick=args.quick)
         for name, patch in patches:
-            results.append(checker.check(name, patch))
+            with working(f"Judging {name}"):
+                results.append(checker.check(name, patch))
             if not args.json:
                 print(harmless(str(results[-1])), flush=True)
     if args.json:

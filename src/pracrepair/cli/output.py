@@ -6,7 +6,10 @@ import logging
 import re
 import sys
 import time
+from typing import TextIO
 
+from pracrepair import progress
+from pracrepair.cli import live_line
 from pracrepair.plain_text import CONTROLS, visible
 
 log = logging.getLogger(__name__)
@@ -34,8 +37,17 @@ class _Progress(logging.Formatter):
         return f"[{minutes:2}:{seconds:02}] " + text.replace("\n", "\n        ")
 
 
+class _ToStandardError(logging.StreamHandler[TextIO]):
+    def emit(self, record: logging.LogRecord) -> None:
+        progress.note_output()
+        if not live_line.is_shown():
+            super().emit(record)
+        elif not hasattr(record, progress.HEARTBEAT):
+            live_line.print_above(self.format(record))
+
+
 def report_progress() -> None:
-    handler = logging.StreamHandler(sys.stderr)
+    handler = _ToStandardError(sys.stderr)
     handler.setFormatter(_Progress())
     logger = logging.getLogger("pracrepair")
     logger.handlers = [handler]

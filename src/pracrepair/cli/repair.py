@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.live_line import at_the_prompt, working
 from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.cli.stored import write_patch
@@ -74,9 +75,10 @@ def _newest_stopped(changed: Mapping[str, object]) -> Run:
 
 def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object]) -> int:
     try:
-        from pracrepair.graph.checkpoints import drive
+        with working("Starting"):
+            from pracrepair.graph.checkpoints import drive
 
-        state = drive(run, _ask_approval, changed)
+            state = drive(run, _ask_approval, changed)
     except BaseException as error:
         state = run.load()
         args.result = result_of(run, state)
@@ -87,6 +89,7 @@ def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object])
     return _report(run, state, args)
 
 
+@at_the_prompt()
 def _ask_approval(pause: Mapping[str, Any]) -> str:
     for name, value in pause["hypothesis"].items():
         if isinstance(value, str):

@@ -40,7 +40,7 @@ def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:
 
 def ranking_text(bench: "Investigation") -> str:
     target = bench.targets[0]
-    failure = next(failure for failure in bench.project.baseline().failures if failure.id == target)
+    failure = next(failure for failure in bench.project.results().failures if failure.id == target)
     rows = [f"For {', '.join(bench.targets)}", f"{failure.exception or failure.status}: {failure.message[:300]}"]
     for place, suspect in enumerate(bench.suspects[:METHODS_SHOWN], 1):
         lines = ", ".join(str(statement.line) for statement in suspect.lines[:3])

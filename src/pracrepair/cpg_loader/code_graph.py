@@ -12,6 +12,7 @@ from typing import Self, TypeVar
 
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
 from pracrepair.cpg_loader.call_sites import call_sites, called_name
+from pracrepair.cpg_loader.cleaning import remove_old_graphs
 from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
 from pracrepair.cpg_loader.skeleton import calls_of, skeleton, split
@@ -205,6 +206,7 @@ class CodeGraph:
 
         def fill(folder: Path) -> None:
             log.info("Building the code graph of %d files", len(files))
+            remove_old_graphs()
             # Joern keeps only one core busy at first, so our own reading of the files costs no time.
             sites = _in_background(lambda: {file.path: list(call_sites(file)) for file in files})
             (folder / "skeleton.json").write_text(json.dumps(skeleton(files, joern.run(folder), sites.result())))

@@ -1,6 +1,7 @@
 """Driving the graph with a run's own checkpoints, as the command line does."""
 
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -27,8 +28,12 @@ def drive(
 ) -> State:
     """Take a saved run from its last checkpoint, if it has one, to its end."""
     config: RunnableConfig = {"configurable": {"thread_id": run.id}}
-    with storage_faults(), run.locked(), checkpointer_for(run) as checkpointer:
-        graph = build_graph(checkpointer, model=model)
+    with (
+        storage_faults(),
+        run.locked(),
+        checkpointer_for(run) as checkpointer,
+        closing(build_graph(checkpointer, model=model)) as graph,
+    ):
         if not graph.get_state(config).values:
             stored = run.load()
             graph.update_state(config, plain(stored, State.model_fields), as_node=last_node(stored, ()))

@@ -56,6 +56,10 @@ class RepairGraph(CompiledStateGraph[State, None, Any, Any]):
             thread.shutdown(wait=False)
             await asyncio.shield(asyncio.wrap_future(ending))
 
+    def close(self) -> None:
+        """End the JVMs that the last run left warm. The graph can still be used."""
+        self.sessions.close()
+
     def change_settings(self, config: RunnableConfig, changed: Mapping[str, object]) -> None:
         """Change the settings of a thread's run, for the next `invoke(None, config)`.
 

@@ -1,7 +1,11 @@
-"""The owner of a graph's sessions. Each lives for one invocation: until the run ends, pauses, fails or is cancelled."""
+"""The owner of a graph's sessions. Each lives for one invocation: until the run ends, pauses, fails or is cancelled.
+
+Only the workspace of a run that came to its end lives on, for the graph's next run.
+"""
 
 import threading
 import uuid
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +14,7 @@ from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.session import Session
 from pracrepair.state import State
 from pracrepair.stopping import Cancelled, Stop
+from pracrepair.workspace.keeping import KeptWorkspace
 
 INVOCATION = "__pracrepair_invocation"
 """The key in `configurable` that tells a node which invocation it is part of. LangGraph stores no key like this."""
@@ -29,6 +34,12 @@ class _Invocation:
 class Sessions:
     def __init__(self) -> None:
         self._invocations: dict[str, _Invocation] = {}
+        self._kept = KeptWorkspace()
+        weakref.finalize(self, self._kept.close)
+
+    def close(self) -> None:
+        """End the JVMs that were kept warm."""
+        self._kept.close()
 
     def begin(self) -> str:
         """Name a new invocation, which the caller must end."""
@@ -52,7 +63,7 @@ class Sessions:
             raise Cancelled
         try:
             if not invocation.session:
-                invocation.session = Session(state, chat, invocation.stop)
+                invocation.session = Session(state, chat, invocation.stop, self._kept)
             invocation.session.begin_node(state)
             yield invocation.session
         finally:

@@ -14,6 +14,7 @@ from pracrepair.llm.own_model import OwnModel, name_of
 from pracrepair.nodes.limits import NO_EDIT_TRIED, cut_short, time_is_up
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
+from pracrepair.progress import reporting
 from pracrepair.runs import Run, require_known_format
 from pracrepair.state import RepairInput, State, Update
 from pracrepair.stopping import TimeUp
@@ -21,6 +22,17 @@ from pracrepair.stopping import TimeUp
 log = logging.getLogger(__name__)
 
 Node = Callable[[State, Session], Update]
+
+_PHASES = {
+    "prepare": "Finding the failing tests",
+    "locate": "Ranking the suspects",
+    "search_patterns": "Searching fix patterns",
+    "answer": "Answering the question",
+    "validate": "Judging the patch",
+    "extract_feedback": "Comparing the traces",
+    "review": "Reviewing the patch",
+    "write_tests": "Running further tests",
+}
 
 
 class GraphStep(Protocol):
@@ -76,13 +88,15 @@ def _take_step(node: Node, state: State, session: Session) -> Update:
         session.close()
         raise
     if after.status != "unfinished":
-        session.close()
+        session.finish()
     return update
 
 
 def _within_limits(node: Node, state: State, session: Session) -> Update:
+    phase = _PHASES.get(node.__name__, "Thinking it over")
+    deadline = None if node.__name__ == "finish" else session.deadline
     try:
-        with session.stop.until(None if node.__name__ == "finish" else session.deadline):
+        with session.stop.until(deadline), reporting(lambda: phase):
             return node(state, session)
     except TimeUp:
         reason = time_is_up(state)

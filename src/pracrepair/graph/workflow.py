@@ -103,13 +103,15 @@ def after_proposal(state: State) -> Literal["validate", "finish"]:
     return "validate" if state.waiting else "finish"
 
 
-def after_validate(state: State) -> Literal["review", "validate", "extract_feedback", "restart", "finish"]:
+def after_validate(
+    state: State,
+) -> Literal["review", "validate", "search_patterns", "extract_feedback", "restart", "finish"]:
     if state.reason:
         return "finish"
     if state.trials[-1].plausible:
         return "review" if state.variant.additions else "finish"
     if not state.settings.uses_model:
-        return after_proposal(state)
+        return "search_patterns" if state.search_goes_on else after_proposal(state)
     if state.can_refine:
         return "extract_feedback"
     return "restart" if state.attempt < state.settings.attempts and not state.best else "finish"

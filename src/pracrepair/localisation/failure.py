@@ -78,7 +78,7 @@ def failures_of(project: Project, tests: Sequence[str], coverage: Coverage) -> l
     wanted = set(tests)
     results: dict[str, TestResult] = {}
     # The build's own result stands in for a test that did not fail under the probes.
-    for result in (*coverage.report.failures, *project.baseline().failures):
+    for result in (*coverage.report.failures, *project.results().failures):
         if result.id in wanted or TestId.parse(result.id).owner in wanted:
             results.setdefault(result.id, result)
     runs = failing_runs(project, list(results.values()))

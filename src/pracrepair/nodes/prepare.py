@@ -1,4 +1,4 @@
-"""Build a copy of the project, run its tests and choose the targets."""
+"""Bring the copy of the project up to date, find the failing tests and choose the targets."""
 
 import logging
 
@@ -8,6 +8,8 @@ from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Update
+from pracrepair.validation.calibration import passing_targets
+from pracrepair.workspace.investigation import Investigation
 
 log = logging.getLogger(__name__)
 
@@ -20,18 +22,22 @@ def prepare(state: State, session: Session) -> Update:
     workspace, investigation = session.workspace, session.investigation
     assert state.request
     places = find_places(workspace.project.sources, state.request.at)
-    workspace.warm_up()
-    targets, baseline = investigation.targets, workspace.project.baseline()
+    asks_at_once = state.settings.uses_model and not state.located and investigation.has_focus
+    if not asks_at_once:
+        workspace.warm_up()
+    targets, known = investigation.targets, workspace.project.results()
     others = investigation.causes[1:]
-    if state.request.tests and (rest := sorted({failure.id for failure in baseline.failures} - set(targets))):
+    if state.request.tests and (rest := sorted({failure.id for failure in known.failures} - set(targets))):
         others = [rest]
-    log.info("%d of %d tests fail. Targets: %s", len(baseline.failures), len(baseline.results), _few(targets))
+    so_far = "" if workspace.project.has_all_results else " in the classes run so far"
+    log.info("%d of %d tests fail%s. Targets: %s", len(known.failures), len(known.results), so_far, few(targets))
     for group in others[:5]:
-        log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", _few(group))
+        log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", few(group))
     if others[5:]:
         log.info("Left alone: %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
-    investigation.validator.check()
-    failures = [failure for target in targets for failure in baseline.failures if failure.id == target]
+    if not (asks_at_once and _fail_again(investigation)):
+        investigation.validator.check()
+    failures = [failure for target in targets for failure in known.failures if failure.id == target]
     return {
         "fingerprint": workspace.project.fingerprint,
         "files": files,
@@ -44,6 +50,11 @@ def prepare(state: State, session: Session) -> Update:
     }
 
 
-def _few(tests: list[str]) -> str:
+def _fail_again(investigation: Investigation) -> bool:
+    """Under coverage, which is measured in any case. The closer check can then wait for the first patch."""
+    return not passing_targets(investigation.targets, investigation.coverage.report)
+
+
+def few(tests: list[str]) -> str:
     names = ", ".join(test.rpartition(".")[2] for test in tests[:3])
     return names + (f" and {len(tests) - 3} more" if tests[3:] else "")

@@ -1,12 +1,14 @@
 """With no model: search typed edits at the suspicious statements."""
 
 import logging
+import math
 from contextlib import closing
 
 from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
+from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
 from pracrepair.patterns.journal import Journal
-from pracrepair.patterns.search import search
+from pracrepair.patterns.search import SearchResult, search
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patching import changes_of
 from pracrepair.state import State, Trial, Update
@@ -15,41 +17,73 @@ log = logging.getLogger(__name__)
 
 DEFAULT_SECONDS = SEARCH_SECONDS
 PROPOSED = 3
+_TRIES_AT_A_GLANCE = 60
+"""Before the suite is measured for long, in case the fix is among the likeliest edits."""
 
 
 def search_patterns(state: State, session: Session) -> Update:
+    investigation = session.investigation
+    if investigation.is_at_a_glance and not state.trials:
+        found = _search(state, session, None, _TRIES_AT_A_GLANCE)
+        if found.convincing:
+            return {"waiting": _trials(session, found)[:1], "search_goes_on": True}
+    if investigation.is_at_a_glance:
+        investigation.look_closer()
+    journal_file = session.run.folder / "search.sqlite"
+    with closing(Journal(journal_file)) as journal:
+        found = _search(state, session, journal, math.inf)
+    if not found.out_of_time:
+        journal_file.unlink()
+    update = locate(state, session) if _ranks_otherwise(state, session) else {}
+    tried = {trial.diff for trial in state.trials}
+    if waiting := [trial for trial in _trials(session, found) if trial.diff not in tried][:PROPOSED]:
+        return update | {"waiting": waiting, "search_goes_on": False}
+    return update | _no_patch(state, session, found)
+
+
+def _search(state: State, session: Session, journal: Journal | None, most_tries: float) -> SearchResult:
     workspace, investigation = session.workspace, session.investigation
-    sources = workspace.project.sources
     suspects = state.suspects if state.located else investigation.suspects
     investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
     max_time = state.settings.max_time
-    journal_file = session.run.folder / "search.sqlite"
-    with closing(Journal(journal_file)) as journal:
-        found = search(
-            workspace.project,
-            workspace.worker,
-            investigation.validator,
-            workspace.tracer,
-            investigation.coverage,
-            suspects,
-            state.targets,
-            seconds=max_time - session.seconds if max_time else DEFAULT_SECONDS,
-            journal=journal,
-        )
-    if not found.out_of_time:
-        journal_file.unlink()
+    found = search(
+        workspace.project,
+        workspace.worker,
+        investigation.validator,
+        workspace.tracer,
+        investigation.coverage,
+        suspects,
+        state.targets,
+        seconds=max_time - session.seconds if max_time else DEFAULT_SECONDS,
+        journal=journal,
+        most_tries=most_tries,
+    )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
-    waiting = [
+    return found
+
+
+def _trials(session: Session, found: SearchResult) -> list[Trial]:
+    sources = session.workspace.project.sources
+    return [
         Trial(
             origin="patterns",
             explanation=f"From fix patterns, with no model. {candidate.explanation}",
             edits=candidate.edits,
             diff=readable_diff(sources, changes_of(sources, candidate.edits)),
         )
-        for candidate in found.plausible[:PROPOSED]
+        for candidate in found.plausible
     ]
-    if waiting:
-        return {"waiting": waiting}
+
+
+def _ranks_otherwise(state: State, session: Session) -> bool:
+    """Than the state says, as after a closer look."""
+    if state.located:
+        return False
+    first = session.investigation.suspects[:1]
+    return [suspect.score for suspect in first] != [suspect.score for suspect in state.suspects[:1]]
+
+
+def _no_patch(state: State, session: Session, found: SearchResult) -> Update:
     failed = f"none of {found.tried} edits from fix patterns passes"
     if found.out_of_time and found.tried:
         return cut_short(

@@ -4,7 +4,6 @@ import atexit
 import logging
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -12,10 +11,11 @@ from weakref import WeakValueDictionary
 
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
-from pracrepair.llm.messages import Reply, Request, Responder
+from pracrepair.llm.messages import Responder
 from pracrepair.llm.model import Model, Prompt
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.project_changes import patterns_of_new_files
+from pracrepair.nodes.waiting_model import WaitedEndpoint
 from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.project.language_level import language_level
 from pracrepair.prompts.briefing import Briefing
@@ -25,10 +25,11 @@ from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
-from pracrepair.state import State, ToolUse, Trial
+from pracrepair.state import RepairInput, State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
-from pracrepair.workspace.investigation import Investigation
+from pracrepair.workspace.investigation import GLANCE_SECONDS, Investigation, starting_focus
+from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workbench import Workbench
 from pracrepair.workspace.workspace import Workspace
 
@@ -41,12 +42,18 @@ class Session:
     _open_by_run: ClassVar["WeakValueDictionary[str, Session]"] = WeakValueDictionary()
     """Only for `of` to look in."""
 
-    def __init__(self, state: State, chat: "OwnModel | None", stop: Stop | None = None) -> None:
+    def __init__(
+        self, state: State, chat: "OwnModel | None", stop: Stop | None = None, kept: KeptWorkspace | None = None
+    ) -> None:
+        """`kept` may have a warm workspace for this run, and gets the run's when that ends as it should."""
+        self._kept = kept
+        self._workspace_open = ExitStack()
         self.run = Run(state.run)
         self.stop = stop or Stop()
         self._chat = chat
         self._open = ExitStack()
         self._open.enter_context(self.run.locked())
+        self._open.push(self._workspace_open)
         self.exchanges = ExchangeLog(self.run.folder)
         self.begin_node(state)
         self._open_by_run[state.run] = self
@@ -82,14 +89,21 @@ class Session:
         state, settings = self._state, self._state.settings
         if state.fingerprint:
             settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
-        tests = state.request.tests if state.request else []
+        origin = Path(state.project)
+        request = state.request or RepairInput(project=state.project)
+        # A place that the user gives may lie in any module.
+        focus = starting_focus(origin, settings, request.tests or state.targets, Path(request.project))
+        if request.at:
+            focus = focus.model_copy(update={"files": ()})
         # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.
         fresh = not state.fingerprint and not state.seconds
-        bench = self._open.enter_context(Workbench(Path(state.project), settings, tests, fresh=fresh, stop=self.stop))
+        warm = self._kept.take(origin, settings, self.stop) if self._kept else None
+        bench = Workbench(origin, settings, request.tests, fresh=fresh, stop=self.stop, focus=focus, workspace=warm)
+        self._workspace_open.enter_context(bench)
         if state.targets:
             bench.targets = state.targets
-        if settings.uses_model and state.variant.static_tools:
-            bench.code_graph.start()
+        if not state.trials:
+            bench.coverage_seconds = GLANCE_SECONDS
         return bench
 
     @property
@@ -104,9 +118,14 @@ class Session:
     def _responder(self) -> Responder:
         if replay := self._state.settings.replay:
             return Replay(Path(replay), self.exchanges)
-        from pracrepair.llm.endpoint import Endpoint
+        return WaitedEndpoint(self._state.settings, self._chat, self.stop, self._use_the_wait)
 
-        return _StoppableResponder(Endpoint(self._state.settings, self._chat), self.stop)
+    def _use_the_wait(self) -> None:
+        """Start what would slow the way to the first request, and what no verdict waits for."""
+        if "bench" in vars(self):
+            self.workspace.warm_up_meanwhile()
+            if self._state.variant.static_tools:
+                self.workspace.code_graph.start()
 
     @property
     def model(self) -> Model:
@@ -115,10 +134,10 @@ class Session:
     def require_model(self) -> None:
         """Fail now, and not after the build, if the key or the recording is missing."""
         settings = self._state.settings
-        if settings.replay:
-            _ = self._responder
-        elif settings.uses_model and not self._chat:
+        if settings.uses_model and not settings.replay and not self._chat:
             api_key(settings)
+        if settings.uses_model:
+            _ = self._responder
 
     @property
     def briefing(self) -> Briefing:
@@ -155,20 +174,16 @@ class Session:
         ran = last and last.verdict and last.verdict.outcome != "compilation"
         return Toolbox(self.investigation, self.changes(last) if last and ran else None, note)
 
+    def finish(self) -> None:
+        """Close after a run that has come to its end. One that a limit cut short may have left work in a thread."""
+        if self._kept and "bench" in vars(self) and not self._state.resume_point and not self.stop.cancelled.is_set():
+            self._workspace_open.pop_all()
+            self._kept.keep(self.workspace)
+        self.close()
+
     def close(self) -> None:
         self.stop.cancel()  # For work that was left to another thread.
         atexit.unregister(self.close)
         if self._open_by_run.get(self.run.id) is self:
             del self._open_by_run[self.run.id]
         self._open.close()
-
-
-@dataclass(frozen=True)
-class _StoppableResponder:
-    """A responder that a stop does not wait for. A request that is under way cannot be called back."""
-
-    responder: Responder
-    stop: Stop
-
-    def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
-        return self.stop.wait_for(lambda: self.responder.respond(request, node, deadline))

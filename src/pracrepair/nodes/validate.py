@@ -3,6 +3,7 @@
 import logging
 import time
 
+from pracrepair.nodes.prepare import few
 from pracrepair.nodes.session import Session
 from pracrepair.records import Verdict
 from pracrepair.state import State, Trial, Update
@@ -23,7 +24,23 @@ def validate(state: State, session: Session) -> Update:
     judged = trial.model_copy(update={"verdict": verdict.model_copy(update={"failures": failures})})
     if judged.plausible:
         session.store_patch(judged)
-    return {"trials": [*state.trials, judged], "waiting": waiting}
+    update: Update = {"trials": [*state.trials, judged], "waiting": waiting}
+    if verdict.confirmed:
+        update["other_failures"] = _other_failures(state, session)
+    if verdict.confirmed and not judged.plausible and session.investigation.is_at_a_glance:
+        session.investigation.look_closer()  # So that the next patch meets more tests before it costs a build.
+    return update
+
+
+def _other_failures(state: State, session: Session) -> list[list[str]]:
+    """A run that began from a few classes learns of other failing tests only from the confirming build."""
+    listed = {*state.targets, *(test for group in state.other_failures for test in group)}
+    failing = {failure.id for failure in session.workspace.project.results().failures}
+    found = sorted(failing - listed)
+    if not found:
+        return state.other_failures
+    log.info("Failing without the patch too: %s", few(found))
+    return [*state.other_failures, found]
 
 
 def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
@@ -35,7 +52,7 @@ def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
 def _judge(state: State, session: Session, trial: Trial) -> Verdict:
     validator, changes = session.investigation.validator, session.changes(trial)
     if trial.origin == "model":  # The search has judged its own candidates.
-        verdict = validator.judge(changes)
+        verdict = validator.judge(changes, covering_only=not validator.has_short_suite)
         if verdict.outcome != "plausible" or verdict.confirmed:
             return verdict
     deadline = session.stop.deadline

@@ -51,6 +51,8 @@ class SearchResult(Record):
     tried: int
     out_of_time: bool = False
     """Whether more time would have let it try more."""
+    convincing: bool = False
+    """Whether a patch is so likely that a longer search would hardly find a better one."""
 
 
 def search(
@@ -64,13 +66,14 @@ def search(
     *,
     seconds: float,
     journal: Journal | None = None,
+    most_tries: float = math.inf,
 ) -> SearchResult:
     """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts."""
     stop = project.stop
     deadline = min(time.monotonic() + seconds, stop.deadline or math.inf)
     with contextlib.ExitStack() as resources:
         journal = journal or resources.enter_context(contextlib.closing(Journal()))
-        run = _Search(project, worker, validator, coverage, suspects, targets, journal)
+        run = _Search(project, worker, validator, coverage, suspects, targets, journal, most_tries)
         try:
             with stop.until(deadline), reporting(run.progress), run.threads, stop.cancelling_on_interrupt():
                 while run.step(deadline - time.monotonic()):
@@ -82,7 +85,8 @@ def search(
     except TimeUp:
         patches = sorted(run.plausible, key=run.plausible.__getitem__)
     repairs = (Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p)) for p in patches)
-    return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time)
+    convincing = min(run.plausible.values(), default=math.inf) < _CONVINCING
+    return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time, convincing=convincing)
 
 
 class _Search:
@@ -95,6 +99,7 @@ class _Search:
         suspects: Sequence[Suspect],
         targets: Sequence[str],
         journal: Journal,
+        most_tries: float,
     ) -> None:
         self._journal = journal
         self._project = project
@@ -109,7 +114,7 @@ class _Search:
         self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
         self._waves = list(_WAVES)
         self._seconds_a_place = 0.0
-        self._last_try = float("inf")
+        self._last_try = most_tries
         # One patch compiles while another's tests run. Verdicts are taken in order, so the search is repeatable.
         self._width = 2 if validator.is_fast else 1
         self._under_way: deque[tuple[Attempt, Future[Verdict]]] = deque()

@@ -3,15 +3,17 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.home import home, write_whole
 from pracrepair.process import Finished
 from pracrepair.progress import reporting
 from pracrepair.project.builds.build_failures import build_error, diagnostics, environment_fault, failed_on_style
+from pracrepair.project.builds.build_progress import BuildProgress
 from pracrepair.project.builds.job import BuildTool, Job
 from pracrepair.project.builds.watchdog import Watched, run_watched
 from pracrepair.project.copy import trees
@@ -25,6 +27,7 @@ from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
 from pracrepair.records import Changes, Record, TestReport
 from pracrepair.source.hidden_code import without_hidden_code
+from pracrepair.source.layout import Layout
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 from pracrepair.stopping import Stop
@@ -33,6 +36,16 @@ log = logging.getLogger(__name__)
 
 _HABITS = "habits.tsv"
 _REFUSALS = "refused.txt"
+
+
+class Scope(NamedTuple):
+    """How much of a build to run. Paths start at the project's root."""
+
+    tests: Sequence[str] | None = None
+    """Their whole classes run. None is for all."""
+    subjects: Sequence[str] = ()
+    changed: Sequence[str] = ()
+    """Both as in `Job`."""
 
 
 class BuildResult(Record):
@@ -45,6 +58,10 @@ class BuildResult(Record):
     """Until the next patch is built."""
     refused: tuple[str, ...] = ()
     """What the guard kept the tests from doing."""
+    tested: Layout | None = None
+    """The modules whose tests ran, in the patched copy, which lasts as long as the log."""
+    narrowed: bool = False
+    """Whether other modules were left out."""
 
 
 class Builder:
@@ -55,7 +72,7 @@ class Builder:
         options: BuildOptions,
         slot: Slot,
         protection: Protection | None,
-        stop: Stop,
+        stop: Callable[[], Stop],
     ) -> None:
         self._tool, self._origin, self._options = tool, origin, options
         self._slot, self._protection, self._stop = slot, protection, stop
@@ -64,60 +81,60 @@ class Builder:
         self._trial_lock = threading.Lock()
         self._passes_style: dict[bool, bool] = {}
         """Of the unpatched code, by whether it was built in the sandbox."""
+        self._first: Job | None = None
 
-    def first_job(self, with_tests: bool) -> Job:
+    def first_job(self, with_tests: bool, scope: Scope) -> Job:
+        self._passes_style.clear()
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
-        return replace(self._job("build", root), test=with_tests)
+        self._first = replace(self._job("build", root, scope), test=with_tests)
+        return self._first
 
-    def take_baseline(self) -> None:
-        """The compiled copy saves a compilation, but only while no test has run in it."""
-        if self._slot.tested.exists():
-            self.build_unpatched(self._job("baseline", self._clean_copy()))
-        else:
-            root = root_in(self._slot.compiled, self._origin)
-            self.build_unpatched(replace(self._job("baseline", root), compile=False))
+    @property
+    def was_narrowed(self) -> bool:
+        """Whether the first job left modules out."""
+        return bool(self._first and self._first.left_out("unbuilt"))
 
-    def build_unpatched(self, job: Job) -> None:
+    def build_clean(self, scope: Scope) -> TestReport:
+        with self._trial_lock:
+            return self.build_unpatched(self._job("baseline", self._clean_copy(), scope))
+
+    def build_unpatched(self, job: Job) -> TestReport:
         if job.test:
-            log.info("Running the tests with %s", self._tool.name)
-            self._slot.tested.touch()
+            log.info("Running %s with %s. Its log: %s", _which_tests(job), self._tool.name, job.log)
+        else:
+            log.info("Compiling with %s. Its log: %s", self._tool.name, job.log)
         if job.test and self._protection:
             own = [self._slot.temporary("build"), job.folder]
             job = replace(job, jvm_args=self._protection.learning(own, job.folder / _HABITS))
         watched = self._run(job, self._options.test_timeout)
         if watched.finished.status != 0:
             raise build_error(job, watched.finished)
-        if job.test:
-            self._keep_baseline(job, watched.report)
+        self._keep_habits(job)
+        return watched.report
 
     def build_patched(
-        self,
-        changes: Changes,
-        tests: Sequence[str] | None,
-        timeout: float | None,
-        hang_seconds: float,
-        class_path: Sequence[Path],
+        self, changes: Changes, scope: Scope, timeout: float | None, hang_seconds: float, class_path: Sequence[Path]
     ) -> tuple[Job, Watched]:
-        def build(changes: Changes, tests: Sequence[str] | None, name: str, *, style: bool) -> tuple[Job, Watched]:
-            job = replace(
-                self._job(name, self._patched_copy(changes), timeout),
-                test=tests is None or bool(tests),
-                only=sorted({TestId.parse(test).outer_class for test in tests or ()}),
-                style=style,
-            )
+        def build(changes: Changes, scope: Scope, name: str, *, style: bool) -> tuple[Job, Watched]:
+            job = replace(self._job(name, self._patched_copy(changes), scope, timeout), style=style)
             job = self._protected(job, class_path)
-            return job, self._run(job, hang_seconds)
+            log.info("Building a %s copy. Its log: %s", "patched" if changes else "clean", job.log)
+            watched = self._run(job, hang_seconds)
+            if watched.finished.status and job.left_out("unbuilt") and not job.described.exists():
+                return build(changes, Scope(scope.tests), name, style=style)  # It may have needed another module.
+            return job, watched
 
         sandboxed = self._protection is not None and self._protection.uses_sandbox
         with self._trial_lock:
-            job, watched = build(changes, tests, "trial", style=self._passes_style.get(sandboxed, True))
+            job, watched = build(changes, scope, "trial", style=self._passes_style.get(sandboxed, True))
             if job.style and watched.finished.status and failed_on_style(watched.finished):
                 # A style check that the unpatched code fails says nothing about a patch.
                 if sandboxed not in self._passes_style:
-                    self._passes_style[sandboxed] = build({}, (), "style", style=True)[1].finished.status == 0
+                    unpatched = build({}, scope._replace(tests=()), "style", style=True)[1]
+                    self._passes_style[sandboxed] = unpatched.finished.status == 0
                 if not self._passes_style[sandboxed]:
-                    return build(changes, tests, "trial", style=False)
+                    return build(changes, scope, "trial", style=False)
         return job, watched
 
     def result(self, job: Job, watched: Watched, sources: Sources) -> BuildResult:
@@ -134,6 +151,8 @@ class Builder:
             timed_out=status is None,
             log=job.log,
             refused=tuple(read_refusals(job.folder / _REFUSALS)),
+            tested=self._tested(job) if job.described.exists() else None,
+            narrowed=bool(job.left_out("unbuilt") or job.left_out("untested")),
         )
 
     def confinement(self, writable: Sequence[Path], throwaway: Sequence[Path] = ()) -> list[str]:
@@ -147,23 +166,28 @@ class Builder:
         self._closing.set()
 
     def _run(self, job: Job, hang_seconds: float) -> Watched:
-        self._stop.check()
-        with reporting(lambda: f"{self._tool.name} is still at work"):
+        job.stop.check()
+        with reporting(BuildProgress(self._tool.name, job).line):
             watched = run_watched(self._tool, job, hang_seconds)
-        self._stop.check_cancelled()
+        job.stop.check_cancelled()
         if self._closing.is_set():
             raise EnvironmentFault("The project was closed while its build ran.")
         return watched
 
-    def _keep_baseline(self, job: Job, report: TestReport) -> None:
+    def _tested(self, job: Job) -> Layout:
+        layout, untested = self._tool.layout(job), job.left_out("untested")
+        modules = tuple(module for module in layout.modules if module.directory not in untested)
+        return layout.model_copy(update={"modules": modules})
+
+    def _keep_habits(self, job: Job) -> None:
         habits = read_habits(job.folder / _HABITS)
         if job.root.is_relative_to(self._slot.compiled):
             inside = [habit for habit in habits if habit.path.is_relative_to(self._slot.compiled)]
             make_model(self._slot.compiled, self._slot.pristine, self._slot.model, inside)
         if self._protection:
             outside = [habit for habit in habits if not habit.path.is_relative_to(self._slot.folder)]
-            write_habits(self._protection.habits, outside)
-        write_whole(self._slot.baseline, report.model_dump_json())  # Last, because it marks the rest as whole.
+            earlier = read_habits(self._protection.habits) if job.only else []
+            write_habits(self._protection.habits, dict.fromkeys([*earlier, *outside]))
 
     def _protected(self, job: Job, class_path: Sequence[Path]) -> Job:
         if self._options.confine:
@@ -199,8 +223,25 @@ class Builder:
         if self._repository:
             self._repository.lend_to(root)
 
-    def _job(self, name: str, root: Path, timeout: float | None = None) -> Job:
+    def _job(self, name: str, root: Path, scope: Scope, timeout: float | None = None) -> Job:
         folder = self._slot.jobs / name
         trees.remove(folder)
         folder.mkdir(parents=True)
-        return Job(root, folder, time.monotonic() + (timeout or self._options.timeout), self._closing, stop=self._stop)
+        return Job(
+            root,
+            folder,
+            time.monotonic() + (timeout or self._options.timeout),
+            self._closing,
+            test=scope.tests is None or bool(scope.tests),
+            only=sorted({TestId.parse(test).outer_class for test in scope.tests or ()}),
+            stop=self._stop(),
+            subjects=[root / path for path in scope.subjects],
+            changed=[root / path for path in scope.changed],
+        )
+
+
+def _which_tests(job: Job) -> str:
+    if not job.only:
+        return "the tests"
+    first = job.only[0].rpartition(".")[2]
+    return f"{first} and {len(job.only) - 1} more" if job.only[1:] else first

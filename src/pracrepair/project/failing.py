@@ -1,16 +1,43 @@
 """Which tests there are to mend, or else the reason why there are none."""
 
+import contextlib
 from collections.abc import Sequence
 
 from pracrepair.errors import UsageError
 from pracrepair.project.builds.unrun_tests import unrun_tests
+from pracrepair.project.focus import files_named
 from pracrepair.project.project import Project
+from pracrepair.records import TestReport, TestResult
+from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import select_tests
 
 
+def tests_named(project: Project, name: str) -> list[str]:
+    """What a name stands for. The build runs the whole suite only if neither known results nor sources tell."""
+    if project.has_all_results:
+        return select_tests([name], project.results())
+    sources = project.sources
+    paths = files_named(name, (file.path for file in sources if file.role == "test"))
+    methods = (method for path in paths for method in sources[path].outline.methods)
+    declared = (TestResult(id=str(TestId(method.owner, method.name)), status="skipped") for method in methods)
+    for report in (project.results(), TestReport(results=tuple(declared))):
+        with contextlib.suppress(UsageError):
+            return select_tests([name], report)
+    return select_tests([name], project.baseline())
+
+
+def failing_among(report: TestReport, tests: Sequence[str]) -> list[str]:
+    """The tests that fail in a report of a part of the suite. None if it lacks one that is named."""
+    failing = list(dict.fromkeys(result.id for result in report.failures))
+    try:
+        return [test for test in select_tests(tests, report) if test in failing] if tests else failing
+    except UsageError:
+        return []
+
+
 def failing_tests(project: Project, tests: Sequence[str]) -> list[str]:
-    """The tests that fail in the project's own build, among `tests` if any are named."""
-    baseline = project.baseline()
+    """The tests of the whole suite that fail, among `tests` if any are named."""
+    baseline = project.results() if project.has_all_results else project.baseline()
     failing = list(dict.fromkeys(result.id for result in baseline.failures))
     if failing and not tests:
         return failing

@@ -1,34 +1,34 @@
-"""A compiled working copy of the user's project, and the project's own build as the judge of a patch."""
+"""A compiled copy of the user's project, and the project's own build as the judge of a patch."""
 
+import contextlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple, Self
 
 from pracrepair.errors import PracRepairError, UsageError
-from pracrepair.home import digest, write_whole
+from pracrepair.home import digest
 from pracrepair.process import Command
-from pracrepair.project.builder import Builder, BuildResult
-from pracrepair.project.builds.explicit import Explicit
-from pracrepair.project.builds.gradle import Gradle
-from pracrepair.project.builds.job import BuildTool, Job
-from pracrepair.project.builds.maven import Maven
+from pracrepair.project.baseline import Baseline, Baselines, overlaid
+from pracrepair.project.builder import Builder, BuildResult, Scope
+from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
-from pracrepair.project.copy import trees
 from pracrepair.project.copy.compiled_tree import CompiledTree
-from pracrepair.project.copy.confinement import check_sandbox
 from pracrepair.project.copy.protection import Protection
 from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.project.copy.slot import Slot, remove_unused_copies
-from pracrepair.project.copy.working_copy import GRADLE_FILES, fingerprint, root_in
+from pracrepair.project.copy.snapshot import Edits, Snapshot
+from pracrepair.project.copy.working_copy import fingerprint, root_in
+from pracrepair.project.focus import Focus
 from pracrepair.project.options import BuildOptions
+from pracrepair.project.stored_layout import StoredLayout
+from pracrepair.project.tool_choice import build_tool, with_hint
 from pracrepair.records import Changes, TestReport
 from pracrepair.source.layout import Layout, Module
-from pracrepair.source.sources import Sources
+from pracrepair.source.sources import Sources, qualified_name
+from pracrepair.source.test_ids import TestId
 from pracrepair.stopping import Stop
 from pracrepair.toolchain.jars import offer_wrappers
 from pracrepair.toolchain.jdk import default_jdk
@@ -53,25 +53,31 @@ class Project:
     def __init__(
         self, origin: Path, options: BuildOptions, stop: Stop | None = None, hides: Callable[[str], bool] | None = None
     ) -> None:
+        """Takes the project's working copy as the last command left it: absent, or perhaps behind the user's files."""
         self.origin, self.options = origin, options
         self.stop = stop or Stop()
         self._hides = hides or (lambda path: False)
-        self._tool = _build_tool(origin, options)
-        jdk = default_jdk()
-        self.fingerprint = fingerprint(origin, options.ignore)
-        place = repository_prefix(origin).rstrip("/") or origin.name
-        deciding = options.model_dump_json(exclude={"timeout", "writable", "ignore"})  # The fingerprint has the last.
-        self._slot = Slot(digest(self.fingerprint, place, deciding, str(jdk.home)))
+        self._tool = build_tool(origin, options)
+        deciding = options.model_dump_json(exclude={"timeout", "writable", "ignore"})
+        key = digest(str(origin), repository_prefix(origin), self._tool.name, deciding, str(default_jdk().home))
+        self._slot = Slot(key)
         self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
+        self.lasting = self._slot.lasting
+        """A folder that outlives edits and new builds."""
         writable = [origin / Path(name).expanduser() for name in options.writable]
         self.protection: Protection | None = None
         if options.protect:
             self.protection = Protection(self._slot.protection, writable, confined=options.confine)
-        self._builder = Builder(self._tool, origin, options, self._slot, self.protection, self.stop)
+        self._builder = Builder(self._tool, origin, options, self._slot, self.protection, lambda: self.stop)
+        self._baselines = Baselines(self._slot.baseline, self._run_unpatched)
+        self._adopted = Baseline()
+        self._sources: Sources | None = None
         self._tree: CompiledTree | None = None
-        self._background = futures.ThreadPoolExecutor(1)
-        self._first_tests: futures.Future[None] | None = None
-        self._baseline_lock = Lock()
+        self._snapshot: Snapshot | None = None
+        self._stored = StoredLayout.load(self._slot)
+        if self._stored:
+            self.layout, self._snapshot = self._stored.layout, Snapshot.load(self._slot.snapshot)
+            self._take_up_tree()
 
     @classmethod
     def open(
@@ -84,37 +90,140 @@ class Project:
         stop: Stop | None = None,
         hides: Callable[[str], bool] | None = None,
     ) -> Self:
-        """Return once all classes are compiled, or at once if this content was compiled before.
+        """Return once all classes are compiled, or at once if no file has changed. Only `Workspace` follows edits.
 
         `with_tests` lets the same build go on to the tests in the background. `fresh` forgets baseline and scratch.
         `hides` tells which sources the user keeps from the model.
         """
         project = cls(Path(origin).expanduser().resolve(), options or BuildOptions(), stop, hides)
         try:
-            project._prepare(with_tests, fresh)
+            if project.edits() or project.layout.unbuilt:
+                project.rebuild(with_tests=with_tests)
+                return project
+            if fresh:
+                project.forget_results()
+            if with_tests:
+                project.start_tests()
         except BaseException:
             project.close()
             raise
         return project
 
-    @cached_property
+    @property
+    def fingerprint(self) -> str:
+        """A key for the content of the copy."""
+        return self._snapshot.fingerprint if self._snapshot else fingerprint(self.origin, self.options.ignore)
+
+    def digests(self) -> dict[str, str]:
+        """The SHA-256 of each file of the copy, by its path from the root."""
+        assert self._snapshot
+        return self._snapshot.digests()
+
+    @property
     def sources(self) -> Sources:
-        return Sources.of(self.layout).hiding(self._hides)
+        if self._sources is None:
+            self._sources = Sources.of(self.layout).hiding(self._hides)
+        return self._sources
+
+    @property
+    def is_built(self) -> bool:
+        self._baselines.wait()
+        return self._stored is not None
+
+    def edits(self) -> Edits | None:
+        """What the user has changed since the copy was last brought up to date."""
+        is_built = self.is_built
+        now = Snapshot.take(self.origin, self.options.ignore, self._snapshot)
+        if not (is_built and self._stored and self._snapshot):
+            return Edits(now, beyond="it has not been built")
+        if not self._stored.has_same_libraries(self._slot):
+            return Edits(now, beyond="a library has changed")
+        edits = now.edits_since(self._snapshot)
+        if not edits and now.items != self._snapshot.items:  # Only times differ.
+            self._snapshot = now
+            now.save(self._slot.snapshot)
+        return edits
+
+    def apply(self, edits: Edits, outputs: Mapping[Path, bytes | None], layout: Layout, *, same_results: bool) -> None:
+        """Bring the copy up to date. `outputs` are the classes and resources that a build would write or not have."""
+        assert self._tree
+        self._tree.restore()
+        self._stored = None
+        self._slot.write(self.root, edits, outputs)
+        self._snapshot = edits.snapshot
+        self.layout = layout
+        if self._sources is not None:
+            self._sources = self._sources.edited(layout, edits.files, self._hides)
+        if not same_results:
+            self.forget_results(after_edit=True)
+        self._mark_whole()
+
+    def rebuild(self, focus: Focus | None = None, *, with_tests: bool = False) -> None:
+        """Copy and compile anew: the modules that `focus` needs, or all. `with_tests` goes on to its tests, or all."""
+        focus = focus or Focus()
+        try:
+            self._rebuild(focus, with_tests)
+        except UsageError:
+            if not self._builder.was_narrowed:
+                raise
+            log.info("These modules do not build without the others")
+            self._rebuild(Focus(classes=focus.classes), with_tests)
+
+    def start_tests(self, focus: Focus | None = None) -> None:
+        """Have the build run the tests of `focus`, or all, in the background, unless it has."""
+        known = self._baselines.known()
+        missing = known.lacks(focus.classes) if focus else []
+        if missing or not (focus or known.whole):
+            self._baselines.start(lambda: self._baselines.take(missing))
+
+    def forget_results(self, *, after_edit: bool = False) -> None:
+        self._baselines.wait()
+        self._baselines.forget()
+        self._adopted = Baseline()
+        self._slot.clear_scratch(after_edit=after_edit)
 
     def baseline(self) -> TestReport:
         """The build's whole test run on the unpatched code, in a tree where no test had run before."""
-        self._await_baseline()
-        return TestReport.model_validate_json(self._slot.baseline.read_bytes())
+        return self._baselines.whole().report
+
+    def baseline_of(self, classes: Collection[str] = ()) -> Baseline:
+        """As much of the baseline as has been taken, once it has these top-level classes."""
+        return self._baselines.with_classes(classes)
+
+    def results(self) -> TestReport:
+        """What is known of the unpatched tests, from the build or else from our own JVMs. This runs nothing."""
+        known = self._baselines.known()
+        return known.report if known.whole else overlaid(self._adopted.report, known.report)
+
+    @property
+    def has_all_results(self) -> bool:
+        return self._adopted.whole or self._baselines.known().whole
+
+    def adopt(self, report: TestReport, *, whole: bool) -> None:
+        """Take our own JVMs' results as known. No confirmation relies on them."""
+        self._adopted = Baseline(report=report, whole=whole)
 
     def build_and_test(
-        self, changes: Changes, tests: Sequence[str] | None = None, timeout: float | None = None
+        self,
+        changes: Changes,
+        tests: Sequence[str] | None = None,
+        timeout: float | None = None,
+        *,
+        targets: Sequence[str] = (),
     ) -> BuildResult:
-        """Run the project's own build on a clean, patched copy: all tests, or the whole classes of `tests`."""
-        # The baseline downloads what the tests need, and shows where they write.
-        passed = (result.seconds for result in self.baseline().results if result.status == "passed")
+        """Run the project's own build on a clean, patched copy: all tests, or the whole classes of `tests`.
+
+        With `targets`, only their modules are tested, and those that can see the changes.
+        """
+        # An unpatched build downloads what the tests need, and shows where they write.
+        known = self._baselines.known()
+        before = known.report if known.classes else self.baseline()
+        passed = (result.seconds for result in before.results if result.status == "passed")
         hang_seconds = max(self.options.test_timeout, 3 * max(passed, default=0))
         class_path = [entry for module in self.layout.modules for entry in module.tests.class_path]
-        job, watched = self._builder.build_patched(changes, tests, timeout, hang_seconds, class_path)
+        subjects = self._files_of([*targets, *(tests or ())]) if targets else ()
+        scope = Scope(tests, subjects, tuple(changes) if subjects and tests is None else ())
+        job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, class_path)
         return self._builder.result(job, watched, self.sources)
 
     def confined(self, command: Command) -> list[str]:
@@ -134,12 +243,12 @@ class Project:
     def running_tests(self) -> AbstractContextManager[None]:
         """Surrounds each run of tests in `root`, and undoes what that run does to the files."""
         assert self._tree
-        self._await_baseline()
+        self._baselines.wait()
         return self._tree.in_use()
 
     def close(self) -> None:
         self._builder.close()
-        self._background.shutdown()
+        self._baselines.background.shutdown()
         if self._tree:
             self._tree.close()
         self._slot.release()
@@ -150,92 +259,74 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _prepare(self, with_tests: bool, fresh: bool) -> None:
-        if fresh:
-            trees.remove(self.scratch)
-            self._slot.baseline.unlink(missing_ok=True)
+    def _rebuild(self, focus: Focus, with_tests: bool) -> None:
+        with contextlib.suppress(PracRepairError):  # Of a build that no longer matters.
+            self._baselines.wait()
+        self._stored = self._sources = None
+        self.forget_results()
+        remove_unused_copies()
+        self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot)
         offer_wrappers(self.root)
-        if stored := _usable_layout(self._slot):
-            self.layout = stored
-            if with_tests and not self._slot.baseline.is_file():
-                self._first_tests = self._background.submit(self._builder.take_baseline)
-        else:
-            remove_unused_copies()
-            self._slot.fill(self.origin, self.options.ignore)
-            self.layout = self._compile(with_tests)
-            write_whole(self._slot.layout, self.layout.model_dump_json())
-        self.scratch.mkdir(exist_ok=True)
-        if self.protection:
-            self.protection.forget_refusals()
-        self._tree = CompiledTree(self._slot.compiled, self._slot.model, self._slot.temporary("tests"))
-        self._tree.restore()  # The last command may have been killed while a candidate ran.
-
-    def _compile(self, with_tests: bool) -> Layout:
-        log.info("Building a copy of %s with %s", self.origin.name, self._tool.name)
-        job = self._builder.first_job(with_tests)
-        building = self._background.submit(self._build_first, job)
+        job = self._builder.first_job(with_tests, Scope(focus.classes or None, focus.files))
+        building = self._baselines.background.submit(self._build_first, job)
         while not futures.wait([building], 0.02).done:
             if with_tests and job.described.exists():
-                self._first_tests = building
                 break
         else:
             building.result()
-        layout = self._tool.layout(job)
+        layout = self._tool.layout(job).model_copy(update={"unbuilt": job.left_out("unbuilt")})
         if not any(module.source_roots for module in layout.modules):
             raise UsageError(f"The build in {self.origin} compiles no Java sources. Name the folder of a Java project.")
-        return with_service_files(layout, self._slot.folder / "services")
+        self.layout = with_service_files(layout, self._slot.folder / "services")
+        self._take_up_tree()
 
-    def _build_first(self, job: Job) -> None:
+        def finish() -> None:
+            report = building.result()
+            if with_tests:
+                self._baselines.keep(job.only, self._selected(job.only, report))
+            self._mark_whole()
+
+        self._baselines.start(finish)
+
+    def _build_first(self, job: Job) -> TestReport:
         try:
-            self._builder.build_unpatched(job)
+            return self._builder.build_unpatched(job)
         except PracRepairError as error:
-            raise _with_hint(error, self.origin) from None
+            raise with_hint(error, self.origin) from None
 
-    def _await_baseline(self) -> None:
-        with self._baseline_lock:
-            running, self._first_tests = self._first_tests, None
-            if running:
-                running.result()
-            if not self._slot.baseline.is_file():
-                self._builder.take_baseline()
+    def _take_up_tree(self) -> None:
+        offer_wrappers(self.root)
+        self.scratch.mkdir(exist_ok=True)
+        if self.protection:
+            self.protection.forget_refusals()
+        if self._tree:
+            self._tree.close()
+        self._tree = CompiledTree(self._slot.compiled, self._slot.model, self._slot.temporary("tests"))
+        if self._stored:
+            self._tree.restore()  # The last command may have been killed while a candidate ran.
 
+    def _mark_whole(self) -> None:
+        assert self._snapshot
+        self._snapshot.save(self._slot.snapshot)
+        self._stored = StoredLayout.save(self._slot, self.layout)
 
-def _build_tool(origin: Path, options: BuildOptions) -> BuildTool:
-    if not origin.is_dir():
-        raise UsageError(f"{origin} is not a folder. Name the folder that holds the project's build file.")
-    tool: BuildTool
-    if options.modules:
-        tool = Explicit(origin, options.modules)
-    elif (origin / "pom.xml").is_file():
-        tool = Maven(options)
-    elif any((origin / name).is_file() for name in GRADLE_FILES):
-        tool = Gradle(options)
-    else:
-        message = (
-            f"{origin} is not a Maven or Gradle project. Name the folder that holds pom.xml or build.gradle, "
-            "or describe the layout with [[module]] tables in pracrepair.toml."
-        )
-        raise _with_hint(UsageError(message), origin)
-    if options.confine:
-        check_sandbox([folder for folder in tool.state_folders if folder.is_dir()])
-    return tool
+    def _run_unpatched(self, classes: Sequence[str]) -> TestReport:
+        report = self._builder.build_clean(Scope(classes or None, self._files_of(classes)))
+        return self._selected(classes, report)
 
+    def _selected(self, classes: Sequence[str], report: TestReport) -> TestReport:
+        """Asked for classes by name, a build also runs those that it otherwise leaves out. They do not count."""
+        modules = self.layout.modules
+        if not classes or any(module.tests.suite_files for module in modules):
+            return report
+        selected = {TestId.parse(name).outer_class for module in modules for name in module.tests.classes}
+        unselected = {qualified_name(file) for file in self.sources if file.role == "test"} - selected
+        return TestReport(results=tuple(r for r in report.results if TestId.parse(r.id).outer_class not in unselected))
 
-def _with_hint(error: PracRepairError, origin: Path) -> PracRepairError:
-    """Only the named folder is copied, so a part of a larger build lacks its parent and its siblings."""
-    builds = [folder for folder in origin.parents if any((folder / n).is_file() for n in ("pom.xml", *GRADLE_FILES))]
-    hint = f"\nIf this folder is a part of the build in {builds[-1]}, name that folder instead." if builds else ""
-    return type(error)(f"{error}{hint}")
-
-
-def _usable_layout(slot: Slot) -> Layout | None:
-    if not slot.layout.is_file():
-        return None
-    if slot.tested.exists() and not slot.model.is_dir():
-        return None  # The first run of the tests was cut short, and may have left anything behind.
-    layout = Layout.model_validate_json(slot.layout.read_bytes())
-    # Those inside the copy are restored with it.
-    entries = (entry for module in layout.modules for entry in module.tests.class_path)
-    jars = (entry for entry in entries if entry.suffix == ".jar" and not entry.is_relative_to(slot.compiled))
-    whole = layout.root.is_relative_to(slot.folder) and layout.root.is_dir() and all(map(Path.exists, jars))
-    return layout if whole else None
+    def _files_of(self, tests: Sequence[str]) -> tuple[str, ...]:
+        """The sources of these tests, if we know them all."""
+        classes = {TestId.parse(test).outer_class for test in tests}
+        names = {file.path: qualified_name(file) for file in self.sources if file.role == "test"}
+        if not classes <= set(names.values()):
+            return ()
+        return tuple(path for path, name in names.items() if name in classes)

@@ -13,6 +13,23 @@ _ENCODINGS = {"windows-31j": "MS932", "x-windows-949": "MS949", "windows-949": "
 """Java's names that Python lacks, and names for the same encodings that both know."""
 
 
+class Patterns(Record):
+    """Ant patterns, as Maven and Gradle choose files by them."""
+
+    includes: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+
+
+class ResourceRoot(Record):
+    """A folder whose files the build copies to `output`."""
+
+    folder: Path
+    output: Path
+    patterns: Patterns = Patterns()
+    filtered: bool = False
+    """Whether it fills in placeholders on the way."""
+
+
 class TestSettings(Record):
     """How the build starts its test JVM and which tests it runs."""
 
@@ -30,6 +47,8 @@ class TestSettings(Record):
     """JUnit 4 categories, JUnit 5 tag expressions or TestNG groups."""
     excluded_groups: tuple[str, ...] = ()
     suite_files: tuple[Path, ...] = ()
+    patterns: Patterns | None = None
+    """What selected `classes`, if a new class can be judged by that alone."""
 
 
 class Module(Record):
@@ -50,6 +69,7 @@ class Module(Record):
     """Language level, processors and the user's flags; no class path, encoding, debug or output option."""
     test_compiler_args: tuple[str, ...] = ()
     tests: TestSettings
+    resources: tuple[ResourceRoot, ...] = ()
 
     @field_validator("encoding")
     @classmethod
@@ -69,6 +89,8 @@ class Layout(Record):
     tool: Literal["Maven", "Gradle", "javac"] | None = None
     android_folders: tuple[Path, ...] = ()
     """The parts of a Gradle build that are for Android, and so are no modules."""
+    unbuilt: tuple[Path, ...] = ()
+    """The folders of modules that were left out, as the tests at hand do not need them."""
 
     @field_validator("modules")
     @classmethod

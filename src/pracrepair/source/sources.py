@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -77,6 +77,19 @@ class Sources:
     def hiding(self, hides: Callable[[str], bool]) -> "Sources":
         """The same files, with those whose paths `hides` accepts marked as hidden too."""
         return Sources(replace(file, hidden=True) if not file.hidden and hides(file.path) else file for file in self)
+
+    def edited(self, layout: Layout, files: Mapping[str, bytes | None], hides: Callable[[str], bool]) -> "Sources":
+        """After edits to the project's files, of which None is a deletion. The others keep what was parsed of them."""
+        kept = dict(self.files)
+        for path, data in files.items():
+            if data is None:
+                kept.pop(path, None)
+            elif path in kept:
+                kept[path] = kept[path].with_data(data)
+            elif path.endswith(".java") and (module := layout.module_of(path)):
+                is_test = any(map((layout.root / path).is_relative_to, module.test_roots))
+                kept[path] = SourceFile(path, data, module.encoding, "test" if is_test else "main", hides(path))
+        return Sources(kept.values())
 
     @property
     def visible(self) -> "Sources":

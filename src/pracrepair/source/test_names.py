@@ -19,8 +19,17 @@ def select_tests(names: Iterable[str], report: TestReport) -> list[str]:
     return list(dict.fromkeys(test for name in names for test in _select(name, known)))
 
 
+def words_of(name: str) -> list[str]:
+    """The words of a name, with their wildcards. One of them is its class, if it has one."""
+    return re.findall(r"[\w*?]+", _bare(name))
+
+
+def _bare(name: str) -> str:
+    return _TRAILER.sub("", _NOISE.sub("", name.strip().strip("'\"")))
+
+
 def _select(name: str, known: Sequence[str]) -> list[str]:
-    text = _TRAILER.sub("", _NOISE.sub("", name.strip().strip("'\"")))
+    text = _bare(name)
     readings = []
     if old := _OLD_SUREFIRE.fullmatch(text):
         readings.append([f"{old[2]}.{old[1]}"])

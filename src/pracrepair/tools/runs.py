@@ -14,10 +14,10 @@ from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
 from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.project.failing import tests_named
 from pracrepair.records import Changes
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
-from pracrepair.source.test_names import select_tests
 
 Version = Literal["original", "patched"]
 TestName = Annotated[str | None, Field(description="Default: the first failing test")]
@@ -54,7 +54,7 @@ class Runs:
         if name in self.targets:
             return name
         try:
-            matches = select_tests([name], self.tracer.project.baseline())
+            matches = tests_named(self.tracer.project, name)
         except UsageError as error:
             failing = text.some([text.short_name(target) for target in self.targets], 8) or "none"
             raise BadReference(f"{error} Failing: {failing}.") from None

@@ -64,7 +64,7 @@ def review(
 
 
 def _read(project: Project, targets: Sequence[str], revised: Sequence[Revision]) -> Review:
-    results = [result for target in targets for result in results_of(target, project.baseline())]
+    results = [result for target in targets for result in results_of(target, project.results())]
     failures = "\n".join(result.exception + result.stack for result in results)
     tests = list(_code_of(project, [result.id for result in results if result.broken]))
     doubts = shortcuts.shortcuts_in(revised, tests, failures)
@@ -87,7 +87,7 @@ def _trace(project: Project, tracer: Tracer, coverage: Coverage, targets: Sequen
     if not methods:
         return Review(checked=("Traced nothing: the patch changes no method that can be traced.",))
     passing = _witnesses(project, coverage, changes)
-    failing = {r.id for target in targets for r in results_of(target, project.baseline()) if r.broken}
+    failing = {r.id for target in targets for r in results_of(target, project.results()) if r.broken}
     tests = [*sorted(failing), *passing]
     try:
         before, after = (tracer.trace(tests, methods, version, events=_EVENTS) for version in ({}, changes))

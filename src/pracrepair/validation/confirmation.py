@@ -2,12 +2,14 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from pracrepair.errors import EnvironmentFault
+from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.project.project import BuildResult, Project
-from pracrepair.records import Changes, TestReport, TestResult
-from pracrepair.validation.expectations import Expectations
+from pracrepair.records import Changes, TestResult
+from pracrepair.validation.calibration import passing_targets
+from pracrepair.validation.expectations import Expectations, outer_class_of
+from pracrepair.validation.partial_baseline import Census, complete_baseline
 from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_if_in_the_way
 
 log = logging.getLogger(__name__)
@@ -18,40 +20,63 @@ _WHOLE_BUILD = "the build"
 
 
 class Confirmation:
-    def __init__(self, project: Project, expected: Expectations) -> None:
-        self._project, self._expected = project, expected
-        self._unpatched: BuildResult | None = None
+    """It relies only on what the project's own build has said, which at first may be of the targets alone."""
+
+    def __init__(self, project: Project, targets: Sequence[str]) -> None:
+        self._project, self._targets = project, targets
+        self._census = Census(project)
+        self._unpatched: dict[frozenset[str] | None, BuildResult] = {}
         self._sandbox_tried = False
+
+    @property
+    def expected(self) -> Expectations:
+        return Expectations(self._project.baseline_of().report, self._targets)
+
+    def build_whole(self, changes: Changes) -> BuildResult:
+        """With all tests that can see the changes."""
+        known = self._project.baseline_of({outer_class_of(target) for target in self._targets})
+        if passing_targets(self._targets, known.report):  # A test may fail only after others.
+            for target in passing_targets(self._targets, self._project.baseline()):
+                raise UsageError(f"{target} does not fail in the project's own build, so there is nothing to repair.")
+        if self._project.baseline_of().whole:
+            return self.build(changes)
+        with self._census.counting() as overlapped:
+            built = self._build_once(changes, None)
+        if built.refused:  # Only the whole unpatched suite shows where tests rightly write.
+            self._project.baseline()
+            return self.build(changes)
+        if overlapped and built.compiled and self._has_failed(built, whole=True):  # Perhaps for want of a port.
+            return self.build(changes)
+        return self._checked(built, changes, None)
 
     def build(self, changes: Changes, tests: Sequence[str] | None = None) -> BuildResult:
         """It has timed out only if the patch is to blame. Raises EnvironmentFault if the limit is."""
-        try:
-            built = self._project.build_and_test(changes, tests)
-        except EnvironmentFault:
-            if not self._left_sandbox():
-                raise
-            built = self._project.build_and_test(changes, tests)
-        if built.timed_out:
-            self._require_time_enough()
-        elif self._has_failed(built, whole=tests is None) and self._left_sandbox():
-            return self.build(changes, tests)
-        return built
+        return self._checked(self._build_once(changes, tests), changes, tests)
 
     def unpatched(self) -> BuildResult:
-        if not self._unpatched:
-            self._unpatched = self.build({})
-        return self._unpatched
+        """The unpatched code, built as a patch is, with the tests that the baseline has."""
+        key = self._known_classes()
+        if key not in self._unpatched:
+            self._unpatched[key] = self.build({}, sorted(key) if key else None)
+        return self._unpatched[key]
 
-    def broken(self, changes: Changes, report: TestReport) -> list[TestResult]:
-        """The tests that the patch breaks. Whole runs are repeated, as a test may depend on any that ran before it."""
-        lost = self._lost(report)
-        if lost:
-            lost = self._expected.lost(lost, self.build(changes).report)
+    def broken(self, changes: Changes, built: BuildResult) -> list[TestResult]:
+        """The tests that the patch breaks. Each is seen twice, and passes without the patch in the same setting."""
+        complete_baseline(self._project, built, self._census)
+        lost = self._lost(built)
+        if lost and not self._project.baseline_of().whole:
+            classes = sorted({outer_class_of(test) for test in lost})
+            lost = self.expected.lost(lost, self.build(changes, classes).report)
+            if not lost:  # It may depend on any test that ran before it.
+                self._project.baseline()
+                return self.broken(changes, built)
+        elif lost:
+            lost = self.expected.lost(lost, self.build(changes).report)
         if not lost:
             return []
         if self._left_sandbox():
-            return self.broken(changes, self.build(changes).report)
-        unsteady = self._lost(self.unpatched().report).keys() & lost.keys()
+            return self.broken(changes, self.build(changes))
+        unsteady = self.expected.lost(lost, self.unpatched().report).keys()
         if unsteady:
             names = ", ".join(sorted(unsteady)[:5])
             log.warning("These passed at first and now fail without the patch too, so they do not count: %s", names)
@@ -61,14 +86,36 @@ class Confirmation:
         """What the guard kept the tests from doing, and they do not try without the patch."""
         return [deed for deed in built.refused if deed not in self.unpatched().refused]
 
-    def _lost(self, report: TestReport) -> dict[str, TestResult]:
-        return self._expected.lost(self._expected.passing, report)
+    def _build_once(self, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
+        targets = self._targets if changes or tests else ()
+        try:
+            return self._project.build_and_test(changes, tests, targets=targets)
+        except EnvironmentFault:
+            if not self._left_sandbox():
+                raise
+            return self._project.build_and_test(changes, tests, targets=targets)
+
+    def _checked(self, built: BuildResult, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
+        if built.timed_out:
+            self._require_time_enough()
+        elif self._has_failed(built, whole=tests is None) and self._left_sandbox():
+            return self.build(changes, tests)
+        return built
+
+    def _known_classes(self) -> frozenset[str] | None:
+        known = self._project.baseline_of()
+        return None if known.whole else known.classes
+
+    def _lost(self, built: BuildResult) -> dict[str, TestResult]:
+        expected = self.expected
+        return expected.lost(_among_tested(expected.passing, built), built.report)
 
     def _has_failed(self, built: BuildResult, *, whole: bool) -> bool:
         """Before it came to the other tests."""
         if not built.compiled:
             return True
-        return whole and any(self._expected.unmet(target, built.report) for target in self._expected.targets)
+        expected = self.expected
+        return whole and any(expected.unmet(target, built.report) for target in self._targets)
 
     def _require_time_enough(self) -> None:
         limit = self._project.options.timeout
@@ -86,17 +133,28 @@ class Confirmation:
         left = leave_sandbox_if_in_the_way(self._project.protection, self._disturbed)
         self._sandbox_tried = True
         if left:
-            self._unpatched = None
+            self._unpatched.clear()
         return left
 
     def _disturbed(self) -> set[str]:
+        classes = self._known_classes()
         try:
-            built = self._project.build_and_test({})
+            built = self._project.build_and_test({}, sorted(classes) if classes else None)
         except EnvironmentFault:
             return {_WHOLE_BUILD}
         if not built.compiled:
             return {_WHOLE_BUILD}
         if not built.timed_out:
-            self._unpatched = self._unpatched or built
-        moved = failing_elsewhere(self._expected.targets, built.report, self._project.baseline())
-        return moved | self._lost(built.report).keys()
+            self._unpatched.setdefault(classes, built)
+        before = self._project.baseline_of().report
+        return failing_elsewhere(self._targets, built.report, before) | self._lost(built).keys()
+
+
+def _among_tested(tests: Collection[str], built: BuildResult) -> Collection[str]:
+    """Without those of the modules that cannot see the patch."""
+    if not built.narrowed or not built.tested:
+        return tests
+    folders = [folder for module in built.tested.modules for folder in module.test_classes]
+    classes = {outer_class_of(test) for test in tests}
+    tested = {name for name in classes if any((f / f"{name.replace('.', '/')}.class").is_file() for f in folders)}
+    return [test for test in tests if outer_class_of(test) in tested]

@@ -10,6 +10,7 @@ from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.instrumentation.jvm.worker import Compilation, Worker
+from pracrepair.project.baseline import overlaid
 from pracrepair.project.copy.protection import ADVICE
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
@@ -31,6 +32,7 @@ from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_i
 log = logging.getLogger(__name__)
 
 _KEPT_FAILURES = 20
+_SHORT_SUITE_SECONDS = 5
 
 
 class Validator:
@@ -58,7 +60,7 @@ class Validator:
         with self._checking:
             if self._checked:
                 return
-            baseline = self._project.baseline()
+            baseline = self._known()
             if not self.targets:
                 raise UsageError("No test fails, so there is nothing to repair. Add a test that shows the bug.")
             for target in passing_targets(self.targets, baseline):
@@ -66,7 +68,7 @@ class Validator:
                 state = "passes" if ran else "is not run by the build"
                 raise UsageError(f"{target} {state}, so there is nothing to repair. Name a failing test with --test.")
             if calibration := self._calibrate(baseline):
-                self._quick = calibration, Regressions(calibration.run, self._expected, self._coverage, self._timeout)
+                self._judge_quickly(calibration)
             else:
                 self._repeat_in_build()
             self._checked = True
@@ -78,9 +80,15 @@ class Validator:
         return self._quick is not None and self._quick[0].run == self._worker.run
 
     @property
+    def has_short_suite(self) -> bool:
+        """Whether all tests that we know of are worth a warm run before the build runs them too."""
+        seconds = sum(result.seconds for results in self._expected.before.values() for result in results)
+        return seconds < _SHORT_SUITE_SECONDS
+
+    @property
     def already_failing(self) -> list[str]:
-        """The other tests that fail unpatched. They do not count against a patch."""
-        baseline = self._project.baseline()
+        """The other tests that are known to fail unpatched. They do not count against a patch."""
+        baseline = self._known()
         own = {result.id for target in self.targets for result in results_of(target, baseline)}
         return sorted({failure.id for failure in baseline.failures} - own)
 
@@ -99,12 +107,12 @@ class Validator:
         calibration, regressions = self._quick
         if compilation.ok:
             limits = limits_for(calibration.seconds, self._timeout, tight_limits=tight_limits)
-            verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits))
+            verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits), self._expected)
             if verdict.outcome == "plausible" and not targets_only:
                 failures = regressions.find(
                     compilation, self._near(changes), rest=not covering_only, tight_limits=tight_limits
                 )
-                verdict = self._verdict(failures, "regression", self.targets)
+                verdict = self._verdict(failures, "regression", self.targets, self._expected)
         else:
             verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
         return verdict.model_copy(update={"seconds": time.monotonic() - start})
@@ -112,14 +120,16 @@ class Validator:
     def confirm(self, changes: Changes) -> Verdict:
         """The verdict of the project's own build, on a clean copy."""
         start = time.monotonic()
-        built = self._confirmation.build(changes)
+        built = self._confirmation.build_whole(changes)
         if built.timed_out:
             ended = f"The build did not end within {self._project.options.timeout:.0f} s, as it does unpatched."
             verdict = Verdict(outcome="runtime", diagnostics=ended)
         elif not built.compiled:
             verdict = Verdict(outcome="compilation", diagnostics=built.diagnostics)
-        elif (verdict := self._of_targets(built.report)).outcome == "plausible":
-            verdict = self._verdict(self._confirmation.broken(changes, built.report), "regression", self.targets)
+        elif (verdict := self._of_targets(built.report, self._confirmation.expected)).outcome == "plausible":
+            broken = self._confirmation.broken(changes, built)
+            verdict = self._verdict(broken, "regression", self.targets, self._confirmation.expected)
+            self._learn_from(broken)
         if verdict.outcome == "plausible" and (refused := self._confirmation.refused(built)):
             # The tests swallowed the refusal. In the user's own build the deed would be done.
             stopped = f"With the patch the tests try to {refused[0]}, which PracRepair stopped. {ADVICE}"
@@ -135,7 +145,11 @@ class Validator:
 
     @cached_property
     def _expected(self) -> Expectations:
-        return Expectations(self._project.baseline(), self.targets)
+        """For our own JVMs. Where the build has not spoken yet, the run that measured coverage stands in."""
+        known = self._known()
+        if self._coverage and not self._project.has_all_results:
+            known = overlaid(self._coverage.report, known)
+        return Expectations(known, self.targets)
 
     @cached_property
     def _diagnostics(self) -> Diagnostics:
@@ -143,7 +157,22 @@ class Validator:
 
     @cached_property
     def _confirmation(self) -> Confirmation:
-        return Confirmation(self._project, self._expected)
+        return Confirmation(self._project, self.targets)
+
+    def _known(self) -> TestReport:
+        results = self._project.results()
+        if self._project.has_all_results or all(results_of(target, results) for target in self.targets):
+            return results
+        return self._project.baseline()
+
+    def _judge_quickly(self, calibration: Calibration) -> None:
+        self._quick = calibration, Regressions(calibration.run, self._expected, self._coverage, self._timeout)
+
+    def _learn_from(self, broken: Sequence[TestResult]) -> None:
+        """The next patch meets in a warm JVM the tests that only the build found this one to break."""
+        if self._quick and any(failure.id not in self._expected.before for failure in broken):
+            del self._expected
+            self._judge_quickly(self._quick[0])
 
     def _note(self, sentence: str) -> None:
         log.warning(sentence)
@@ -176,7 +205,7 @@ class Validator:
             return None
 
     def _disturbed_targets(self) -> set[str]:
-        baseline = self._project.baseline()
+        baseline = self._known()
         limits = limits_for_targets(self.targets, baseline, self._timeout)
         return failing_elsewhere(self.targets, in_fresh_jvms(self._project)(self.targets, None, limits), baseline)
 
@@ -200,25 +229,29 @@ class Validator:
         return self._compiles_unpatched(tuple(filter(self._project.sources.files.get, compilation.attempted)))
 
     def _near(self, changes: Changes) -> set[str]:
-        near = set(self.targets)
+        # A part of the baseline is taken only of the targets, and of classes that a patch has put in doubt.
+        near = {*self.targets, *self._project.baseline_of().classes}
         if self._coverage:
             for method in changed_methods(self._project.sources, changes):
                 near |= self._coverage.tests_covering(method.path, range(method.first_line, method.last_line + 1))
         return near
 
-    def _of_targets(self, report: TestReport) -> Verdict:
-        unmet = {target: self._expected.unmet(target, report) for target in self.targets}
+    def _of_targets(self, report: TestReport, expected: Expectations) -> Verdict:
+        unmet = {target: expected.unmet(target, report) for target in self.targets}
         failures = [failure for failures in unmet.values() for failure in failures]
         if not all(failure.broken for failure in failures):  # What kept a target from running?
-            failures += filter(self._expected.is_new, report.failures)
-        return self._verdict(failures, "remaining", [target for target in self.targets if not unmet[target]])
+            failures += filter(expected.is_new, report.failures)
+        mended = [target for target in self.targets if not unmet[target]]
+        return self._verdict(failures, "remaining", mended, expected)
 
-    def _verdict(self, failures: Sequence[TestResult], otherwise: Outcome, mended: Sequence[str]) -> Verdict:
+    def _verdict(
+        self, failures: Sequence[TestResult], otherwise: Outcome, mended: Sequence[str], expected: Expectations
+    ) -> Verdict:
         if not failures:
             return Verdict(outcome="plausible", mended=tuple(mended))
-        failures = sorted(dict.fromkeys(failures), key=self._expected.rank)
+        failures = sorted(dict.fromkeys(failures), key=expected.rank)
         return Verdict(
-            outcome="runtime" if self._expected.is_runtime(failures[0]) else otherwise,
+            outcome="runtime" if expected.is_runtime(failures[0]) else otherwise,
             diagnostics=self._diagnostics.describe(failures),
             failures=tuple(failures[:_KEPT_FAILURES]),
             mended=tuple(mended),

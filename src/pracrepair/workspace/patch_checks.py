@@ -32,6 +32,7 @@ class PatchCheck(Record):
 
 class PatchChecker:
     def __init__(self, bench: Investigation, *, quick: bool = False) -> None:
+        bench.know_all_results()
         self._bench = bench
         self._quick = quick
         self._causes = [tuple(group) for group in bench.causes]

@@ -1,16 +1,19 @@
-"""An investigation with a workspace of its own, for a command or a run that needs no second one."""
+"""An investigation with its workspace, for a command or a run that needs no second one."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.project.focus import Focus
 from pracrepair.settings import Settings
 from pracrepair.stopping import Stop
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pracrepair.cpg_loader.code_graph import CodeGraph
 
 
 class Workbench(Investigation):
@@ -24,13 +27,23 @@ class Workbench(Investigation):
         fresh: bool = False,
         graph_first: bool = False,
         stop: Stop | None = None,
+        focus: Focus | None = None,
+        workspace: Workspace | None = None,
     ) -> None:
-        workspace = Workspace(origin, settings, with_tests=with_tests, fresh=fresh, graph_first=graph_first, stop=stop)
-        super().__init__(workspace, tests)
+        """`with_tests`, `fresh` and `focus` are as in `Workspace.refresh`. It takes over `workspace`, if given one."""
+        workspace = workspace or Workspace(origin, settings, stop=stop)
+        try:
+            if graph_first:
+                workspace.start_neo4j()
+            workspace.refresh(focus, with_tests=with_tests, fresh=fresh)
+        except BaseException:
+            workspace.close()
+            raise
+        super().__init__(workspace, tests, focus=focus, by_the_build=fresh)
         self.settings = settings
 
     @property
-    def code_graph(self) -> CodeGraph:
+    def code_graph(self) -> "CodeGraph":
         return self.workspace.code_graph
 
     @property

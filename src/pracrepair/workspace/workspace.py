@@ -1,21 +1,39 @@
-"""One project and the processes that work on it, each started when it is first needed."""
+"""One project, kept up to date with the user's edits, and the processes that work on it."""
 
+import contextlib
+import logging
+import os
+import threading
+import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
-from pracrepair.cpg_loader.code_graph import CodeGraph
-from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
-from pracrepair.errors import UsageError
+from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import SECRET_NAMES, Tracer
+from pracrepair.project.copy.build_top import build_top
+from pracrepair.project.focus import Focus, named_focus
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
-from pracrepair.settings import FILE_NAME, Settings
-from pracrepair.stopping import Stop
+from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
+from pracrepair.stopping import Stop, Stopped
+from pracrepair.workspace.edit_kinds import NeedsBuild
+from pracrepair.workspace.ledger import Ledger
+from pracrepair.workspace.test_runs import TestRun, TestRuns
+from pracrepair.workspace.updating import follow_edits
+
+if TYPE_CHECKING:
+    from pracrepair.cpg_loader.code_graph import CodeGraph
+    from pracrepair.cpg_loader.server import PrivateNeo4j
+
+log = logging.getLogger(__name__)
+
+_CONTENT = "content"
 
 
 def build_options(settings: Settings) -> BuildOptions:
@@ -40,49 +58,129 @@ def build_options(settings: Settings) -> BuildOptions:
 
 
 class Workspace:
-    def __init__(
-        self,
-        origin: Path,
-        settings: Settings,
-        *,
-        with_tests: bool = True,
-        fresh: bool = False,
-        graph_first: bool = False,
-        stop: Stop | None = None,
-    ) -> None:
-        """`with_tests` and `fresh` are as in `Project.open`.
+    """It takes up the copy that the last command left. `refresh` brings that up to date; processes start on need."""
 
-        `graph_first` is for a caller who will wait for the code graph at once: Neo4j then starts beside the build.
-        """
+    def __init__(self, origin: Path, settings: Settings, *, stop: Stop | None = None) -> None:
         self.settings = settings
+        self.version = 0
+        """It rises whenever what was known of the code and the tests may no longer hold."""
+        self._environment = dict(os.environ)
+        self._neo4j: PrivateNeo4j | None = None
+        self._graph: CodeGraph | None = None
+        self._warming: threading.Thread | None = None
         with ExitStack() as opened:
-            self._neo4j = opened.enter_context(PrivateNeo4j()) if graph_first and not users_neo4j() else users_neo4j()
-            project = Project.open(
-                origin, build_options(settings), with_tests=with_tests, fresh=fresh, stop=stop, hides=settings.hides
-            )
-            self.project = opened.enter_context(project)
+            origin = Path(origin).expanduser().resolve()
+            self.project = opened.enter_context(Project(origin, build_options(settings), stop, settings.hides))
+            self.ledger = opened.enter_context(contextlib.closing(Ledger(self.project.lasting / "ledger.sqlite")))
+            self.worker = opened.enter_context(Worker(self.project))
             self._open = opened.pop_all()
 
-    @cached_property
-    def code_graph(self) -> CodeGraph:
-        return self._open.enter_context(CodeGraph(self.project, self._neo4j))
+    @classmethod
+    def open(cls, project: str | Path, **options: object) -> Self:
+        """The workspace of the build that holds this folder. `options` are settings, by their names."""
+        folder = existing_folder(str(project))
+        top = build_top(folder)
+        return cls(top, load_settings(settings_folder(folder, top), options))
 
-    @cached_property
-    def worker(self) -> Worker:
-        return self._open.enter_context(Worker(self.project))
+    def suits(self, origin: Path, settings: Settings) -> bool:
+        """Whether its copy and its processes are what these settings would start."""
+        own = (self.project.origin, self.project.options, self.settings.exclude, self.settings.mask, self._environment)
+        return own == (origin, build_options(settings), settings.exclude, settings.mask, dict(os.environ))
+
+    def refresh(self, focus: Focus | None = None, *, with_tests: bool = False, fresh: bool = False) -> None:
+        """Follow the user's edits.
+
+        Only the modules that `focus` needs must be built. `with_tests` has the build run its tests, or all, in the
+        background, unless the ledger can tell their results. `fresh` asks the build again whatever is known.
+        """
+        self._end_warming()
+        project = self.project
+        with_tests = with_tests and (fresh or self.ledger.is_empty)
+        edits = project.edits()
+        if project.is_built and self.ledger.fact(_CONTENT) != [project.fingerprint]:
+            self.ledger.reset()
+            self.ledger.set_fact(_CONTENT, [project.fingerprint])
+        try:
+            if not project.is_built:
+                raise NeedsBuild("")
+            if not self._has_modules_for(focus):
+                focus = Focus(classes=focus.classes) if focus else None
+                raise NeedsBuild("more of its modules are needed")
+            changed = bool(edits and follow_edits(project, self.worker, self.ledger, edits))
+        except NeedsBuild as reason:
+            if str(reason):
+                log.info("Building %s anew, as %s", project.origin.name, reason)
+            self._rebuild(focus, with_tests=with_tests and (fresh or not self._remember_results()))
+            return
+        if edits:
+            self.ledger.set_fact(_CONTENT, [project.fingerprint])
+        if changed and self._graph:
+            self._close_graph()
+        if changed or fresh:
+            self.version += 1
+        if fresh:
+            project.forget_results()
+        if with_tests and (fresh or self.ledger.is_empty):
+            project.start_tests(focus)
+
+    def require_all_modules(self) -> None:
+        if self.project.layout.unbuilt:
+            log.info("Building %s anew, as all of its modules are needed", self.project.origin.name)
+            self._rebuild(None, with_tests=self.ledger.is_empty)
+
+    def run_tests(self, tests: Sequence[str] = (), *, again: bool = False) -> TestRun:
+        """Follow the edits, and run the named tests, or else those that edits can affect, or with `again` all."""
+        began = time.monotonic()
+        focus = named_focus(self.project.origin, self.settings.ignore, tests) if tests else Focus()
+        self.refresh(focus, with_tests=bool(focus))
+        return self.test_runs().run(tests, again=again or bool(tests), began=began)
+
+    def test_runs(self) -> TestRuns:
+        return TestRuns(self.project, self.worker, self.ledger)
+
+    def start_neo4j(self) -> None:
+        """For a caller who will wait for the code graph at once: Neo4j then starts beside the build."""
+        from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
+
+        if not self._neo4j and not users_neo4j():
+            self._neo4j = PrivateNeo4j().__enter__()
+
+    @property
+    def code_graph(self) -> "CodeGraph":
+        # Neo4j's driver takes long to import, and many commands never need it.
+        from pracrepair.cpg_loader.code_graph import CodeGraph
+        from pracrepair.cpg_loader.server import users_neo4j
+
+        if not self._graph:
+            self._graph = CodeGraph(self.project, self._neo4j or users_neo4j())
+        return self._graph
 
     def warm_up(self) -> None:
-        """javac's first file takes a second. While the build runs its tests there is a core to spare for that."""
+        """javac's first file takes a second, which is best spent while something else is waited for."""
         files = (file.path for file in self.project.sources if file.role == "main" and "-info." not in file.path)
         if path := next(files, None):
             self.worker.compile({}, also=[path])
 
+    def warm_up_meanwhile(self) -> None:
+        def work() -> None:
+            with contextlib.suppress(PracRepairError, Stopped):  # Whoever needs the compiler meets the same fault.
+                self.warm_up()
+
+        if not self._warming:
+            self._warming = threading.Thread(target=work, daemon=True)
+            self._warming.start()
+
     @cached_property
     def tracer(self) -> Tracer:
-        self.project.baseline()  # Two test runs in one folder would disturb each other.
         return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask))
 
+    def rest(self) -> None:
+        """End all but the warm JVMs."""
+        self._end_warming()
+        self._close_graph()
+
     def close(self) -> None:
+        self.rest()
         self._open.close()
 
     def __enter__(self) -> Self:
@@ -90,3 +188,40 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _has_modules_for(self, focus: Focus | None) -> bool:
+        layout = self.project.layout
+        files = [layout.root / path for path in focus.files] if focus else []
+        if not files:
+            return not layout.unbuilt
+        return not any(file.is_relative_to(folder / "src") for file in files for folder in layout.unbuilt)
+
+    def _remember_results(self) -> bool:
+        """Whether the ledger has any."""
+        if self.project.is_built:
+            self.ledger.remember(self.project.baseline_of().report)
+        return not self.ledger.is_empty
+
+    def _rebuild(self, focus: Focus | None, *, with_tests: bool) -> None:
+        self.version += 1
+        self._remember_results()
+        self.ledger.reset()
+        self._end_warming()
+        if self._graph:
+            self._close_graph()
+        self.worker.close()
+        self.worker.forget(())
+        self.project.rebuild(focus, with_tests=with_tests)
+        self.ledger.set_fact(_CONTENT, [self.project.fingerprint])
+
+    def _end_warming(self) -> None:
+        if self._warming:
+            self._warming.join()
+
+    def _close_graph(self) -> None:
+        graph, neo4j = self._graph, self._neo4j
+        self._graph = self._neo4j = None
+        if graph:
+            graph.close()
+        if neo4j:
+            neo4j.close()

@@ -18,11 +18,15 @@ class Selection:
     tests: tuple[str, ...] | None = None
     """None for the whole suite, as the build selects it."""
     left_out: tuple[str, ...] = ()
+    needed: tuple[str, ...] | None = None
+    """If the classes' times are not known: those that must run. The rest follow in order, while there is time."""
 
 
 def select_tests(project: Project, targets: Sequence[str], seconds: float) -> Selection:
     """The targets' classes, then those nearest to them for as long as the baseline's times fit."""
-    baseline = project.baseline()
+    if targets and not project.has_all_results:
+        return _nearest_first(project, {_outermost(test) for test in targets})
+    baseline = project.results() if project.has_all_results else project.baseline()
     times: dict[str, float] = defaultdict(float)
     for result in baseline.results:
         times[_outermost(result.id)] += result.seconds
@@ -39,6 +43,13 @@ def select_tests(project: Project, targets: Sequence[str], seconds: float) -> Se
             chosen.add(name)
             remaining -= times[name]
     return Selection(tuple(sorted(chosen)), left_out=tuple(sorted(times.keys() - chosen)))
+
+
+def _nearest_first(project: Project, needed: set[str]) -> Selection:
+    nearness = _nearness(project, needed)
+    others = {_outermost(name) for module in project.layout.modules for name in module.tests.classes} - needed
+    ordered = sorted(others, key=lambda name: (-nearness.get(name, 0), name))
+    return Selection((*sorted(needed), *ordered), needed=tuple(sorted(needed)))
 
 
 def patience(results: Iterable[TestResult]) -> float:

@@ -54,7 +54,7 @@ def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, 
     files = {failure.id: folder / digest(agent.version(), failure.id) for failure in failures}
     if missing := [failure for failure in failures if not files[failure.id].is_file()]:
         log.info("Following the calls of the failing tests")
-        with reporting(lambda: "Still following the calls of the failing tests"):
+        with reporting(lambda: "Following the calls of the failing tests"):
             recorded = _record_all(project, agent, missing)
         for failure in missing:
             write_whole(files[failure.id], recorded.get(failure.id, ""))

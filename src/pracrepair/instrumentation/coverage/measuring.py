@@ -1,6 +1,5 @@
 """Which lines of production code each test executes."""
 
-import gzip
 import logging
 import tempfile
 from collections import Counter, defaultdict
@@ -9,14 +8,19 @@ from functools import cached_property
 from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import digest, write_whole
+from pracrepair.home import digest
 from pracrepair.instrumentation.coverage.agent import CoverageAgent
 from pracrepair.instrumentation.coverage.budget import Selection, patience, select_tests
+from pracrepair.instrumentation.coverage.measurement import Measurement
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Allowance
 from pracrepair.progress import reporting
 from pracrepair.project.project import Project
-from pracrepair.records import Record, TestReport
+from pracrepair.records import TestReport
+from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
+
+__all__ = ["SECONDS", "Coverage", "Masks", "Measurement", "measure_coverage"]
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +29,6 @@ SECONDS = 20.0
 
 Masks = dict[str, int]
 """By path. Bit N stands for line N, and bit 0 for a read of the file's static fields."""
-
-
-class Measurement(Record):
-    """What is stored. A mask is written as `file number:hexadecimal`, and each different one only once."""
-
-    report: TestReport
-    paths: tuple[str, ...]
-    masks: tuple[str, ...]
-    tests: dict[str, tuple[int, ...]]
-    initializers: dict[str, tuple[int, ...]]
-    left_out: tuple[str, ...]
-    unmeasured: tuple[str, ...]
 
 
 class Coverage:
@@ -110,23 +102,77 @@ def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: 
     """Run the suite with line probes, or load what such a run stored.
 
     Of a suite that takes longer than `seconds`, only the classes nearest to the targets run. With no targets
-    given, every failing test is one.
+    given, every failing test is one. What an earlier measurement found is kept where no edit can have changed it.
     """
     selection = select_tests(project, targets, seconds)
     agent = CoverageAgent(project)
-    file = project.scratch / "coverage" / f"{digest(agent.version(), repr(selection))}.json.gz"
+    key = digest(agent.version(), repr(selection), "" if selection.needed is None else str(seconds))
+    file = project.scratch / "coverage" / f"{key}.json.gz"
     if file.is_file():
-        return Coverage(Measurement.model_validate_json(gzip.decompress(file.read_bytes())))
-    nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
-    log.info("Measuring what each test covers%s", nearest)
-    with reporting(lambda: "Still measuring what each test covers"):
-        measurement = _measure(project, agent, selection)
-    if selection.tests is None:
-        _compare_selection(measurement.report, project.baseline())
+        return Coverage(Measurement.load(file))
+    latest = project.scratch / f"latest-coverage-{agent.version()}"
+    digests = _digests(project)
+    earlier = _still_true(Measurement.load(latest), digests, project, targets) if latest.is_file() else None
+    if selection.needed is not None:
+        log.info("Measuring what the nearest tests cover")
+    else:
+        nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
+        log.info("Measuring what each test covers%s", nearest)
+    with reporting(lambda: "Measuring what the tests cover"):
+        measurement = _measure_missing(project, agent, selection, seconds, earlier)
+    measurement = measurement.model_copy(update={"digests": digests})
+    if selection.tests is None and not project.layout.unbuilt:
+        _compare_selection(measurement.report, project.results())
     for note in measurement.unmeasured:
         log.info("No coverage of %s", note)
-    write_whole(file, gzip.compress(measurement.model_dump_json().encode(), compresslevel=3))
+    measurement.save(file)
+    measurement.save(latest)
     return Coverage(measurement)
+
+
+def _digests(project: Project) -> dict[str, str]:
+    files = project.digests()
+    sources = {file.path: files.get(file.path) or digest(file.data) for file in project.sources}
+    others = (f"{path} {sha256}" for path, sha256 in files.items() if path not in sources and "src/" in path)
+    return sources | {"": digest(*others)}
+
+
+def _still_true(
+    earlier: Measurement, digests: dict[str, str], project: Project, targets: Sequence[str]
+) -> Measurement | None:
+    """The test classes that run no file which has been edited since, apart from the targets' own."""
+    edited = {path for path in earlier.digests if earlier.digests[path] != digests.get(path)}
+    tests = {file.path: qualified_name(file) for file in project.sources if file.role == "test"}
+    present = {TestId.parse(name).outer_class for module in project.layout.modules for name in module.tests.classes}
+    edited_tests = {tests[path] for path in edited & tests.keys()}
+    # Test code has no probes, so any test may run an edited helper.
+    if "" in edited or not edited_tests <= earlier.classes:
+        return None
+    stale = earlier.classes_running(edited) | edited_tests | {TestId.parse(test).outer_class for test in targets}
+    kept = earlier.only(lambda name: name in present and name not in stale, edited)
+    return kept if kept.report.results else None
+
+
+def _measure_missing(
+    project: Project, agent: CoverageAgent, selection: Selection, seconds: float, earlier: Measurement | None
+) -> Measurement:
+    tests = selection.tests
+    if earlier and any(module.tests.suite_files for module in project.layout.modules):
+        earlier = None
+    if earlier:
+        everything = [name for module in project.layout.modules for name in module.tests.classes]
+        measured = earlier.classes
+        tests = tuple(name for name in tests or everything if TestId.parse(name).outer_class not in measured)
+        if not tests:
+            return earlier
+    allowance = None if selection.needed is None else Allowance(selection.needed, seconds)
+    measurement = _measure(project, agent, tests, allowance)
+    if earlier:
+        measurement = measurement.with_earlier(earlier)
+    left_out = set(selection.left_out)
+    if allowance and allowance.left <= 0:
+        left_out.update(selection.tests or ())
+    return measurement.model_copy(update={"left_out": tuple(sorted(left_out - measurement.classes))})
 
 
 def _compare_selection(ours: TestReport, built: TestReport) -> None:
@@ -143,13 +189,15 @@ def _compare_selection(ours: TestReport, built: TestReport) -> None:
         )
 
 
-def _measure(project: Project, agent: CoverageAgent, selection: Selection) -> Measurement:
+def _measure(
+    project: Project, agent: CoverageAgent, tests: Sequence[str] | None, allowance: Allowance | None
+) -> Measurement:
     with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
         folder = Path(name)
         arguments = agent.jvm_args("lines", folder)
-        each = patience(project.baseline().results)
+        each = patience(project.results().results)
         report = run_fresh(
-            project, selection.tests, jvm_args=arguments, timeout=project.options.timeout, test_timeout=each
+            project, tests, jvm_args=arguments, timeout=project.options.timeout, test_timeout=each, allowance=allowance
         )
         outputs = sorted(folder.glob("*.lines"))
         if not outputs:
@@ -167,7 +215,7 @@ def _measure(project: Project, agent: CoverageAgent, selection: Selection) -> Me
         masks=tuple(numbers),
         tests={test: tuple(masks) for test, masks in found["test"].items()},
         initializers={agent.files[int(file)].path: tuple(masks) for file, masks in found["initializer"].items()},
-        left_out=selection.left_out,
+        left_out=(),
         unmeasured=tuple(found["unmeasured"]),
     )
 

@@ -145,8 +145,8 @@ class Jvm:
         launch: Callable[[list[str]], list[str]] | None = None,
     ) -> None:
         """`launch` turns the java command into the one to start; by default it is `project.confined`."""
-        self._stop = project.stop
-        self._stop.check()
+        self._project = project
+        project.stop.check()
         with contextlib.ExitStack() as resources:
             scratch = tempfile.TemporaryDirectory(prefix="jvm-", dir=project.scratch, ignore_cleanup_errors=True)
             folder = Path(resources.enter_context(scratch))
@@ -175,7 +175,7 @@ class Jvm:
         """The next message, or None if the JVM has ended. Raises TimeoutError, or Stopped."""
         deadline = time.monotonic() + timeout
         while len(self._received) < (end := 4 + int.from_bytes(self._received[:4])):
-            self._stop.check()
+            self._project.stop.check()
             ended = self.child.wait(0) is not None
             try:
                 chunk = self._line.read()
@@ -202,7 +202,7 @@ class Jvm:
     def _connect(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while not self._connected:
-            self._stop.check()
+            self._project.stop.check()
             self._connected = self._line.connect()
             if not self._connected and (self.child.wait(0) is not None or time.monotonic() > deadline):
                 raise EnvironmentFault(

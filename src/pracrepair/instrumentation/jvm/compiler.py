@@ -1,14 +1,12 @@
 """Compiling changed files in memory, with the build's JDK and flags, and with the files that depend on them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pracrepair.errors import EditRejected, EnvironmentFault
-from pracrepair.home import cached, digest
 from pracrepair.instrumentation.jvm.channel import WORKER, Fields, Jvm, Message
+from pracrepair.instrumentation.jvm.compilation import Compilation, Output, class_file
 from pracrepair.instrumentation.jvm.one_method import Skeleton
 from pracrepair.project.project import Project
 from pracrepair.records import Changes
@@ -17,6 +15,8 @@ from pracrepair.source.layout import Module
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk
+
+__all__ = ["Compilation", "Compiler"]
 
 _SECONDS = 600
 _SHOWN_ERRORS = 6
@@ -39,35 +39,12 @@ _JAVAC_PACKAGES = (
 )
 
 
-@dataclass(frozen=True)
-class Compilation:
-    ok: bool
-    diagnostics: str
-    overlays: Path
-    bytecode: Mapping[str, bytes] = field(default_factory=dict)
-    """By binary name."""
-    test_homes: Mapping[str, Module] = field(default_factory=dict)
-    """The module of each test class among them, which may be new."""
-    attempted: tuple[str, ...] = ()
-    """If it failed, the files that javac was given."""
-
-    @cached_property
-    def classes(self) -> Path:
-        """A folder to put first on a class path. It is written on first use: most patches never need one."""
-
-        def write(folder: Path) -> None:
-            for name, content in self.bytecode.items():
-                file = folder / f"{name.replace('.', '/')}.class"
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content)
-
-        return cached(self.overlays / digest(*self.bytecode.values()), write)
-
-
 class Compiler:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._jvms: dict[Path, Jvm] = {}
+        self._stale: dict[Path, set[str]] = {}
+        """For each JVM, the classes that have changed on disk since its last request."""
         self._homes: dict[str, Module] = {}
         self._skeletons: dict[str, Skeleton] = {}
         self._entangled: set[Method] = set()
@@ -76,36 +53,73 @@ class Compiler:
     def compile(self, changes: Changes, also: Sequence[str], flags: Sequence[str]) -> Compilation:
         files = {path: self._project.sources[path] for path in also}
         files |= {path: self._changed(path, data) for path, data in changes.items()}
-        overlays = self._project.scratch / "overlays"
-        if len(files) == 1 and not also and not flags and (quick := self._one_method(files[min(files)], overlays)):
+        if len(files) == 1 and not also and not flags and (quick := self._one_method(files[min(files)])):
             return quick
-        followed: set[str] = set()
-        while True:
-            bytecode: dict[str, bytes] = {}
-            test_homes: dict[str, Module] = {}
-            words: set[str] = set()
-            for module, group in self._groups(files):
-                earlier: Fields = {"class": bytecode.keys(), "bytecode": bytecode.values()}
-                reply = self._javac(module, group, {**earlier, "flag": flags, "compare": [""] * bool(changes)})
-                if "failed" in reply:
-                    attempted = tuple(file.path for file in group)
-                    return Compilation(False, self._errors(reply, files), overlays, attempted=attempted)
-                bytecode |= _classes(reply)
-                test_homes |= dict.fromkeys(reply.texts("class") if group[0].role == "test" else (), module)
-                words.update(reply.texts("changed"))
+        return self._with_dependants(files, list(changes), {"flag": flags})
+
+    def compile_edits(self, changes: Changes, deleted: Collection[str]) -> Compilation:
+        """Whole files, as the build would compile the project after these edits, and with how each class differs."""
+        known = self._project.sources.files
+        files = {path: self._changed(path, data) for path, data in changes.items()}
+        before = {name for path in (*changes, *deleted) if path in known for name in _classes_of(known[path])}
+        after = {name for file in files.values() for name in _classes_of(file)}
+        # A new class can hide one that a file imports with a star.
+        words = {re.split(r"[.$]", name)[-1] for name in before ^ after}
+        request: Fields = {"parts": [""], "absent": before - after}
+        return self._with_dependants(files, [*changes, *deleted], request, words)
+
+    def forget(self, classes: Collection[str]) -> None:
+        """After the project's sources have been edited, and these of its classes with them."""
+        for jdk in self._jvms:
+            self._stale.setdefault(jdk, set()).update(classes)
+        self._homes.clear()
+        self._skeletons.clear()
+        self._entangled.clear()
+
+    @property
+    def _overlays(self) -> Path:
+        return self._project.scratch / "overlays"
+
+    def _with_dependants(
+        self, files: dict[str, SourceFile], edited: Sequence[str], request: Fields, words: Collection[str] = ()
+    ) -> Compilation:
+        followed = set(words)
+        files |= {file.path: file for file in self._dependants(followed, edited)}
+        if edited:
+            request = {**request, "compare": [""]}
+        while (compilation := self._whole_files(files, request)).ok:
             # A dependant's own constants can change in turn.
+            new_words = {word for output in compilation.outputs for word in output.changed_words} - followed
             more = {
                 file.path: file
-                for file in self._dependants(words - followed, changes)
+                for file in self._dependants(new_words, edited)
                 # A processor has written it anew if its class is there, and would refuse to meet the old one.
-                if file.path not in files and file.outline.types[0].owner not in bytecode
+                if file.path not in files and (file.role != "generated" or _is_absent(file, compilation))
             }
             if not more:
-                return Compilation(True, "", overlays, bytecode, test_homes)
+                break
             files |= more
-            followed |= words
+            followed |= new_words
+        return compilation
 
-    def _one_method(self, file: SourceFile, overlays: Path) -> Compilation | None:
+    def _whole_files(self, files: Mapping[str, SourceFile], request: Fields) -> Compilation:
+        outputs: list[Output] = []
+        for module, group in self._groups(files):
+            of_tests = group[0].role == "test"
+            visible = _class_path(module, of_tests)
+            # A patch's classes are offered to every later module, since the trigger watcher's must reach them all.
+            offered = [made for made in outputs if made.folder in visible or "parts" not in request]
+            earlier = {name: code for made in offered for name, code in made.bytecode.items()}
+            reply = self._javac(module, group, {**request, "class": earlier.keys(), "bytecode": earlier.values()})
+            paths = tuple(file.path for file in group)
+            if "failed" in reply:
+                return Compilation(False, self._errors(reply, files), self._overlays, attempted=paths)
+            outputs.append(_output(module, of_tests, paths, reply))
+        bytecode = {name: code for output in outputs for name, code in output.bytecode.items()}
+        test_homes = {name: output.module for output in outputs if output.of_tests for name in output.bytecode}
+        return Compilation(True, "", self._overlays, bytecode, test_homes, outputs=tuple(outputs))
+
+    def _one_method(self, file: SourceFile) -> Compilation | None:
         original = self._project.sources.files.get(file.path)
         if not original or original.role != "main":
             return None
@@ -121,11 +135,11 @@ class Compiler:
         }
         reply = self._javac(self._module_of(file.path), [reduced.file], request)
         if bytecode := _classes(reply):
-            return Compilation(True, "", overlays, bytecode)
+            return Compilation(True, "", self._overlays, bytecode)
         # A complaint about any other line, as from a linter, may be about the skeleton.
         lines = [int(line) for kind, _, line, _ in _complaints(reply) if kind == "ERROR"]
         if lines and all(method.first_line <= line <= method.last_line + reduced.added_lines for line in lines):
-            return Compilation(False, self._errors(reply, {file.path: file}), overlays, attempted=(file.path,))
+            return Compilation(False, self._errors(reply, {file.path: file}), self._overlays, attempted=(file.path,))
         self._entangled.add(method)
         return None
 
@@ -170,22 +184,29 @@ class Compiler:
                 if group := [file for file in own if (file.role == "test") == tests]:
                     yield module, group
 
-    def _dependants(self, words: set[str], changes: Changes) -> Iterator[SourceFile]:
+    def _dependants(self, words: set[str], edited: Sequence[str]) -> Iterator[SourceFile]:
         if not words:
             return
-        changed = {self._module_of(path).classes for path in changes}
-        reached = [m.name for m in self._project.layout.modules if changed & {m.classes, *m.tests.class_path}]
+        changed = {folder for path in edited for folder in self._folders_of(path)}
         mention = re.compile("" if _ANY_FILE in words else rf"\b(?:{'|'.join(map(re.escape, words))})\b")
         for file in self._project.sources:
-            if mention.search(file.text) and self._was_built(file, reached):
-                yield file
+            if file.path not in edited and mention.search(file.text):
+                visible = _class_path(self._module_of(file.path), file.role == "test")
+                if not changed.isdisjoint(visible) and self._was_built(file):
+                    yield file
 
-    def _was_built(self, file: SourceFile, modules: Sequence[str]) -> bool:
+    def _folders_of(self, path: str) -> Sequence[Path]:
+        """Where its classes may go."""
+        module = self._module_of(path)
+        if any(map((self._project.root / path).is_relative_to, module.test_roots)):
+            return module.test_classes
+        return [module.classes]
+
+    def _was_built(self, file: SourceFile) -> bool:
         """Builds leave files out, often ones that no longer compile."""
         module = self._module_of(file.path)
-        names = [f"{declared.owner.replace('.', '/')}.class" for declared in file.outline.types[:1]]
         folders = (module.classes, *module.test_classes)
-        return module.name in modules and any((folder / name).is_file() for folder in folders for name in names)
+        return any(class_file(folder, t.owner).is_file() for folder in folders for t in file.outline.types[:1])
 
     def _javac(self, module: Module, files: list[SourceFile], request: Fields) -> Message:
         tests = files[0].role == "test"
@@ -195,7 +216,8 @@ class Compiler:
             jvm.send(
                 {
                     "option": ("-g", *(module.test_compiler_args if tests else module.compiler_args)),
-                    "path": module.tests.class_path if tests else (module.classes, *module.compile_class_path),
+                    "path": _class_path(module, tests),
+                    "stale": self._stale.pop(module.jdk, ()),
                     "file": [self._project.root / file.path for file in files],
                     "text": [file.text for file in files],
                     **request,
@@ -228,6 +250,32 @@ class Compiler:
         if len(errors) > _SHOWN_ERRORS:
             shown.append(f"and {len(errors) - _SHOWN_ERRORS} more errors")
         return "\n".join(dict.fromkeys(shown)) or reply.text("failed")[:1500]
+
+
+def _class_path(module: Module, of_tests: bool) -> Sequence[Path]:
+    return module.tests.class_path if of_tests else (module.classes, *module.compile_class_path)
+
+
+def _classes_of(file: SourceFile) -> list[str]:
+    """Those that another file can name."""
+    return [declared.owner for declared in file.outline.types if not re.search(r"\$\d", declared.owner)]
+
+
+def _is_absent(file: SourceFile, compilation: Compilation) -> bool:
+    return file.outline.types[0].owner not in compilation.bytecode
+
+
+def _output(module: Module, of_tests: bool, paths: tuple[str, ...], reply: Message) -> Output:
+    return Output(
+        module=module,
+        of_tests=of_tests,
+        paths=paths,
+        bytecode=_classes(reply),
+        generated="generated" in reply,
+        changed_words=frozenset(reply.texts("changed")),
+        redeclared=frozenset(reply.texts("redeclared")),
+        altered=frozenset(map(int, reply.texts("altered"))),
+    )
 
 
 def _classes(reply: Message) -> dict[str, bytes]:

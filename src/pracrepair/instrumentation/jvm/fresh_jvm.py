@@ -1,11 +1,12 @@
 """Running tests in a new JVM, on the project's real class path."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from pracrepair.instrumentation.jvm.runner import Limits, Runner, tests_by_module
+from pracrepair.instrumentation.jvm.runner import Allowance, Limits, Runner, RunnerResult, tests_by_module
 from pracrepair.project.project import Project
 from pracrepair.records import TestReport, TestResult
 from pracrepair.source.layout import Module
@@ -25,6 +26,7 @@ def run_fresh(
     test_timeout: float | None = None,
     keep_going: bool = True,
     test_homes: Mapping[str, Module] | None = None,
+    allowance: Allowance | None = None,
 ) -> TestReport:
     """Run the tests, or with None all that the build runs, one after another. Classes in `overlay` hide the build's.
 
@@ -37,22 +39,40 @@ def run_fresh(
     else:
         chosen = tests_by_module(project.layout, tests, test_homes or {})
     deadline = time.monotonic() + timeout
+
+    def run_once(module: Module, own: list[str] | None, skip: Collection[str]) -> RunnerResult:
+        left = deadline - time.monotonic()
+        if left <= 0 or (allowance and allowance.left <= 0):
+            return RunnerResult()
+        runner = Runner(project, module, warm=False, overlay=overlay, jvm_args=jvm_args)
+        with closing(runner.jvm) as jvm:
+            run = runner.run(own, Limits(left, test_timeout or left), skip=skip, allowance=allowance)
+            jvm.child.wait_unless_stopped(_EXIT_SECONDS, project.stop)
+        return run
+
     results: list[TestResult] = []
     for module, own in chosen:
-        done: set[str] = set()
-        while (left := deadline - time.monotonic()) > 0:
-            runner = Runner(project, module, warm=False, overlay=overlay, jvm_args=jvm_args)
-            with closing(runner.jvm) as jvm:
-                run = runner.run(own, Limits(left, test_timeout or left), skip=done)
-                jvm.child.wait_unless_stopped(_EXIT_SECONDS, project.stop)
-            results += [result for result in run.results if result.id not in done]
-            if not run.aborted:
-                break
-            if not keep_going:
-                return TestReport(results=tuple(results))
-            # Some runners cannot leave a test out. Then its whole class has to go.
-            culprit = run.outer_class if run.results[-1].id in done else run.results[-1].id
-            if culprit in done:
-                break
-            done |= {culprit, *(result.id for result in run.results if TestId.parse(result.id).method)}
+        if keep_going:
+            results += run_past_aborts(partial(run_once, module, own))
+            continue
+        run = run_once(module, own, ())
+        results += run.results
+        if run.aborted:
+            break
     return TestReport(results=tuple(results))
+
+
+def run_past_aborts(run_without: Callable[[Collection[str]], RunnerResult]) -> list[TestResult]:
+    """After a test has hung or ended its JVM, run again without that one and those that are done."""
+    results: list[TestResult] = []
+    done: set[str] = set()
+    while True:
+        run = run_without(done)
+        results += [result for result in run.results if result.id not in done]
+        if not run.aborted:
+            return results
+        # Some runners cannot leave a test out. Then its whole class has to go.
+        culprit = run.outer_class if run.results[-1].id in done else run.results[-1].id
+        if culprit in done:
+            return results
+        done |= {culprit, *(result.id for result in run.results if TestId.parse(result.id).method)}

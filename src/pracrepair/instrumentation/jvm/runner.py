@@ -1,13 +1,16 @@
 """A JVM that runs one module's tests as its build would."""
 
+import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pracrepair.instrumentation.agent import BOOT
 from pracrepair.instrumentation.jvm.channel import WORKER, Jvm, Message
 from pracrepair.instrumentation.jvm.frameworks import find_frameworks
+from pracrepair.instrumentation.jvm.reach import Reach
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout, Module
@@ -38,14 +41,40 @@ class RunnerResult:
     outer_class: str = ""
     """The selected class that was running last."""
     reusable: bool = False
+    reach: Reach = field(default_factory=Reach)
+
+
+@dataclass
+class Allowance:
+    """A time for the test classes that are not `needed`, from when the first of them starts. It may span JVMs."""
+
+    needed: Collection[str]
+    seconds: float
+    began: float | None = None
+
+    @property
+    def left(self) -> float:
+        return math.inf if self.began is None else self.began + self.seconds - time.monotonic()
+
+    def note(self, test: str) -> None:
+        if self.began is None and TestId.parse(test).outer_class not in self.needed:
+            self.began = time.monotonic()
 
 
 class Runner:
     """A warm one serves many runs, each in a fresh class loader. Any other serves one, on the real class path."""
 
     def __init__(
-        self, project: Project, module: Module, *, warm: bool, overlay: Path | None = None, jvm_args: Sequence[str] = ()
+        self,
+        project: Project,
+        module: Module,
+        *,
+        warm: bool,
+        overlay: Path | None = None,
+        jvm_args: Sequence[str] = (),
+        unpatched: bool = False,
     ) -> None:
+        """A warm one that is `unpatched` runs only the user's own code, and records what each test reaches."""
         settings = module.tests
         frameworks = find_frameworks(settings.class_path)
         whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
@@ -60,10 +89,14 @@ class Runner:
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
             self._setup["hidden"] = WORKER.class_path()
+        if unpatched:
+            self._setup["reach"] = [""]
+        self.stale: set[str] = set()
+        """The classes that have changed on disk since the last run."""
         self._project, self._directory = project, settings.directory
         with project.running_tests():
             # Only the build's own classes are the user's code. Whatever replaces them, we made up.
-            around = project.surroundings(module, patched=warm or overlay is not None)
+            around = project.surroundings(module, patched=(warm and not unpatched) or overlay is not None)
             self.jvm = Jvm(
                 project,
                 Jdk(module.jdk),
@@ -84,41 +117,60 @@ class Runner:
         classes: Mapping[str, bytes] | None = None,
         skip: Collection[str] = (),
         decisive: Collection[str] = (),
+        allowance: Allowance | None = None,
+        on_result: Callable[[TestResult], object] | None = None,
     ) -> RunnerResult:
-        """Run the tests, or all. No further class is started once a decisive test has failed."""
+        """Run the tests, or all. No further class is started once a decisive test has failed.
+
+        When the allowance is spent the JVM must be closed, and the class that was running has no results.
+        """
         if self._setup:
             self.jvm.send(self._setup)
             self._setup = {}
         classes = classes or {}
         seconds = {name: [str(value)] for name, value in vars(limits).items()}
-        selection = {"test": tests or (), "skip": skip, "decisive": decisive}
+        selection = {"test": tests or (), "skip": skip, "decisive": decisive, "stale": self.stale}
+        self.stale = set()
+        patience = min(limits.total, limits.each) + _GRACE_SECONDS
         with self._project.running_tests():
             self.jvm.send({**selection, **seconds, "class": classes.keys(), "bytecode": classes.values()})
-            run = self._listen(min(limits.total, limits.each) + _GRACE_SECONDS, tests[0] if tests else "")
+            run = self._listen(patience, tests[0] if tests else "", allowance or Allowance((), math.inf), on_result)
         if self._project.protection:
             self._project.protection.warn_of_refusal()
         if self._directory.stat().st_ino != self._directory_id:
             run.reusable = False  # A test deleted it, and the one restored in its place is not this JVM's.
         return run
 
-    def _listen(self, patience: float, first: str) -> RunnerResult:
+    def _listen(
+        self, patience: float, first: str, allowance: Allowance, on_result: Callable[[TestResult], object] | None
+    ) -> RunnerResult:
         run = RunnerResult()
         running = {"id": first, "case": ""}
         try:
-            while message := self.jvm.receive(patience):
+            while message := self.jvm.receive(min(patience, allowance.left)):
                 if "running" in message:
                     running = {"id": message.text("running"), "case": message.text("case")}
                     run.outer_class = message.text("outer")
+                    allowance.note(running["id"])
                 elif "id" in message:
                     run.results.append(_result(message))
+                    if on_result:
+                        on_result(run.results[-1])
                 elif "aborted" in message:
                     run.aborted = True
                 else:
                     run.reusable = "spent" not in message
+                    run.reach = Reach.read(message)
                     return run
+                if allowance.left <= 0:
+                    raise TimeoutError
             printed = self.jvm.output_tail()
             ending = {"status": "crashed", "message": f"The JVM ended with status {self.jvm.child.wait(0)}\n{printed}"}
         except TimeoutError:
+            if allowance.left <= 0:
+                unfinished = TestId.parse(running["id"]).outer_class
+                self.jvm.child.kill()
+                return RunnerResult([r for r in run.results if TestId.parse(r.id).outer_class != unfinished])
             ending = {"status": "timeout", "message": "The JVM stopped answering"}
         if not run.aborted:
             run.results.append(TestResult.model_validate(running | ending))

@@ -148,7 +148,7 @@ class Tracer:
 
     def _run(self, request: _Request, settings: dict[str, str], folder: Path) -> None:
         # This also waits for the build's own run of the tests, which uses the same folder.
-        unlinkable = _linkage_failures(self.project.baseline())
+        unlinkable = _linkage_failures(self.project.results())
         names = sorted({str(scope.method) for scope in request.plan.scopes})
         log.debug("Tracing %s in %d test(s)", ", ".join(names[:3]) or "the calls", len(request.tests))
         overlay, ranges = self._compile(request)
@@ -188,7 +188,7 @@ class Tracer:
         )
 
     def _compare_with_baseline(self, trace: Trace) -> None:
-        usual = [result for result in self.project.baseline().results if result.id == trace.result.id]
+        usual = [result for result in self.project.results().results if result.id == trace.result.id]
         if usual and any(result.broken for result in usual) != trace.result.broken:
             now, otherwise = ("failed", "passes") if trace.result.broken else ("passed", "fails")
             trace.notes.append(f"The test {now} while traced alone, but {otherwise} in the build.")

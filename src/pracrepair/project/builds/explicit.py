@@ -15,7 +15,7 @@ from pracrepair.project.builds.jvm_arguments import leading_and_trailing
 from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.options import ExplicitModule
 from pracrepair.records import TestResult
-from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import QUICK_START, Jdk, default_jdk, write_argument_file
 
@@ -63,6 +63,7 @@ class Explicit:
         needed = [*(module.classes for module in earlier), *libraries]
         resources = self._folders(written.resource_roots, root)
         inherited = [entry for module in earlier for entry in module.tests.class_path]
+        patterns = Patterns(includes=written.includes or USUAL_INCLUDES, excludes=written.excludes or USUAL_EXCLUDES)
         return Module(
             name=written.name,
             directory=directory,
@@ -81,10 +82,10 @@ class Explicit:
                 jvm_args=("-ea", *written.jvm_args),
                 environment=written.environment,
                 directory=directory,
-                classes=select_classes(
-                    [test_classes], written.includes or USUAL_INCLUDES, written.excludes or USUAL_EXCLUDES
-                ),
+                classes=select_classes([test_classes], patterns.includes, patterns.excludes),
+                patterns=patterns,
             ),
+            resources=tuple(ResourceRoot(folder=folder, output=folder) for folder in resources),
         )
 
     def _folders(self, names: Iterable[str], root: Path) -> tuple[Path, ...]:

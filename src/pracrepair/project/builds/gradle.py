@@ -63,7 +63,8 @@ class Gradle:
 
     def run(self, job: Job) -> Finished:
         request = {name: getattr(job, name) for name in ("test", "style", "only", "without", "jvm_args")}
-        (job.folder / "request.json").write_text(json.dumps(request), encoding="ascii")
+        request |= {"subjects": job.subjects, "changed": job.changed}
+        (job.folder / "request.json").write_text(json.dumps(request, default=str), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
         flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
         flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args, *NO_CACHES["Gradle"]]

@@ -8,14 +8,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pracrepair.errors import UsageError
+from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES
 from pracrepair.records import Record
-from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.build_causes import ANDROID
 from pracrepair.toolchain.jdk import home_of_runtime
 
 
+class _Resources(Record):
+    folders: list[Path]
+    output: Path
+    includes: tuple[str, ...]
+    excludes: tuple[str, ...]
+
+    @property
+    def roots(self) -> list[ResourceRoot]:
+        patterns = Patterns(includes=self.includes, excludes=self.excludes)
+        return [ResourceRoot(folder=folder, output=self.output, patterns=patterns) for folder in self.folders]
+
+
 class _SourceSet(Record):
     name: str
+    resources: _Resources
     roots: list[Path]
     classes: Path
     outputs: list[Path]
@@ -45,6 +59,7 @@ class _TestTask(Record):
     environment: dict[str, str]
     directory: Path
     candidates: list[str]
+    takes_any_class: bool
     includes: list[str]
     excludes: list[str]
     groups: tuple[str, ...]
@@ -97,6 +112,7 @@ def _modules(project: _Project, folders: _Folders) -> Iterator[Module]:
         compile_class_path=_unpacked(main.class_path, folders),
         compiler_args=main.compiler_args,
         tests=TestSettings(directory=project.directory),
+        resources=tuple(root for sources in project.source_sets for root in sources.resources.roots),
     )
     if not project.tests:
         yield module
@@ -114,13 +130,14 @@ def _modules(project: _Project, folders: _Folders) -> Iterator[Module]:
                 "tests": _test_settings(task, folders),
             }
         )
-        module = module.model_copy(update={"source_roots": (), "generated_roots": ()})
+        module = module.model_copy(update={"source_roots": (), "generated_roots": (), "resources": ()})
 
 
 def _test_settings(task: _TestTask, folders: _Folders) -> TestSettings:
     files = (file for file in task.candidates if file.endswith(".class") and "$" not in file and "-" not in file)
     names = sorted(file.removesuffix(".class").replace("/", ".") for file in files)
     wanted = [*task.includes, *(pattern.rpartition(".")[0] for pattern in task.includes)] or ["*"]
+    unfiltered = task.takes_any_class and not task.includes and not task.excludes
     return TestSettings(
         class_path=_unpacked(task.class_path, folders),
         jvm_args=task.jvm_args,
@@ -130,6 +147,7 @@ def _test_settings(task: _TestTask, folders: _Folders) -> TestSettings:
         groups=task.groups,
         excluded_groups=task.excluded_groups,
         suite_files=task.suite_files,
+        patterns=Patterns(includes=("**",), excludes=USUAL_EXCLUDES) if unfiltered else None,
     )
 
 

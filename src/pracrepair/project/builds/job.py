@@ -1,16 +1,19 @@
 """One run of a build tool: what is asked of it, and how its processes start and stop."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pracrepair.process import Child, Command, Finished
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout
 from pracrepair.stopping import Stop
+
+_LONGEST_LOG = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Job:
     offline: bool = False
     stop: Stop = field(default_factory=Stop)
     """Its cancel ends the job, as `cancelled` does. Its deadline does not: a build under way is finished."""
+    subjects: Sequence[Path] = ()
+    """Files whose modules are tested. If there are any, other modules are built only if these need them."""
+    changed: Sequence[Path] = ()
+    """Files whose modules are tested too, with all that depend on them."""
 
     @property
     def log(self) -> Path:
@@ -50,15 +57,28 @@ class Job:
         """A file for each test JVM that ended without running its shutdown hooks."""
         return list(self.folder.glob("running-*"))
 
+    def left_out(self, how: Literal["unbuilt", "untested"]) -> tuple[Path, ...]:
+        """The folders of the modules that the build passed over, or only compiled."""
+        file = self.folder / "left-out.txt"
+        rows = (line.split("\t") for line in file.read_text("utf-8").splitlines()) if file.is_file() else ()
+        return tuple(Path(folder) for kind, folder in rows if kind == how)
+
     def execute(self, command: Command, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> Finished:
         env = {**(env or {}), "PRACREPAIR_BUILD": str(self.folder)}
-        with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env) as child:
-            status = None
-            while status is None and time.monotonic() < self.deadline and not self.cancelled.is_set():
-                self.stop.check_cancelled()
-                status = child.wait(0.02)
-        with self.log.open("a", encoding="utf-8", errors="replace") as log:
-            log.write(child.output)
+        with self.log.open("ab", buffering=0) as log:
+
+            def write(chunk: bytes) -> None:
+                with contextlib.suppress(
+                    OSError, ValueError
+                ):  # The output must be drained whatever becomes of the log.
+                    if log.tell() < _LONGEST_LOG:
+                        log.write(chunk)
+
+            with Child([*self.sandbox, *command], cwd=cwd or self.root, env=env, on_output=write) as child:
+                status = None
+                while status is None and time.monotonic() < self.deadline and not self.cancelled.is_set():
+                    self.stop.check_cancelled()
+                    status = child.wait(0.02)
         return Finished(status, child.output)
 
 

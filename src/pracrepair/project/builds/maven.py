@@ -90,6 +90,8 @@ def _write_request(job: Job) -> None:
         "test": str(job.test),
         "includes": patterns(job.only),
         "excludes": patterns(job.without),
+        "subjects": "\n".join(map(str, job.subjects)),
+        "changed": "\n".join(map(str, job.changed)),
         "leadingArgLine": line(leading),
         "trailingArgLine": line(trailing),
         "early": ",".join(_STYLE_GOALS if job.style else ()),

@@ -9,9 +9,17 @@ import javaproperties
 
 from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
 from pracrepair.records import Record
-from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.jdk import home_of_runtime
 from pracrepair.toolchain.launchers import NO_CACHES
+
+
+class _Resource(Record):
+    directory: str | None
+    target_path: str | None
+    includes: tuple[str, ...]
+    excludes: tuple[str, ...]
+    filtering: bool
 
 
 class _GoalRun(Record):
@@ -27,6 +35,8 @@ class _GoalRun(Record):
     compile_class_path: list[Path]
     source_roots: list[str]
     """The project's, which version 4 of the compiler plugin uses unless it is given others."""
+    resources: list[_Resource]
+    test_resources: list[_Resource]
     parameters: dict[str, Any]
     java_home: Path
     processor_path: list[str] | None
@@ -80,7 +90,24 @@ def _module(steps: list[_GoalRun]) -> Module:
         compiler_args=_compiler_args(main),
         test_compiler_args=_compiler_args(test),
         tests=_test_settings(surefire) if test_classes else TestSettings(directory=main.directory),
+        resources=(
+            *_resource_roots(main, surefire.resources, main.classes),
+            *_resource_roots(main, surefire.test_resources if test_classes else [], Path(test_classes or "")),
+        ),
     )
+
+
+def _resource_roots(step: _GoalRun, resources: list[_Resource], output: Path) -> list[ResourceRoot]:
+    return [
+        ResourceRoot(
+            folder=step.path(resource.directory),
+            output=Path(os.path.normpath(output / (resource.target_path or ""))),
+            patterns=Patterns(includes=resource.includes, excludes=resource.excludes),
+            filtered=resource.filtering,
+        )
+        for resource in resources
+        if resource.directory
+    ]
 
 
 def _roots(steps: list[_GoalRun], goal: str) -> list[Path]:
@@ -132,12 +159,15 @@ def _compiler_args(step: _GoalRun) -> tuple[str, ...]:
 def _test_settings(step: _GoalRun) -> TestSettings:
     directory = step.path(step["workingDirectory"] or ".")
     suites = tuple(map(step.path, step.items("suiteXmlFiles")))
+    patterns = _patterns(step)
+    classes = select_classes([Path(step["testClassesDirectory"])], patterns.includes, patterns.excludes)
     return TestSettings(
         class_path=(*_kept_dependencies(step), *map(step.path, step.items("additionalClasspathElements"))),
         jvm_args=_jvm_args(step),
         environment={name: value or "" for name, value in (step["environmentVariables"] or {}).items()},
         directory=directory,
-        classes=() if step.skipped else _classes(step),
+        classes=() if step.skipped else classes,
+        patterns=None if step.skipped else patterns,
         groups=_groups(step["groups"]),
         excluded_groups=_groups(step["excludedGroups"]),
         suite_files=() if step.skipped or step["test"] else suites,
@@ -188,15 +218,14 @@ def _lines(step: _GoalRun, parameter: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _classes(step: _GoalRun) -> tuple[str, ...]:
-    folders = [Path(step["testClassesDirectory"])]
+def _patterns(step: _GoalRun) -> Patterns:
     if step["test"]:
-        return select_classes(folders, [step["test"]], ())
+        return Patterns(includes=(step["test"],))
     knows_plural = [int(number) for number in re.findall(r"\d+", step.version)] >= [2, 20]
     usual = USUAL_INCLUDES if knows_plural else USUAL_INCLUDES[:-1]
     includes = [*step.items("includes"), *_lines(step, "includesFile")]
     excludes = [*step.items("excludes"), *_lines(step, "excludesFile")]
-    return select_classes(folders, includes or usual, excludes or USUAL_EXCLUDES)
+    return Patterns(includes=tuple(includes or usual), excludes=tuple(excludes or USUAL_EXCLUDES))
 
 
 def _groups(written: str | None) -> tuple[str, ...]:

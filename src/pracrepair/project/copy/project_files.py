@@ -11,8 +11,9 @@ from pathspec import GitIgnoreSpec
 
 from pracrepair.errors import UsageError
 from pracrepair.home import digest, home
+from pracrepair.project.copy.build_top import GRADLE_FILES, parents_outside
+from pracrepair.project.copy.repository import repository_top
 
-GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 PROJECT = "project"
 _NEVER_INPUT = {".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".venv", "node_modules", ".DS_Store"}
 
@@ -33,8 +34,16 @@ class Entry:
 
 
 def walk(origin: Path, ignore: Sequence[str]) -> Iterator[Entry]:
-    """All but build output, what cannot be read, and what matches the .gitignore patterns of `ignore`."""
-    return _Walk(origin, ignore).visit(str(origin), "", PROJECT)
+    """All but build output, what cannot be read, and what matches the .gitignore patterns of `ignore`.
+
+    Parent POMs that lie outside come last.
+    """
+    yield from _Walk(origin, ignore).visit(str(origin), "", PROJECT)
+    # The copy has the folders from the repository's top, and two more above those.
+    room = len(origin.relative_to(repository_top(origin)).parts[1:]) + 2
+    for path in parents_outside(origin):
+        if path.split("/").count("..") <= room:
+            yield Entry("file", os.path.normpath(origin / path), path, f"{PROJECT}/{path}")
 
 
 class _Walk:
@@ -50,7 +59,12 @@ class _Walk:
     def visit(self, source: str, path: str, place: str) -> Iterator[Entry]:
         if path and self._is_ignored(source, path):
             return
-        status = os.lstat(source)
+        try:
+            status = os.lstat(source)
+        except FileNotFoundError:
+            if not path:
+                raise
+            return  # An editor's file may be gone again.
         if stat.S_ISLNK(status.st_mode):
             yield from self._link(source, path, place)
         elif stat.S_ISREG(status.st_mode):

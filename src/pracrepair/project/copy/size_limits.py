@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pracrepair import process
 from pracrepair.errors import UsageError
-from pracrepair.project.copy.project_files import Entry
+from pracrepair.project.copy.project_files import Entry, walk
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,15 @@ _READ_BY_BUILDS = (
     *(".java", ".kt", ".groovy", ".scala", ".jar", ".class", ".pom", ".gradle", ".kts"),
     *(".properties", ".xml", ".yml", ".yaml", ".conf", ".env"),
 )
+
+
+def entries_of(origin: Path, ignore: Sequence[str]) -> list[Entry]:
+    """What is copied of a project."""
+    origin = origin.resolve()
+    try:
+        return within_limits(origin, walk(origin, ignore))
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}. Check the path and its rights.") from error
 
 
 def within_limits(origin: Path, walked: Iterable[Entry]) -> list[Entry]:

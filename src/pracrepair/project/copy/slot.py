@@ -3,9 +3,10 @@
 import contextlib
 import itertools
 import os
+import stat
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -13,9 +14,13 @@ from filelock import FileLock, Timeout
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
 from pracrepair.project.copy import trees
+from pracrepair.project.copy.snapshot import Edits, Snapshot
 from pracrepair.project.copy.working_copy import copy_project
 
 _KEPT_SECONDS = 14 * 24 * 3600
+MOST_COPIES = 20
+_COPIES_OF_A_PROJECT = 2
+_LASTING = "lasting"
 _LAYOUT = "layout.json"
 _TEMPORARY = ".temporary"
 _TEMPORARY_PREFIX = "pr-"
@@ -31,13 +36,12 @@ class Slot:
             with contextlib.suppress(Timeout):
                 self._lock.acquire()
                 break
+        self._is_spare = number >= _COPIES_OF_A_PROJECT
         self.folder.mkdir(exist_ok=True)
         self.folder.touch()
         self.pristine = self.folder / "pristine"
         """The user's files as they were, so that a later edit of theirs cannot change a run."""
         self.compiled = self.folder / "compiled"
-        self.tested = self.folder / "tested"
-        """A file that appears before the first test runs in `compiled`."""
         self.model = self.folder / "model"
         """`compiled` as it would be if no test had run in it."""
         self.protection = self.folder / "protection"
@@ -45,13 +49,48 @@ class Slot:
         self.scratch = self.folder / "scratch"
         self.jobs = self.folder / "jobs"
         self.layout = self.folder / _LAYOUT
+        """It is written last and removed first, and so marks the rest as whole."""
+        self.snapshot = self.folder / "snapshot.json"
         self.baseline = self.folder / "baseline.json"
+        self.lasting = self.folder / _LASTING
 
-    def fill(self, origin: Path, ignore: Sequence[str] = ()) -> None:
-        _remove(self.folder)
+    def fill(self, origin: Path, ignore: Sequence[str] = (), earlier: Snapshot | None = None) -> Snapshot:
+        """Returns what was copied."""
+        _empty(self.folder)
+        before = Snapshot.take(origin, ignore, earlier)
         with self._copying():
             copy_project(origin, self.pristine, ignore)
         self.copy_pristine(self.compiled)
+        after = Snapshot.take(origin, ignore, before)
+        # Of a file that was saved meanwhile we may have either version. It must count as edited next time.
+        for place, item in before.items.items():
+            if place in after.items and after.items[place].content != item.content:
+                before.items[place] = item._replace(sha256="", stamp="")
+        return before
+
+    def write(self, root: Path, edits: Edits, outputs: Mapping[Path, bytes | None]) -> None:
+        """Put the user's edits into every tree, and `outputs`, which lie in `compiled`, into the model too."""
+        self.layout.unlink(missing_ok=True)
+        project = root.relative_to(self.compiled)
+        all_trees = (self.pristine, self.model, self.compiled)
+        with self._copying():
+            for path, data in edits.files.items():
+                mode = None if data is None else edits.snapshot.mode_of(path) | stat.S_IWUSR
+                _put([tree / project / path for tree in all_trees], data, mode)
+            for path, is_new in edits.folders.items():
+                for tree in all_trees:
+                    if is_new:
+                        (tree / project / path).mkdir(parents=True, exist_ok=True)
+                    else:
+                        trees.remove(tree / project / path)
+            for file, data in outputs.items():
+                _put([self.model / file.relative_to(self.compiled), file], data)
+
+    def clear_scratch(self, *, after_edit: bool) -> None:
+        """Running JVMs keep their folders. What is named `latest-` knows by itself which edits it survives."""
+        for entry in self.scratch.glob("*"):
+            if not entry.name.startswith("jvm-") and not (after_edit and entry.name.startswith("latest-")):
+                trees.remove(entry)
 
     def copy_pristine(self, tree: Path) -> None:
         with self._copying():
@@ -77,23 +116,55 @@ class Slot:
             ) from error
 
     def release(self) -> None:
-        if self._lock.is_locked:
+        if self._lock.is_locked and self._is_spare:
+            _remove(self.folder)
+        elif self._lock.is_locked:
             _remove_temporaries(self.folder)
+            for left in self.scratch.glob("jvm-*"):  # By a command that was killed.
+                trees.remove(left)
         self._lock.release()
 
 
 def remove_unused_copies(older_than: float = _KEPT_SECONDS) -> None:
-    """Every edit of a project leads to a new copy. Remove those that are not open and were last opened long ago."""
+    """Remove the copies that are not open, if they were last opened long ago or are not among the latest."""
+    opened = {}
     for folder in (home() / "projects").glob("*/"):
-        with contextlib.suppress(Timeout, FileNotFoundError):
-            if folder.is_dir() and folder.stat().st_mtime <= time.time() - older_than:
-                with _lock_of(folder):
-                    _remove(folder)
+        with contextlib.suppress(FileNotFoundError):
+            if folder.is_dir():
+                opened[folder] = folder.stat().st_mtime
+    for rank, folder in enumerate(sorted(opened, key=opened.__getitem__, reverse=True)):
+        if rank >= MOST_COPIES or opened[folder] <= time.time() - older_than:
+            with contextlib.suppress(Timeout), _lock_of(folder):
+                _remove(folder)
+
+
+def _put(copies: Sequence[Path], data: bytes | None, mode: int | None = None) -> None:
+    """Each is made anew, since trees share files by hard links."""
+    for file in copies:
+        trees.remove(file)
+    if data is None:
+        return
+    first, *others = copies
+    for file in copies:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    first.write_bytes(data)
+    if mode is not None:
+        first.chmod(mode)
+    for file in others:
+        trees.copy(first, file)
+
+
+def _empty(folder: Path) -> None:
+    (folder / _LAYOUT).unlink(missing_ok=True)
+    _remove_temporaries(folder)
+    for entry in folder.glob("*"):
+        if entry.name != _LASTING:
+            with contextlib.suppress(OSError):
+                trees.remove(entry)
 
 
 def _remove(folder: Path) -> None:
-    (folder / _LAYOUT).unlink(missing_ok=True)  # First, because it marks the rest as whole.
-    _remove_temporaries(folder)
+    _empty(folder)
     with contextlib.suppress(OSError):
         trees.remove(folder)
 

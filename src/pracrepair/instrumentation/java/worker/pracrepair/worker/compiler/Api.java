@@ -92,7 +92,8 @@ final class Api extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String type, String signature, String[] thrown) {
     String word = name.equals("<init>") ? className.replaceAll(".*[/$]", "") : name;
-    if ((access & Opcodes.ACC_ABSTRACT) != 0) {
+    // A for loop and a try statement call these without a word.
+    if ((access & Opcodes.ACC_ABSTRACT) != 0 || name.equals("iterator") || name.equals("close")) {
       word = ANY_FILE;
     }
     if (!name.equals("<clinit>")) {

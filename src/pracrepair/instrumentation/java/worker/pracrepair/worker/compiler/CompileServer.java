@@ -3,6 +3,7 @@ package pracrepair.worker.compiler;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import pracrepair.worker.Channel;
@@ -17,6 +18,9 @@ public final class CompileServer {
     Map<List<List<String>>, Javac> compilers = new HashMap<>();
     while (true) {
       Message request = channel.receive();
+      if (request.has("stale")) {
+        compilers.values().forEach(javac -> javac.forget(new HashSet<>(request.texts("stale"))));
+      }
       List<String> options = request.texts("option");
       List<String> path = request.texts("path");
       List<List<String>> key = Arrays.asList(options, path);

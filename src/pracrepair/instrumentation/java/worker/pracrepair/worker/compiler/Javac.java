@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -57,7 +58,7 @@ final class Javac {
     }
     List<String> all = new ArrayList<>(options);
     all.addAll(request.texts("flag"));
-    files.begin(request.classes());
+    files.begin(request.classes(), request.texts("absent"));
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     StringWriter printed = new StringWriter();
     Message reply = new Message();
@@ -84,8 +85,17 @@ final class Javac {
           new Api(made.getValue()).differences(before).forEach(name -> reply.add("changed", name));
         }
       }
+      if (request.has("parts")) {
+        ClassParts.compare(made.getKey(), files.original(made.getKey()), made.getValue(), reply);
+      }
     }
-    return reply;
+    return files.hasGenerated() ? reply.add("generated", "") : reply;
+  }
+
+  /** For classes whose files have changed. */
+  void forget(Set<String> classes) {
+    originals.keySet().removeAll(classes);
+    files.forget(classes);
   }
 
   private Api original(String name) throws IOException {

@@ -48,6 +48,10 @@ final class MemoryFile extends SimpleJavaFileObject {
     return file;
   }
 
+  boolean hasContent() {
+    return content != null;
+  }
+
   byte[] content() throws IOException {
     if (content == null) {
       if (onDisk == null) {

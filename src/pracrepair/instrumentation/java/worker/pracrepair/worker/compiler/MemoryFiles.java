@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,16 +24,35 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
   private final Map<List<Object>, JavaFileObject> inputs = new HashMap<>();
   private final Map<Location, ClassLoader> loaders = new HashMap<>();
   private final List<MemoryFile> outputs = new ArrayList<>();
+  private final List<MemoryFile> resources = new ArrayList<>();
   private Map<String, byte[]> overlay = Collections.emptyMap();
+  private Set<String> absent = Collections.emptySet();
+  private boolean generated;
 
   MemoryFiles(JavaFileManager disk) {
     super(disk);
   }
 
-  /** Starts a compilation in which these classes hide those of the class path. */
-  void begin(Map<String, byte[]> classes) {
+  /** Starts a compilation in which `classes` hide those of the class path, and `gone` are gone. */
+  void begin(Map<String, byte[]> classes, List<String> gone) {
     overlay = classes;
+    absent = new HashSet<>(gone);
+    generated = false;
     outputs.clear();
+    resources.clear();
+  }
+
+  /** For classes whose files have changed. */
+  void forget(Set<String> classes) {
+    Set<String> packages = new HashSet<>();
+    classes.forEach(name -> packages.add(packageOf(name)));
+    listings.keySet().removeIf(key -> packages.contains(key.get(1)));
+    inputs.keySet().removeIf(key -> classes.contains(key.get(1)));
+  }
+
+  /** Whether an annotation processor has written a source or a resource in this compilation. */
+  boolean hasGenerated() {
+    return generated || resources.stream().anyMatch(MemoryFile::hasContent);
   }
 
   Map<String, byte[]> written() throws IOException {
@@ -83,7 +103,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
       }
       listings.put(key, listing);
     }
-    if (location != StandardLocation.CLASS_PATH || overlay.isEmpty()) {
+    if (location != StandardLocation.CLASS_PATH || (overlay.isEmpty() && absent.isEmpty())) {
       return listing;
     }
     List<JavaFileObject> overlaid =
@@ -94,7 +114,11 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
             overlaid.add(MemoryFile.named(name, Kind.CLASS, bytecode));
           }
         });
-    overlaid.addAll(listing);
+    for (JavaFileObject file : listing) {
+      if (!absent.contains(((MemoryFile) file).binaryName)) {
+        overlaid.add(file);
+      }
+    }
     return overlaid;
   }
 
@@ -130,6 +154,8 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     MemoryFile file = MemoryFile.named(name, kind, null);
     if (kind == Kind.CLASS) {
       outputs.add(file);
+    } else {
+      generated = true;
     }
     return file;
   }
@@ -137,7 +163,10 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
   @Override
   public FileObject getFileForOutput(
       Location location, String packageName, String name, FileObject sibling) {
-    return MemoryFile.named(packageName + "/" + name, Kind.OTHER, null);
+    // A processor may ask only to read, or to learn where the output goes.
+    MemoryFile file = MemoryFile.named(packageName + "/" + name, Kind.OTHER, null);
+    resources.add(file);
+    return file;
   }
 
   /** Annotation processors are loaded once: javac closes a loader only if it is closeable. */

@@ -7,8 +7,10 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.jar.Manifest;
 import pracrepair.worker.Message;
@@ -28,13 +30,15 @@ final class ClassStore {
   final BiFunction<byte[], Boolean, byte[]> guard;
   private final Map<String, Entry> entries = new HashMap<>();
   private final Map<String, Manifest> manifests = new HashMap<>();
+  private final Set<String> unprobed = new HashSet<>();
 
   @SuppressWarnings("unchecked")
   ClassStore(Message setup) throws IOException {
     files = new URLClassLoader(urls(setup.texts("reloaded")), null);
     try {
       ClassLoader hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
-      Class<?> type = hidden.loadClass("pracrepair.worker.runner.LoopGuard");
+      String name = setup.has("reach") ? "ReachProbes" : "LoopGuard";
+      Class<?> type = hidden.loadClass("pracrepair.worker.runner." + name);
       guard = (BiFunction<byte[], Boolean, byte[]>) type.getConstructor().newInstance();
     } catch (ReflectiveOperationException damaged) {
       throw new IOException("PracRepair's own jars are damaged", damaged);
@@ -46,12 +50,23 @@ final class ClassStore {
     if (!entries.containsKey(name)) {
       String path = name.replace('.', '/') + ".class";
       URL url = files.findResource(path);
-      entries.put(name, url == null || JDK.getResource(path) != null ? null : read(url));
+      entries.put(name, url == null || JDK.getResource(path) != null ? null : read(name, url));
     }
     return entries.get(name);
   }
 
-  private Entry read(URL url) throws IOException {
+  /** For classes whose files have changed. */
+  synchronized void forget(List<String> names) {
+    entries.keySet().removeAll(new HashSet<>(names));
+  }
+
+  /** Moves into the message the classes of which no reach could be recorded. */
+  synchronized void reportUnprobed(Message message) {
+    unprobed.forEach(name -> message.add("unprobed", name));
+    unprobed.clear();
+  }
+
+  private Entry read(String name, URL url) throws IOException {
     Entry entry = new Entry();
     URLConnection connection = url.openConnection();
     entry.bytecode = Streams.readAndClose(connection.getInputStream());
@@ -64,7 +79,12 @@ final class ClassStore {
       entry.manifest = manifests.get(entry.origin.getPath());
       return entry;
     }
-    entry.bytecode = guard.apply(entry.bytecode, false);
+    byte[] guarded = guard.apply(entry.bytecode, false);
+    if (guarded == null) {
+      unprobed.add(name);
+    } else {
+      entry.bytecode = guarded;
+    }
     for (URL folder : files.getURLs()) {
       if (url.getPath().startsWith(folder.getPath())) {
         entry.origin = folder;

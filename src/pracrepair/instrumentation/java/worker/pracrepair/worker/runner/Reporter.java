@@ -26,13 +26,15 @@ final class Reporter {
 
   private final Channel channel;
   private final Set<String> decisive;
+  private final boolean recordsReach;
   private final Deque<Running> running = new ArrayDeque<>();
   private String outerClass = "";
   private volatile boolean decided;
   private volatile boolean closed;
 
-  Reporter(Channel channel, Message request) {
+  Reporter(Channel channel, Message request, boolean recordsReach) {
     this.channel = channel;
+    this.recordsReach = recordsReach;
     decisive = new HashSet<>(request.texts("decisive"));
   }
 
@@ -43,6 +45,9 @@ final class Reporter {
 
   synchronized void turnTo(String name) {
     outerClass = name;
+    if (recordsReach) {
+      Reach.turnTo(name);
+    }
     announce();
   }
 
@@ -51,6 +56,9 @@ final class Reporter {
       running.push(new Running(id, label));
       announce();
       TestEvents.started(id, label);
+      if (recordsReach) {
+        Reach.started(id);
+      }
     }
   }
 
@@ -59,6 +67,9 @@ final class Reporter {
     if (!closed) {
       Running ended = running.pop();
       TestEvents.finished(ended.id, ended.label, failure);
+      if (recordsReach) {
+        Reach.finished(ended.id);
+      }
       if (failure != null) {
         send(ended, Failures.isAssertion(failure) ? "failed" : "error", failure);
       } else if (ended.id.contains("#")) {

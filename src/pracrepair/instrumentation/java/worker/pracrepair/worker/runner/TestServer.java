@@ -33,6 +33,7 @@ public final class TestServer {
     JvmState clean = new JvmState();
     while (true) {
       Message request = channel.receive();
+      store.forget(request.texts("stale"));
       clean.restore();
       Deadline.passed = false;
       Thread tests = run(channel, setup, request, new PatchLoader(store, request.classes()));
@@ -41,6 +42,10 @@ public final class TestServer {
         tests.join(UNWIND_MILLIS);
       }
       Message reply = new Message().add("done", "");
+      if (setup.has("reach")) {
+        Reach.report(reply);
+        store.reportUnprobed(reply);
+      }
       channel.send(current.ranOutOfMemory || clean.isSpoiled() ? reply.add("spent", "") : reply);
     }
   }
@@ -48,7 +53,7 @@ public final class TestServer {
   /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */
   private static Thread run(Channel channel, Message setup, Message request, ClassLoader loader)
       throws InterruptedException {
-    Reporter reporter = new Reporter(channel, request);
+    Reporter reporter = new Reporter(channel, request, setup.has("reach"));
     current = reporter;
     Selection selection = new Selection(setup, request, loader);
     Thread tests = new Thread(() -> runAll(setup.texts("framework"), selection, reporter), "main");

@@ -20,12 +20,14 @@ import java.util.Set;
 import javax.inject.Named;
 import javax.inject.Singleton;
 import org.apache.maven.AbstractMavenLifecycleParticipant;
+import org.apache.maven.MavenExecutionException;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.execution.MojoExecutionEvent;
 import org.apache.maven.execution.MojoExecutionListener;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
+import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.project.MavenProject;
 
@@ -41,6 +43,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
   private final Path folder = Paths.get(System.getenv("PRACREPAIR_BUILD"));
   private final Properties request = new Properties();
   private final Set<String> awaited = new HashSet<>();
+  private Reactor reactor;
   private int steps;
 
   public Extension() throws IOException {
@@ -50,7 +53,13 @@ public final class Extension extends AbstractMavenLifecycleParticipant
   }
 
   @Override
-  public void afterProjectsRead(MavenSession session) {
+  public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
+    reactor = new Reactor(session, lines("subjects"), lines("changed"));
+    try {
+      Files.write(folder.resolve("left-out.txt"), reactor.leftOut(), StandardCharsets.UTF_8);
+    } catch (IOException error) {
+      throw new MavenExecutionException("PracRepair cannot describe the build", error);
+    }
     List<String> unwanted = requested("unwanted");
     for (MavenProject project : session.getProjects()) {
       if (!"pom".equals(project.getPackaging())) {
@@ -86,7 +95,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
         case "maven-surefire-plugin:test":
           describe(event, event.getProject().getTestClasspathElements());
           noteArrival(event.getProject(), mojo);
-          steerSurefire(mojo);
+          steerSurefire(event.getProject(), mojo);
           break;
         default:
           // A project that was unpacked from an archive has no Git folder.
@@ -121,6 +130,11 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     return new ArrayList<>(Arrays.asList(value.isEmpty() ? new String[0] : value.split(",")));
   }
 
+  private List<String> lines(String name) {
+    String value = request.getProperty(name, "");
+    return Arrays.asList(value.isEmpty() ? new String[0] : value.split("\n"));
+  }
+
   private boolean asked(String name) {
     return Boolean.parseBoolean(request.getProperty(name));
   }
@@ -142,8 +156,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     }
   }
 
-  private void steerSurefire(Parameters mojo) {
-    if (!asked("test")) {
+  private void steerSurefire(MavenProject project, Parameters mojo) {
+    if (!asked("test") || !reactor.isTested(project)) {
       mojo.set("skip", true);
     }
     mojo.set("reportsDirectory", new File(folder.toFile(), "reports/" + steps));
@@ -191,6 +205,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     step.put(
         "source_roots",
         main ? project.getCompileSourceRoots() : project.getTestCompileSourceRoots());
+    step.put("resources", described(project.getResources()));
+    step.put("test_resources", described(project.getTestResources()));
     step.put("parameters", mojo.all());
     step.put("java_home", mojo.javaHome());
     step.put("processor_path", mojo.processorPath());
@@ -200,6 +216,20 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     Files.write(partial, Json.of(step).getBytes(StandardCharsets.US_ASCII));
     Path whole = folder.resolve("step-" + (100000 + ++steps) + ".json");
     Files.move(partial, whole, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static List<Object> described(List<Resource> resources) {
+    List<Object> all = new ArrayList<>();
+    for (Resource resource : resources) {
+      Map<String, Object> one = new LinkedHashMap<>();
+      one.put("directory", resource.getDirectory());
+      one.put("target_path", resource.getTargetPath());
+      one.put("includes", resource.getIncludes());
+      one.put("excludes", resource.getExcludes());
+      one.put("filtering", resource.isFiltering());
+      all.add(one);
+    }
+    return all;
   }
 
   private static String lateBound(Object argLine, Properties properties) {

@@ -1,0 +1,75 @@
+"""Released libraries under their own POMs, each with one seeded bug: a small one, a slow one, and a build of four."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.own_builds import unpack
+
+CLI = "commons-cli:commons-cli:1.9.0"
+CODEC = "commons-codec:commons-codec:1.17.0"
+CSV = "org.apache.commons:commons-csv:1.11.0"
+DBUTILS = "commons-dbutils:commons-dbutils:1.8.1"
+
+_AGGREGATOR = """<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>org.example</groupId><artifactId>libraries</artifactId><version>1</version>
+  <packaging>pom</packaging>
+  <modules>{}</modules>
+</project>
+"""
+
+
+@dataclass(frozen=True)
+class Seeded:
+    releases: tuple[str, ...]
+    method: str
+    right: str
+    wrong: str
+    target: str
+
+    def make(self, folder: Path) -> Path:
+        names = [coordinates.split(":")[1] for coordinates in self.releases]
+        project = folder / (names[0] if len(names) == 1 else "libraries")
+        for coordinates, name in zip(self.releases, names, strict=True):
+            module = project if len(names) == 1 else project / name
+            module.mkdir(parents=True)
+            unpack(coordinates, module)
+        if len(names) > 1:
+            (project / "pom.xml").write_text(_AGGREGATOR.format("".join(f"<module>{n}</module>" for n in names)))
+        self.rewrite(project, self.right, self.wrong)
+        return project
+
+    def file(self, project: Path) -> Path:
+        [file] = project.glob(f"**/src/main/java/**/{self.method.partition('#')[0]}.java")
+        return file
+
+    def rewrite(self, project: Path, old: str, new: str) -> None:
+        file = self.file(project)
+        text = file.read_bytes()
+        assert text.count(old.encode()) == 1, f"{old} must stand once in {file.name}"
+        file.write_bytes(text.replace(old.encode(), new.encode()))
+
+
+LIBRARIES = {
+    "small": Seeded(
+        (CLI,),
+        "Util#stripLeadingAndTrailingQuotes",
+        "length > 1 && str.startsWith",
+        "length > 0 && str.startsWith",
+        "UtilTest#testStripLeadingAndTrailingQuotes",
+    ),
+    "slow": Seeded(
+        (CODEC,),
+        "PercentCodec#expectedDecodingBytes",
+        "i += b == ESCAPE_CHAR ? 3 : 1",
+        "i += b != ESCAPE_CHAR ? 3 : 1",
+        "PercentCodecTest#testBasicEncodeDecode",
+    ),
+    "modules": Seeded(
+        (CLI, CODEC, CSV, DBUTILS),
+        "CSVRecord#isSet",
+        "0 <= index && index < values.length",
+        "0 <= index && index <= values.length",
+        "CSVRecordTest#testIsSetInt",
+    ),
+}

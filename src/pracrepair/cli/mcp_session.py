@@ -1,0 +1,164 @@
+"""What the MCP server does for a call: the workspace of the project at hand, and the tools that are its own."""
+
+import argparse
+import threading
+from dataclasses import dataclass
+from typing import Any
+
+from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.results import METHODS_SHOWN, ranking, ranking_text
+from pracrepair.errors import storage_faults
+from pracrepair.llm.messages import JsonObject
+from pracrepair.project.copy.build_top import build_top
+from pracrepair.project.focus import Focus
+from pracrepair.records import Changes
+from pracrepair.settings import existing_folder, load_settings, settings_folder
+from pracrepair.source.patch_files import apply_patch, parse_patch
+from pracrepair.stopping import Stop
+from pracrepair.tools.definition import Tool
+from pracrepair.tools.static_tools import STATIC_TOOLS
+from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
+from pracrepair.workspace.investigation import Investigation, starting_focus
+from pracrepair.workspace.patch_checks import PatchChecker
+from pracrepair.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    structured: JsonObject
+
+
+class McpSession:
+    """Keeps one workspace warm, and brings it up to date at each call."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args = args
+        self._project: str = args.project
+        self._tests: tuple[str, ...] = tuple(args.test)
+        self._workspace: Workspace | None = None
+        self._bench: Investigation | None = None
+        self._checker: PatchChecker | None = None
+        self._turn = threading.Lock()
+        self._stop = Stop()
+        """The workspace's."""
+        self._calling: Stop | None = None
+        self._cancelling = threading.Lock()
+        self.patched: Changes | None = None
+        self.structured: JsonObject = {}
+        """What the tool that is being called has to say beside its text."""
+
+    def call(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> str:
+        return self.answer(name, arguments, stop).text
+
+    def answer(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> ToolResult:
+        """`stop` is this call's own, for `cancel`."""
+        stop = stop or Stop()
+        with self._turn, storage_faults():
+            self._calling, self.structured = stop, {}
+            try:
+                stop.check_cancelled()
+                text = self._call(name, dict(arguments))
+                return ToolResult(text, self.structured or {"text": text})
+            finally:
+                with self._cancelling:
+                    self._calling = None
+                if self._stop.cancelled.is_set():
+                    self.close()
+
+    def cancel(self, stop: Stop) -> None:
+        """End a call. If it is under way, all processes go with it. The workspace's files stay."""
+        with self._cancelling:
+            stop.cancel()
+            if self._calling is stop:
+                self._stop.cancel()
+
+    def _call(self, name: str, arguments: JsonObject) -> str:
+        self._project = str(existing_folder(str(arguments.pop("project", None) or self._project)))
+        tool = find_tool(name, (*OWN_TOOLS, *ALL_TOOLS))
+        if tool in OWN_TOOLS:
+            return tool(self, **arguments)
+        tool.check(arguments)
+        needs_failures = tool not in STATIC_TOOLS and not arguments.get("test")
+        return run_tool(self.bench(with_tests=needs_failures), tool, arguments, self.patched)
+
+    def workspace(self) -> Workspace:
+        """It may be behind the user's files."""
+        folder = existing_folder(self._project)
+        top = build_top(folder)
+        settings = load_settings(settings_folder(folder, top), given_settings(self._args))
+        if self._workspace and not self._workspace.suits(top, settings):
+            if self._workspace.project.origin != top:
+                self._tests = ()
+            self.close()
+        self._workspace = self._workspace or Workspace(top, settings, stop=self._stop)
+        self._workspace.settings = settings
+        return self._workspace
+
+    def bench(self, test: str | None = None, *, with_tests: bool = True, whole: bool = False) -> Investigation:
+        """`test` chooses the target from now on. `whole` is for a caller who will need every test's result."""
+        workspace = self.workspace()
+        tests = (test,) if test else self._tests
+        origin, folder = workspace.project.origin, existing_folder(self._project)
+        focus = Focus()
+        if not whole and (with_tests or tests):
+            focus = starting_focus(origin, workspace.settings, tests, folder)
+        workspace.refresh(focus, with_tests=with_tests)
+        if not self._bench or not self._bench.is_current:
+            self._bench = self._checker = self.patched = None
+        if not self._bench or tests != self._tests or not self._bench.has_targets:
+            self._bench, self._checker = Investigation(workspace, tests, focus=focus), None
+        self._tests = tests
+        return self._bench
+
+    def checker(self, bench: Investigation) -> PatchChecker:
+        self._checker = self._checker or PatchChecker(bench)
+        return self._checker
+
+    def close(self) -> None:
+        workspace = self._workspace
+        self._workspace = self._bench = self._checker = self.patched = None
+        if workspace:
+            workspace.close()
+        with self._cancelling:
+            self._stop = Stop()
+            if self._calling and self._calling.cancelled.is_set():
+                self._stop.cancel()
+
+
+@Tool
+def run_tests(session: McpSession, test: str | None = None) -> str:
+    """Compile the edits and run the tests that they can affect, in a warm JVM: use it in place of Maven or Gradle.
+
+    `test` runs only that class or Class#method. Tells what fails, what newly passes and what was not run.
+    """
+    run = session.workspace().run_tests([test] if test else [])
+    session.structured = run.model_dump(mode="json")
+    return str(run)
+
+
+@Tool
+def locate(desk: McpSession, test: str | None = None) -> str:
+    """Run the tests and rank the methods that may hold the fault. `test` chooses the target, for later calls too."""
+    bench = desk.bench(test)
+    methods = ranking(bench.suspects[:METHODS_SHOWN])
+    desk.structured = {"methods": methods, "targets": bench.targets, "other_failures": bench.causes[1:]}
+    return ranking_text(bench)
+
+
+@Tool
+def check(desk: McpSession, patch: str, test: str | None = None) -> str:
+    """Judge a unified diff without applying it: the verdict, and how it changes the failing run.
+
+    Afterwards the trace tools show its run with version=patched.
+    """
+    parsed = parse_patch(patch, "The patch")
+    bench = desk.bench(test, whole=True)
+    result = desk.checker(bench).check("The patch", parsed)
+    if result.verdict != "compilation":
+        desk.patched = apply_patch(bench.project.sources, bench.project.layout, parsed)
+    desk.structured = result.model_dump(mode="json")
+    return str(result)
+
+
+OWN_TOOLS: tuple[Tool[Any], ...] = (run_tests, locate, check)

@@ -1,0 +1,26 @@
+package pracrepair.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.zip.CRC32;
+
+/** The numbers that stand for methods and classes in a test's reach. reach.py is the other half. */
+public final class Hashes {
+  private Hashes() {}
+
+  /** The same for a top-level class and all that is nested in it. */
+  public static int ofClass(String name) {
+    int nested = name.indexOf('$');
+    return of((nested > 0 ? name.substring(0, nested) : name).replace('/', '.'));
+  }
+
+  public static int ofMethod(String owner, String name, String descriptor) {
+    return of(owner + "." + name + descriptor);
+  }
+
+  private static int of(String text) {
+    CRC32 sum = new CRC32();
+    sum.update(text.getBytes(UTF_8));
+    return (int) sum.getValue();
+  }
+}

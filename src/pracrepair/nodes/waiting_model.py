@@ -1,0 +1,44 @@
+"""A model endpoint as a run waits for it: made in the background, stoppable, and with the wait put to use."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from pracrepair.llm.messages import Reply, Request, Responder
+from pracrepair.llm.own_model import OwnModel
+from pracrepair.progress import reporting
+from pracrepair.settings import Settings
+from pracrepair.stopping import Stop
+
+_THINKING_SECONDS = 2.0
+
+
+class WaitedEndpoint:
+    """A stop does not wait for it: a request that is under way cannot be called back."""
+
+    def __init__(
+        self, settings: Settings, chat: "OwnModel | None", stop: Stop, while_thinking: Callable[[], None]
+    ) -> None:
+        """`while_thinking` is called, in another thread, whenever a reply takes its time."""
+        self._stop, self._while_thinking = stop, while_thinking
+        # A provider's client takes seconds to import, which can pass while the project is built.
+        thread = ThreadPoolExecutor(1)
+        self._endpoint = thread.submit(_endpoint, settings, chat)
+        thread.shutdown(wait=False)
+
+    def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
+        endpoint = self._stop.wait_for(self._endpoint.result)
+        thinking = threading.Timer(_THINKING_SECONDS, self._while_thinking)
+        thinking.start()
+        try:
+            with reporting(lambda: f"Waiting for the model ({node})"):
+                return self._stop.wait_for(lambda: endpoint.respond(request, node, deadline))
+        finally:
+            thinking.cancel()
+            thinking.join()
+
+
+def _endpoint(settings: Settings, chat: "OwnModel | None") -> Responder:
+    from pracrepair.llm.endpoint import Endpoint
+
+    return Endpoint(settings, chat)

@@ -1,0 +1,146 @@
+"""Running the user's tests in a warm JVM, and keeping their results in the ledger."""
+
+import logging
+import re
+from collections.abc import Collection, Sequence
+
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.reach import Reach
+from pracrepair.instrumentation.jvm.runner import Limits, tests_by_module
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.progress import reporting
+from pracrepair.project.project import Project
+from pracrepair.records import TestReport, TestResult
+from pracrepair.source.layout import Module
+from pracrepair.source.sources import qualified_name
+from pracrepair.source.test_ids import TestId
+from pracrepair.validation.expectations import outer_class_of
+from pracrepair.workspace.ledger import Ledger, Way
+
+log = logging.getLogger(__name__)
+
+_MAY_BE_OUR_JVM = re.compile(
+    r"\.(NoClassDefFound|ClassNotFound|ClassCast|Linkage|UnsatisfiedLink|IllegalAccess|OutOfMemory|ServiceConfiguration)"
+)
+_TESTS_SHARE_STATE = re.compile(
+    r"@(?:TestMethodOrder|FixMethodOrder)|dependsOn|PER_CLASS|^\s*(?:\w+ )?static (?!final |class |record )[^(=;]+[=;]",
+    re.MULTILINE,
+)
+
+
+class Reruns:
+    """One round of running tests."""
+
+    def __init__(self, project: Project, worker: Worker, ledger: Ledger) -> None:
+        self._project, self._worker, self._ledger = project, worker, ledger
+        self._module = ""
+        self.results: list[TestResult] = []
+        self._seen = 0
+
+    def run(self, tests: Collection[str]) -> None:
+        """`tests` holds ids of methods, and top-level classes."""
+        asked = self._with_what_they_need(tests)
+        ways = self._ledger.ways()
+        failed_before = set(self._ledger.failing())
+        with reporting(self._progress):
+            warm = [test for test in asked if ways.get(outer_class_of(test)) not in ("fresh", "build")]
+            results, reaches = self._run_warm(warm)
+            doubted = {
+                outer_class_of(result.id)
+                for result in results
+                if result.broken and result.id not in failed_before and _is_doubtful(result, ways)
+            }
+            # If the build fails to give its opinion, the ledger must not keep ours.
+            better = self._second_opinions(doubted, results)
+            better |= self._run_elsewhere(set(asked) - set(warm), ways)
+        results = [result for result in results if outer_class_of(result.id) not in better]
+        results += (result for own in better.values() for result in own)
+        self._ledger.record([*asked, *better], results, reaches)
+        self._ledger.trust_warm({outer_class_of(test) for test in warm} - better.keys())
+        self.results += results
+
+    def _with_what_they_need(self, tests: Collection[str]) -> list[str]:
+        """A whole class in place of its methods, if they may depend on each other."""
+        partial = {outer_class_of(test) for test in tests if test != outer_class_of(test)}
+        stems = {name.rpartition(".")[2] for name in partial}
+        files = (file for file in self._project.sources if file.path.rpartition("/")[2].removesuffix(".java") in stems)
+        whole = {outer_class_of(test) for test in tests if not TestId.parse(test).method}
+        whole |= {qualified_name(file) for file in files if _TESTS_SHARE_STATE.search(file.text)} & partial
+        return sorted(whole.union(test for test in tests if outer_class_of(test) not in whole))
+
+    def _run_warm(self, tests: Sequence[str]) -> tuple[list[TestResult], list[Reach]]:
+        options = self._project.options
+        limits = Limits(options.timeout, options.test_timeout)
+        results: list[TestResult] = []
+        reaches: list[Reach] = []
+        for module, own in tests_by_module(self._project.layout, tests, {}):
+            self._module = module.name
+            found, reached = self._worker.run_unpatched(module, _selection(module, own), limits, self._count)
+            results += found
+            reaches += reached
+        return results, reaches
+
+    def _second_opinions(self, classes: set[str], warm: Sequence[TestResult]) -> dict[str, list[TestResult]]:
+        """The build's results for those of the classes in which it disagrees."""
+        if not classes:
+            return {}
+        built = self._project.baseline_of(classes).report
+        differing = {}
+        for name in sorted(classes):
+            ran = {result.id for result in warm if outer_class_of(result.id) == name}
+            theirs = _of_class(built, name)
+            way: Way = "warm"
+            if theirs and _failing(theirs) & ran != _failing(_of_class(TestReport(results=tuple(warm)), name)):
+                way = "fresh" if _failing(self._run_fresh([name]).results) == _failing(theirs) else "build"
+                log.info("%s runs otherwise in a reused JVM, so from now on it gets %s", name, _PLACES[way])
+                differing[name] = theirs
+            self._ledger.set_way(name, way)
+        return differing
+
+    def _run_elsewhere(self, tests: set[str], ways: dict[str, Way]) -> dict[str, list[TestResult]]:
+        classes = sorted(set(map(outer_class_of, tests)))
+        found: dict[str, list[TestResult]] = {}
+        if fresh := [name for name in classes if ways[name] == "fresh"]:
+            report = self._run_fresh(fresh)
+            found |= {name: _of_class(report, name) for name in fresh}
+        if built := [name for name in classes if ways[name] == "build"]:
+            report = self._project.baseline_of(built).report
+            found |= {name: _of_class(report, name) for name in built}
+        return found
+
+    def _run_fresh(self, classes: Sequence[str]) -> TestReport:
+        options = self._project.options
+        return run_fresh(self._project, classes, timeout=options.timeout, test_timeout=options.test_timeout)
+
+    def _count(self, _: TestResult) -> None:
+        self._seen += 1
+
+    def _progress(self) -> str:
+        return f"Running the tests of {self._module}, {self._seen} run"
+
+
+_PLACES = {"fresh": "a new one", "build": "the build tool"}
+
+
+def _selection(module: Module, tests: list[str]) -> list[str] | None:
+    """With the nested classes that the build names by themselves. None is for all, as a suite file lists them."""
+    whole = set(tests)
+    if module.tests.suite_files and whole.issuperset(map(outer_class_of, module.tests.classes)):
+        return None
+    return [*tests, *(name for name in module.tests.classes if "$" in name and outer_class_of(name) in whole)]
+
+
+def _is_doubtful(failure: TestResult, ways: dict[str, Way]) -> bool:
+    """Whether a new failure may be the warm JVM's doing."""
+    way = ways.get(outer_class_of(failure.id))
+    if way == "warm":
+        return bool(_MAY_BE_OUR_JVM.search(failure.exception))
+    return way != "new" or failure.status != "failed"
+
+
+def _of_class(report: TestReport, name: str) -> list[TestResult]:
+    return [result for result in report.results if outer_class_of(result.id) == name]
+
+
+def _failing(results: Sequence[TestResult]) -> set[str]:
+    return {result.id for result in results if result.broken}
