@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: demo replay test test-all lint studio clean
+.PHONY: demo replay check test test-all lint lint-python studio clean
 
 demo: $(INSTALLED)
 	$(BIN)/python examples/demo.py
@@ -11,19 +11,25 @@ demo: $(INSTALLED)
 replay: $(INSTALLED)
 	$(BIN)/python examples/demo.py --replay
 
+check: lint-python
+	$(PYTEST) -m "not jvm and not slow"
+
 test: lint
+	scripts/install_test_tools.sh --gradle-only
 	$(PYTEST) -m "not slow"
 
 test-all: lint
 	scripts/install_test_tools.sh
 	$(PYTEST)
 
-lint: $(INSTALLED)
+lint: lint-python
+	PRACREPAIR_HOME=.cache $(BIN)/python scripts/lint_java.py
+
+lint-python: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	PRACREPAIR_HOME=.cache $(BIN)/python scripts/lint_java.py
 
 # A reload, as after saving any file here, would end the runs in progress.
 studio: $(INSTALLED)

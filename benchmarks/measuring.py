@@ -46,6 +46,12 @@ def empty_home() -> Iterator[None]:
             os.environ["PRACREPAIR_HOME"] = str(usual)
 
 
+def resident_megabytes() -> int:
+    """Of this process and all its descendants."""
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(member.memory_info().rss for member in family) >> 20
+
+
 class PeakMemory:
     """The most resident memory that this process and all its descendants held at once, while it was open."""
 
@@ -61,5 +67,4 @@ class PeakMemory:
     def _watch(self) -> None:
         while not self._done.wait(0.25):
             with suppress(psutil.Error):
-                family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-                self.megabytes = max(self.megabytes, sum(member.memory_info().rss for member in family) >> 20)
+                self.megabytes = max(self.megabytes, resident_megabytes())

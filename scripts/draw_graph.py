@@ -1,4 +1,4 @@
-"""Print the workflow as the Mermaid picture that docs/how-it-works.md shows."""
+"""Print every edge of the workflow, as a Mermaid picture."""
 
 from pracrepair import build_graph
 

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Installs what the slow tests need into .cache/test-tools, from conda-forge. Needs micromamba.
+# With --gradle-only it installs just what `make test` needs.
 # Chromium alone comes from the system's packages.
 # A tool that is there already is left alone. Tests that need a missing tool are skipped.
 set -eu
@@ -28,9 +29,17 @@ install_maven() {
     fi
 }
 
-install jdk8 "openjdk=8"
-# Both would otherwise bring a JDK of their own.
+if [ "${1:-}" = --gradle-only ] && ! command -v micromamba >/dev/null; then
+    echo "micromamba is missing, so the test that needs Gradle is skipped." >&2
+    exit
+fi
+
+# Gradle and Maven would otherwise bring a JDK of their own.
 install gradle --no-deps "gradle=9"
+if [ "${1:-}" = --gradle-only ]; then
+    exit
+fi
+install jdk8 "openjdk=8"
 install gradle7 --no-deps "gradle=7"
 install maven --no-deps "maven=3.9"
 install_maven maven310 3.10.3

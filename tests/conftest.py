@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.support.jvm_marker"]
+
 SHARED_CACHE = Path(__file__).parent.parent / ".cache"
 OF_THE_PRODUCT = ("PRACREPAIR_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")
 OF_PROVIDERS = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "GROQ_")

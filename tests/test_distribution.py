@@ -38,6 +38,7 @@ def test_the_wheel_has_every_source_template_and_java_file_and_no_jar(wheel):
     assert any(name.endswith("licenses/LICENSE") for name in packed)
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_outside_the_checkout_repairs_a_real_bug(wheel, tmp_path, source):
@@ -48,6 +49,8 @@ def test_an_install_outside_the_checkout_repairs_a_real_bug(wheel, tmp_path, sou
     assert "BooleanUtils.java" in run(tmp_path / "env/bin/pracrepair", "fix", cwd=project)
 
 
+@pytest.mark.jvm
+@pytest.mark.slow
 def test_the_actions_script_leaves_the_patch_the_report_and_a_summary(tmp_path):
     def action(project):
         files = {"GITHUB_OUTPUT": tmp_path / "output", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}

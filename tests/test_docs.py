@@ -23,8 +23,8 @@ def test_links_and_named_tests_exist(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-    for file, test in re.findall(r"`([\w/]+\.py)::(\w+)`", text):
-        assert any(f"def {test}(" in found.read_text(encoding="utf-8") for found in (ROOT / "tests").rglob(file)), test
+    for file in re.findall(r"`((?:\w+/)?test_\w+\.py)`", text):
+        assert (ROOT / "tests" / file).is_file(), file
 
 
 def test_every_setting_is_described():

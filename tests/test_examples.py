@@ -9,6 +9,8 @@ from pracrepair.source.patch_files import apply_patch, parse_patch
 from pracrepair.source.sources import SourceFile, Sources
 from tests.support.command import pracrepair
 
+pytestmark = pytest.mark.jvm
+
 DEMO = (Path(__file__).parent.parent / "examples" / "demo.py",)
 
 

@@ -31,6 +31,7 @@ def test_the_state_the_checkpoints_and_the_report_of_a_stored_run(version, tmp_p
     assert (states[0], len(states)) == (state, state.step + 1)
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize("name", ["unfinished", pytest.param("out-of-tokens", marks=pytest.mark.slow)])
 def test_a_run_that_the_first_release_stopped_goes_on_past_a_new_file(name, tmp_path, pracrepair_home):
     """Both stopped before their first patch. The unfinished one was then resumed twice in vain, with other flags."""

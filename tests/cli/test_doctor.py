@@ -7,6 +7,7 @@ from tests.support.echo import finder
 from tests.support.endpoint import Endpoint, error
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_healthy_machine_passes_every_check(tmp_path):
     with Endpoint(finder) as server:

@@ -33,6 +33,7 @@ def write_patch(file, new, path=PACKER):
     return file
 
 
+@pytest.mark.jvm
 def test_locate_ranks_for_one_cause_and_reports_the_other(shop):
     found = pracrepair("locate", shop, "--json").json
     assert sorted([found["targets"], *found["other_failures"]]) == [["shop.LabelTest#hasADot"], [TARGET]]
@@ -40,6 +41,7 @@ def test_locate_ranks_for_one_cause_and_reports_the_other(shop):
     assert (best["class"], best["method"], best["file"], best["line"]) == ("shop.Packer", "boxes", PACKER, 5)
 
 
+@pytest.mark.jvm
 def test_inspect_calls_static_and_trace_tools(shop, tmp_path):
     assert (
         "return 5 * new Packer().boxes(items);"
@@ -72,6 +74,7 @@ def test_inspect_explains_a_bad_call(shop, arguments, message):
     assert (ran.code, message in ran.stderr) == (2, True), ran.stderr
 
 
+@pytest.mark.jvm
 def test_check_gives_each_patch_its_verdict_against_the_cause_it_is_for(shop, tmp_path):
     patches = {
         "compilation": FIXED.replace("free--", "full--"),

@@ -10,6 +10,8 @@ from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import Endpoint
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, debugger, shop_project, task_of
 
+pytestmark = pytest.mark.jvm
+
 KEY = "sk-the-users-secret-key"
 SNOOP = """package shop;
 
@@ -89,6 +91,7 @@ def test_runs_and_show_tell_the_story(repaired):
     assert "+public class PackerFurtherTest" in result["tests_diff"]
 
 
+@pytest.mark.slow
 def test_a_replay_reaches_the_same_diff_with_no_endpoint_and_says_what_it_is(repaired, tmp_path):
     recording = tmp_path / "my replies.jsonl"
     recording.write_text(pracrepair("show", repaired.run, "--replies").text, encoding="utf-16", newline="\r\n")

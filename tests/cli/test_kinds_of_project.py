@@ -15,6 +15,8 @@ from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import Endpoint
 from tests.support.projects import junit_class, maven_project, parent_pom, pom, price, price_test, write_files
 
+pytestmark = pytest.mark.jvm
+
 MENDED = next(iter(price(2).values()))
 EXPLICIT = (
     "[[module]]\r\nsource_roots = ['src/main/java']\r\ntest_roots = ['src/test/java']\r\nclass_path = ['lib/*.jar']\r\n"
@@ -31,6 +33,7 @@ def awkward(tmp_path, pracrepair_home):
     return folder / "shop", {"PYTHONPATH": folder / "installed", "PRACREPAIR_HOME": folder / "cache"}
 
 
+@pytest.mark.slow
 def test_spaces_brackets_and_accents_in_the_paths_of_the_project_the_cache_and_the_installation(awkward):
     project, env = awkward
     assert "my café" in pracrepair(entry=("-c", "import pracrepair; print(pracrepair.__file__)"), env=env).text
@@ -39,6 +42,7 @@ def test_spaces_brackets_and_accents_in_the_paths_of_the_project_the_cache_and_t
     assert (project / next(iter(price(1)))).read_text() == MENDED
 
 
+@pytest.mark.slow
 def test_latin_1_gbk_and_utf_8_modules_under_the_c_locale(tmp_path):
     words = {"ISO-8859-1": "é", "GBK": "价", "UTF-8": "€"}
     files, edits, mended = {"pom.xml": parent_pom("m0", "m1", "m2")}, [], {}

@@ -5,19 +5,23 @@ import difflib
 import os
 import sys
 
-import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support.processes import ends
+from tests.support.processes import ends, running_jvms
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 
 
+@pytest.mark.jvm
 def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
     project = shop_project(tmp_path)
     half = FILES[PACKER].replace("free == 1", "free == 0")
     patch = "".join(difflib.unified_diff(FILES[PACKER].splitlines(True), half.splitlines(True), PACKER, PACKER))
     server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=dict(os.environ))
+    progress = []
+
+    async def note_progress(done, total, message):
+        progress.append(message)
 
     async def session():
         async with Client(server) as client:
@@ -29,18 +33,27 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
 
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert names >= {"locate", "check", "get_callers_of_method", "get_execution_path"}
-            located = await call("locate", project=str(project))
+            result = await client.call_tool("locate", {"project": str(project)}, progress_callback=note_progress)
+            assert any("Maven is at work" in message for message in progress)
+            assert result.structured_content["targets"] == [TARGET]
+            located = result.content[0].text
             assert TARGET in located
             assert "shop.Packer#boxes" in located.splitlines()[2]
             assert "Did you mean boxes?" in await call("get_code_of_method", fails=True, method="Packer#box")
             assert (await call("check", patch=patch)).startswith("The patch: remaining")
             assert "free == 0" in await call("get_execution_path", method="Packer#boxes", version="patched")
+            assert (await client.call_tool("run_tests", {})).structured_content["failing"] == [TARGET]
+            jvms = running_jvms()
             (project / PACKER).write_text(FIXED)
+            run = (await client.call_tool("run_tests", {"test": "PackerTest"})).structured_content
+            assert (run["failing"], run["passed"], run["newly_passing"]) == ([], 2, [TARGET])
+            assert jvms and running_jvms() == jvms
             assert "no test fails" in await call("locate", fails=True)
 
     asyncio.run(session())
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_cancel_ends_the_call_and_its_jvms_and_the_next_call_works(tmp_path):
     running, hold = tmp_path / "running", tmp_path / "hold"
@@ -61,7 +74,7 @@ def test_a_cancel_ends_the_call_and_its_jvms_and_the_next_call_works(tmp_path):
             while not running.exists():
                 assert not call.done(), call.result()
                 await asyncio.sleep(0.05)
-            jvms = [one for one in psutil.Process().children(recursive=True) if one.name() == "java"]
+            jvms = running_jvms()
             call.cancel()
             assert jvms
             assert await asyncio.to_thread(ends, *jvms, seconds=10)

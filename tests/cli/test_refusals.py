@@ -37,16 +37,19 @@ def test_a_path_that_is_no_project(refused, tmp_path):
     assert "pom.xml" in refused(tmp_path, code=2)
 
 
+@pytest.mark.jvm
 def test_a_project_that_does_not_compile(refused, tmp_path):
     reason = refused(shop_project(tmp_path, {PACKER: FIXED.replace("free--;", "free--")}), code=2)
     assert "Packer.java" in reason
     assert "';' expected" in reason
 
 
+@pytest.mark.jvm
 def test_a_project_with_no_failing_test(refused, tmp_path):
     assert "Nothing to repair: no test fails (2 passed)" in refused(shop_project(tmp_path, {PACKER: FIXED}), code=2)
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -78,6 +81,7 @@ def test_a_missing_key_leaves_a_run_to_resume(shop):
     assert "pracrepair resume" in ran.stderr
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("unshare") or os.getuid() != 0, reason="needs root, to mount a small disk")
 def test_a_full_disk_is_named_and_the_run_can_go_on_once_there_is_room(shop, tmp_path, pracrepair_home):

@@ -13,6 +13,8 @@ from tests.support.command import pracrepair, snapshot
 from tests.support.endpoint import STALL, Endpoint, error
 from tests.support.shop import FILES, FIXED, HALF_PATCH, PACKER, WHOLE_PATCH, debugger, shop_project
 
+pytestmark = pytest.mark.jvm
+
 DIE_IN = (Path(__file__).parent.parent / "support" / "die_in.py",)
 # `first_step` runs as the graph is built, when there is no checkpoint yet.
 NODES = ["first_step", "prepare", "locate", "ask", "answer", "hypothesize", "patch", "validate", "extract_feedback"]
@@ -49,6 +51,7 @@ def applied(project, diff):
     return (project / PACKER).read_text()
 
 
+@pytest.mark.slow
 def test_after_kill_9_in_each_node_in_turn_the_diff_is_the_same_and_no_request_is_repeated(home, tmp_path):
     project = shop_project(tmp_path / "shop")
     with Endpoint(debugger) as server:

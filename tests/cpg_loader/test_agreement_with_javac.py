@@ -31,6 +31,7 @@ def ask_javac(project, folder):
     return methods, calls
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 @pytest.mark.parametrize("bug", ["Compress-21", "Lang-4"])
 def test_every_method_is_found_and_99_percent_of_its_calls(bug, tmp_path):

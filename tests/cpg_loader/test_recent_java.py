@@ -9,7 +9,7 @@ from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 FILES = {
     "src/main/java/Old.java": """class Old {

@@ -24,6 +24,8 @@ from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_
 from tests.support.processes import ends, is_running
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 PRICE = """class Price {
   static int net(int gross) {
     if (gross < 0) return 0;
@@ -192,13 +194,13 @@ def test_a_whole_graph_is_reused_and_an_unfinished_one_is_loaded_anew(shop, priv
     assert size(store, id) == whole
 
 
-def test_the_queries_in_the_manual_answer_as_it_says(shop, server, store, capsys):
+def test_the_example_queries_answer_as_they_say(shop, server, store, capsys):
     explore(shop, server)
     printed = capsys.readouterr().out
     assert server.password not in printed
     id = re.search(r"Graph: +(\w+)", printed)[1]
-    manual = (Path(__file__).parents[2] / "docs" / "code-graph.md").read_text(encoding="utf-8")
-    queries = re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL)
+    examples = (Path(__file__).parents[2] / "examples" / "queries.cypher").read_text(encoding="utf-8")
+    queries = re.findall(r"^(MATCH .*?);$", examples, re.DOTALL | re.MULTILINE)
     assert [[tuple(row.values()) for row in store.query(query, graph=id, name="net")] for query in queries] == [
         [("Price#net(int)", 2), ("Price#total()", 1)],
         [("Price#spare()",)],

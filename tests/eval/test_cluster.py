@@ -94,6 +94,7 @@ def cluster(postgres, monkeypatch):
         nodes.shutdown()
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_worker_killed_in_mid_run_loses_and_doubles_nothing(cluster, postgres, tmp_path):
     rows = [
@@ -131,6 +132,7 @@ def test_a_worker_killed_in_mid_run_loses_and_doubles_nothing(cluster, postgres,
     assert not any(Run(thread).checkpoints.exists() for thread in threads)
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_cluster_of_another_version_is_named_with_both_versions(cluster, monkeypatch):
     monkeypatch.setattr("ray.__version__", "2.0.0")

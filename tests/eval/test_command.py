@@ -22,6 +22,8 @@ def bugs(tmp_path):
     return listing(tmp_path / "bugs.jsonl", row, {"id": "lost", "project": "nowhere"})
 
 
+@pytest.mark.jvm
+@pytest.mark.slow
 def test_a_batch_survives_a_killed_repair_resumes_it_and_then_skips_it(bugs, tmp_path):
     def model(request):
         if len(endpoint.requests) != 2:
@@ -92,6 +94,7 @@ def test_patterns_get_one_run_beside_a_models_variants(tmp_path):
     assert runs == ["| patterns", "| m paper", "| m react"], ran.stderr
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_released_bug_is_repaired_without_a_key_and_scored(tmp_path):
     ran = pracrepair("eval", "released", "--bugs", "Lang-51", "--out", tmp_path, "--model", "none")

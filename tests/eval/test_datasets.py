@@ -125,6 +125,7 @@ else:
 """
 
 
+@pytest.mark.jvm
 def test_a_defects4j_checkout_becomes_a_project_that_builds_and_fails_its_triggering_test(tmp_path):
     origin = shop_repository(tmp_path / "origin")
     write_files(origin, {PACKER: FILES[PACKER]})

@@ -37,6 +37,7 @@ def test_every_bug_has_further_tests_and_one_source_for_its_triggering_test():
     assert sum(bool(bug.borrowed.files or bug.borrowed.members) for bug in bugs) == 14
 
 
+@pytest.mark.jvm
 def test_the_project_has_the_buggy_release_and_neither_the_fix_nor_the_further_tests(tmp_path):
     made = pracrepair("cli-11", tmp_path / "a b", entry=("-m", "pracrepair.eval.released"))
     assert made.text.split() == list(BUG.triggering_tests)
@@ -60,18 +61,21 @@ def test_a_jar_with_another_checksum_is_refused(tmp_path):
         verify(tmp_path / "a.jar", "0" * 64)
 
 
+@pytest.mark.jvm
 def test_further_tests_accept_another_right_patch_and_reject_an_overfitted_one():
     assert passes_further_tests(BUG, with_condition("option.hasArgName() && option.hasArg()"))
     failures = failing_further_tests(BUG, with_condition("option.hasArg() && !required"))
     assert "org.apache.commons.cli.FurtherTest#aRealNameIsShownWhetherOrNotTheOptionIsRequired" in failures
 
 
+@pytest.mark.jvm
 def test_a_patch_that_does_not_compile_or_that_exits_passes_nothing():
     assert list(failing_further_tests(BUG, with_condition("?"))) == ["compilation"]
     exits = "java.util.stream.IntStream.of(0).peek(System::exit).sum() > 0"
     assert list(failing_further_tests(BUG, with_condition(exits))) == ["runtime"]
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_bugs_with_written_transplanted_and_whole_tests_are_proven():
     command = [sys.executable, PROOF, "--maven", "Cli-11", "Cli-33", "Compress-19"]

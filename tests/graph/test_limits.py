@@ -112,6 +112,7 @@ def test_the_time_limit_ends_any_node_and_the_run_goes_on_in_that_node(stand_ins
     assert Run(result["run"]).load().step == 8, "no node may run twice"
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_search_has_its_default_time_to_itself_and_judges_no_edit_again_when_it_goes_on(tmp_path, monkeypatch):
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
@@ -136,6 +137,7 @@ def test_a_search_has_its_default_time_to_itself_and_judges_no_edit_again_when_i
     assert judged.count(judged[0]) == 1
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_the_time_limit_ends_the_listing_of_edits_which_reports_meanwhile(tmp_path, monkeypatch, caplog):
     long = "\n".join(f"boxes += (items - items) * {number};" for number in range(2500))
@@ -148,6 +150,7 @@ def test_the_time_limit_ends_the_listing_of_edits_which_reports_meanwhile(tmp_pa
     assert "Listing the edits at 50 places" in caplog.text
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_a_patch_found_just_in_time_is_confirmed_and_its_review_waits_for_a_higher_limit(shop, monkeypatch):
     judge = Validator.judge

@@ -2,8 +2,12 @@
 
 import itertools
 
+import pytest
+
 from tests.support.endpoint import prompt_of, tool_calls
 from tests.support.shop import FIRST_EDIT, HALF_PATCH, HYPOTHESIS, WHOLE_PATCH, debugger, task_of
+
+pytestmark = pytest.mark.jvm
 
 
 def test_endless_questions_and_one_patch_for_ever_end_with_the_budgets(repair):
@@ -74,6 +78,7 @@ def test_a_patch_that_fails_a_sound_further_test_goes_back_and_one_already_tried
     assert ("+        if (free < 3) {" in result["diff"], result["doubts"]) == (True, [])
 
 
+@pytest.mark.slow
 def test_a_parameterized_further_test_that_fails_in_one_case_is_shown_with_the_objection(repair):
     source = """package shop;
       import org.junit.runners.Parameterized;

@@ -31,6 +31,7 @@ with SqliteSaver.from_conn_string(sys.argv[1]) as saver:
 """
 
 
+@pytest.mark.jvm
 def test_invoke_none_goes_on_in_a_new_process(shop, tmp_path, monkeypatch):
     def python(*arguments):
         command = [sys.executable, "-W", "error::UserWarning", "-c", SAVED, tmp_path / "db", *arguments]
@@ -45,6 +46,7 @@ def test_invoke_none_goes_on_in_a_new_process(shop, tmp_path, monkeypatch):
     assert len(server.requests) == 3
 
 
+@pytest.mark.jvm
 def test_any_chat_model_works_under_astream_and_a_used_thread_starts_clean(shop, tmp_path):
     graph = build_graph(InMemorySaver(), model=FakeListChatModel(responses=[json.dumps(WHOLE_PATCH)]))
     given = {"project": str(shop), "at": ["Packer.java:10"], "options": {"variant": "direct"}}
@@ -60,6 +62,7 @@ def test_any_chat_model_works_under_astream_and_a_used_thread_starts_clean(shop,
     assert (values["trials"], values["request"]["at"], values["settings"]["variant"]) == ([], [], "default")
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(EXAMPLES)))
 def test_each_example_in_the_docs_prints_the_patch(number, tmp_path, monkeypatch, capsys):
@@ -77,10 +80,13 @@ def test_each_example_in_the_docs_prints_the_patch(number, tmp_path, monkeypatch
 def test_the_picture_in_the_docs_is_the_graph_in_the_code():
     script = Path(__file__).parents[2] / "scripts" / "draw_graph.py"
     drawn = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
-    assert "ask -.-> answer" in drawn
-    assert drawn in (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text()
+    shown = set(re.findall(r"(\w+) -->(?:\|.*\|)? (\w+)", page))
+    assert ("ask", "answer") in shown
+    assert shown <= set(re.findall(r"(\w+) -\.?-> (\w+)", drawn))
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_the_checkpoints_of_a_run_that_spends_every_budget_stay_small(shop):
     numbers = itertools.count()

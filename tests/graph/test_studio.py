@@ -18,7 +18,7 @@ from tests.support.ports import answers, free_port
 from tests.support.processes import ends
 from tests.support.shop import FILES, HYPOTHESIS, PACKER, WHOLE_PATCH, debugger, shop_project
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.jvm
 
 OFFLINE = {"LANGGRAPH_NO_VERSION_CHECK": "true", "LANGGRAPH_CLI_NO_ANALYTICS": "1"}
 
@@ -74,6 +74,7 @@ def test_a_repair_pauses_takes_an_edit_finishes_and_forks(studio, shop):
     assert sum("Suggestion: Try another way." in prompt for prompt in server.prompts) == 1
 
 
+@pytest.mark.slow
 def test_a_cancel_ends_every_jvm_while_a_tool_waits_for_the_code_graph(studio, tmp_path, pracrepair_home):
     def jvms():
         every = psutil.process_iter(["name", "cmdline"])

@@ -11,16 +11,16 @@ TWELVE = STATIC | {tool.name for tool in TRACE_TOOLS}
 QUESTIONS = {"ask", "answer", "hypothesize", "patch"}
 
 
-@pytest.mark.slow
+@pytest.mark.jvm
 @pytest.mark.parametrize(
     ("variant", "tasks", "tools", "traces", "status"),
     [
-        ("direct", {"patch"}, set(), False, "unrepaired"),
-        ("feedback-only", {"patch"}, set(), False, "plausible"),
-        ("no-context", QUESTIONS, set(), False, "plausible"),
-        ("no-traces", QUESTIONS, STATIC, False, "plausible"),
-        ("chain-of-thought", {"hypothesize", "patch"}, set(), True, "plausible"),
-        ("react", {"hypothesize", "patch"}, TWELVE, True, "plausible"),
+        pytest.param("direct", {"patch"}, set(), False, "unrepaired", marks=pytest.mark.slow),
+        pytest.param("feedback-only", {"patch"}, set(), False, "plausible", marks=pytest.mark.slow),
+        pytest.param("no-context", QUESTIONS, set(), False, "plausible", marks=pytest.mark.slow),
+        pytest.param("no-traces", QUESTIONS, STATIC, False, "plausible", marks=pytest.mark.slow),
+        pytest.param("chain-of-thought", {"hypothesize", "patch"}, set(), True, "plausible", marks=pytest.mark.slow),
+        pytest.param("react", {"hypothesize", "patch"}, TWELVE, True, "plausible", marks=pytest.mark.slow),
         ("paper", QUESTIONS, TWELVE, True, "plausible"),
     ],
 )

@@ -8,6 +8,8 @@ from pracrepair.project.project import Project
 from tests.support.projects import junit_class, maven_project, price
 from tests.support.tracing import observed
 
+pytestmark = pytest.mark.jvm
+
 SHOP, RATES, HUGE, OLD = (f"src/main/java/shop/{name}.java" for name in ("Shop", "Rates", "Huge", "Old"))
 FILES = {
     SHOP: """\
@@ -215,6 +217,9 @@ def test_a_second_measurement_is_the_stored_one(project, coverage):
 
 
 def test_a_time_budget_leaves_out_slow_classes_and_says_so(project, coverage):
+    assert "far.SlowTest#waits" in measure_coverage(project, ["shop.StockTest#fails"], seconds=1).passing  # Kept.
+    project.forget_results()
+    project.baseline()
     cut = measure_coverage(project, ["shop.StockTest#fails"], seconds=1)
     assert "far.SlowTest" in cut.left_out
     assert coverage.left_out == ()

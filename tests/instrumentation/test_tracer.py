@@ -10,6 +10,8 @@ from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.tracing import cases_project, edited, sample_files, tracer_of
 
+pytestmark = pytest.mark.jvm
+
 ORDINARY = (
     "touchy library logIn uncaught swallowed beforeSuper onPool oneLine saved moved even"
     " unchanged fromTheFuture untraced"
@@ -25,6 +27,7 @@ def tracer(tmp_path_factory):
 @pytest.fixture(scope="module")
 def traces(tracer):
     """All methods over all ordinary tests, in one JVM of a project that runs its tests in parallel."""
+    tracer.project.baseline()  # A trace is compared with the build's results only if those are known.
     sources = tracer.project.sources
     methods = [*sources.file("Cases.java").outline.methods, sources.method("Saved#twice")]
     tests = [*(f"demo.CasesTest#{name}" for name in ORDINARY.split()), "demo.SetUpTest"]

@@ -74,6 +74,7 @@ def without_other_stops(stops, ours, lines):
     return kept
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize(
     ("version", "names"), [(17, ["Forms"]), pytest.param(25, ["Forms", "Recent"], marks=pytest.mark.slow)]
 )

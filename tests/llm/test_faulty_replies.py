@@ -7,6 +7,8 @@ from tests.support.endpoint import Endpoint, tool_calls
 from tests.support.projects import junit_class, main_class, maven_project
 from tests.support.shop import FIRST_EDIT, HYPOTHESIS, SECOND_EDIT, debugger, shop_project
 
+pytestmark = pytest.mark.jvm
+
 
 def patch(*edits):
     return {"explanation": "Move the bounds.", "edits": edits}

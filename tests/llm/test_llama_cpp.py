@@ -19,6 +19,7 @@ SERVER = shutil.which("llama-server", path=Path(__file__).parents[2] / ".cache/t
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not SERVER, reason="needs llama.cpp")]
 
 
+@pytest.mark.jvm
 def test_a_weak_model_with_a_small_window_ends_cleanly(tmp_path):
     model = cached(home() / "downloads" / "smollm2-135m", write_gguf) / "model.gguf"
     port = free_port()

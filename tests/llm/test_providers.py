@@ -21,6 +21,7 @@ def rules_broken(server):
     return [refusal for refusal in server.refusals if "Please use /v1/responses" not in refusal]
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize(
     "provider", [kind if kind is Anthropic else pytest.param(kind, marks=pytest.mark.slow) for kind in EVERY_PROVIDER]
 )

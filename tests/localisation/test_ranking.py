@@ -8,6 +8,8 @@ from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 MAIN = """\
 package app;
 

@@ -11,6 +11,8 @@ from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
 from tests.support.projects import write_files
 
+pytestmark = pytest.mark.jvm
+
 SAMPLES = Path(__file__).parent / "samples" / "effects"
 LINES = (SAMPLES / "Chores.java").read_text().splitlines()
 CHORES = "src/Chores.java"

@@ -10,6 +10,8 @@ from pracrepair.project.project import Project
 from pracrepair.source.patching import changes_of
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 SAMPLES = Path(__file__).parent / "samples" / "families"
 FAMILIES, SCOPES, TABS, ALLMAN = (f"src/main/java/{name}.java" for name in ("Families", "Scopes", "Tabs", "Allman"))
 EXPECTED = [

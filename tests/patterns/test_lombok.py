@@ -11,6 +11,8 @@ from tests.support.judging import java_files, open_court
 from tests.support.projects import dependency, maven_project, processor_paths
 from tests.support.tracing import observed
 
+pytestmark = pytest.mark.jvm
+
 LOMBOK = "org.projectlombok:lombok:1.18.42"
 MAIN = {
     "Order": """@lombok.Builder @lombok.Getter @lombok.extern.java.Log

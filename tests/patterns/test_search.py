@@ -17,6 +17,8 @@ from pracrepair.source.patching import changes_of
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 SAMPLES = Path(__file__).parent / "samples" / "bugs"
 SHOP = "src/main/java/Shop.java"
 MANY = range(1, 26)

@@ -9,7 +9,7 @@ from pracrepair.project.project import Project
 from tests.support.build_tools import put_on_path
 from tests.support.projects import GRADLE_BUILD, contents, maven_project, price, price_test, statuses, write_files
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 
 def extension(group, artifact, version):

@@ -25,6 +25,8 @@ from tests.support.projects import (
     write_files,
 )
 
+pytestmark = pytest.mark.jvm
+
 slow = pytest.mark.slow
 
 
@@ -83,7 +85,7 @@ def test_the_network_is_blamed_only_for_a_connection_that_fails(tmp_path, monkey
 @pytest.mark.parametrize(
     ("path", "told"),
     [
-        ("<relativePath>../parent</relativePath>", "The parent POM lies at ../parent, outside the project"),
+        ("<relativePath>../absent</relativePath>", "The parent POM lies at ../absent, outside the project"),
         pytest.param("", "The parent POM is neither in the project nor in a repository", marks=slow),
     ],
 )

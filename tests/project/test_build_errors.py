@@ -35,6 +35,7 @@ def test_a_missing_build_tool_is_named(tmp_path, monkeypatch, build_file, tool):
         Project.open(write_files(tmp_path, {build_file: ""}))
 
 
+@pytest.mark.jvm
 def test_a_compile_error_is_shown_once_with_the_path_of_the_log(tmp_path):
     with pytest.raises(UsageError) as raised:
         Project.open(maven_project(tmp_path, price("toolchain")), with_tests=True)
@@ -45,17 +46,20 @@ def test_a_compile_error_is_shown_once_with_the_path_of_the_log(tmp_path):
     assert "BUILD FAILURE" in Path(log.removeprefix("The whole log is ")).read_text()
 
 
+@pytest.mark.jvm
 def test_a_dependency_that_is_missing_offline_is_the_environments_fault(tmp_path):
     origin = maven_project(tmp_path, price(1), dependencies=["org.example:absent:1"])
     with pytest.raises(EnvironmentFault, match=r"(?s)It runs offline.*org.example:absent"):
         Project.open(origin, BuildOptions(build_args=("-o",)))
 
 
+@pytest.mark.jvm
 def test_a_release_newer_than_the_jdk_is_the_environments_fault(tmp_path):
     with pytest.raises(EnvironmentFault, match=r"(?s)This JDK does not suit the build.*99 not supported"):
         Project.open(maven_project(tmp_path, price(1), release=99))
 
 
+@pytest.mark.jvm
 def test_a_test_jvm_that_cannot_start_is_an_error_and_not_an_empty_baseline(tmp_path):
     origin = maven_project(tmp_path, price(1) | price_test(), surefire="<argLine>-XX:NoSuchFlag</argLine>")
     with (

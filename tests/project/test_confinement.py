@@ -45,6 +45,7 @@ def curious_price(port, *files):
     return main_class("Price", body)
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "build", [{"pom.xml": pom()}, {"build.gradle": GRADLE, "settings.gradle": ""}], ids=["maven", "gradle"]
@@ -63,6 +64,7 @@ def test_patched_code_has_no_network_and_writes_only_to_its_copy(tmp_path, monke
     assert not outside.exists()
 
 
+@pytest.mark.jvm
 @pytest.mark.slow
 def test_without_confinement_the_same_code_connects_and_writes(tmp_path, listener):
     files = curious_price(listener, tmp_path / "stray.txt") | price_test()

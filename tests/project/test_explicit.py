@@ -20,6 +20,7 @@ def jars(coordinate):
     return [str(jar) for jar in fetch_jars([coordinate])]
 
 
+@pytest.mark.jvm
 def test_plain_folders_are_compiled_tested_and_patched(tmp_path):
     others = """
       @Test public void quits() { System.exit(0); }
@@ -55,6 +56,7 @@ def test_plain_folders_are_compiled_tested_and_patched(tmp_path):
         assert broken.diagnostics.startswith("core/src/main/java/shop/Price.java:4: error: cannot find symbol")
 
 
+@pytest.mark.jvm
 def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
     padding = {f"lib/{'x' * 200}{number}/empty": "" for number in range(800)}
     origin = write_files(tmp_path / "shop", {**price(1), **price_test(jupiter=True), **padding})
@@ -64,6 +66,7 @@ def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
         assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
 
 
+@pytest.mark.jvm
 def test_an_encoding_that_python_knows_by_another_name(tmp_path):
     files = {path: text.encode("cp932") for path, text in price('"表①".length()').items()}
     layout = options({"source_roots": ["src/main/java"], "encoding": "Windows-31J"})
@@ -71,12 +74,14 @@ def test_an_encoding_that_python_knows_by_another_name(tmp_path):
         assert "表①" in project.sources.file("Price.java").text
 
 
+@pytest.mark.jvm
 def test_a_byte_order_mark_in_a_source_is_reported_in_javacs_words(tmp_path):
     files = {path: text.encode("utf-8-sig") for path, text in price(1).items()}
     with pytest.raises(UsageError, match=r"(?s)does not compile.*Price.java:1: error: illegal character: '\\ufeff'"):
         Project.open(write_files(tmp_path, files), options({"source_roots": ["src/main/java"]}))
 
 
+@pytest.mark.jvm
 def test_testng(tmp_path):
     test = """package shop;
       public class PriceTest {
@@ -102,6 +107,7 @@ def test_a_wrong_entry_is_named(tmp_path, module, message):
         Project.open(write_files(tmp_path, price(1)), options(module))
 
 
+@pytest.mark.jvm
 def test_two_modules_without_names_each_have_their_own_jvm_and_junits_standalone_jar_runs_warm(tmp_path):
     shows = '@Test public void shows() { fail(System.getProperty("module")); }'
     files = junit_class("OldTest", shows, "a/") | junit_class("NewTest", shows, "b/", jupiter=True)

@@ -23,7 +23,7 @@ from tests.support.projects import (
     write_files,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 SETTINGS = """
 include("checks", "core")

@@ -10,6 +10,7 @@ from tests.support.projects import write_files
 BUILD = "import sys, pathlib, pracrepair.toolchain.java_tool as t; t.JavaTool('one', pathlib.Path(sys.argv[1])).jar()"
 
 
+@pytest.mark.jvm
 def test_a_build_that_is_killed_leaves_no_broken_jar_in_the_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path / "home"))
     sources = write_files(tmp_path / "sources", {"One.java": "class One {}"})

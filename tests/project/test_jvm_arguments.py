@@ -17,6 +17,7 @@ SHOWS = """@Test public void shows() {
 }"""
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize("name", ["javac", "Maven", pytest.param("Gradle", marks=pytest.mark.slow)])
 def test_a_property_of_the_project_outranks_ours(name, tmp_path, monkeypatch):
     own = [f"-Djava.io.tmpdir={tmp_path}", "-Dboth=theirs"]

@@ -27,6 +27,8 @@ from tests.support.projects import (
 )
 from tests.support.tracing import observed
 
+pytestmark = pytest.mark.jvm
+
 JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.13"
 SUREFIRE = """
   <argLine>@{argLine} --add-opens java.base/java.util=ALL-UNNAMED "-Dfrom.line=c d"</argLine>

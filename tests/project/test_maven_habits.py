@@ -28,7 +28,7 @@ from tests.support.projects import (
 from tests.support.shop_history import commit, git
 from tests.support.tracing import observed
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.jvm
 
 FAILING, MENDED = {"PriceTest#isTwo": "failed"}, {"PriceTest#isTwo": "passed"}
 
@@ -41,6 +41,7 @@ def with_patch(project, files):
         return statuses(run_fresh(project, None, overlay=compilation.classes))
 
 
+@pytest.mark.slow
 def test_lombok_and_a_generated_mapper_on_jdk_25(tmp_path, monkeypatch):
     def cost(amount):
         text = f"""package shop;
@@ -67,6 +68,7 @@ def test_lombok_and_a_generated_mapper_on_jdk_25(tmp_path, monkeypatch):
         assert with_patch(project, cost(2)) == MENDED
 
 
+@pytest.mark.slow
 def test_a_named_module_with_a_provider_that_only_its_descriptor_declares(tmp_path):
     descriptor = "module shop { uses java.lang.Runnable; provides java.lang.Runnable with shop.Task; }"
     lookup = "@Test void found() { assertEquals(1, java.util.ServiceLoader.load(Runnable.class).stream().count()); }"
@@ -85,6 +87,7 @@ def test_a_named_module_with_a_provider_that_only_its_descriptor_declares(tmp_pa
             assert observed(project, worker, "shop.PriceTest#isTwo", "Price#amount") == ([4], [4])
 
 
+@pytest.mark.slow
 def test_a_toolchain_newer_than_java_home_is_used_and_a_missing_one_is_named(tmp_path):
     wanted = "<toolchains><jdk><version>25</version></jdk></toolchains>"
     selector = plugin("org.apache.maven.plugins:maven-toolchains-plugin:3.2.0", "toolchain", wanted)
@@ -103,6 +106,7 @@ def test_a_toolchain_newer_than_java_home_is_used_and_a_missing_one_is_named(tmp
         assert with_patch(project, price(2)) == MENDED
 
 
+@pytest.mark.slow
 def test_maven_3_9_on_jdk_8_with_gbk_sources_under_the_c_locale(tmp_path, monkeypatch):
     def cost(text):
         return {path: source.encode("gbk") for path, source in price(f'"{text}".length()').items()}
@@ -121,6 +125,7 @@ def test_maven_3_9_on_jdk_8_with_gbk_sources_under_the_c_locale(tmp_path, monkey
         assert statuses(project.build_and_test(cost("价格")).report) == MENDED
 
 
+@pytest.mark.slow
 def test_a_wrapper_saved_on_windows_builds_and_fetches_jars_without_an_installed_maven(tmp_path, monkeypatch):
     origin = maven_project(tmp_path / "my shop", price(1) | price_test())
     goal = "org.apache.maven.plugins:maven-wrapper-plugin:3.3.4:wrapper"
@@ -167,6 +172,7 @@ def test_spring_boot(tmp_path):
         assert with_patch(project, service(2)) == MENDED
 
 
+@pytest.mark.slow
 def test_kotlin_beside_java(tmp_path):
     compiler = plugin("org.jetbrains.kotlin:kotlin-maven-plugin:2.2.21", "compile", phase="process-sources")
     files = {"src/main/java/shop/Base.kt": "package shop\nfun base() = 1\n", **price("BaseKt.base()"), **price_test()}
@@ -179,6 +185,7 @@ def test_kotlin_beside_java(tmp_path):
         assert with_patch(project, price("BaseKt.base() + 1")) == MENDED
 
 
+@pytest.mark.slow
 def test_a_patch_must_pass_checkstyle_even_if_that_is_bound_to_a_later_phase(tmp_path):
     rules = '<checkstyleRules><module name="Checker"><module name="FileTabCharacter"/></module></checkstyleRules>'
     checkstyle = plugin("org.apache.maven.plugins:maven-checkstyle-plugin:3.6.0", "check", rules)
@@ -189,6 +196,7 @@ def test_a_patch_must_pass_checkstyle_even_if_that_is_bound_to_a_later_phase(tmp
         assert statuses(project.build_and_test(changes(price(2))).report) == MENDED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tidy_before", [True, False])
 def test_spotless_judges_a_patch_only_if_the_project_passed_it_before(tmp_path, tidy_before):
     spotless = plugin(
@@ -201,6 +209,7 @@ def test_spotless_judges_a_patch_only_if_the_project_passed_it_before(tmp_path, 
     assert ("had format violations" in result.diagnostics) == tidy_before
 
 
+@pytest.mark.slow
 def test_a_licence_check_finds_no_file_of_ours_and_its_own_objection_is_reported(tmp_path):
     rat = plugin(
         "org.apache.rat:apache-rat-plugin:0.16.1",
@@ -223,6 +232,7 @@ def test_a_licence_check_finds_no_file_of_ours_and_its_own_objection_is_reported
         Project.open(write_files(origin, {"notes.txt": "mine"}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("confine", [False, True], ids=["free", "confined"])
 def test_plugins_that_read_git_see_the_users_commit_from_deep_in_a_linked_work_tree(tmp_path, monkeypatch, confine):
     if confine:

@@ -8,7 +8,7 @@ from tests.support.build_tools import put_on_path
 from tests.support.command import pracrepair
 from tests.support.projects import PLUGINS, maven_project, price, price_test, processor_paths
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 LOMBOK = "org.projectlombok:lombok:1.18.42"
 SUREFIRE = {"maven-surefire-plugin": "3.6.1"}

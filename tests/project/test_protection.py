@@ -12,6 +12,8 @@ from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court
 from tests.support.projects import maven_project, write_files
 
+pytestmark = pytest.mark.jvm
+
 JOB = """import java.io.*; import java.nio.file.*; import java.nio.file.attribute.*;
 public class Job {
   public static int run(File theirs) throws Exception {

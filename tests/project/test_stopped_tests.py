@@ -16,6 +16,8 @@ from tests.support.projects import (
     write_files,
 )
 
+pytestmark = pytest.mark.jvm
+
 OLD_PLUGINS = {"maven-compiler-plugin": "3.1", "maven-surefire-plugin": "2.12.4"}
 TROUBLE = main_class("Trouble", "static void spin() { while (true) {} }\n  static void quit() { System.exit(0); }")
 

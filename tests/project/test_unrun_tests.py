@@ -26,7 +26,10 @@ def refusal(root, files, *, named=(), skipped=(), tests=None, **layout):
     results = [TestResult(id="shop.PriceTest#isTwo", status="passed")]
     results += [TestResult(id=test, status="skipped") for test in skipped]
     project = SimpleNamespace(
-        origin=root, layout=Layout(root=root, modules=[module], **layout), baseline=lambda: TestReport(results=results)
+        origin=root,
+        layout=Layout(root=root, modules=[module], **layout),
+        has_all_results=True,
+        results=lambda: TestReport(results=results),
     )
     with pytest.raises(UsageError) as raised:
         failing_tests(project, named)

@@ -12,6 +12,8 @@ from tests.support.command import pracrepair
 from tests.support.endpoint import Endpoint
 from tests.support.shop import FILES, HYPOTHESIS, PACKER, debugger, shop_project
 
+pytestmark = pytest.mark.jvm
+
 MARKUP = "</pre><script>document.title='run'</script><img src=x> ![x](y) ```"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 

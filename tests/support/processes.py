@@ -18,3 +18,8 @@ def ends(*processes, seconds=30):
             return True
         time.sleep(0.1)
     return False
+
+
+def running_jvms():
+    """Among this process's descendants."""
+    return {one for one in psutil.Process().children(recursive=True) if is_running(one) and one.name() == "java"}

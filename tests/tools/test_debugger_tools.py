@@ -29,6 +29,7 @@ def hiding(runs):
     return Runs(runs.tracer, runs.targets, hidden=lambda path: path.endswith("Vault.java"))
 
 
+@pytest.mark.jvm
 def test_the_call_tree_has_arguments_and_results_and_folds_repeats(runs):
     assert get_call_tree(runs).splitlines() == [
         "Calls of TillTest#hundred, which fails with AssertionFailedError: expected: <180> but was: <90>",
@@ -45,6 +46,7 @@ def test_the_call_tree_has_arguments_and_results_and_folds_repeats(runs):
     ]
 
 
+@pytest.mark.jvm
 def test_the_call_tree_steps_into_a_method_but_not_into_a_hidden_file(runs, hiding):
     tree = cleandoc("""
         Till#discount(int) in TillTest#hundred: 1 invocation
@@ -54,17 +56,20 @@ def test_the_call_tree_steps_into_a_method_but_not_into_a_hidden_file(runs, hidi
     assert get_call_tree(hiding, method="discount") == tree
 
 
+@pytest.mark.jvm
 def test_an_expression_is_evaluated_at_each_execution_and_may_throw(runs):
     assert evaluate_expression(runs, method="total", line=25, expression="100 / (price - 30)") == cleandoc("""
         Till#total() in TillTest#hundred: 1 invocation; 100 / (price - 30) before line 25
         Invocation 1: -5 -10, ArithmeticException("/ by zero") (thrown), 10 1""")
 
 
+@pytest.mark.jvm
 def test_an_expression_at_a_loop_sees_its_variable_in_the_patched_version_too(runs):
     shown = evaluate_expression(runs, method="total", line=26, expression='"€" + discount(price)', version="patched")
     assert shown.endswith('at the start of the body of line 26\nInvocation 1: "€1" "€2" "€3" "€4" "€10"')
 
 
+@pytest.mark.jvm
 def test_an_expression_that_changes_the_outcome_is_pointed_out(runs):
     shown = evaluate_expression(runs, method="total", line=29, expression="sum = 200")
     assert shown.splitlines()[1:] == [
@@ -73,6 +78,7 @@ def test_an_expression_that_changes_the_outcome_is_pointed_out(runs):
     ]
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize(
     ("expression", "advice"),
     [
@@ -88,6 +94,7 @@ def test_an_expression_that_cannot_or_may_not_be_evaluated_is_refused(hiding, ex
     assert str(error.value) == advice
 
 
+@pytest.mark.jvm
 def test_the_origin_of_the_failure_leads_to_the_branch_that_skipped_a_write(runs):
     assert get_value_origin(runs) == cleandoc("""
         TillTest#hundred() in TillTest#hundred: 1 invocation
@@ -118,6 +125,7 @@ def test_a_field_is_followed_into_the_method_that_wrote_it(runs):
     ]
 
 
+@pytest.mark.jvm
 def test_the_nearest_passing_run_parts_at_the_faulty_branch(runs):
     assert compare_with_passing_run(runs, method="total") == cleandoc("""
         Till#total() in TillTest#hundred: 1 invocation
@@ -135,6 +143,7 @@ def test_the_nearest_passing_run_parts_at_the_faulty_branch(runs):
           24 for (int price : prices)  => false""")
 
 
+@pytest.mark.jvm
 def test_forcing_the_right_execution_of_a_branch_makes_the_test_pass_and_forcing_all_does_not(runs):
     failure = "fails with AssertionFailedError: expected: <180> but was: <90>"
     assert force_branch(runs, method="total", line=25) == (

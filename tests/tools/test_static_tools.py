@@ -67,6 +67,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_tools_that_read_files_never_start_the_graph(project):
     graph = CodeGraph(project)
     graph.close()  # A closed graph refuses to start anything.
@@ -77,6 +78,7 @@ def test_tools_that_read_files_never_start_the_graph(project):
     """)
 
 
+@pytest.mark.jvm
 def test_classes_are_found_by_name_by_part_of_it_and_despite_a_slip(ask):
     assert ask("find_class", name="Basket.Size") == block("""
         Classes named Basket.Size:
@@ -88,6 +90,7 @@ def test_classes_are_found_by_name_by_part_of_it_and_despite_a_slip(ask):
     assert ask("find_class", name="Zzz") == "No class in the project has a name like Zzz. Libraries are not searched."
 
 
+@pytest.mark.jvm
 def test_methods_are_listed_under_their_file(ask):
     assert ask("find_method", name="add") == block("""
         Methods named add:
@@ -97,6 +100,7 @@ def test_methods_are_listed_under_their_file(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_a_class_is_shown_without_bodies(ask):
     assert ask("get_definition_of_class", name="Basket") == block("""
         shop.Basket src/main/java/shop/Basket.java:5-19
@@ -109,6 +113,7 @@ def test_a_class_is_shown_without_bodies(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_a_definition_has_the_documentation_and_signature_of_each_overload(ask):
     assert ask("get_definition_of_method", method="Basket#add") == block("""
         Basket#add(T) src/main/java/shop/Basket.java:13-16
@@ -120,6 +125,7 @@ def test_a_definition_has_the_documentation_and_signature_of_each_overload(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_code_keeps_the_files_indentation(ask):
     assert ask("get_code_of_method", method="Basket#add(T)") == block("""
         Basket#add(T) src/main/java/shop/Basket.java:13-16
@@ -130,6 +136,7 @@ def test_code_keeps_the_files_indentation(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_of_a_long_method_the_code_around_one_line_can_be_had(ask):
     rows = ask("get_code_of_method", method="Busy#work", line=60).splitlines()
     assert [row.split()[0] for row in rows[1:]] == [str(line) for line in range(40, 81)]
@@ -142,6 +149,7 @@ def test_a_few_rows_over_make_no_page_of_their_own():
     assert paged("Rows", map(str, range(83))).endswith("\n81\n82")
 
 
+@pytest.mark.jvm
 def test_a_wrong_reference_says_what_would_be_right(ask):
     assert refusal(ask, "get_callers_of_method", method="Basket#add") == (
         "Basket#add is ambiguous. Choose from Basket#add(T); Basket#add(List, int[])."
@@ -172,6 +180,7 @@ java(
 java("SquareTest", 'class SquareTest { @org.junit.Test public void one() { new Square().area(""); } }', "src/test/java")
 
 
+@pytest.mark.jvm
 def test_callers_include_calls_through_interfaces_subclasses_and_tests(ask):
     assert ask("get_callers_of_method", method="Square#area") == block("""
         Calls of Square#area(String): 5
@@ -185,6 +194,7 @@ def test_callers_include_calls_through_interfaces_subclasses_and_tests(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_an_override_is_not_called_by_super_nor_on_a_sibling_class(ask):
     shown = ask("get_callers_of_method", method="Tile#area").splitlines()
     assert [row.split()[0] for row in shown[1:]] == [
@@ -206,6 +216,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_callers_include_calls_through_a_library_supertype(ask):
     assert ask("get_callers_of_method", method="Zeros#read") == (
         "Calls of Zeros#read(): 1\nsrc/main/java/Zeros.java\n"
@@ -237,6 +248,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_callers_include_initializers_lambdas_references_and_code_that_joern_skips(ask):
     skipped = "[possible: not analysed, matched by name]"
     assert ask("get_callers_of_method", method="Places#seed") == block(f"""
@@ -253,6 +265,7 @@ def test_callers_include_initializers_lambdas_references_and_code_that_joern_ski
     """)
 
 
+@pytest.mark.jvm
 def test_constructors_have_callers(ask):
     assert ask("get_callers_of_method", method="Places#Places()") == block("""
         Calls of Places#Places(): 2
@@ -263,6 +276,7 @@ def test_constructors_have_callers(ask):
     assert "13 in " in ask("get_callers_of_method", method="Places#Places(int)")
 
 
+@pytest.mark.jvm
 def test_a_method_that_nothing_calls_says_so(ask):
     assert ask("get_callers_of_method", method="Places#unused") == "Calls of Places#unused(): none found"
 
@@ -277,6 +291,7 @@ FILES["src/main/java/build/Chain.java"] = (
 )
 
 
+@pytest.mark.jvm
 def test_overloads_in_a_chain_are_told_apart_in_a_crlf_file_with_accents_below_a_folder_named_build(ask):
     assert ask("get_callers_of_method", method="Chain#put(String)") == block("""
         Calls of Chain#put(String): 2
@@ -297,6 +312,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_a_line_chooses_between_overloads_that_look_alike(ask):
     assert refusal(ask, "get_structure_of_method", method="Twins#check") == (
         "Twins#check is ambiguous. Choose from Twins#check(T):2; Twins#check(T):3."
@@ -307,6 +323,7 @@ def test_a_line_chooses_between_overloads_that_look_alike(ask):
 java("Busy", "class Busy { static void tick() {}\n void work() {\n" + "tick();\n" * 100 + "} }")
 
 
+@pytest.mark.jvm
 def test_long_answers_are_paged(ask):
     last = ask("get_callers_of_method", method="Busy#tick", page=2).splitlines()
     assert last[-2:] == ["  102 in work: tick();", "[Page 2 of 2: rows 81-101 of 101]"]
@@ -319,6 +336,7 @@ java("Open", "class Open { static void door() {} }")
 java("SecretKeys", "class SecretKeys { void unlockVault() { Open.door(); } }")
 
 
+@pytest.mark.jvm
 def test_hidden_files_never_show(ask):
     assert ask("get_callers_of_method", method="Open#door") == (
         "Calls of Open#door(): none found, and 1 in files that the user has excluded"
@@ -365,6 +383,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_structure_nests_every_kind_of_control_with_its_condition(ask):
     assert ask("get_structure_of_method", method="Flow#run") == block("""
         Flow#run(int[], List) src/main/java/Flow.java:2-26
@@ -429,6 +448,7 @@ java(
 )
 
 
+@pytest.mark.jvm
 def test_each_write_lists_the_reads_that_it_reaches(ask):
     assert ask("get_def_use_of_variable", method="Bits#pack", variable="cache") == block("""
         cache in Bits#pack(int) src/main/java/Bits.java:4-14
@@ -441,6 +461,7 @@ def test_each_write_lists_the_reads_that_it_reaches(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_a_field_has_a_value_on_entry_and_writes_elsewhere(ask):
     assert ask("get_def_use_of_variable", method="Bits#pack", variable="total") == block("""
         total in Bits#pack(int) src/main/java/Bits.java:4-14
@@ -452,6 +473,7 @@ def test_a_field_has_a_value_on_entry_and_writes_elsewhere(ask):
     """)
 
 
+@pytest.mark.jvm
 def test_a_use_that_joern_skipped_is_not_passed_off_as_none(ask):
     assert ask("get_def_use_of_variable", method="Bits#skipped", variable="x") == block("""
         x in Bits#skipped(int) src/main/java/Bits.java:15-20
@@ -544,6 +566,7 @@ for case, source in REACH.items():
     java(f"Reach_{case}", f"class Reach_{case} {{ {signature} {{ {block(source)}\n}} }}")
 
 
+@pytest.mark.jvm
 @pytest.mark.parametrize("case", REACH)
 def test_writes_reach_reads_as_control_flows(ask, case):
     lines = enumerate(block(REACH[case]).splitlines(), 1)

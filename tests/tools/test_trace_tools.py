@@ -8,6 +8,8 @@ from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.tools.trace_tools import Runs, get_execution_path, get_runtime_values, get_state_at_statement
 from tests.support.tracing import cases_project, edited, mended_till, tracer_of
 
+pytestmark = pytest.mark.jvm
+
 SEVEN_FILES = "org.apache.commons.compress.archivers.sevenz.SevenZOutputFileTest#testSevenEmptyFiles"
 
 

@@ -11,6 +11,8 @@ from pracrepair.instrumentation.jvm.worker import Worker
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project, parent_pom, pom, processor_paths, write_files
 
+pytestmark = pytest.mark.jvm
+
 IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
 CORE = {
     "Sizes": """public class Sizes {

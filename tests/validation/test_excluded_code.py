@@ -15,6 +15,7 @@ HIDES = Settings(exclude=("Vault.java",)).hides
 SOURCES = Sources(SourceFile(f"src/p/{name}.java", b"", "UTF-8", "main") for name in ("Vault", "Cart")).hiding(HIDES)
 
 
+@pytest.mark.jvm
 def test_neither_the_warm_compiler_nor_the_build_quotes_it(tmp_path):
     main = {
         "Cart": "public class Cart { static int total(String code) { return 1; } }",

@@ -9,6 +9,8 @@ from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project
 from tests.support.tracing import observed
 
+pytestmark = pytest.mark.jvm
+
 SQUARE = {"Square": "public final class Square { public static int of(int n) { return n == 3 ? 0 : n * n; } }"}
 FIX = ("Square", "n == 3 ? 0 : ", "")
 JUNIT3 = {
@@ -199,6 +201,7 @@ def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, 
         assert "ChainTest.prepare" in verdict.diagnostics
 
 
+@pytest.mark.slow
 def test_inline_mocks_and_jacoco_work_for_patch_after_patch_in_one_jvm(tmp_path):
     main = SQUARE | {"Area": "public final class Area { public int of(int side) { return Square.of(side) + 1; } }"}
     test = """class AreaTest {

@@ -14,6 +14,8 @@ from tests.support.processes import ends
 from tests.support.projects import maven_project
 from tests.support.tracing import observed
 
+pytestmark = pytest.mark.jvm
+
 IMPORTS = ["org.junit.*", "static org.junit.Assert.*"]
 MAIN = {
     "Job": """import java.io.*; import java.util.*; import java.util.concurrent.*;

@@ -19,6 +19,8 @@ from tests.support.command import pracrepair
 from tests.support.judging import java_files, open_court
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 CART = """import java.io.File;
 public class Cart {
   public static int boxes(int items, int size) throws Exception {

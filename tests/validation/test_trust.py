@@ -10,6 +10,8 @@ from pracrepair.trust import review
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 PATH = "src/main/java/Fares.java"
 MAIN = """\
 class Fares {

@@ -11,6 +11,8 @@ from pracrepair.validation.further_tests import FurtherTestClass
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import maven_project
 
+pytestmark = pytest.mark.jvm
+
 MAIN = {
     "Sums": """public class Sums {
         static int calls;
@@ -291,6 +293,7 @@ def test_further_tests_run_where_the_targets_do(court, fix, target, condition):
     assert statuses(report) == [(f"{beside.name}#holds", "passed")]
 
 
+@pytest.mark.slow
 def test_a_failure_that_only_the_build_shows_is_judged_by_the_build(court):
     validator = court.validator("LoaderTest#addsUnderSurefire")
     verdict = validator.judge(court.patch("Sums", "a - b", "a * b"))

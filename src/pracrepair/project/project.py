@@ -327,6 +327,9 @@ class Project:
         """The sources of these tests, if we know them all."""
         classes = {TestId.parse(test).outer_class for test in tests}
         names = {file.path: qualified_name(file) for file in self.sources if file.role == "test"}
+        for name in classes - set(names.values()):  # It may lie in a module that we have not built.
+            ending = f"/{name.replace('.', '/')}.java"
+            names |= {path: name for path in self.digests() if path.endswith(ending)}
         if not classes <= set(names.values()):
             return ()
         return tuple(path for path, name in names.items() if name in classes)

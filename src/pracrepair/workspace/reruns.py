@@ -23,7 +23,8 @@ _MAY_BE_OUR_JVM = re.compile(
     r"\.(NoClassDefFound|ClassNotFound|ClassCast|Linkage|UnsatisfiedLink|IllegalAccess|OutOfMemory|ServiceConfiguration)"
 )
 _TESTS_SHARE_STATE = re.compile(
-    r"@(?:TestMethodOrder|FixMethodOrder)|dependsOn|PER_CLASS|^\s*(?:\w+ )?static (?!final |class |record )[^(=;]+[=;]",
+    r"@(?:TestMethodOrder|FixMethodOrder)|dependsOn|PER_CLASS"
+    r"|^\s*(?:p\w+ )?static (?!final |class |record )[^(=;{]+[=;]",
     re.MULTILINE,
 )
 

@@ -11,7 +11,7 @@ _ONLY_TO_TEST = (
     "PracRepair runs Maven only as far as `test`. Install that module with `mvn install`, "
     "and leave it out with --build-arg=-pl --build-arg='!:{module}'."
 )
-_ONLY_ONE_FOLDER = "PracRepair copies only the folder that you name."
+_ONLY_ONE_FOLDER = "PracRepair copies only the top folder of the build, and the parents of its top POM."
 
 
 def unsupported_cause(root: Path, output: str) -> str | None:
