@@ -2,7 +2,7 @@
 
 python -m benchmarks.critical_path [small] [slow] [modules] [--rounds N]
 
-Needs Maven 3.9. An untimed round downloads what is missing. Exits with 1 if a median is over its limit.
+Needs Maven 3.9. Run `make demo` first, so that no download is timed. Exits with 1 if a median is over its limit.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from benchmarks.seeded_libraries import LIBRARIES, Seeded
 from pracrepair import process
 from pracrepair.toolchain.launchers import installed
 from tests.support import shop
-from tests.support.endpoint import Endpoint, tool_calls
+from tests.support.endpoint import Endpoint, error, tool_calls
 
 LIMITS = {
     "first request, with --test": 1.5,
@@ -46,7 +46,7 @@ PRACREPAIR = [sys.executable, "-m", "pracrepair"]
 def maven(project: Path, *flags: str) -> float:
     start = time.perf_counter()
     finished = process.run([*installed("Maven"), "-B", "test", *flags], cwd=project, timeout=1800)
-    assert "Tests run:" in finished.output, finished.tail()
+    assert "Tests run:" in finished.output and "SurefireBooterForkException" not in finished.output, finished.tail()
     return time.perf_counter() - start
 
 
@@ -57,6 +57,7 @@ def maven_on_target(project: Path, library: Seeded, *flags: str) -> float:
 def command(*arguments: object, code: int = 0) -> str:
     done = subprocess.run([*PRACREPAIR, *map(str, arguments)], capture_output=True, text=True, check=False)
     assert done.returncode == code, done.stderr
+    print(done.stderr, file=sys.stderr)
     return done.stdout
 
 
@@ -75,7 +76,8 @@ class InstantModel:
         edit = {"path": self._file.name, "old": library.wrong, "new": library.right}
         package = self._file.parent.as_posix().partition("src/main/java/")[2].replace("/", ".")
         check = f"org.junit.jupiter.api.Assertions.assertNotNull({self._file.stem}.class);"
-        further = f"package {package};\nclass FurtherTest {{ @org.junit.jupiter.api.Test void loads() {{ {check} }} }}"
+        name = library.target.partition("Test#")[0] + "FurtherTest"
+        further = f"package {package};\nclass {name} {{ @org.junit.jupiter.api.Test void loads() {{ {check} }} }}"
         return shop.debugger(
             request,
             hypothesize=shop.HYPOTHESIS | {"places": [library.method]},
@@ -93,6 +95,20 @@ def repair_with_model(project: Path, library: Seeded, *flags: str) -> tuple[floa
         end = time.perf_counter()
     assert library.right in diff, diff
     return model.first_asked - start, end - start
+
+
+def first_request(project: Path, *flags: str) -> float:
+    """The seconds until a request comes. It is refused, which ends the run."""
+    asked = []
+
+    def refuse(_: dict) -> object:
+        asked.append(time.perf_counter())
+        return error(401, "No key")
+
+    with empty_home(), Endpoint(refuse) as endpoint:
+        start = time.perf_counter()
+        command("fix", project, "--model", "absent", "--base-url", endpoint.url, *flags, code=3)
+    return asked[0] - start
 
 
 async def edit_loop(project: Path, library: Seeded) -> tuple[list[float], list[float]]:
@@ -126,7 +142,7 @@ def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tu
     shutil.copytree(project, built)
     clean = maven_on_target(built, library, "-o")
     unchanged = maven_on_target(built, library, "-o")
-    from_reports, _ = repair_with_model(built, library)
+    from_reports = first_request(built)
     library.rewrite(built, library.wrong, library.right)
     edited = maven_on_target(built, library, "-o")
     for folder in built.glob("**/target/surefire-reports"):
@@ -135,7 +151,7 @@ def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tu
     shutil.rmtree(built)
 
     named = ["--test", library.target]
-    first_request, with_model = repair_with_model(project, library, *named)
+    from_name, with_model = repair_with_model(project, library, *named)
     with empty_home():
         keyless = timed(command, "fix", project, "--model", "none", *named)
     with empty_home():
@@ -143,7 +159,7 @@ def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tu
         second_locate = timed(command, "locate", project, *named)
         second_test = timed(command, "test", project, *named, code=1)
         runs, traces = anyio.run(edit_loop, project, library)
-    ours = [first_request, from_reports, with_model, keyless]
+    ours = [from_name, from_reports, with_model, keyless]
     ours += [statistics.median(runs), statistics.median(traces), second_test, second_locate]
     mavens = [clean, clean, clean + suite, clean + suite, edited, edited, unchanged, unchanged]
     print(f"  run_tests {json.dumps([round(seconds, 2) for seconds in runs])}", flush=True)
@@ -154,7 +170,10 @@ def measure(name: str, folder: Path, rounds: int) -> bool:
     library = LIBRARIES[name]
     project = library.make(folder)
     maven_on_target(shutil.copytree(project, folder / "downloads"), library)
-    repair_with_model(project, library, "--test", library.target)
+    return report(name, project, library, folder, rounds)
+
+
+def report(name: str, project: Path, library: Seeded, folder: Path, rounds: int) -> bool:
     pairs = defaultdict(list)
     for _ in range(rounds):
         measured, suite = one_round(project, library, folder / "built")

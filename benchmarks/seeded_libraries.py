@@ -1,4 +1,4 @@
-"""Released libraries under their own POMs, each with one seeded bug: a small one, a slow one, and a build of four."""
+"""Released libraries under their own POMs, each with one seeded bug: a small one, a slow one, and a build of three."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,8 @@ from benchmarks.own_builds import unpack
 CLI = "commons-cli:commons-cli:1.9.0"
 CODEC = "commons-codec:commons-codec:1.17.0"
 CSV = "org.apache.commons:commons-csv:1.11.0"
-DBUTILS = "commons-dbutils:commons-dbutils:1.8.1"
 
+_HUGE_TEST = b"public void testCodec265("
 _AGGREGATOR = """<project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>org.example</groupId><artifactId>libraries</artifactId><version>1</version>
@@ -36,6 +36,10 @@ class Seeded:
             unpack(coordinates, module)
         if len(names) > 1:
             (project / "pom.xml").write_text(_AGGREGATOR.format("".join(f"<module>{n}</module>" for n in names)))
+        for file in project.glob("**/Base64Test.java"):  # One test needs gigabytes, and can end the JVM.
+            file.write_bytes(file.read_bytes().replace(_HUGE_TEST, b"@org.junit.jupiter.api.Disabled " + _HUGE_TEST))
+        for file in project.glob("commons-csv/pom.xml"):  # So that it depends on its sibling.
+            file.write_bytes(file.read_bytes().replace(b"<version>1.16.1<", b"<version>1.17.0<"))
         self.rewrite(project, self.right, self.wrong)
         return project
 
@@ -60,13 +64,13 @@ LIBRARIES = {
     ),
     "slow": Seeded(
         (CODEC,),
-        "PercentCodec#expectedDecodingBytes",
-        "i += b == ESCAPE_CHAR ? 3 : 1",
-        "i += b != ESCAPE_CHAR ? 3 : 1",
-        "PercentCodecTest#testBasicEncodeDecode",
+        "PercentCodec#inAlwaysEncodeCharsRange",
+        "c >= alwaysEncodeCharsMin",
+        "c > alwaysEncodeCharsMin",
+        "PercentCodecTest#testUnsafeCharEncodeDecode",
     ),
     "modules": Seeded(
-        (CLI, CODEC, CSV, DBUTILS),
+        (CLI, CODEC, CSV),
         "CSVRecord#isSet",
         "0 <= index && index < values.length",
         "0 <= index && index <= values.length",

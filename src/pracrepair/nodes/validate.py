@@ -2,8 +2,10 @@
 
 import logging
 import time
+from functools import partial
 
 from pracrepair.nodes.prepare import few
+from pracrepair.nodes.review import trace_ahead
 from pracrepair.nodes.session import Session
 from pracrepair.records import Verdict
 from pracrepair.state import State, Trial, Update
@@ -61,4 +63,5 @@ def _judge(state: State, session: Session, trial: Trial) -> Verdict:
     with session.stop.until(deadline):
         session.stop.check()
         log.info("Confirming with the project's own build on a clean copy")
-        return validator.confirm(changes)
+        meanwhile = partial(trace_ahead, state, session, changes) if state.variant.additions else None
+        return validator.confirm(changes, meanwhile)

@@ -53,7 +53,7 @@ def review(
     revised = revisions(project.sources, changes)
     parts = (
         _read(project, targets, revised),
-        _trace(project, tracer, coverage, targets, changes),
+        compare_traces(project, tracer, coverage, targets, changes),
         _take_apart(validator, revised, changes),
     )
     return Review(
@@ -81,7 +81,9 @@ def _code_of(project: Project, tests: Sequence[str]) -> Iterator[Node]:
             yield from [method.node for method in methods if method.name == name] or [declared.node]
 
 
-def _trace(project: Project, tracer: Tracer, coverage: Coverage, targets: Sequence[str], changes: Changes) -> Review:
+def compare_traces(
+    project: Project, tracer: Tracer, coverage: Coverage, targets: Sequence[str], changes: Changes
+) -> Review:
     originals = {revision.before.path: revision.before.data for revision in revisions(project.sources, changes)}
     methods = changed_methods(tracer.sources(changes), originals)
     if not methods:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tree_sitter import Node
+
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile, qualified_name
+from pracrepair.source.syntax import text_of
 from pracrepair.source.test_ids import TestId
 
 _COMPUTES_CASES = re.compile(
@@ -14,6 +17,7 @@ _COMPUTES_CASES = re.compile(
     r"|Parameters|DataProvider|Factory|Theory|Property|Suite)\b"
     r"|@RunWith\((?![\w.]*(?:Mockito|Spring|JUnit4))|\bdataProvider\b|\bsuite\s*\(\s*\)"
 )
+_OF_A_JUPITER_METHOD = re.compile(r"@(?:MethodSource|FieldSource|ArgumentsSource|EnumSource|TestFactory)\b")
 _SWITCHED_OFF = r"@(?:Ignore|Disabled|(?:Dis|En)abled(?:On|For)\w+|(?:Dis|En)abledIf(?:System|Environment)\w+)\b"
 _INHERITS = re.compile(r"\b(?:extends|implements)\s+([\w.<>, ]+)|@(\w+)")
 
@@ -32,6 +36,18 @@ class TestClasses:
         """Those that compute cases, or inherit from a class or bear an annotation that does, or are not Java."""
         return {name for name in self.selected if name not in self._files or self._computes(self._files[name])}
 
+    def computing(self, name: str) -> list[str]:
+        """The tests of such a class that compute cases, if its own methods' annotations tell. Otherwise the class."""
+        file = self._files.get(name)
+        if not file or any(_COMPUTES_CASES.search(other.text) for other in self._related(file)[1:]):
+            return [name]
+        marks = {
+            m: len(_OF_A_JUPITER_METHOD.findall(_modifiers(m.node))) for m in file.outline.methods if m.owner == name
+        }
+        if sum(marks.values()) != len(_COMPUTES_CASES.findall(file.text)):
+            return [name]
+        return sorted({str(TestId(name, method.name)) for method, count in marks.items() if count})
+
     def is_switched_off(self, skipped: TestResult) -> bool:
         """Whether an annotation, and so no patch, is why a test was skipped."""
         test = TestId.parse(skipped.id)
@@ -40,20 +56,25 @@ class TestClasses:
             return False
         methods = (method for method in file.outline.methods if method.name == test.method)
         types = (declared for declared in file.outline.types if declared.owner in (test.owner, test.outer_class))
-        modifiers = (child for one in (*methods, *types) for child in one.node.children if child.type == "modifiers")
-        return any(re.search(_SWITCHED_OFF.encode(), node.text or b"") for node in modifiers)
+        return any(re.search(_SWITCHED_OFF, _modifiers(one.node)) for one in (*methods, *types))
 
     def _computes(self, file: SourceFile) -> bool:
+        return any(_COMPUTES_CASES.search(one.text) for one in self._related(file))
+
+    def _related(self, file: SourceFile) -> list[SourceFile]:
+        """The file, and then those of its supertypes and annotations."""
         related, seen = [file], {file.path}
         for one in related:
-            if _COMPUTES_CASES.search(one.text):
-                return True
             words = (word for found in _INHERITS.findall(one.text) for word in re.findall(r"\w+", "".join(found)))
             for other in filter(None, map(self._by_simple_name.get, words)):
                 if other.path not in seen:
                     seen.add(other.path)
                     related.append(other)
-        return False
+        return related
+
+
+def _modifiers(declaration: Node) -> str:
+    return "".join(text_of(child) for child in declaration.children if child.type == "modifiers")
 
 
 def _test_sources(layout: Layout) -> Iterator[SourceFile]:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.project.project import BuildResult, Project
@@ -32,7 +32,7 @@ class Confirmation:
     def expected(self) -> Expectations:
         return Expectations(self._project.baseline_of().report, self._targets)
 
-    def build_whole(self, changes: Changes) -> BuildResult:
+    def build_whole(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> BuildResult:
         """With all tests that can see the changes."""
         known = self._project.baseline_of({outer_class_of(target) for target in self._targets})
         if passing_targets(self._targets, known.report):  # A test may fail only after others.
@@ -40,7 +40,7 @@ class Confirmation:
                 raise UsageError(f"{target} does not fail in the project's own build, so there is nothing to repair.")
         if self._project.baseline_of().whole:
             return self.build(changes)
-        with self._census.counting() as overlapped:
+        with self._census.counting(then=meanwhile) as overlapped:
             built = self._build_once(changes, None)
         if built.refused:  # Only the whole unpatched suite shows where tests rightly write.
             self._project.baseline()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -22,16 +22,21 @@ class Census:
         self.results: list[TestResult] = []
 
     @contextmanager
-    def counting(self) -> Iterator[bool]:
-        """Count the computed cases while the block runs. Tells whether there were any to count."""
-        classes = self._uncounted(TestClasses(self._project.layout).computed())
+    def counting(self, then: Callable[[], None] | None = None) -> Iterator[bool]:
+        """Count the computed cases while the block runs, and go on to `then`. Tells whether there is either to do."""
+        known = TestClasses(self._project.layout)
+        classes = self._uncounted(known.computed())
         with ThreadPoolExecutor(1) as thread, self._project.stop.cancelling_on_interrupt():
-            running = thread.submit(self._run, classes)
-            yield bool(classes)
-            running.result()
+            counted = thread.submit(self._run, classes, [test for name in classes for test in known.computing(name)])
+            further = thread.submit(then) if then else None
+            yield bool(classes or further)
+            counted.result()
+            if further:
+                further.result()
 
     def count(self, classes: Collection[str]) -> None:
-        self._run(self._uncounted(classes))
+        uncounted = self._uncounted(classes)
+        self._run(uncounted, uncounted)
 
     def _uncounted(self, classes: Collection[str]) -> list[str]:
         """Those of them that our JVM can run, and that nothing has counted."""
@@ -42,10 +47,10 @@ class Census:
         ours = {outer_class_of(name) for module in project.layout.modules for name in module.tests.classes}
         return sorted(ours.intersection(classes) - self.counted)
 
-    def _run(self, classes: list[str]) -> None:
+    def _run(self, classes: list[str], tests: list[str]) -> None:
         if classes:
             options = self._project.options
-            report = run_fresh(self._project, classes, timeout=options.timeout, test_timeout=options.test_timeout)
+            report = run_fresh(self._project, tests, timeout=options.timeout, test_timeout=options.test_timeout)
             self.results += report.results
             self.counted.update(classes)
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pracrepair.errors import UsageError
@@ -117,10 +117,10 @@ class Validator:
             verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
         return verdict.model_copy(update={"seconds": time.monotonic() - start})
 
-    def confirm(self, changes: Changes) -> Verdict:
-        """The verdict of the project's own build, on a clean copy."""
+    def confirm(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> Verdict:
+        """The verdict of the project's own build, on a clean copy. `meanwhile` may be called beside that build."""
         start = time.monotonic()
-        built = self._confirmation.build_whole(changes)
+        built = self._confirmation.build_whole(changes, meanwhile)
         if built.timed_out:
             ended = f"The build did not end within {self._project.options.timeout:.0f} s, as it does unpatched."
             verdict = Verdict(outcome="runtime", diagnostics=ended)
