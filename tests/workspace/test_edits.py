@@ -80,6 +80,14 @@ def test_a_resource_is_copied_and_its_readers_run(workspace):
     assert (run.ran, run.failing) == (1, ("shop.GreetingTest#greets",))
 
 
+def test_a_resource_reaches_the_users_of_static_state_that_was_made_from_it(workspace):
+    cached = "static final String TEXT; static { try { TEXT = Greeting.text(); } catch (Exception e) { throw null; } }"
+    uses = '@Test public void {}() {{ assertEquals("hi", Sign.TEXT); }}'
+    edited(workspace, main_class("Sign", cached) | junit_class("SignTest", uses.format("a") + uses.format("b")))
+    run = edited(workspace, {"src/main/resources/greeting.txt": "ho"})
+    assert run.failing == ("shop.GreetingTest#greets", "shop.SignTest#a", "shop.SignTest#b")
+
+
 def test_new_and_deleted_tests(workspace):
     run = edited(workspace, junit_class("NewTest", "@Test public void fails() { fail(); }"))
     assert (run.ran, run.failing) == (1, ("shop.NewTest#fails",))
@@ -144,7 +152,7 @@ def test_a_switch_of_branch_needs_no_build_and_a_changed_pom_does(tmp_path, capl
 def test_seeded_sequences_of_edits_end_as_clean_builds_do(tmp_path):
     project = save(tmp_path / "mill", Mill(0).files())
     with Workspace.open(project) as workspace:
-        mills, _, results = zip(*(play(seed, project, workspace) for seed in range(6)), strict=True)
+        mills, _, results = zip(*(play(seed, project, workspace) for seed in (0, 1, 2, 34, 58, 94)), strict=True)
     assert list(results) == clean_results(list(mills), tmp_path / "clean")
     assert len({str(result) for result in results}) > 3
 

@@ -75,6 +75,7 @@ def _add(impact: Impact, files: Iterable[SourceFile]) -> None:
     for file in files:
         name = qualified_name(file)
         impact.reached.add(class_hash(name))
+        impact.feeding.add(class_hash(name))
         if file.role == "test":
             impact.test_classes.add(name)
 
