@@ -34,7 +34,7 @@ def demo(folder: Path, bug: str, rounds: int) -> None:
         maven, (seconds, megabytes) = clean_maven_test(project, "-o"), repair(project)
         ratios.append(seconds / maven)
         print(f"mvn -o test {maven:.1f} s; repair {seconds:.1f} s, {ratios[-1]:.2f} times; peak {megabytes} MB")
-    print(f"{bug}: median {statistics.median(ratios):.2f} times (at most 5)")
+    print(f"{bug}: median {statistics.median(ratios):.2f} times")
 
 
 def made_up_project(folder: Path, classes: int) -> Path:

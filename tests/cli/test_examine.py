@@ -69,6 +69,7 @@ def test_inspect_calls_static_and_trace_tools(shop, tmp_path):
         (["get_code_of_method", "method=Packer#box"], "Did you mean boxes?"),
     ],
 )
+@pytest.mark.jvm
 def test_inspect_explains_a_bad_call(shop, arguments, message):
     ran = pracrepair("inspect", shop, *arguments)
     assert (ran.code, message in ran.stderr) == (2, True), ran.stderr

@@ -68,6 +68,7 @@ def test_a_missing_jdk(refused, shop, tmp_path):
     assert "No JDK was found" in refused(shop, code=3, env={"JAVA_HOME": "", "PATH": tmp_path})
 
 
+@pytest.mark.jvm
 def test_a_missing_maven(refused, tmp_path):
     env = {"JAVA_HOME": default_jdk().home, "PATH": tmp_path}
     assert "Maven was not found" in refused(shop_project(tmp_path / "unbuilt"), code=3, env=env)

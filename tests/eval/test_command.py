@@ -104,6 +104,7 @@ def test_a_released_bug_is_repaired_without_a_key_and_scored(tmp_path):
     assert b"+                return false;" in (tmp_path / "bugs/Lang-51/developers.diff").read_bytes()
 
 
+@pytest.mark.jvm
 def test_a_bug_whose_time_is_up_before_any_edit_is_left_unfinished_and_begins_anew(bugs, tmp_path):
     benchmark, plan = open_benchmark(str(bugs)), Plan(max_time=0.001)
     with claimed_folders(tmp_path / "out", benchmark, [plan]) as folders:

@@ -118,6 +118,7 @@ def test_the_origin_of_the_failure_leads_to_the_branch_that_skipped_a_write(runs
                 because 17 if (years > 2) was true with years=3""")  # noqa: E501
 
 
+@pytest.mark.jvm
 def test_a_field_is_followed_into_the_method_that_wrote_it(runs):
     assert get_value_origin(runs, method="discount", line=34, variable="percent").splitlines()[2:] == [
         "percent=10 <- Till#join line 18 percent = 10;",
@@ -155,6 +156,7 @@ def test_forcing_the_right_execution_of_a_branch_makes_the_test_pass_and_forcing
     )
 
 
+@pytest.mark.jvm
 def test_a_line_without_a_condition_cannot_be_forced(runs):
     with pytest.raises(BadReference, match=r"Line 24 has no if or loop condition\. The lines that have one: 25\.$"):
         force_branch(runs, method="total", line=24)

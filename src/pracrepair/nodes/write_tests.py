@@ -33,7 +33,8 @@ def write_tests(state: State, session: Session) -> Update:
         tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
         report = _run(session, tests, changes)
     except (UnusableReply, EditRejected) as fault:
-        doubt = f"No further test was run, as the model's could not be used: {str(fault).splitlines()[0]}"
+        cause = str(fault).splitlines()[0].rstrip(":")
+        doubt = f"No further test was run, as the model's could not be used: {cause}"
         return {"trials": state.with_last_trial(doubts=(*trial.doubts, doubt))}
 
     before = _failing_unpatched(session, tests)
