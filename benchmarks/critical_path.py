@@ -166,10 +166,20 @@ def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tu
     return dict(zip(LIMITS, zip(ours, mavens, strict=True), strict=True)), suite
 
 
+def download(project: Path, library: Seeded) -> None:
+    """So that none is timed. Surefire fetches its provider only for a module in which a test runs."""
+    of_each_module = [min(root.rglob("*Test.java"), key=os.path.getsize) for root in project.glob("**/src/test/java")]
+    tests = ",".join(file.stem for file in of_each_module)
+    maven(project, f"-Dtest={tests}", "-Dsurefire.failIfNoSpecifiedTests=false", "-Dmaven.test.failure.ignore")
+    with empty_home():
+        command("test", project, "--test", library.target, code=1)
+        command("locate", project, "--test", library.target)
+
+
 def measure(name: str, folder: Path, rounds: int) -> bool:
     library = LIBRARIES[name]
     project = library.make(folder)
-    maven_on_target(shutil.copytree(project, folder / "downloads"), library)
+    download(shutil.copytree(project, folder / "downloads"), library)
     return report(name, project, library, folder, rounds)
 
 
