@@ -71,7 +71,7 @@ LIBRARIES = {
     ),
     "modules": Seeded(
         (CLI, CODEC, CSV),
-        "CSVRecord#isSet",
+        "CSVRecord#isSet(int)",
         "0 <= index && index < values.length",
         "0 <= index && index <= values.length",
         "CSVRecordTest#testIsSetInt",

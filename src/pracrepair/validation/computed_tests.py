@@ -18,7 +18,9 @@ _COMPUTES_CASES = re.compile(
     r"|@RunWith\((?![\w.]*(?:Mockito|Spring|JUnit4))|\bdataProvider\b|\bsuite\s*\(\s*\)"
 )
 _OF_A_JUPITER_METHOD = re.compile(r"@(?:MethodSource|FieldSource|ArgumentsSource|EnumSource|TestFactory)\b")
-_SWITCHED_OFF = r"@(?:Ignore|Disabled|(?:Dis|En)abled(?:On|For)\w+|(?:Dis|En)abledIf(?:System|Environment)\w+)\b"
+_SWITCHED_OFF = (
+    r"@(?:[\w.]+\.)?(?:Ignore|Disabled|(?:Dis|En)abled(?:On|For)\w+|(?:Dis|En)abledIf(?:System|Environment)\w+)\b"
+)
 _INHERITS = re.compile(r"\b(?:extends|implements)\s+([\w.<>, ]+)|@(\w+)")
 
 

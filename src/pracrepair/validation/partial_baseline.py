@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -38,21 +38,32 @@ class Census:
         uncounted = self._uncounted(classes)
         self._run(uncounted, uncounted)
 
+    def skipped_anew(self, skipped: Collection[TestResult]) -> set[str]:
+        """The tests among these that are not skipped as often without the patch."""
+        counts = Counter(result.id for result in skipped)
+        runnable = self._runnable()
+        results = self._results_of(sorted(test for test in counts if outer_class_of(test) in runnable))
+        return set(counts - Counter(result.id for result in results if result.status == "skipped"))
+
     def _uncounted(self, classes: Collection[str]) -> list[str]:
         """Those of them that our JVM can run, and that nothing has counted."""
-        project = self._project
-        known = project.results().results
+        known = self._project.results().results
         self.results += (result for result in known if outer_class_of(result.id) not in self.counted)
         self.counted.update(outer_class_of(result.id) for result in known)
-        ours = {outer_class_of(name) for module in project.layout.modules for name in module.tests.classes}
-        return sorted(ours.intersection(classes) - self.counted)
+        return sorted(self._runnable().intersection(classes) - self.counted)
+
+    def _runnable(self) -> set[str]:
+        return {outer_class_of(name) for module in self._project.layout.modules for name in module.tests.classes}
 
     def _run(self, classes: list[str], tests: list[str]) -> None:
-        if classes:
-            options = self._project.options
-            report = run_fresh(self._project, tests, timeout=options.timeout, test_timeout=options.test_timeout)
-            self.results += report.results
-            self.counted.update(classes)
+        self.results += self._results_of(tests)
+        self.counted.update(classes)
+
+    def _results_of(self, tests: list[str]) -> Sequence[TestResult]:
+        if not tests:
+            return ()
+        options = self._project.options
+        return run_fresh(self._project, tests, timeout=options.timeout, test_timeout=options.test_timeout).results
 
 
 def complete_baseline(project: Project, built: BuildResult, census: Census) -> None:
@@ -69,8 +80,9 @@ def complete_baseline(project: Project, built: BuildResult, census: Census) -> N
 
 
 def _in_doubt(patched: TestReport, classes: TestClasses, census: Census) -> set[str]:
-    unpassed = (r for r in patched.results if r.broken or (r.status == "skipped" and not classes.is_switched_off(r)))
-    doubtful = {outer_class_of(result.id) for result in unpassed}
+    doubtful = {outer_class_of(result.id) for result in patched.failures}
+    skipped = [r for r in patched.results if r.status == "skipped" and not classes.is_switched_off(r)]
+    doubtful |= {outer_class_of(test) for test in census.skipped_anew(skipped)}
     computed = classes.computed()
     silent = classes.selected - {outer_class_of(result.id) for result in patched.results}
     census.count((computed | silent) - doubtful)
