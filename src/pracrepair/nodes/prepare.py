@@ -24,7 +24,7 @@ def prepare(state: State, session: Session) -> Update:
     places = find_places(workspace.project.sources, state.request.at)
     asks_at_once = state.settings.uses_model and not state.located and investigation.has_focus
     if not asks_at_once:
-        workspace.warm_up()
+        workspace.warm_up_meanwhile()
     targets, known = investigation.targets, workspace.project.results()
     others = investigation.causes[1:]
     if state.request.tests and (rest := sorted({failure.id for failure in known.failures} - set(targets))):
