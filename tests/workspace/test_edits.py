@@ -170,7 +170,23 @@ def test_a_filtered_resource_is_left_to_the_build(tmp_path):
 
 @pytest.mark.slow
 def test_a_test_that_fails_only_in_a_reused_jvm_is_not_reported(tmp_path):
-    loads = '@Test public void loads() throws Exception { ClassLoader.getSystemClassLoader().loadClass("shop.Price"); }'
+    loads = """@Test public void loads() throws Exception {
+        ((ClassLoader) ClassLoader.class.getMethod("getSystemClassLoader").invoke(null)).loadClass("shop.Price");
+    }"""
     with Workspace.open(maven_project(tmp_path, FILES | junit_class("LoaderTest", loads))) as workspace:
         assert workspace.run_tests().failing == ()
         assert edited(workspace, price(3)).failing == (PRICE,)
+
+
+@pytest.mark.slow
+def test_a_test_that_asks_the_system_loader_runs_only_when_an_edit_reaches_it(tmp_path):
+    loads = """@Test public void loads() throws Exception {
+        ClassLoader.getSystemClassLoader().loadClass("shop.LoaderTest");
+        ClassLoader.getSystemResource("shop/LoaderTest.class").toString();
+        ClassLoader.getSystemResources("shop/LoaderTest.class").nextElement();
+        ClassLoader.getSystemResourceAsStream("shop/LoaderTest.class").close();
+    }"""
+    with Workspace.open(maven_project(tmp_path, FILES | junit_class("LoaderTest", loads))) as workspace:
+        assert workspace.run_tests().failing == ()
+        run = edited(workspace, price(3))
+        assert (run.failing, run.ran) == ((PRICE,), 1)

@@ -16,9 +16,10 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import pracrepair.worker.Hashes;
 
-/** Adds the calls of {@link Reach} to a class, and then those of {@link LoopGuard}. */
+/** Makes a class call {@link Reach} and {@link SystemLoader}, and then {@link LoopGuard}. */
 public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
   private static final String REACH = "pracrepair/worker/runner/Reach";
+  private static final String SYSTEM_LOADER = "pracrepair/worker/runner/SystemLoader";
   private static final List<String> STORING =
       Arrays.asList("put", "putIfAbsent", "computeIfAbsent", "compute", "set", "compareAndSet");
 
@@ -55,6 +56,8 @@ public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
         if (other != own && !owner.startsWith("java/")) {
           code.insertBefore(instruction, call("hit", other, other));
         }
+      } else if (opcode == Opcodes.INVOKESTATIC) {
+        redirectSystemLoader((MethodInsnNode) instruction);
       } else if (fills && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
         code.insertBefore(instruction, call("endFilling", own));
       }
@@ -62,6 +65,12 @@ public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
     code.insert(call("hit", Hashes.ofMethod(type.name, method.name, method.desc), own));
     if (fills) {
       code.insert(call("beginFilling", own));
+    }
+  }
+
+  private static void redirectSystemLoader(MethodInsnNode call) {
+    if (call.owner.equals("java/lang/ClassLoader") && call.name.startsWith("getSystem")) {
+      call.owner = SYSTEM_LOADER;
     }
   }
 

@@ -36,7 +36,8 @@ public final class TestServer {
       store.forget(request.texts("stale"));
       clean.restore();
       Deadline.passed = false;
-      Thread tests = run(channel, setup, request, new PatchLoader(store, request.classes()));
+      SystemLoader.current = new PatchLoader(store, request.classes());
+      Thread tests = run(channel, setup, request, SystemLoader.current);
       if (Deadline.passed) {
         tests.interrupt();
         tests.join(UNWIND_MILLIS);
