@@ -90,7 +90,8 @@ def test_tests_that_are_skipped_with_and_without_the_patch_cost_no_further_build
         assert bench.project.baseline_of().classes == {"shop.PriceTest"}
 
 
-def test_only_modules_that_matter_to_the_target_or_see_the_patch_are_built(tmp_path):
+def test_only_modules_that_matter_to_the_target_or_see_the_patch_are_built(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "pracrepair")
     core = ["org.example:core:1"]
     files = {"pom.xml": parent_pom("base", "core", "user", "apart"), "base/pom.xml": pom("base")}
     files |= {"core/pom.xml": pom("core", dependencies=["org.example:base:1"])}
@@ -100,6 +101,8 @@ def test_only_modules_that_matter_to_the_target_or_see_the_patch_are_built(tmp_p
     files |= junit_class("UserTest", "@Test public void isOne() { assertEquals(1, Price.amount()); }", "user/")
     with focused(write_files(tmp_path / "all", files)) as bench:
         assert [module.name for module in bench.project.layout.modules] == ["base", "core"]
+        bench.coverage_seconds = 0  # The fault may lie in base, so coverage is free to run its tests.
         verdict = bench.validator.confirm(changes(price(2, "core/")))
     assert (verdict.outcome, "UserTest#isOne" in verdict.diagnostics) == ("regression", True)
     assert not (tmp_path / "tally").exists()
+    assert caplog.text.count("Building a clean copy") == 1

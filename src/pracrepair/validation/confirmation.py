@@ -138,8 +138,9 @@ class Confirmation:
 
     def _disturbed(self) -> set[str]:
         classes = self._known_classes()
+        tests = sorted(classes) if classes else None
         try:
-            built = self._project.build_and_test({}, sorted(classes) if classes else None)
+            built = self._project.build_and_test({}, tests, targets=self._targets if tests else ())
         except EnvironmentFault:
             return {_WHOLE_BUILD}
         if not built.compiled:
