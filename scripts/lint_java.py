@@ -21,6 +21,8 @@ FORMATTER = "com.google.googlejavaformat:google-java-format:1.28.0:all-deps"
 LINT = ("-Xlint:all,-options,-path,-classfile", "-Werror")
 PACKAGES = ("toolchain", "project", "instrumentation", "cpg_loader", "validation", "patterns")
 ROOT = Path(__file__).parent.parent
+TEST_INPUT = {"samples", "stored_runs"}
+"""The layout of a sample is part of its test, and a stored run knows its project by the bytes."""
 
 
 def java_tools() -> set[JavaTool]:
@@ -52,10 +54,8 @@ def lints_clean(tool: JavaTool) -> bool:
 def main() -> bool:
     if sys.argv[1:2] == ["--fix"]:
         return formatted(java_files([Path(place) for place in sys.argv[2:]]), "--replace")
-    # Files in a `samples` folder are test input, whose layout is part of the test.
-    ours = [
-        file for file in java_files([ROOT / "src", ROOT / "tests", ROOT / "benchmarks"]) if "samples" not in file.parts
-    ]
+    files = java_files([ROOT / "src", ROOT / "tests", ROOT / "benchmarks"])
+    ours = [file for file in files if TEST_INPUT.isdisjoint(file.relative_to(ROOT).parts)]
     checks = [formatted(ours, "--dry-run", "--set-exit-if-changed")]
     checks += [lints_clean(tool) for tool in sorted(java_tools(), key=lambda tool: tool.name)]
     return all(checks)
