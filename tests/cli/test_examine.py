@@ -76,6 +76,7 @@ def test_inspect_explains_a_bad_call(shop, arguments, message):
 
 
 @pytest.mark.jvm
+@pytest.mark.slow
 def test_check_gives_each_patch_its_verdict_against_the_cause_it_is_for(shop, tmp_path):
     patches = {
         "compilation": FIXED.replace("free--", "full--"),

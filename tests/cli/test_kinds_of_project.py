@@ -65,6 +65,7 @@ def test_latin_1_gbk_and_utf_8_modules_under_the_c_locale(tmp_path):
     assert {path: (tmp_path / path).read_bytes() for path in mended} == mended
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_on_plain_folders_with_half_a_surrogate_pair_in_the_failure(tmp_path):
     files = {
         **price(1),

@@ -63,6 +63,7 @@ def test_an_argument_that_names_nothing(refused, shop, arguments, message):
     assert message in refused(shop, *arguments, code=2)
 
 
+@pytest.mark.slow
 def test_a_missing_jdk(refused, shop, tmp_path):
     assert "holds no JDK" in refused(shop, code=3, env={"JAVA_HOME": tmp_path})
     assert "No JDK was found" in refused(shop, code=3, env={"JAVA_HOME": "", "PATH": tmp_path})

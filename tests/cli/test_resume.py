@@ -94,6 +94,7 @@ def test_after_kill_9_in_the_search_or_a_restart_the_run_goes_on_and_a_plausible
     assert (len(server.requests), pracrepair("apply").code, (project / PACKER).read_text()) == (2, 0, FIXED)
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_a_patch_is_judged_leaves_the_users_tree_with_an_edit_made_meanwhile(home, tmp_path):
     project, running = shop_project(tmp_path / "shop"), tmp_path / "running"
     waits = f'new java.io.File("{running.as_posix()}").mkdir(); while (items > 0) Thread.yield(); return boxes;'

@@ -63,6 +63,7 @@ def test_an_excluded_file_is_in_no_prompt_and_no_tool_result(repair):
     assert "5 * new Packer" not in "".join(server.prompts)
 
 
+@pytest.mark.slow
 def test_a_patch_that_fails_a_sound_further_test_goes_back_and_one_already_tried_is_not_judged_again(repair):
     overfitted = {
         "explanation": "Ten needs four.",

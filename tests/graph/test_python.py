@@ -32,6 +32,7 @@ with SqliteSaver.from_conn_string(sys.argv[1]) as saver:
 
 
 @pytest.mark.jvm
+@pytest.mark.slow
 def test_invoke_none_goes_on_in_a_new_process(shop, tmp_path, monkeypatch):
     def python(*arguments):
         command = [sys.executable, "-W", "error::UserWarning", "-c", SAVED, tmp_path / "db", *arguments]

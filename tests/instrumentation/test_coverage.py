@@ -216,6 +216,7 @@ def test_a_second_measurement_is_the_stored_one(project, coverage):
     assert measure_coverage(project).report == coverage.report
 
 
+@pytest.mark.slow
 def test_a_time_budget_leaves_out_slow_classes_and_says_so(project, coverage):
     assert "far.SlowTest#waits" in measure_coverage(project, ["shop.StockTest#fails"], seconds=1).passing  # Kept.
     project.forget_results()

@@ -14,6 +14,7 @@ def patch(*edits):
     return {"explanation": "Move the bounds.", "edits": edits}
 
 
+@pytest.mark.slow
 def test_an_unknown_tool_an_empty_edit_and_a_bad_second_edit_get_advice_and_a_new_import_compiles(tmp_path):
     replies = [
         tool_calls(("get_runtime_value", {"method": "Packer#boxes"})),

@@ -70,6 +70,7 @@ def test_coverage_and_the_trace_have_the_lines_of_the_source_as_written(court):
     assert observed(court.project, court.worker, "p.ShopTest#totals", "Order#total") == ([6, 7, 8], [6, 7, 8])
 
 
+@pytest.mark.slow
 def test_a_pattern_mends_a_class_with_a_builder_and_a_logger(court):
     suspects, changes = repair(court, "ShopTest#totals")
     assert suspects[0].name == "total"

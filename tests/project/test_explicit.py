@@ -57,6 +57,7 @@ def test_plain_folders_are_compiled_tested_and_patched(tmp_path):
 
 
 @pytest.mark.jvm
+@pytest.mark.slow
 def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
     padding = {f"lib/{'x' * 200}{number}/empty": "" for number in range(800)}
     origin = write_files(tmp_path / "shop", {**price(1), **price_test(jupiter=True), **padding})

@@ -194,6 +194,7 @@ def test_excluded_classes_are_not_selected(project):
     assert classes == ("shop.PriceTest", "shop.SetUpTest", "shop.SettingsTest", "shop.ShapesTest")
 
 
+@pytest.mark.slow
 def test_a_patch_in_one_module_mends_a_test_in_another_and_a_new_test_runs_too(project):
     new_test = junit_class("NewCheck", "@Test void runs() {}", "checks/", jupiter=True)
     result = project.build_and_test(changes(price(2, "core/") | new_test), ["shop.PriceTest#isTwo", "shop.NewCheck"])

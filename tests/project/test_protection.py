@@ -122,6 +122,7 @@ def test_no_way_of_changing_a_file_outside_the_copy_is_open_to_a_patch(tmp_path,
     assert state_of(theirs) == before
 
 
+@pytest.mark.slow
 def test_tests_may_go_on_writing_where_they_do_unpatched_and_where_the_user_says(tmp_path, monkeypatch):
     set_up = """Files.write(new File(theirs, "report.txt").toPath(), new byte[1]);
         assertTrue(File.createTempFile("scratch", "", theirs).delete());"""
@@ -137,6 +138,7 @@ def test_tests_may_go_on_writing_where_they_do_unpatched_and_where_the_user_says
     assert (later / "logs").is_dir()
 
 
+@pytest.mark.slow
 def test_a_test_whose_program_writes_elsewhere_is_repaired_under_the_guard_alone(tmp_path, monkeypatch, caplog):
     choose_system(monkeypatch, "landlock")
     set_up = 'assertEquals(0, new ProcessBuilder("cp", "pom.xml", theirs + "/copy").start().waitFor());'

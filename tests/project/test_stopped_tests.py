@@ -22,6 +22,7 @@ OLD_PLUGINS = {"maven-compiler-plugin": "3.1", "maven-surefire-plugin": "2.12.4"
 TROUBLE = main_class("Trouble", "static void spin() { while (true) {} }\n  static void quit() { System.exit(0); }")
 
 
+@pytest.mark.slow
 def test_a_hang_and_a_halt_under_the_default_plugins_of_maven_3_8(tmp_path):
     files = {
         **TROUBLE,

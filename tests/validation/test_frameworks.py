@@ -166,6 +166,7 @@ def test_junit_3_and_4(tmp_path, version):
         ]
 
 
+@pytest.mark.slow
 def test_vintage_runs_beside_jupiter(tmp_path):
     files = java_files(JUPITER_IMPORTS, SQUARE, JUNIT3 | JUNIT4 | {"SetupTest": JUPITER["SetupTest"]})
     vintage = dependency("org.junit.vintage:junit-vintage-engine:5.14.5", "test")

@@ -301,6 +301,7 @@ def test_a_failure_that_only_the_build_shows_is_judged_by_the_build(court):
     assert "the build judges each patch" in validator.notes[0]
 
 
+@pytest.mark.slow
 def test_the_build_confirms_the_right_patch_despite_a_flaky_test(adds, fix):
     verdict = adds.confirm(fix)
     assert (verdict.outcome, verdict.confirmed) == ("plausible", True)

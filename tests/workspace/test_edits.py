@@ -121,6 +121,7 @@ def test_a_trace_shows_the_edited_code(workspace):
     assert "41" in run_tool(Investigation(workspace), find_tool("get_runtime_values"), arguments)
 
 
+@pytest.mark.slow
 def test_a_switch_of_branch_needs_no_build_and_a_changed_pom_does(tmp_path, caplog):
     def git(*arguments):
         subprocess.run(
@@ -149,6 +150,7 @@ def test_a_switch_of_branch_needs_no_build_and_a_changed_pom_does(tmp_path, capl
     assert builds_and_failing() == (1, ())
 
 
+@pytest.mark.slow
 def test_seeded_sequences_of_edits_end_as_clean_builds_do(tmp_path):
     project = save(tmp_path / "mill", Mill(0).files())
     with Workspace.open(project) as workspace:

@@ -82,6 +82,7 @@ def test_the_build_notices_a_loss_in_a_class_that_never_ran_unpatched(tmp_path, 
         assert bench.validator.confirm(changes(priced(2, odd="false"))).outcome == "plausible"
 
 
+@pytest.mark.slow
 def test_tests_that_are_skipped_with_and_without_the_patch_cost_no_further_build(tmp_path):
     skipped = junit_class("OffTest", "@org.junit.Ignore @Test public void off() {}")
     skipped |= junit_class("ElsewhereTest", "@Test public void elsewhere() { Assume.assumeTrue(false); }")
@@ -90,6 +91,7 @@ def test_tests_that_are_skipped_with_and_without_the_patch_cost_no_further_build
         assert bench.project.baseline_of().classes == {"shop.PriceTest"}
 
 
+@pytest.mark.slow
 def test_only_modules_that_matter_to_the_target_or_see_the_patch_are_built(tmp_path, caplog):
     caplog.set_level(logging.INFO, "pracrepair")
     core = ["org.example:core:1"]
