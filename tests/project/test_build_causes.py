@@ -91,7 +91,7 @@ def test_the_network_is_blamed_only_for_a_connection_that_fails(tmp_path, monkey
 )
 def test_a_parent_that_was_not_copied(tmp_path, repository, path, told):
     parent = f"<parent><groupId>org.example</groupId><artifactId>parent</artifactId><version>1</version>{path}</parent>"
-    write_files(tmp_path, {"parent/pom.xml" if path else "pom.xml": parent_pom()})
+    write_files(tmp_path, {"parent/pom.xml": parent_pom()})
     origin = maven_project(tmp_path / "app", price(1), pom_extra=parent + only_repository(repository(404)))
     assert told in advice(origin, UsageError, "-U")
 
