@@ -193,7 +193,6 @@ def test_a_toolchain_and_a_test_that_halts(tmp_path, monkeypatch):
 def test_jars_are_fetched_with_gradle_when_there_is_no_maven(tmp_path, monkeypatch):
     hide_programs(monkeypatch, tmp_path / "bin", "mvn")
     put_on_path(monkeypatch, "gradle")
-    monkeypatch.setattr("pracrepair.toolchain.jars._projects", [])  # An earlier test may have offered an mvnw.
     monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path / "home"))
     jars = fetch_jars(["junit:junit:4.13.2", "org.junit.platform:junit-platform-engine:1.10.2"], ["org.hamcrest:*"])
     assert {"junit-4.13.2.jar", "opentest4j-1.3.0.jar"} <= {jar.name for jar in jars}

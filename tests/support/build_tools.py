@@ -28,7 +28,8 @@ def put_on_path(monkeypatch: pytest.MonkeyPatch, name: str) -> None:
 
 
 def hide_programs(monkeypatch: pytest.MonkeyPatch, folder: Path, *names: str) -> None:
-    """Make PATH a folder of links to all of its programs but these."""
+    """Make PATH a folder of links to all of its programs but these. No earlier test's wrapper stands in for them."""
+    monkeypatch.setattr("pracrepair.toolchain.jars._projects", [])
     folder.mkdir()
     for entry in os.get_exec_path():
         for program in Path(entry).glob("*"):
