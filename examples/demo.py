@@ -19,7 +19,7 @@ RECORDED_RUN = [
 ]
 
 if __name__ == "__main__":
-    arguments = RECORDED_RUN if "--replay" in sys.argv else []
+    arguments = RECORDED_RUN if "--replay" in sys.argv else ["--first-cause"]  # On a new JDK, more tests fail.
     print("Fetching commons-compress 1.6, which writes some 7z archives that cannot be read back", file=sys.stderr)
     try:
         project = cached(home() / "demo" / BUG, lambda folder: make_project(released_bug(BUG), folder))

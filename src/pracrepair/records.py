@@ -1,14 +1,16 @@
 """The plain values that pass between layers and into checkpoints."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Changes = Mapping[str, bytes]
 """The whole new content of each changed file, by its path from the project's root, with forward slashes."""
 
 Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regression"]
+
+UNCOMMITTED = "uncommitted"
 
 
 class Record(BaseModel):
@@ -59,6 +61,8 @@ class Verdict(Record):
     failures: tuple[TestResult, ...] = ()
     mended: tuple[str, ...] = ()
     """The targets seen to pass."""
+    mended_too: tuple[str, ...] = ()
+    """The other failing tests that the project's own build saw pass."""
     confirmed: bool = False
     """Whether the project's own build gave this verdict."""
     seconds: float = 0.0
@@ -71,6 +75,14 @@ class Edit(Record):
     start: int
     end: int
     text: str
+
+    def overlaps(self, other: "Edit") -> bool:
+        return self == other or (self.path == other.path and self.start < other.end and other.start < self.end)
+
+
+def on_top(earlier: Sequence[Edit], later: Sequence[Edit]) -> list[Edit]:
+    """The edits of two patches of the same original. Where they overlap, the later one's hold."""
+    return [*(edit for edit in earlier if not any(map(edit.overlaps, later))), *later]
 
 
 class SuspectLine(Record):
@@ -90,3 +102,41 @@ class Suspect(Record):
     lines: tuple[SuspectLine, ...] = ()
     """Its suspicious statements, best first."""
     reasons: tuple[str, ...] = ()
+
+
+class BreakingChange(Record):
+    """A change whose undoing mends some tests. Its diffs run from the good code to today's, as a model may see them."""
+
+    commit: str
+    """The whole hash, or `uncommitted`."""
+    message: str = ""
+    paths: tuple[str, ...]
+    lies_in: Literal["production", "tests", "build"]
+    diff: str
+    """The smallest part of it that was found to matter."""
+    whole_diff: str = ""
+    """Empty if there is no more to it."""
+    undoing: tuple[Edit, ...] = Field((), exclude=True)
+    """Empty if no patch may do that. It is not stored, as it may hold a secret."""
+
+    @property
+    def title(self) -> str:
+        if self.commit == UNCOMMITTED:
+            return "the uncommitted edits"
+        subject = self.message.partition("\n")[0]
+        return f'commit {self.commit[:10]} ("{subject}")'
+
+
+class Cause(Record):
+    """Failing tests that one patch should mend, and what is known of them."""
+
+    tests: tuple[str, ...]
+    status: Literal["mended", "unmended", "environment", "not attempted"]
+    explanation: str = ""
+    failure: str = ""
+    change: BreakingChange | None = None
+    suspects: tuple[Suspect, ...] = ()
+    path: str = ""
+    """The first suspect's statements in the failing run."""
+    origin: str = ""
+    """Where the values at the failing line came from."""

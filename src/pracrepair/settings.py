@@ -60,12 +60,16 @@ class Settings(Record):
     max_time: Positive | None = None
     test_timeout: Positive = 600
     pause: bool = False
+    first_cause: bool = False
+    require_green: bool = False
+    since: str | None = None
 
     debugger: bool = True
     trust: bool = True
     further_tests: bool = True
     skip_tried: bool = True
     focus: bool = True
+    history: bool = True
 
     build_args: tuple[str, ...] = ()
     module: tuple[dict[str, Any], ...] = ()

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from pracrepair.decisions import Answer, Question, SkepticalHypothesis
 from pracrepair.llm.messages import Usage
-from pracrepair.records import Edit, Record, Suspect, TestResult, Verdict
+from pracrepair.records import BreakingChange, Cause, Edit, Record, Suspect, TestResult, Verdict, on_top
 from pracrepair.settings import Settings
 from pracrepair.variants import VARIANTS, Variant
 
@@ -39,11 +39,14 @@ class Trial(Record):
 
     attempt: int = 1
     round: int = 0
-    origin: Literal["model", "patterns"]
+    origin: Literal["model", "patterns", "history"]
     explanation: str = ""
     hypothesis: SkepticalHypothesis | None = None
     edits: tuple[Edit, ...] = ()
+    """Without those of the causes before it, on top of which it is judged."""
     diff: str = ""
+    shown_diff: str = ""
+    """What a model sees of the diff, if that is less."""
     verdict: Verdict | None = None
     trace_diff: str = ""
     exhibits: str = ""
@@ -58,10 +61,32 @@ class Trial(Record):
         return self.verdict is not None and self.verdict.outcome == "plausible"
 
     @property
+    def confirmed(self) -> bool:
+        """Whether the project's own build has found it plausible."""
+        return self.verdict is not None and self.plausible and self.verdict.confirmed
+
+    @property
     def further_failures(self) -> int:
         """How many sound further tests it fails."""
         named = sum(doubt.startswith(FAILS_FURTHER_TEST) for doubt in self.doubts)
         return max(named, 1) if self.objection else named
+
+
+class Episode(Record):
+    """The finished work on one cause."""
+
+    cause: Cause
+    patch: Trial | None = None
+    failures: list[TestResult] = Field(default_factory=list)
+    suspects: list[Suspect] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    trials: list[Trial] = Field(default_factory=list)
+    further_tests: str = ""
+    tests_diff: str = ""
+    tests_file: str = ""
+    """The name under which the run's folder keeps that diff's exact bytes."""
+    reason: str = ""
+    resume_point: str = ""
 
 
 class RepairInput(BaseModel):
@@ -84,6 +109,9 @@ class RepairOutput(BaseModel):
     tests_diff: str = Field("", description="The further tests that the model wrote, as a diff of their own")
     targets: list[str] = []
     other_failures: list[list[str]] = Field([], description="Failing tests that were left alone, grouped by cause")
+    causes: list[Cause] = Field([], description="Each group of failing tests, and what became of it")
+    still_failing: list[str] = Field([], description="The tests that are known to fail with the diff too")
+    broken_by: str | None = Field(None, description="The commit that broke the tests, or `uncommitted`")
     suspects: list[Suspect] = []
     usage: Usage = Usage()
     seconds: float = 0.0
@@ -113,6 +141,18 @@ class State(RepairInput, RepairOutput):
     search_goes_on: bool = False
     """Whether the waiting patch comes from a short search, which a whole one follows if the patch fails."""
     further_tests: str = ""
+    has_history: bool = False
+    """Whether to look in Git for the change that broke the targets."""
+    change: BreakingChange | None = None
+    takes_every_cause: bool = False
+    """If so, the fields above speak of the cause at hand, until the run is finished."""
+    symptoms: dict[str, str] = {}
+    """How the first of the other failures fail."""
+    in_environment: list[Cause] = []
+    episodes: list[Episode] = []
+    reopened: list[Episode] = []
+    """Causes whose patches the build rejected together, and is yet to judge one by one."""
+    confirms_each: bool = False
 
     @property
     def variant(self) -> Variant:
@@ -129,8 +169,51 @@ class State(RepairInput, RepairOutput):
 
     @property
     def timeline(self) -> list[Finding | Trial]:
-        events: list[Finding | Trial] = [*self.findings, *self.trials]
-        return sorted(events, key=lambda event: (event.attempt, event.round))
+        """Of all causes. A finished run has the events of its episodes among its own too."""
+        episodes = [*self.episodes, *self.reopened]
+        own = [] if episodes and self.status != "unfinished" else _in_order(self.findings, self.trials)
+        return [*(event for episode in episodes for event in _in_order(episode.findings, episode.trials)), *own]
+
+    @property
+    def pending(self) -> list[str]:
+        """The failing tests that are yet to be taken up."""
+        if not self.takes_every_cause:
+            return []
+        causes = [*self.in_environment, *(episode.cause for episode in (*self.episodes, *self.reopened))]
+        done = {*self.targets, *(test for cause in causes for test in cause.tests)}
+        return [test for group in self.other_failures for test in group if test not in done]
+
+    @property
+    def has_several_causes(self) -> bool:
+        return bool(self.episodes or self.reopened or self.pending)
+
+    @property
+    def patches(self) -> list[Trial]:
+        """Of the causes before the one at hand."""
+        return [episode.patch for episode in self.episodes if episode.patch]
+
+    @property
+    def accepted(self) -> list[Edit]:
+        edits: list[Edit] = []
+        for patch in self.patches:
+            edits = on_top(edits, patch.edits)
+        return edits
+
+    @property
+    def mended(self) -> list[str]:
+        """The tests that pass with the accepted edits."""
+        return [test for episode in self.episodes if episode.cause.status == "mended" for test in episode.cause.tests]
+
+    @property
+    def confirmed_episodes(self) -> list[Episode]:
+        """Up to the last whose patch the build has confirmed, on top of those before it."""
+        ends = (number for number, episode in enumerate(self.episodes, 1) if episode.patch and episode.patch.confirmed)
+        return self.episodes[: max(ends, default=0)]
+
+    @property
+    def confirms_later(self) -> bool:
+        """Whether the build is to judge the patch at hand only together with those of other causes."""
+        return not self.confirms_each and bool(self.pending or (self.patches and not self.patches[-1].confirmed))
 
     @property
     def best(self) -> Trial | None:
@@ -144,3 +227,8 @@ class State(RepairInput, RepairOutput):
 
     def with_last_trial(self, **changed: object) -> list[Trial]:
         return [*self.trials[:-1], self.trials[-1].model_copy(update=changed)]
+
+
+def _in_order(findings: list[Finding], trials: list[Trial]) -> list[Finding | Trial]:
+    events: list[Finding | Trial] = [*findings, *trials]
+    return sorted(events, key=lambda event: (event.attempt, event.round))

@@ -13,11 +13,12 @@ SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
+    *("first_cause", "require_green", "since"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:
   0    a plausible patch
-  1    none within the budget
+  1    none within the budget, or with --require-green a test that still fails
   2    bad usage, or nothing to repair
   3    the environment stopped the run; it can be resumed
   130  interrupted; it can be resumed"""
@@ -56,11 +57,14 @@ def _parser() -> argparse.ArgumentParser:
     flags.words(fix, "--at", "PLACE", "the fault's location, if known: File.java:LINE or pkg.Class#method")
     flags.model(fix)
     flags.limits_and_result(fix)
+    flags.since(fix)
+    flags.switch(fix, "--first-cause", "repair only the most promising group of failures")
+    flags.switch(fix, "--require-green", "exit with 1 unless every failing test is mended")
     fix.add_argument("--variant", metavar="NAME", help=f"one of {', '.join(VARIANTS)}")
     fix.add_argument("--questions", type=int, metavar="N", help="questions before each hypothesis (10)")
     flags.refinements(fix)
     fix.add_argument("--attempts", type=int, metavar="N", help="independent attempts (3)")
-    fix.add_argument("--pause", action="store_true", default=None, help="ask before patching on a hypothesis")
+    flags.switch(fix, "--pause", "ask before patching on a hypothesis")
     fix.add_argument("--replay", metavar="RUN|FILE", help="feed recorded replies to the real tools; no model is asked")
     flags.words(fix, "--exclude", "PATTERN", "keep these files from the model")
 
@@ -86,6 +90,11 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument("--all", action="store_true", help="run every test, even if no edit can affect it")
     test.add_argument("--watch", action="store_true", help="do so again on every save, with warm JVMs")
     flags.json(test)
+
+    why = command("why", "why:why", "tell all that is known of each failure, with no model and no patch")
+    flags.project(why)
+    flags.since(why)
+    flags.json(why)
 
     locate = command("locate", "examine:locate", "rank the suspicious methods")
     flags.project(locate)

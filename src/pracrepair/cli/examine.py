@@ -14,8 +14,8 @@ from pracrepair.errors import UsageError
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
-from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
-from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
+from pracrepair.tools.static_tools import GRAPH_TOOLS
+from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
 from pracrepair.workspace.investigation import starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker
 from pracrepair.workspace.workbench import Workbench
@@ -65,7 +65,7 @@ def inspect(args: argparse.Namespace) -> int:
     if arguments.get("version") == "patched" and not args.patch:
         raise UsageError("version=patched needs a patch. Give one with --patch FILE.")
     patch = _read(args.patch) if args.patch else None
-    with_tests = tool not in STATIC_TOOLS and not arguments.get("test")
+    with_tests = tool not in NEED_NO_FAILURE and not arguments.get("test")
     with open_workbench(args, with_tests=with_tests, graph_first=tool in GRAPH_TOOLS, focused=with_tests) as bench:
         patched = apply_patch(bench.project.sources, bench.project.layout, patch) if patch else None
         with working(f"Calling {tool.name}"):

@@ -49,6 +49,14 @@ def limits_and_result(parser: ArgumentParser) -> None:
     json(parser)
 
 
+def since(parser: ArgumentParser) -> None:
+    parser.add_argument("--since", metavar="REF", help="the last commit known to be good")
+
+
+def switch(parser: ArgumentParser, flag: str, summary: str) -> None:
+    parser.add_argument(flag, action="store_true", default=None, help=summary)
+
+
 def json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

@@ -6,20 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from pracrepair.cli.arguments import given_settings
-from pracrepair.cli.results import METHODS_SHOWN, ranking, ranking_text
+from pracrepair.cli.results import METHODS_SHOWN, diagnosis_of, ranking, ranking_text
 from pracrepair.errors import storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus
 from pracrepair.records import Changes
+from pracrepair.report.cause_text import causes_text
+from pracrepair.report.diagnosis import diagnose_all
 from pracrepair.settings import existing_folder, load_settings, settings_folder
-from pracrepair.source.patch_files import apply_patch, parse_patch
+from pracrepair.source.patch_files import parse_patch
+from pracrepair.source.patching import is_all_java
 from pracrepair.stopping import Stop
 from pracrepair.tools.definition import Tool
-from pracrepair.tools.static_tools import STATIC_TOOLS
-from pracrepair.tools.toolbox import ALL_TOOLS, find_tool, run_tool
+from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
 from pracrepair.workspace.investigation import Investigation, starting_focus
-from pracrepair.workspace.patch_checks import PatchChecker
+from pracrepair.workspace.patch_checks import PatchChecker, changes_by
 from pracrepair.workspace.workspace import Workspace
 
 
@@ -79,7 +81,7 @@ class McpSession:
         if tool in OWN_TOOLS:
             return tool(self, **arguments)
         tool.check(arguments)
-        needs_failures = tool not in STATIC_TOOLS and not arguments.get("test")
+        needs_failures = tool not in NEED_NO_FAILURE and not arguments.get("test")
         return run_tool(self.bench(with_tests=needs_failures), tool, arguments, self.patched)
 
     def workspace(self) -> Workspace:
@@ -147,6 +149,16 @@ def locate(desk: McpSession, test: str | None = None) -> str:
 
 
 @Tool
+def why(session: McpSession, test: str | None = None) -> str:
+    """Explain each failure: the commit or edit that broke it, the suspects, the failing path and its values."""
+    bench = session.bench(test, whole=not test)
+    causes = diagnose_all(bench)
+    bench.aim_at(bench.causes[0])
+    session.structured = diagnosis_of(causes)
+    return causes_text(causes, with_status=False)
+
+
+@Tool
 def check(desk: McpSession, patch: str, test: str | None = None) -> str:
     """Judge a unified diff without applying it: the verdict, and how it changes the failing run.
 
@@ -155,10 +167,10 @@ def check(desk: McpSession, patch: str, test: str | None = None) -> str:
     parsed = parse_patch(patch, "The patch")
     bench = desk.bench(test, whole=True)
     result = desk.checker(bench).check("The patch", parsed)
-    if result.verdict != "compilation":
-        desk.patched = apply_patch(bench.project.sources, bench.project.layout, parsed)
+    if result.verdict != "compilation" and is_all_java(changes := changes_by(bench.workspace, parsed)):
+        desk.patched = changes
     desk.structured = result.model_dump(mode="json")
     return str(result)
 
 
-OWN_TOOLS: tuple[Tool[Any], ...] = (run_tests, locate, check)
+OWN_TOOLS: tuple[Tool[Any], ...] = (run_tests, locate, why, check)

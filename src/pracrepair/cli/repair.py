@@ -15,6 +15,7 @@ from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
 from pracrepair.nodes.limits import can_go_on, spent_limit
 from pracrepair.nodes.start import start
+from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.runs import Run
 from pracrepair.settings import NO_MODEL, from_environment, override
 from pracrepair.state import RepairInput, State
@@ -113,6 +114,10 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
             log.info("The further tests are a diff of their own: %s", run.tests_diff_file)
     else:
         log.info("No patch%s (%s): %s.", replayed, spent, state.reason.rstrip("."))
+    if state.causes[1:] or (state.causes and not state.diff):
+        print(harmless(causes_text(state.causes)), file=sys.stderr)
+    if state.diff and state.still_failing:
+        log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
     args.result = result_of(run, state)
     if state.status == "plausible" and not args.json:
         print_bytes(run.diff_file.read_bytes())
@@ -130,4 +135,5 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
         )
     if args.json:
         print_json(args.result)
-    return 0 if state.status == "plausible" else 1
+    falls_short = state.settings.require_green and state.still_failing
+    return 0 if state.status == "plausible" and not falls_short else 1

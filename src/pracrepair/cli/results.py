@@ -1,11 +1,11 @@
 """Results as several commands print them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import JsonObject
-from pracrepair.records import Suspect
+from pracrepair.records import Cause, Suspect
 from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
@@ -19,7 +19,21 @@ def result_of(run: Run, state: State) -> JsonObject:
     return state.model_dump(mode="json", include=set(RepairOutput.model_fields)) | {
         "suspects": ranking(state.suspects),
         "usage": ExchangeLog(run.folder).usage.model_dump(),  # A node that was stopped has spent tokens too.
-        "source": "replay" if state.settings.replay else "model" if state.settings.uses_model else "patterns",
+        "source": _source(state),
+    }
+
+
+def _source(state: State) -> str:
+    if state.settings.uses_model:
+        return "replay" if state.settings.replay else "model"
+    origins = {trial.origin for trial in state.trials if trial.plausible}
+    return "history" if origins == {"history"} else "patterns"
+
+
+def diagnosis_of(causes: Sequence[Cause]) -> JsonObject:
+    return {
+        "causes": [cause.model_dump(mode="json") for cause in causes],
+        "broken_by": next((cause.change.commit for cause in causes if cause.change), None),
     }
 
 

@@ -18,7 +18,7 @@ __all__ = ["McpSession", "check", "locate", "serve"]
 
 _INSTRUCTIONS = (
     "A test runner and debugger for a Java project. After each edit call run_tests, which is much quicker than Maven "
-    "or Gradle. If a test fails, locate ranks the suspects and get_execution_path shows the failing run. check judges "
+    "or Gradle. If a test fails, why tells what broke it, and get_execution_path shows the failing run. check judges "
     "a diff by the project's own build. Nothing here writes to the project; edits to it are noticed."
 )
 _PROJECT = {"project": {"type": "string", "description": "The project's folder; default: the last one used"}}

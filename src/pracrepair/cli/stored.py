@@ -11,6 +11,7 @@ from pracrepair.cli.results import result_of
 from pracrepair.errors import UsageError
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.plain_text import visible
+from pracrepair.report.cause_text import causes_text
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
 from pracrepair.state import Finding, State, Trial
@@ -93,6 +94,8 @@ def _story(run: Run, state: State) -> Iterator[str]:
     yield ""
     if state.hypothesis and not any(trial.hypothesis == state.hypothesis for trial in state.trials):
         yield f"Hypothesis: {state.hypothesis.root_cause}"
+    if state.causes:
+        yield causes_text(state.causes)
     if state.reason:
         yield f"Ended because {state.reason}"
     yield from (f"Checked: {line}" for line in state.checked)

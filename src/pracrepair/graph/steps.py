@@ -26,6 +26,9 @@ Node = Callable[[State, Session], Update]
 _PHASES = {
     "prepare": "Finding the failing tests",
     "locate": "Ranking the suspects",
+    "next_cause": "Taking up the next cause",
+    "confirm": "Confirming the whole patch",
+    "finish": "Summing up",
     "search_patterns": "Searching fix patterns",
     "answer": "Answering the question",
     "validate": "Judging the patch",
@@ -101,7 +104,7 @@ def _within_limits(node: Node, state: State, session: Session) -> Update:
     except TimeUp:
         reason = time_is_up(state)
     except BudgetSpent as budget:
-        reason = str(budget) if state.trials else f"{budget}, {NO_EDIT_TRIED}"
+        reason = str(budget) if state.trials or state.episodes else f"{budget}, {NO_EDIT_TRIED}"
     return cut_short(state, session.run, reason)
 
 

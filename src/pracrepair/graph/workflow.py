@@ -12,10 +12,13 @@ from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.answer import answer
 from pracrepair.nodes.approve import approve
 from pracrepair.nodes.ask import ask
+from pracrepair.nodes.confirm import confirm
 from pracrepair.nodes.extract_feedback import extract_feedback
+from pracrepair.nodes.find_change import find_change
 from pracrepair.nodes.finish import finish
 from pracrepair.nodes.hypothesize import hypothesize
 from pracrepair.nodes.locate import locate
+from pracrepair.nodes.next_cause import next_cause
 from pracrepair.nodes.patch import patch
 from pracrepair.nodes.prepare import prepare
 from pracrepair.nodes.restart import restart
@@ -32,10 +35,10 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     sessions = Sessions()
     graph.add_node("start", first_step(model), input_schema=RepairInput)
     for node in (
-        *(prepare, locate, search_patterns),
+        *(prepare, locate, find_change, search_patterns),
         *(ask, answer, hypothesize, approve),
         *(patch, validate, extract_feedback, restart),
-        *(review, write_tests, finish),
+        *(review, write_tests, next_cause, confirm, finish),
     ):
         graph.add_node(node.__name__, step(node, model, sessions))
 
@@ -43,6 +46,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_edge("start", "prepare")
     graph.add_conditional_edges("prepare", after_prepare)
     graph.add_conditional_edges("locate", after_locate)
+    graph.add_conditional_edges("find_change", after_find_change)
     graph.add_conditional_edges("search_patterns", after_proposal)
     graph.add_conditional_edges("ask", after_ask)
     graph.add_conditional_edges("answer", after_answer)
@@ -54,76 +58,102 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_conditional_edges("restart", diagnose)
     graph.add_conditional_edges("review", after_review)
     graph.add_conditional_edges("write_tests", after_write_tests)
+    graph.add_conditional_edges("next_cause", after_next_cause)
+    graph.add_conditional_edges("confirm", after_confirm)
     graph.add_edge("finish", END)
     return RepairGraph.owning(sessions, graph.compile(checkpointer, name="pracrepair"))
 
 
-# A node that sets `reason` ends the run: a budget is spent, the test is what is wrong, or a person said no.
+# A node that sets `reason` ends the work on a cause: a budget is spent, the test is what is wrong, or a person said no.
+
+Diagnosis = Literal["ask", "hypothesize", "patch"]
+Ending = Literal["next_cause", "finish"]
+
+
+def ending(state: State) -> Ending:
+    return "next_cause" if state.has_several_causes else "finish"
 
 
 def after_prepare(state: State) -> Literal["locate", "finish"]:
     return "finish" if state.reason else "locate"
 
 
-def after_locate(state: State) -> Literal["search_patterns", "ask", "hypothesize", "patch", "finish"]:
+def after_locate(state: State) -> Literal["find_change", "validate", "search_patterns", Diagnosis, Ending]:
+    return "find_change" if state.has_history and not state.reason else after_find_change(state)
+
+
+def after_find_change(state: State) -> Literal["validate", "search_patterns", Diagnosis, Ending]:
     if state.reason:
-        return "finish"
-    return diagnose(state) if state.settings.uses_model else "search_patterns"
+        return ending(state)
+    if state.settings.uses_model:
+        return diagnose(state)
+    return "validate" if state.waiting else "search_patterns"
 
 
-def after_feedback(state: State) -> Literal["ask", "hypothesize", "patch", "finish"]:
-    return "finish" if state.reason else diagnose(state)
+def after_feedback(state: State) -> Literal[Diagnosis, Ending]:
+    return ending(state) if state.reason else diagnose(state)
 
 
-def diagnose(state: State) -> Literal["ask", "hypothesize", "patch"]:
+def diagnose(state: State) -> Diagnosis:
     if state.variant.diagnosis == "none":
         return "patch"
     return "ask" if state.variant.diagnosis == "questions" else "hypothesize"
 
 
-def after_ask(state: State) -> Literal["answer", "hypothesize", "finish"]:
+def after_ask(state: State) -> Literal["answer", "hypothesize", Ending]:
     if state.reason:
-        return "finish"
+        return ending(state)
     return "answer" if state.question else "hypothesize"
 
 
-def after_answer(state: State) -> Literal["ask", "finish"]:
-    return "finish" if state.reason else "ask"
+def after_answer(state: State) -> Literal["ask", Ending]:
+    return ending(state) if state.reason else "ask"
 
 
-def after_hypothesize(state: State) -> Literal["approve", "patch", "finish"]:
+def after_hypothesize(state: State) -> Literal["approve", "patch", Ending]:
     return "approve" if state.settings.pause and state.hypothesis and not state.reason else after_approve(state)
 
 
-def after_approve(state: State) -> Literal["patch", "finish"]:
-    return "finish" if state.reason else "patch"
+def after_approve(state: State) -> Literal["patch", Ending]:
+    return ending(state) if state.reason else "patch"
 
 
-def after_proposal(state: State) -> Literal["validate", "finish"]:
-    return "validate" if state.waiting else "finish"
+def after_proposal(state: State) -> Literal["validate", Ending]:
+    return "validate" if state.waiting else ending(state)
 
 
 def after_validate(
     state: State,
-) -> Literal["review", "validate", "search_patterns", "extract_feedback", "restart", "finish"]:
+) -> Literal["review", "validate", "search_patterns", "extract_feedback", "restart", Ending]:
     if state.reason:
-        return "finish"
+        return ending(state)
     if state.trials[-1].plausible:
-        return "review" if state.variant.additions else "finish"
+        return "review" if state.variant.additions else ending(state)
     if not state.settings.uses_model:
         return "search_patterns" if state.search_goes_on else after_proposal(state)
     if state.can_refine:
         return "extract_feedback"
-    return "restart" if state.attempt < state.settings.attempts and not state.best else "finish"
+    return "restart" if state.attempt < state.settings.attempts and not state.best else ending(state)
 
 
-def after_review(state: State) -> Literal["write_tests", "finish"]:
+def after_review(state: State) -> Literal["write_tests", Ending]:
     if state.reason:
-        return "finish"
-    return "write_tests" if state.settings.uses_model and state.settings.further_tests else "finish"
+        return ending(state)
+    return "write_tests" if state.settings.uses_model and state.settings.further_tests else ending(state)
 
 
-def after_write_tests(state: State) -> Literal["extract_feedback", "finish"]:
+def after_write_tests(state: State) -> Literal["extract_feedback", Ending]:
     if state.reason:
-        return "finish"
-    return "extract_feedback" if state.trials[-1].objection and state.can_refine else "finish"
+        return ending(state)
+    return "extract_feedback" if state.trials[-1].objection and state.can_refine else ending(state)
+
+
+def after_next_cause(state: State) -> Literal["locate", "validate", "confirm"]:
+    if state.waiting:
+        return "validate"
+    return "locate" if state.targets else "confirm"
+
+
+def after_confirm(state: State) -> Ending:
+    """The build may have found further failures, or have rejected the whole."""
+    return "next_cause" if (state.pending or state.reopened) and not state.reason else "finish"

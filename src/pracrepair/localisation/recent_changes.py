@@ -1,11 +1,10 @@
 """Which lines changed lately, according to git."""
 
 import re
-import shutil
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.instrumentation.coverage.agent import Place
+from pracrepair.project.copy.git import git_text
 from pracrepair.source.sources import Sources
 
 _RECENCY = {10: 0.2, 3: 0.5, 1: 0.8, 0: 1.0}
@@ -15,7 +14,7 @@ _HEADER = re.compile(r"^\+\+\+ (?:b/)?(?P<path>.*?)\t?$|^@@ \S+ \+(?P<first>\d+)
 
 def recent_changes(origin: Path, sources: Sources) -> dict[Place, float]:
     """How recent each changed production line is, up to 1. The first commit is no change. Nothing is written."""
-    commits = _git(origin, "rev-list", "--first-parent", f"--max-count={max(_RECENCY) + 1}", "HEAD").split()
+    commits = git_text(origin, "rev-list", "--first-parent", f"--max-count={max(_RECENCY) + 1}", "HEAD").split()
     if not commits:
         return {}
     production = {file.path for file in sources if file.role == "main"}
@@ -23,9 +22,9 @@ def recent_changes(origin: Path, sources: Sources) -> dict[Place, float]:
     for back, recency in _RECENCY.items():
         # Compared with the work tree, so that the line numbers are today's.
         commit = commits[min(back, len(commits) - 1)]
-        diff = _git(origin, "diff-index", "--relative", "-M", "-U0", "--ignore-all-space", commit, "--", "*.java")
+        diff = git_text(origin, "diff-index", "--relative", "-M", "-U0", "--ignore-all-space", commit, "--", "*.java")
         changed |= {place: recency for place in _changed_places(diff) if place.path in production}
-    untracked = production.intersection(_git(origin, "ls-files", "-z", "--others", "--", "*.java").split("\0"))
+    untracked = production.intersection(git_text(origin, "ls-files", "-z", "--others", "--", "*.java").split("\0"))
     if untracked != production:  # Otherwise the project only happens to lie inside someone else's repository.
         changed |= {Place(path, n + 1): _RECENCY[0] for path in untracked for n in range(len(sources[path].lines))}
     return changed
@@ -42,12 +41,3 @@ def _changed_places(diff: str) -> list[Place]:
             first, count = int(header["first"]), int(header["count"] or 1) or 2
             places += (Place(path, line) for line in range(first, first + count))
     return places
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    git = shutil.which("git")
-    if not git:
-        return ""
-    settings = ("--no-optional-locks", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false")
-    finished = process.run([git, *settings, *arguments], cwd=folder, timeout=30)
-    return finished.output if finished.status == 0 else ""

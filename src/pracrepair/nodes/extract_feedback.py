@@ -10,7 +10,8 @@ def extract_feedback(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     assert trial.verdict
     trace_diff, exhibits = "", trial.exhibits
-    if state.variant.trace_diff and trial.verdict.failures and trial.verdict.outcome != "compilation":
+    can_be_traced = all(edit.path.endswith(".java") for edit in (*state.accepted, *trial.edits))
+    if state.variant.trace_diff and can_be_traced and trial.verdict.failures and trial.verdict.outcome != "compilation":
         named = [code.declaration for code in session.briefing.code] if state.located else []
         methods = [method for method in named if isinstance(method, Method)]
         test = trial.verdict.failures[0].id

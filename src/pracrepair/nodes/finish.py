@@ -1,24 +1,105 @@
-"""State the result."""
+"""State the result. Only what the project's own build has confirmed is offered."""
 
+from collections.abc import Sequence
+
+from pracrepair.nodes.episodes import ending_of, episode_of
 from pracrepair.nodes.session import Session
-from pracrepair.source.diffs import readable_diff
-from pracrepair.state import State, Update
+from pracrepair.records import Cause, Verdict
+from pracrepair.state import Episode, State, Trial, Update
+
+_UNCONFIRMED = "The project's own build has not confirmed a patch for it."
+_ON_THE_WAY = "The patch mends these too."
 
 
 def finish(state: State, session: Session) -> Update:
-    best = state.best
-    if not best:
-        reason = state.reason or f"none of the {len(state.trials)} patches passes the tests"
-        return {"status": "unrepaired", "reason": reason}
-    session.store_patch(best)  # Again, since a fork of this run may have stored another.
+    if state.episodes or state.reopened:
+        update = _of_all_causes(state)
+    else:
+        update = {"episodes": [episode_of(state, session)] if state.targets else []}
+    ended = state.model_copy(update=update)
+    patches = [episode.patch for episode in ended.confirmed_episodes if episode.patch]
+    causes = _causes(ended, patches[-1].verdict if patches else None)
+    result = {
+        "causes": causes,
+        "still_failing": sorted(test for cause in causes if cause.status != "mended" for test in cause.tests),
+        "broken_by": next((cause.change.commit for cause in causes if cause.change), None),
+    }
+    if state.episodes or state.reopened:
+        mended = [test for cause in causes if cause.status == "mended" for test in cause.tests]
+        targets = mended or list(causes[0].tests)
+        others = [list(cause.tests) for cause in causes if cause.tests[0] not in targets]
+        result |= update | {"targets": targets, "other_failures": others}
+    if not patches:
+        return result | {"status": "unrepaired", "reason": ending_of(ended)}
+    return result | _offer(ended, session, patches)
+
+
+def _of_all_causes(state: State) -> Update:
+    """The fields that speak of one cause, filled for the whole run. A resume goes to the first that a limit ended."""
+    episodes = [*state.episodes, *state.reopened]
+    first = episodes[0]
+    stopped = next((episode for episode in episodes if episode.resume_point), None)
+    reason = state.reason or ("" if state.patches else first.reason)
+    return {
+        "failures": [failure for episode in episodes for failure in episode.failures[:3]],
+        "suspects": first.suspects,
+        "findings": [finding for episode in episodes for finding in episode.findings],
+        "trials": [trial for episode in episodes for trial in episode.trials],
+        "reason": stopped.reason if stopped else reason,
+        "resume_point": stopped.resume_point if stopped else state.resume_point,
+    }
+
+
+def _causes(state: State, verdict: Verdict | None) -> list[Cause]:
+    """Each known failure once, with the build's word on whether it is mended."""
+    passing = {*verdict.mended, *verdict.mended_too} if verdict else set()
+    worked_on = [episode.cause for episode in (*state.episodes, *state.reopened)]
+    told = {test for cause in worked_on for test in cause.tests}
+    known = [*worked_on, *(cause for cause in state.in_environment if cause.tests[0] not in told)]
+    told.update(test for cause in known for test in cause.tests)
+    groups = (tuple(test for test in group if test not in told) for group in state.other_failures)
+    known += (Cause(tests=tests, status="not attempted") for tests in groups if tests)
+    confirmed = [episode.cause for episode in state.confirmed_episodes if episode.patch]
+    causes = []
+    for cause in known:
+        if cause in confirmed:
+            causes.append(cause)
+            continue
+        if mended := tuple(test for test in cause.tests if test in passing):
+            causes.append(Cause(tests=mended, status="mended", explanation=_ON_THE_WAY))
+        if failing := tuple(test for test in cause.tests if test not in passing):
+            refuted = {"status": "unmended", "explanation": _UNCONFIRMED} if cause.status == "mended" else {}
+            causes.append(cause.model_copy(update={"tests": failing, **refuted}))
+    return causes
+
+
+def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
+    episodes = state.confirmed_episodes
+    edits = state.model_copy(update={"episodes": episodes}).accepted
+    session.store_edits(edits)  # Again, since a fork of this run may have stored another.
+    doubts = [doubt for patch in patches for doubt in patch.doubts]
+    if state.reason:
+        doubts.append(f"The run ended early: {state.reason}.")
+    checked = (line for patch in patches for line in patch.checked)
+    explanations = [patch.explanation for patch in patches]
+    if patches[1:]:
+        explanations = [f"({number}) {text}" for number, text in enumerate(explanations, 1)]
     return {
         "status": "plausible",
-        "diff": readable_diff(session.workspace.project.sources, session.changes(best), session.diff_prefix),
-        "explanation": best.explanation,
-        "hypothesis": best.hypothesis,
+        "diff": session.diff_of(edits, session.diff_prefix),
+        "explanation": " ".join(explanations),
+        "hypothesis": patches[0].hypothesis,
         "checked": [
             "The targets pass and no test that passed before fails, in the project's own build.",
-            *best.checked,
+            *dict.fromkeys(checked),
         ],
-        "doubts": [*best.doubts, *([f"The run ended early: {state.reason}."] if state.reason else [])],
+        "doubts": list(dict.fromkeys(doubts)),
+        "tests_diff": _store_tests(session, episodes),
     }
+
+
+def _store_tests(session: Session, episodes: Sequence[Episode]) -> str:
+    written = [episode for episode in episodes if episode.patch and episode.tests_diff]
+    if files := [episode.tests_file for episode in written if episode.tests_file]:
+        session.run.save_tests(b"".join(map(session.run.kept, files)))
+    return "".join(episode.tests_diff for episode in written)

@@ -25,7 +25,7 @@ def cut_short(state: State, run: Run, reason: str) -> Update:
 
 
 def time_is_up(state: State) -> str:
-    if state.trials or state.waiting:
+    if state.trials or state.waiting or state.episodes:
         return f"the time limit of {state.settings.max_time:g} s is reached"
     return f"the time was up {NO_EDIT_TRIED}; raise --max-time, which counts the build too"
 
@@ -39,6 +39,10 @@ def spent_limit(state: State) -> str | None:
     if not state.last_node and re.match(r"none of \d+ edits from fix patterns", state.reason):
         return "max_time" if state.seconds >= (state.settings.max_time or SEARCH_SECONDS) / 2 else None
     return None
+
+
+def has_no_money_left(state: State) -> bool:
+    return spent_limit(state) in ("max_tokens", "max_cost")
 
 
 def can_go_on(state: State, settings: Settings) -> bool:

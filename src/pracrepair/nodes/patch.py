@@ -10,13 +10,14 @@ from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Edit, Verdict
-from pracrepair.source.diffs import readable_diff
+from pracrepair.source.diffs import readable_diff, shown_diff
 from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable
 from pracrepair.source.places import find_places
 from pracrepair.source.replacements import add_imports, replace
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Declaration
 from pracrepair.state import State, Trial, Update
+from pracrepair.tools.file_tools import read_file
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +28,16 @@ LINES_OF_A_CALLEE = 20
 
 
 def patch(state: State, session: Session) -> Update:
-    sources = session.workspace.project.sources
     trial = Trial(attempt=state.attempt, round=state.round, origin="model", hypothesis=state.hypothesis)
 
     def to_trial(written: Patch) -> Trial:
+        sources = session.workspace.project.sources
+        if state.variant.additions:
+            sources = session.workspace.files.sources_named(edit.path for edit in written.edits)
         try:
             edits = _edits(written, sources, state)
-            diff = readable_diff(sources, changes_of(sources, edits))
+            changes = changes_of(sources, edits)
+            diff, shown = readable_diff(sources, changes), shown_diff(sources, changes)
         except EditRejected as error:
             raise UnusableReply(str(error)) from None
         if not diff:
@@ -41,9 +45,10 @@ def patch(state: State, session: Session) -> Update:
         for earlier in state.trials if state.variant.additions and state.settings.skip_tried else ():
             if earlier.diff == diff and earlier.attempt == state.attempt:
                 raise UnusableReply(f"it is the same as patch {earlier.round + 1}")
-        return trial.model_copy(update={"explanation": written.explanation, "edits": tuple(edits), "diff": diff})
+        made = {"edits": tuple(edits), "diff": diff, "shown_diff": "" if shown == diff else shown}
+        return trial.model_copy(update={"explanation": written.explanation, **made})
 
-    prompt = session.prompt("patch", state, code=_code_to_change(state, session))
+    prompt = session.prompt("patch", state, code=_code_to_change(state, session), files=_resources(state, session))
     try:
         trial = to_trial(session.model.decide(prompt, Patch, check=to_trial))
         log.info("Patch %d of attempt %d: %s", state.round + 1, state.attempt, trial.explanation)
@@ -66,7 +71,8 @@ def _edits(written: Patch, sources: Sources, state: State) -> list[Edit]:
             raise EditRejected(f"The developer has excluded {file.path}. Make the change elsewhere.")
         if one.old.strip() or one.new.strip():
             edits += replace(file, one.old, one.new, one.line)
-        imports.setdefault(file, []).extend(one.imports)
+        if file.role == "main":
+            imports.setdefault(file, []).extend(one.imports)
     return [*edits, *(edit for file, names in imports.items() for edit in add_imports(file, names))]
 
 
@@ -90,3 +96,15 @@ def _code_to_change(state: State, session: Session) -> list[Excerpt]:
     callees = [method for method in neighbours if method.name in called and method not in wanted]
     code = code[:PLACES_SHOWN] + [bug.excerpt(method, most=LINES_OF_A_CALLEE) for method in callees[:CALLEES]]
     return [one for one in code if one.declaration not in bug.shown_whole]
+
+
+def _resources(state: State, session: Session) -> list[str]:
+    """The listings of the other files that the hypothesis names, as `rates.properties` or `app.yml:12`."""
+    listings = []
+    for place in state.hypothesis.places if state.hypothesis and state.variant.additions else ():
+        name, _, line = place.partition(":")
+        first = max(int(line) - LINES_AROUND // 2, 1) if line.isdecimal() else 1
+        if "#" not in name and not name.endswith(".java") and "." in name:
+            with contextlib.suppress(BadReference):
+                listings.append(read_file(session.workspace, path=name, line=first))
+    return listings[:PLACES_SHOWN]

@@ -1,23 +1,30 @@
 """Bring the copy of the project up to date, find the failing tests and choose the targets."""
 
 import logging
+from collections.abc import Sequence
+from pathlib import Path
 
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
+from pracrepair.records import Cause, TestResult
+from pracrepair.report.diagnosis import bare_cause, failure_line
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Update
 from pracrepair.validation.calibration import passing_targets
-from pracrepair.workspace.investigation import Investigation
+from pracrepair.workspace.investigation import Investigation, has_history
 
 log = logging.getLogger(__name__)
+
+_SYMPTOMS = 30
 
 
 def prepare(state: State, session: Session) -> Update:
     session.require_model()
     announce(state.settings)
     log.info("Building and testing a copy of %s", state.project)
+    seeks_change = state.variant.additions and not state.located and has_history(Path(state.project), state.settings)
     files = record_files(state)
     workspace, investigation = session.workspace, session.investigation
     assert state.request
@@ -31,23 +38,45 @@ def prepare(state: State, session: Session) -> Update:
         others = [rest]
     so_far = "" if workspace.project.has_all_results else " in the classes run so far"
     log.info("%d of %d tests fail%s. Targets: %s", len(known.failures), len(known.results), so_far, few(targets))
-    for group in others[:5]:
-        log.info("Left alone, %s: %s", "not named" if state.request.tests else "with another cause", few(group))
-    if others[5:]:
-        log.info("Left alone: %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
-    if not (asks_at_once and _fail_again(investigation)):
-        investigation.validator.check()
+    is_free = state.variant.additions and not state.request.tests and not state.located
+    causes = [bare_cause(investigation, tests) for tests in (targets, *others)] if is_free else []
+    in_environment = [cause for cause in causes if cause.status == "environment"]
+    takes_every_cause = is_free and not state.settings.first_cause
+    _tell_of(others, in_environment, "not named" if state.request.tests else "with another cause", takes_every_cause)
     failures = [failure for target in targets for failure in known.failures if failure.id == target]
-    return {
+    told = [test for group in others for test in group][:_SYMPTOMS]
+    update: Update = {
         "fingerprint": workspace.project.fingerprint,
         "files": files,
         "targets": targets,
         "other_failures": others,
-        "failures": [
-            f.model_copy(update={"message": f.message[:2000], "stack": f.stack[:12_000]}) for f in failures[:20]
-        ],
+        "failures": shortened(failures),
         "suspects": places,
+        "has_history": seeks_change,
+        "takes_every_cause": takes_every_cause,
+        "in_environment": in_environment,
+        "symptoms": {failure.id: failure_line([failure])[:160] for failure in known.failures if failure.id in told},
     }
+    if causes and causes[0].status == "environment":
+        return update | {"reason": "no failure has its cause in the code; name a test with --test to try anyway"}
+    if not (asks_at_once and _fail_again(investigation)):
+        investigation.validator.check()
+    return update
+
+
+def shortened(failures: Sequence[TestResult]) -> list[TestResult]:
+    return [f.model_copy(update={"message": f.message[:2000], "stack": f.stack[:12_000]}) for f in failures[:20]]
+
+
+def _tell_of(others: list[list[str]], in_environment: list[Cause], why_left: str, are_taken_too: bool) -> None:
+    remote = [list(cause.tests) for cause in in_environment]
+    for group in others[:5]:
+        if group in remote:
+            log.info("Left alone, with a cause in the environment: %s", few(group))
+        else:
+            log.info("%s, %s: %s", "For later" if are_taken_too else "Left alone", why_left, few(group))
+    if others[5:]:
+        log.info("And %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
 
 
 def _fail_again(investigation: Investigation) -> bool:

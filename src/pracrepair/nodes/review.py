@@ -7,6 +7,7 @@ from pracrepair.errors import PracRepairError
 from pracrepair.nodes.session import Session
 from pracrepair.records import Changes
 from pracrepair.report.exhibits import exhibits
+from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Update
 from pracrepair.stopping import Stopped
 from pracrepair.trust.verdict import compare_traces
@@ -16,12 +17,12 @@ def review(state: State, session: Session) -> Update:
     workspace, investigation = session.workspace, session.investigation
     trial = state.trials[-1]
     found: dict[str, object] = {"exhibits": session.keep_exhibits(trial, state.targets[0])}
-    if state.settings.trust:
-        changes = session.changes(trial)
+    changes = session.changes_of(trial.edits)
+    if state.settings.trust and is_all_java(changes):
         verdict = trust.review(
             workspace.project, investigation.validator, workspace.tracer, investigation.coverage, state.targets, changes
         )
-        found |= {"checked": verdict.remarks, "doubts": verdict.doubts}
+        found |= {"checked": verdict.remarks, "doubts": tuple(dict.fromkeys((*trial.doubts, *verdict.doubts)))}
     return {"trials": state.with_last_trial(**found)}
 
 

@@ -16,6 +16,7 @@ from pracrepair.state import State, Trial, Update
 log = logging.getLogger(__name__)
 
 DEFAULT_SECONDS = SEARCH_SECONDS
+SECONDS_FOR_A_LATER_CAUSE = 60
 PROPOSED = 3
 _TRIES_AT_A_GLANCE = 60
 """Before the suite is measured for long, in case the fix is among the likeliest edits."""
@@ -23,13 +24,13 @@ _TRIES_AT_A_GLANCE = 60
 
 def search_patterns(state: State, session: Session) -> Update:
     investigation = session.investigation
-    if investigation.is_at_a_glance and not state.trials:
+    if investigation.is_at_a_glance and all(trial.origin == "history" for trial in state.trials):
         found = _search(state, session, None, _TRIES_AT_A_GLANCE)
         if found.convincing:
             return {"waiting": _trials(session, found)[:1], "search_goes_on": True}
     if investigation.is_at_a_glance:
         investigation.look_closer()
-    journal_file = session.run.folder / "search.sqlite"
+    journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"
     with closing(Journal(journal_file)) as journal:
         found = _search(state, session, journal, math.inf)
     if not found.out_of_time:
@@ -45,7 +46,6 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
     workspace, investigation = session.workspace, session.investigation
     suspects = state.suspects if state.located else investigation.suspects
     investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
-    max_time = state.settings.max_time
     found = search(
         workspace.project,
         workspace.worker,
@@ -54,12 +54,19 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
         investigation.coverage,
         suspects,
         state.targets,
-        seconds=max_time - session.seconds if max_time else DEFAULT_SECONDS,
+        seconds=_seconds(state, session),
         journal=journal,
         most_tries=most_tries,
     )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found
+
+
+def _seconds(state: State, session: Session) -> float:
+    """One cause leaves half of the time to those after it."""
+    if max_time := state.settings.max_time:
+        return (max_time - session.seconds) / (2 if state.pending else 1)
+    return SECONDS_FOR_A_LATER_CAUSE if state.episodes else DEFAULT_SECONDS
 
 
 def _trials(session: Session, found: SearchResult) -> list[Trial]:

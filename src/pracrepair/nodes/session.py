@@ -3,12 +3,14 @@
 import atexit
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
+from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Responder
@@ -20,14 +22,16 @@ from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.project.language_level import language_level
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.prompts.rendering import render
-from pracrepair.records import Changes
+from pracrepair.records import Changes, Edit, on_top
 from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
-from pracrepair.source.diffs import unified_diff
-from pracrepair.source.patching import changes_of
+from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.patching import changes_of, is_all_java
+from pracrepair.source.sources import Sources
 from pracrepair.state import RepairInput, State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
+from pracrepair.validation.validator import Validator
 from pracrepair.workspace.investigation import GLANCE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workbench import Workbench
@@ -51,6 +55,7 @@ class Session:
         self.run = Run(state.run)
         self.stop = stop or Stop()
         self._chat = chat
+        self._for_all: tuple[Coverage, Validator] | None = None
         self._open = ExitStack()
         self._open.enter_context(self.run.locked())
         self._open.push(self._workspace_open)
@@ -84,6 +89,10 @@ class Session:
         max_time = self._state.settings.max_time
         return time.monotonic() + max_time - self.seconds if max_time else None
 
+    @property
+    def has_time(self) -> bool:
+        return self.deadline is None or time.monotonic() < self.deadline
+
     @cached_property
     def bench(self) -> Workbench:
         state, settings = self._state, self._state.settings
@@ -92,7 +101,7 @@ class Session:
         origin = Path(state.project)
         request = state.request or RepairInput(project=state.project)
         # A place that the user gives may lie in any module.
-        focus = starting_focus(origin, settings, request.tests or state.targets, Path(request.project))
+        focus = starting_focus(origin, settings, request.tests or [*state.targets, *state.mended], Path(request.project))
         if request.at:
             focus = focus.model_copy(update={"files": ()})
         # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.
@@ -100,6 +109,8 @@ class Session:
         warm = self._kept.take(origin, settings, self.stop) if self._kept else None
         bench = Workbench(origin, settings, request.tests, fresh=fresh, stop=self.stop, focus=focus, workspace=warm)
         self._workspace_open.enter_context(bench)
+        if state.targets and (state.episodes or state.confirms_each):
+            bench.turn_to(state.targets)
         if state.targets:
             bench.targets = state.targets
         if not state.trials:
@@ -148,21 +159,51 @@ class Session:
         module = (state.suspects and layout.module_of(state.suspects[0].path)) or layout.modules[0]
         return render(template, state, self.briefing, java=language_level(module), **facts)
 
+    @property
+    def validator(self) -> Validator:
+        """For the targets, and for the tests that earlier patches of this run have mended."""
+        state = self._state
+        if not state.mended:
+            return self.investigation.validator
+        tests, coverage = (*state.targets, *state.mended), self.investigation.coverage
+        if not self._for_all or self._for_all[1].targets != tests or self._for_all[0] is not coverage:
+            self._for_all = coverage, self.investigation.validator_for(tests)
+        return self._for_all[1]
+
     def changes(self, trial: Trial) -> Changes:
-        return changes_of(self.workspace.project.sources, trial.edits)
+        """On top of the patches for earlier causes."""
+        return self.changes_of(on_top(self._state.accepted, trial.edits))
+
+    def changes_of(self, edits: Sequence[Edit]) -> Changes:
+        return changes_of(self._sources_of(edits), edits)
+
+    def diff_of(self, edits: Sequence[Edit], prefix: str = "") -> str:
+        sources = self._sources_of(edits)
+        return readable_diff(sources, changes_of(sources, edits), prefix)
+
+    def _sources_of(self, edits: Sequence[Edit]) -> Sources:
+        return self.workspace.files.sources_with(edit.path for edit in edits)
 
     @property
     def diff_prefix(self) -> str:
         return repository_prefix(Path(self._state.project))
 
     def store_patch(self, trial: Trial) -> None:
-        """Keep a plausible patch where `apply` finds it, whatever becomes of the run."""
-        sources, changes = self.workspace.project.sources, self.changes(trial)
+        """Keep a patch where `apply` finds it, whatever becomes of the run, unless the build is yet to confirm it."""
+        if trial.confirmed:
+            self.store_edits(on_top(self._state.accepted, trial.edits))
+
+    def store_edits(self, edits: Sequence[Edit]) -> None:
+        sources = self._sources_of(edits)
+        changes = changes_of(sources, edits)
         originals = {path: sources[path].data for path in changes}
         self.run.save_patch(originals, changes, unified_diff(sources, changes, self.diff_prefix))
 
     def keep_exhibits(self, trial: Trial, test: str) -> str:
-        return self.run.keep(exhibits(self.workspace.tracer, test, self.changes(trial)).model_dump_json().encode())
+        changes = self.changes_of(trial.edits)
+        if not is_all_java(changes):
+            return ""
+        return self.run.keep(exhibits(self.workspace.tracer, test, changes).model_dump_json().encode())
 
     def toolbox(self, uses: list[ToolUse]) -> Toolbox:
         """The variant's tools, which add each call to `uses`."""
@@ -172,7 +213,8 @@ class Session:
 
         last = self._state.trials[-1] if self._state.round else None
         ran = last and last.verdict and last.verdict.outcome != "compilation"
-        return Toolbox(self.investigation, self.changes(last) if last and ran else None, note)
+        patched = self.changes(last) if last and ran else self.changes_of(self._state.accepted)
+        return Toolbox(self.investigation, patched if patched and is_all_java(patched) else None, note)
 
     def finish(self) -> None:
         """Close after a run that has come to its end. One that a limit cut short may have left work in a thread."""

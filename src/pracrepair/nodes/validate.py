@@ -8,6 +8,7 @@ from pracrepair.nodes.prepare import few
 from pracrepair.nodes.review import trace_ahead
 from pracrepair.nodes.session import Session
 from pracrepair.records import Verdict
+from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
 
 log = logging.getLogger(__name__)
@@ -22,21 +23,22 @@ def validate(state: State, session: Session) -> Update:
     verdict = trial.verdict or _earlier_verdict(state, trial) or _judge(state, session, trial)
     failures = tuple(failure.model_copy(update={"stack": ""}) for failure in verdict.failures[:FAILURES_KEPT])
     first_line = verdict.diagnostics.strip().partition("\n")[0][:200]
-    log.info("Verdict: %s%s", verdict.outcome, f" ({first_line})" if first_line else "")
+    remark = "until the build confirms all patches" if verdict.outcome == "plausible" and not verdict.confirmed else ""
+    log.info("Verdict: %s%s", verdict.outcome, f" ({first_line or remark})" if first_line or remark else "")
     judged = trial.model_copy(update={"verdict": verdict.model_copy(update={"failures": failures})})
-    if judged.plausible:
-        session.store_patch(judged)
+    session.store_patch(judged)
     update: Update = {"trials": [*state.trials, judged], "waiting": waiting}
     if verdict.confirmed:
-        update["other_failures"] = _other_failures(state, session)
+        update["other_failures"] = other_failures(state, session)
     if verdict.confirmed and not judged.plausible and session.investigation.is_at_a_glance:
         session.investigation.look_closer()  # So that the next patch meets more tests before it costs a build.
     return update
 
 
-def _other_failures(state: State, session: Session) -> list[list[str]]:
+def other_failures(state: State, session: Session) -> list[list[str]]:
     """A run that began from a few classes learns of other failing tests only from the confirming build."""
-    listed = {*state.targets, *(test for group in state.other_failures for test in group)}
+    groups = (state.targets, *state.other_failures, *(e.cause.tests for e in (*state.episodes, *state.reopened)))
+    listed = {test for group in groups for test in group}
     failing = {failure.id for failure in session.workspace.project.results().failures}
     found = sorted(failing - listed)
     if not found:
@@ -52,16 +54,22 @@ def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
 
 
 def _judge(state: State, session: Session, trial: Trial) -> Verdict:
-    validator, changes = session.investigation.validator, session.changes(trial)
-    if trial.origin == "model":  # The search has judged its own candidates.
+    validator, changes = session.validator, session.changes(trial)
+    is_new = trial.origin != "patterns" or state.patches  # The search has judged its own candidates, each alone.
+    if is_new and state.confirms_later and not is_all_java(changes):
+        return validator.judge_targets(changes)
+    if is_new and is_all_java(changes):
         verdict = validator.judge(changes, covering_only=not validator.has_short_suite)
         if verdict.outcome != "plausible" or verdict.confirmed:
             return verdict
+    if state.confirms_later:
+        return Verdict(outcome="plausible", mended=validator.targets)
     deadline = session.stop.deadline
     if deadline is not None and (trial.origin == "model" or not state.trials):
         deadline = max(deadline, time.monotonic() + _SECONDS_TO_START)
     with session.stop.until(deadline):
         session.stop.check()
         log.info("Confirming with the project's own build on a clean copy")
-        meanwhile = partial(trace_ahead, state, session, changes) if state.variant.additions else None
+        own = session.changes_of(trial.edits)
+        meanwhile = partial(trace_ahead, state, session, own) if state.variant.additions and is_all_java(own) else None
         return validator.confirm(changes, meanwhile)

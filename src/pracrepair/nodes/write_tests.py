@@ -12,7 +12,7 @@ from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.records import Changes, TestReport, TestResult
 from pracrepair.source.diffs import readable_diff, unified_diff
-from pracrepair.source.patching import changed_methods
+from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
@@ -27,8 +27,10 @@ def write_tests(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     sources, changes = session.workspace.project.sources, session.changes(trial)
     tests = FurtherTestClass.beside(sources, state.targets[0])
-    if not tests or tests.neighbour.hidden:
+    if not tests or tests.neighbour.hidden or not is_all_java(changes):
         return {}
+    while any(f"/{tests.name}.java" in episode.tests_diff for episode in state.episodes):
+        tests = replace(tests, name=tests.name.removesuffix("Test") + "MoreTest")
     try:
         tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
         report = _run(session, tests, changes)
@@ -39,7 +41,7 @@ def write_tests(state: State, session: Session) -> Update:
 
     before = _failing_unpatched(session, tests)
     state = state.model_copy(update={"further_tests": tests.source})
-    sound = _sound(state, session, report.failures, before, changes) if report.failures else []
+    sound = _sound(state, session, report.failures, before) if report.failures else []
     unsound = sorted({_method(failure) for failure in report.failures if failure not in sound})
     passed = report.passing
     checked = (
@@ -75,7 +77,7 @@ def _method(result: TestResult) -> str:
     return TestId.parse(result.id).method
 
 
-def _unshown_code(state: State, session: Session, changes: Changes) -> list[Excerpt]:
+def _unshown_code(state: State, session: Session) -> list[Excerpt]:
     """The changed methods; of a long one, the part around the change."""
     sources, bug = session.workspace.project.sources, session.briefing
 
@@ -83,7 +85,8 @@ def _unshown_code(state: State, session: Session, changes: Changes) -> list[Exce
         own = (e for e in state.trials[-1].edits if e.path == method.path and method.start <= e.start <= method.end)
         return tuple(sources[method.path].text.count("\n", 0, edit.start) + 1 for edit in own)
 
-    methods = [method for method in changed_methods(sources, changes) if method not in bug.shown_whole]
+    own = session.changes_of(state.trials[-1].edits)
+    methods = [method for method in changed_methods(sources, own) if method not in bug.shown_whole]
     return [bug.excerpt(method, edited_lines(method), most=80) for method in methods[:4]]
 
 
@@ -107,7 +110,7 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
     beginning = [*map(text_of, outline.imports), tests.neighbour.quote(outline.types[0].line)]
     examples = _called_by_the_test(session, tests.neighbour)
     facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
-    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session, changes), **facts)
+    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session), **facts)
     return session.model.decide(prompt, FurtherTests, check=runs).source
 
 
@@ -118,14 +121,12 @@ def _failing_unpatched(session: Session, tests: FurtherTestClass) -> set[str]:
         return set()
 
 
-def _sound(
-    state: State, session: Session, failures: list[TestResult], before: set[str], changes: Changes
-) -> list[TestResult]:
+def _sound(state: State, session: Session, failures: list[TestResult], before: set[str]) -> list[TestResult]:
     describe = Diagnostics(session.workspace.project.sources).describe
     told = (
         f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
     )
-    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session, changes), failures="\n".join(told))
+    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session), failures="\n".join(told))
     try:
         names = {name.rpartition("#")[2].removesuffix("()") for name in session.model.decide(prompt, SoundTests).sound}
     except UnusableReply:

@@ -62,6 +62,8 @@ class Project:
         key = digest(str(origin), repository_prefix(origin), self._tool.name, deciding, str(default_jdk().home))
         self._slot = Slot(key)
         self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
+        self.pristine_root = root_in(self._slot.pristine, origin)
+        """The user's files, as no build or test has touched them."""
         self.lasting = self._slot.lasting
         """A folder that outlives edits and new builds."""
         writable = [origin / Path(name).expanduser() for name in options.writable]

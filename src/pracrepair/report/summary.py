@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pracrepair.plain_text import visible
+from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.state import State
 
 
@@ -18,11 +19,19 @@ def _lines(state: State) -> Iterator[str]:
     if state.hypothesis:
         yield f"**Root cause:** {_text(state.hypothesis.root_cause)}\n"
     if state.diff:
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", state.diff)))
-        yield f"{fence}diff\n{state.diff}{fence}\n"
+        yield _fenced(state.diff, "diff")
+    if state.diff and state.still_failing:
+        yield f"**Still failing:** {_text(some_tests(state.still_failing))}\n"
+    if state.causes[1:] or state.broken_by or (state.causes and not state.diff):
+        yield _fenced(causes_text(state.causes) + "\n", "text")
     yield from (f"- Checked: {_text(line)}" for line in state.checked)
     yield from (f"- **Doubt:** {_text(line)}" for line in state.doubts)
     yield f"- {state.seconds:.0f} s, {_text(str(state.usage)) if state.settings.uses_model else 'no model'}"
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return f"{fence}{language}\n{text}{fence}\n"
 
 
 def _text(words: str) -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from pracrepair.records import Changes
-from pracrepair.source.sources import Sources
+from pracrepair.source.sources import SourceFile, Sources
 
 
 def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:
@@ -23,6 +23,27 @@ def readable_diff(sources: Sources, changes: Changes, prefix: str = "") -> str:
         parts.append(os.fsdecode(b"".join(_header(sources, path, prefix))))
         parts.append(_hunks(sources, path, changes).decode(encoding, "replace"))
     return "".join(parts)
+
+
+def shown_diff(sources: Sources, changes: Changes) -> str:
+    """As a model may see it: hidden files only by their names, and no secret's value."""
+    parts = []
+    for path in sorted(changes):
+        before = sources[path]
+        if before.hidden:
+            parts.append(f"{path} changes too, and cannot be shown.\n")
+        elif before.masked:
+            old, new = _as_quoted(before), _as_quoted(before.with_data(changes[path]))
+            unseen = f"{path} changes only in masked values.\n"
+            parts.append(unseen if old == new else readable_diff(Sources([old]), {path: new.data}))
+        else:
+            parts.append(readable_diff(sources, {path: changes[path]}))
+    return "".join(parts)
+
+
+def _as_quoted(file: SourceFile) -> SourceFile:
+    text = "\n".join(file.quote(number) for number in range(1, len(file.lines) + 1))
+    return SourceFile(file.path, text.encode(), "utf-8", file.role)
 
 
 def _header(sources: Sources, path: str, prefix: str) -> Iterator[bytes]:

@@ -133,7 +133,7 @@ def _file(sources: Sources, patch: FilePatch) -> SourceFile:
         below = [file for file in sources if file.path.endswith("/" + re.sub(r"^[ab]/", "", name))]
         if len(below) == 1:
             return below[0]
-    raise EditRejected(f"{patch.new} is not a Java source of this project. {ONLY_PRODUCTION_CODE}.")
+    raise EditRejected(f"{patch.new} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
 
 
 def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:

@@ -11,7 +11,7 @@ from pracrepair.records import Changes, Edit
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Method
 
-ONLY_PRODUCTION_CODE = "A patch may change only the project's handwritten production Java sources"
+ONLY_PRODUCTION_CODE = "A patch may change only the project's handwritten production Java sources and resources"
 
 _CONTROL = re.compile(rf"(?![\r\f])[{CONTROLS}{REORDERING}]")
 
@@ -19,6 +19,8 @@ _CONTROL = re.compile(rf"(?![\r\f])[{CONTROLS}{REORDERING}]")
 def require_editable(file: SourceFile) -> SourceFile:
     if file.role == "test":
         raise EditRejected(f"{file.path} is test code. {ONLY_PRODUCTION_CODE}.")
+    if file.role == "other":
+        raise EditRejected(f"{file.path} is no production code. {ONLY_PRODUCTION_CODE}.")
     if file.role == "generated":
         raise EditRejected(f"{file.path} is generated. {ONLY_PRODUCTION_CODE}: look at the generator's input.")
     return file
@@ -38,11 +40,16 @@ def changes_of(sources: Sources, edits: Iterable[Edit]) -> Changes:
     changes = {}
     for path, group in groupby(sorted(edits, key=lambda e: (e.path, e.start, e.end)), key=lambda e: e.path):
         if path not in sources.files:
-            raise EditRejected(f"{path} is not a Java source of this project. {ONLY_PRODUCTION_CODE}.")
+            raise EditRejected(f"{path} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
         file = require_editable(sources[path])
         if (data := b"".join(_pieces(file, group))) != file.data:
             changes[path] = data
     return changes
+
+
+def is_all_java(changes: Changes) -> bool:
+    """Only such a patch can run in our own JVMs. Any other needs the build."""
+    return all(path.endswith(".java") for path in changes)
 
 
 def changed_methods(sources: Sources, changes: Changes) -> list[Method]:

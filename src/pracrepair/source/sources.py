@@ -10,9 +10,11 @@ from typing import Literal
 
 from pracrepair.errors import BadReference
 from pracrepair.source.layout import Layout
+from pracrepair.source.masking import masked_lines
 from pracrepair.source.syntax import Declaration, Method, Outline, simple_type
 
-Role = Literal["main", "test", "generated"]
+Role = Literal["main", "test", "generated", "resource", "other"]
+"""The first three are Java. A resource is any other file of the production code."""
 
 _WITHHELD = "[excluded]"
 _METHOD_NAME = re.compile(r"(?:(?P<owner>[^#(]*)(?:#|::|\.))?(?P<name>[^#.(:]+)(?:\((?P<parameters>.*)\))?")
@@ -28,6 +30,8 @@ class SourceFile:
     role: Role
     hidden: bool = False
     """Whether the user keeps it from the model."""
+    masked: tuple[str, ...] = ()
+    """The names of keys whose values are kept from the model."""
 
     @cached_property
     def text(self) -> str:
@@ -45,7 +49,11 @@ class SourceFile:
 
     def quote(self, line: int) -> str:
         """A line for a model to read. Whatever shows a model source by the line takes it from here."""
-        return _WITHHELD if self.hidden else self.lines[line - 1]
+        return _WITHHELD if self.hidden else self._quotable[line - 1]
+
+    @cached_property
+    def _quotable(self) -> list[str]:
+        return list(masked_lines(self.lines, self.masked)) if self.masked else self.lines
 
     def with_data(self, data: bytes) -> "SourceFile":
         return replace(self, data=data)
@@ -106,7 +114,8 @@ class Sources:
             raise BadReference(f"{name} could be any of {_some(paths)}. Give more of the path.")
         if not paths:
             names = {path.rpartition("/")[2] for path in self.files}
-            raise BadReference(f"The project has no Java file {name}.{_similar(wanted.rpartition('/')[2], names)}")
+            kind = "Java file" if wanted.endswith(".java") else "file"
+            raise BadReference(f"The project has no {kind} {name}.{_similar(wanted.rpartition('/')[2], names)}")
         return self.files[paths[0]]
 
     def types(self, name: str) -> list[Declaration]:

@@ -11,6 +11,7 @@ from pracrepair.llm.schemas import parameters_schema
 from pracrepair.records import Changes
 from pracrepair.tools.debugger_tools import DEBUGGER_TOOLS
 from pracrepair.tools.definition import Tool
+from pracrepair.tools.file_tools import FILE_TOOLS
 from pracrepair.tools.runs import Runs
 from pracrepair.tools.static_tools import STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
@@ -19,7 +20,8 @@ from pracrepair.workspace.investigation import Investigation
 
 log = logging.getLogger(__name__)
 
-ALL_TOOLS: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *TRACE_TOOLS, *DEBUGGER_TOOLS)
+ALL_TOOLS: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *TRACE_TOOLS, *DEBUGGER_TOOLS, *FILE_TOOLS)
+NEED_NO_FAILURE: tuple[Tool[Any], ...] = (*STATIC_TOOLS, *FILE_TOOLS)
 
 
 def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
@@ -35,6 +37,8 @@ def run_tool(bench: Investigation, tool: Tool[Any], arguments: JsonObject, patch
     tool.check(arguments)
     if tool in STATIC_TOOLS:
         return tool(bench.workspace.code_graph, **arguments)
+    if tool in FILE_TOOLS:
+        return tool(bench.workspace, **arguments)
     # A call that names its test needs no failing one, and no coverage to choose among those that fail.
     targets = bench.targets if bench.has_targets or not arguments.get("test") else ()
     return tool(Runs(bench.workspace.tracer, targets, patched, lambda: bench.coverage), **arguments)
@@ -50,6 +54,7 @@ class Toolbox:
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
             *(DEBUGGER_TOOLS if variant.additions and bench.workspace.settings.debugger else ()),
+            *(FILE_TOOLS if variant.additions else ()),
         )
 
     @property

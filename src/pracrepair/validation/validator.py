@@ -14,7 +14,8 @@ from pracrepair.project.baseline import overlaid
 from pracrepair.project.copy.protection import ADVICE
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
-from pracrepair.source.patching import changed_methods
+from pracrepair.source.patching import changed_methods, is_all_java
+from pracrepair.source.test_ids import TestId
 from pracrepair.validation.calibration import (
     Calibration,
     Flaky,
@@ -25,7 +26,7 @@ from pracrepair.validation.calibration import (
 )
 from pracrepair.validation.confirmation import Confirmation
 from pracrepair.validation.diagnostics import Diagnostics
-from pracrepair.validation.expectations import Expectations, results_of
+from pracrepair.validation.expectations import Expectations, outer_class_of, results_of
 from pracrepair.validation.regressions import Regressions, limits_for
 from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_if_in_the_way
 
@@ -101,7 +102,7 @@ class Validator:
         """
         self.check()
         start = time.monotonic()
-        compilation = self._worker.compile(changes) if self._quick else None
+        compilation = self._worker.compile(changes) if self._quick and is_all_java(changes) else None
         if not self._quick or not compilation or not self._can_trust(compilation, changes):
             return self.confirm(changes)
         calibration, regressions = self._quick
@@ -116,6 +117,16 @@ class Validator:
         else:
             verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
         return verdict.model_copy(update={"seconds": time.monotonic() - start})
+
+    def judge_targets(self, changes: Changes) -> Verdict:
+        """Whether the targets pass, by the quickest means. Where that is the build, it runs only their classes."""
+        self.check()
+        if self._quick and is_all_java(changes):
+            return self.judge(changes, targets_only=True)
+        built = self._confirmation.build(changes, sorted({outer_class_of(target) for target in self.targets}))
+        if not built.compiled:
+            return Verdict(outcome="compilation", diagnostics=built.diagnostics)
+        return self._of_targets(built.report, self._expected)
 
     def confirm(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> Verdict:
         """The verdict of the project's own build, on a clean copy. `meanwhile` may be called beside that build."""
@@ -134,7 +145,9 @@ class Validator:
             # The tests swallowed the refusal. In the user's own build the deed would be done.
             stopped = f"With the patch the tests try to {refused[0]}, which PracRepair stopped. {ADVICE}"
             verdict = Verdict(outcome="runtime", diagnostics=stopped, mended=self.targets)
-        return verdict.model_copy(update={"confirmed": True, "seconds": time.monotonic() - start})
+        mended_too = self._mended_too(built.report) if verdict.outcome == "plausible" else ()
+        seconds = time.monotonic() - start
+        return verdict.model_copy(update={"confirmed": True, "mended_too": mended_too, "seconds": seconds})
 
     def run_new_class(self, name: str, changes: Changes, compilation: Compilation, limits: Limits) -> TestReport:
         """Run a test class that `changes` add, in the way in which the targets are judged."""
@@ -164,6 +177,12 @@ class Validator:
         if self._project.has_all_results or all(results_of(target, results) for target in self.targets):
             return results
         return self._project.baseline()
+
+    def _mended_too(self, report: TestReport) -> tuple[str, ...]:
+        others = {failure.id for failure in self._project.results().failures} - set(self.targets)
+        broken = {outer_class_of(failure.id) for failure in report.failures}
+        whole_classes = {TestId.parse(test).owner for test in report.passing if outer_class_of(test) not in broken}
+        return tuple(sorted(others & (report.passing | whole_classes)))
 
     def _judge_quickly(self, calibration: Calibration) -> None:
         self._quick = calibration, Regressions(calibration.run, self._expected, self._coverage, self._timeout)

@@ -7,13 +7,17 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from pracrepair.errors import UsageError
+from pracrepair.history import search as history
+from pracrepair.history.log import commit_named
 from pracrepair.instrumentation.coverage.measuring import SECONDS, Coverage, measure_coverage
 from pracrepair.localisation.causes import group_by_cause
+from pracrepair.localisation.environment import lacking_on_this_machine
 from pracrepair.localisation.ranking import rank
 from pracrepair.progress import reporting
+from pracrepair.project.copy.repository import Repository
 from pracrepair.project.failing import failing_among, failing_tests
 from pracrepair.project.focus import Focus, folder_focus, named_focus, reported_focus
-from pracrepair.records import Suspect
+from pracrepair.records import BreakingChange, Suspect
 from pracrepair.settings import Settings
 from pracrepair.validation.validator import Validator
 from pracrepair.variants import VARIANTS
@@ -30,6 +34,8 @@ def starting_focus(origin: Path, settings: Settings, tests: Sequence[str], withi
     # A confined build downloads nothing, so a whole one must come before it.
     if not settings.focus or settings.confine or not VARIANTS[settings.variant].additions:
         return Focus()
+    if settings.require_green:  # Only the whole suite can tell.
+        return Focus()
     if tests:
         return named_focus(origin, settings.ignore, tests)
     within = within or origin
@@ -37,6 +43,13 @@ def starting_focus(origin: Path, settings: Settings, tests: Sequence[str], withi
         log.info("Starting from the failures in the reports of your last build")
         return reported
     return folder_focus(origin, settings.ignore, within) if within != origin else Focus()
+
+
+def has_history(origin: Path, settings: Settings) -> bool:
+    """Raises UsageError if the setting `since` names no commit."""
+    if settings.history and settings.since:
+        commit_named(origin, settings.since)
+    return settings.history and Repository.around(origin) is not None
 
 
 class Investigation:
@@ -54,6 +67,7 @@ class Investigation:
         self.coverage_seconds = SECONDS
         self._tests, self._focus, self._by_the_build = tests, focus, by_the_build
         self._version = workspace.version
+        self._has_turned = False
 
     @property
     def is_current(self) -> bool:
@@ -96,15 +110,48 @@ class Investigation:
     def look_closer(self) -> None:
         """Measure for the usual time, and rank and judge by that. The targets stay."""
         self.coverage_seconds = SECONDS
-        for finding in ("coverage", "suspects", "validator"):
-            vars(self).pop(finding, None)
+        self._forget("coverage", "suspects", "validator")
 
     @cached_property
     def causes(self) -> list[list[str]]:
         """The failing tests in groups that one patch each should mend. Tests that the user named are one group."""
         if self._tests or len(self.failing) == 1:
             return [self.failing]
-        return group_by_cause(self.project, self.failing, self.coverage)
+        groups = group_by_cause(self.project, self.failing, self.coverage)
+        return sorted(groups, key=lambda tests: bool(self.lacking_for(tests)))
+
+    def lacking_for(self, tests: Sequence[str]) -> str | None:
+        """What this machine lacks, if that is why all these tests fail. A test that the user named has no excuse."""
+        if self._tests:
+            return None
+        surely = len(self.failing) == len(tests) and not self._has_turned
+        failures = (failure for failure in self.project.results().failures if failure.id in tests)
+        needs = [lacking_on_this_machine(self.project.sources, failure, surely=surely) for failure in failures]
+        return needs[0] if needs and all(needs) else None
+
+    def turn_to(self, failing: Sequence[str]) -> None:
+        """Go on with these failing tests alone, and group them anew."""
+        if not set(failing) <= set(vars(self).get("failing", ())) or not self.is_current:
+            self._forget("coverage")
+        self._forget("causes", "targets", "suspects", "validator")
+        self.failing, self._has_turned = list(failing), True
+        self._version = self.workspace.version
+
+    def aim_at(self, targets: Sequence[str]) -> None:
+        """Take another of the causes."""
+        if vars(self).get("targets") != list(targets):
+            self._forget("suspects", "validator")
+        self.targets = list(targets)
+
+    def breaking_change(self, seconds: float = history.SECONDS) -> BreakingChange | None:
+        """The change whose undoing mends the targets."""
+        settings = self.workspace.settings
+        if not has_history(self.project.origin, settings):
+            return None
+        with reporting(lambda: "Looking for the change that broke the tests"):
+            return history.find_breaking_change(
+                self.project, self.workspace.files, self.validator, self.coverage, since=settings.since, seconds=seconds
+            )
 
     @cached_property
     def targets(self) -> list[str]:
@@ -129,6 +176,10 @@ class Investigation:
         return Validator(
             self.project, self.workspace.worker, targets, self.coverage, self.workspace.settings.test_timeout
         )
+
+    def _forget(self, *findings: str) -> None:
+        for finding in findings:
+            vars(self).pop(finding, None)
 
     @property
     def _asks_the_build(self) -> bool:

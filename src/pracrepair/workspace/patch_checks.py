@@ -1,14 +1,17 @@
 """The verdict, the trace diff and the doubts for a patch that someone else wrote."""
 
 import functools
+import re
 
 from pracrepair import trust
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.records import Changes, Outcome, Record, Verdict
 from pracrepair.source.patch_files import FilePatch, apply_patch
+from pracrepair.source.patching import is_all_java
 from pracrepair.validation.validator import Validator
 from pracrepair.workspace.investigation import Investigation
+from pracrepair.workspace.workspace import Workspace
 
 
 class PatchCheck(Record):
@@ -30,6 +33,11 @@ class PatchCheck(Record):
         return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
 
 
+def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
+    names = (re.sub(r"^[ab]/", "", name) for file in patch for name in (file.old, file.new))
+    return apply_patch(workspace.files.sources_named(names), workspace.project.layout, patch)
+
+
 class PatchChecker:
     def __init__(self, bench: Investigation, *, quick: bool = False) -> None:
         bench.know_all_results()
@@ -41,7 +49,7 @@ class PatchChecker:
     def check(self, name: str, patch: list[FilePatch]) -> PatchCheck:
         bench = self._bench
         try:
-            changes = apply_patch(bench.project.sources, bench.project.layout, patch)
+            changes = changes_by(bench.workspace, patch)
         except EditRejected as error:
             return PatchCheck(patch=name, verdict="compilation", diagnostics=f"Not applied: {error}")
         targets, verdict = self._judge(changes)
@@ -51,9 +59,9 @@ class PatchChecker:
             verdict = validator.confirm(changes)
             seconds += verdict.seconds
         traced = verdict.failures[0].id if verdict.failures else targets[0]
-        explained = not self._quick and verdict.outcome != "compilation"
+        explained = not self._quick and verdict.outcome != "compilation" and is_all_java(changes)
         review = trust.Review()
-        if verdict.outcome == "plausible" and bench.workspace.settings.trust and not self._quick:
+        if verdict.outcome == "plausible" and bench.workspace.settings.trust and explained:
             review = trust.review(bench.project, validator, bench.workspace.tracer, bench.coverage, targets, changes)
         return PatchCheck(
             patch=name,
@@ -75,7 +83,7 @@ class PatchChecker:
             if any(changes.keys() & self._bench.coverage.lines_of(test).keys() for test in group)
         ]
         first = None
-        for targets in touched or self._causes[:1]:
+        for targets in touched or self._causes[: 1 if is_all_java(changes) else None]:
             verdict = self._validator(targets).judge(changes)
             if verdict.mended or verdict.outcome in ("plausible", "compilation"):
                 return targets, verdict

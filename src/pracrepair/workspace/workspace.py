@@ -15,12 +15,14 @@ from pydantic import ValidationError
 
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.instrumentation.tracing.tracer import SECRET_NAMES, Tracer
+from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus, named_focus
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
+from pracrepair.project.text_files import TextFiles
 from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
+from pracrepair.source.masking import SECRET_NAMES
 from pracrepair.stopping import Stop, Stopped
 from pracrepair.workspace.edit_kinds import NeedsBuild
 from pracrepair.workspace.ledger import Ledger
@@ -169,6 +171,10 @@ class Workspace:
         if not self._warming:
             self._warming = threading.Thread(target=work, daemon=True)
             self._warming.start()
+
+    @property
+    def files(self) -> TextFiles:
+        return TextFiles(self.project, self.settings.hides, (*SECRET_NAMES, *self.settings.mask))
 
     @cached_property
     def tracer(self) -> Tracer:

@@ -19,6 +19,7 @@ from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
 from pracrepair.instrumentation.tracing.values import DEPTH
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Record, TestReport, TestResult
+from pracrepair.source.masking import SECRET_NAMES as SECRET_NAMES
 from pracrepair.source.sources import SourceFile, Sources, qualified_name
 from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
@@ -29,13 +30,6 @@ log = logging.getLogger(__name__)
 TRACE_RUNTIME = JavaTool("trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,))
 TRACE_AGENT = JavaTool("trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT))
 _AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent")
-
-SECRET_NAMES = (
-    *("password", "passwd", "passphrase", "secret", "credential", "authorization", "api key", "access key"),
-    *("private key", "signing key", "access token", "auth token", "api token", "bearer token", "refresh token"),
-    "session token",
-)
-"""A name that holds one of these, whatever its case and separators, is masked. A parser's `token` is not."""
 
 _LEVELS = {
     "VALUES": "",

@@ -1,0 +1,111 @@
+"""Put the finished cause aside, and take up the next one that the patches so far do not mend."""
+
+import logging
+from collections.abc import Sequence
+
+from pracrepair.errors import UsageError
+from pracrepair.nodes.episodes import episode_of
+from pracrepair.nodes.limits import cut_short, has_no_money_left, time_is_up
+from pracrepair.nodes.prepare import few, shortened
+from pracrepair.nodes.session import Session
+from pracrepair.records import Cause, TestResult
+from pracrepair.report.diagnosis import bare_cause
+from pracrepair.source.test_ids import TestId
+from pracrepair.state import Episode, State, Update
+from pracrepair.stopping import TimeUp
+
+log = logging.getLogger(__name__)
+
+MOST_UNMENDED = 3
+"""After so many causes without a patch, the others are not attempted."""
+
+_OF_ONE_CAUSE = (
+    *("targets", "failures", "suspects", "change", "attempt", "round", "question", "hypothesis", "findings", "trials"),
+    *("waiting", "search_goes_on", "further_tests", "tests_diff", "reason", "resume_point"),
+)
+
+
+def next_cause(state: State, session: Session) -> Update:
+    episodes = [*state.episodes, *([episode_of(state, session)] if state.targets else [])]
+    afresh = {name: State.model_fields[name].get_default() for name in _OF_ONE_CAUSE}
+    update: Update = afresh | {"episodes": episodes}
+    if has_no_money_left(state):
+        return update | {"reason": state.reason}
+    try:
+        session.stop.check()
+        after = state.model_copy(update=update)
+        return update | (_reopen(after, session) if state.reopened else _take_up(after, session))
+    except TimeUp:
+        return update | cut_short(state, session.run, time_is_up(state))
+
+
+def _take_up(state: State, session: Session) -> Update:
+    if not state.pending:
+        return {}
+    investigation = session.investigation
+    episodes = list(state.episodes)
+    if sum(episode.cause.status == "unmended" for episode in episodes) >= MOST_UNMENDED:
+        left = ([test for test in group if test in state.pending] for group in state.other_failures)
+        return {"episodes": [*episodes, *(Episode(cause=bare_cause(investigation, tests)) for tests in left if tests)]}
+    if not all(investigation.project.sources.types(TestId.parse(test).owner) for test in state.pending):
+        investigation.workspace.require_all_modules()
+    investigation.turn_to(state.pending)
+    for tests in investigation.causes:
+        cause = bare_cause(investigation, tests)
+        if cause.status == "environment":
+            episodes.append(Episode(cause=cause))
+            continue
+        try:
+            mended, failures = _under_the_patches(state, session, tests)
+        except UsageError as error:  # As for a flaky test.
+            episodes.append(Episode(cause=cause.model_copy(update={"explanation": str(error)})))
+            continue
+        if mended:
+            log.info("Mended on the way: %s", few(mended))
+            explanation = "The patch for another cause mends these too."
+            episodes.append(Episode(cause=Cause(tests=tuple(mended), status="mended", explanation=explanation)))
+        if targets := [test for test in tests if test not in mended]:
+            log.info("Next cause. Targets: %s", few(targets))
+            investigation.aim_at(targets)
+            return {"episodes": episodes, "targets": targets, "failures": shortened(failures)}
+    return {"episodes": episodes}
+
+
+def _under_the_patches(state: State, session: Session, tests: list[str]) -> tuple[list[str], Sequence[TestResult]]:
+    """Which of the tests pass now, and how the others fail."""
+    investigation = session.investigation
+    last = state.patches[-1].verdict if state.patches else None
+    if last and last.confirmed:
+        mended = [test for test in tests if test in last.mended_too]
+        if left := [test for test in tests if test not in mended]:
+            investigation.aim_at(left)
+            investigation.validator.check()
+        return mended, [failure for failure in investigation.project.results().failures if failure.id in left]
+    investigation.aim_at(tests)
+    verdict = investigation.validator.judge_targets(session.changes_of(state.accepted))
+    return list(verdict.mended), verdict.failures
+
+
+def _reopen(state: State, session: Session) -> Update:
+    """Go on with a cause from where its patch was accepted. This time the build judges that patch."""
+    episode, *others = state.reopened
+    patch = episode.patch
+    assert patch
+    targets = list(episode.cause.tests)
+    session.investigation.turn_to(targets)
+    session.investigation.aim_at(targets)
+    return {
+        "reopened": others,
+        "targets": targets,
+        "failures": episode.failures,
+        "suspects": episode.suspects,
+        "change": episode.cause.change,
+        "findings": episode.findings,
+        "trials": [trial for trial in episode.trials if not trial.plausible],
+        "waiting": [patch.model_copy(update={"verdict": None, "checked": (), "objection": ""})],
+        "search_goes_on": True,
+        "attempt": patch.attempt,
+        "round": patch.round,
+        "hypothesis": patch.hypothesis,
+        "further_tests": episode.further_tests,
+    }

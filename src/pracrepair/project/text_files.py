@@ -1,0 +1,103 @@
+"""Every text file of a project: which a patch may change, and which a model may see."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from pracrepair.project.copy.git import git_bytes
+from pracrepair.project.project import Project
+from pracrepair.source.sources import Role, SourceFile, Sources
+
+MOST_BYTES = 1 << 20
+
+_KEYS = GitIgnoreSpec.from_lines(
+    [
+        *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials"),
+        *("*.pem", "*.key", "*.p8", "*.ppk", "*.asc", "*.gpg", "*.tfstate", "*.tfvars", ".ssh/", ".aws/"),
+        *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "secrets/", "secrets.*", "credentials", "credentials.*"),
+    ]
+)
+_PRIVATE_KEY = b"PRIVATE KEY-----"
+_OF_TESTS = re.compile(r"tests?|it|test[A-Z_-]\w*|\w*[a-z]Tests?|\w+[_-]tests?")
+
+
+class TextFiles:
+    """It describes the project as it is now, so make another after an edit."""
+
+    def __init__(self, project: Project, hides: Callable[[str], bool], masked: Sequence[str]) -> None:
+        self._project, self._hides, self._masked = project, hides, tuple(masked)
+
+    def get(self, path: str) -> SourceFile | None:
+        """None unless it is a Java source, or text of up to a megabyte that really lies inside the project."""
+        if java := self._project.sources.files.get(path):
+            return java
+        file = self._root / path
+        if path not in self.paths or not file.is_file() or file.resolve() != file or file.stat().st_size > MOST_BYTES:
+            return None
+        data = file.read_bytes()
+        return None if b"\0" in data else self.made_of(path, data)
+
+    def made_of(self, path: str, data: bytes) -> SourceFile:
+        """As the file would be with this content."""
+        if java := self._project.sources.files.get(path):
+            return java.with_data(data)
+        hidden = self._hides(path) or _KEYS.match_file(path) or _PRIVATE_KEY in data or self._is_ignored(path)
+        encoding = "utf-8" if data.decode("utf-8", "ignore").encode() == data else "latin-1"
+        return SourceFile(path, data, encoding, self.role_of(path), hidden, self._masked)
+
+    def __iter__(self) -> Iterator[SourceFile]:
+        return filter(None, map(self.get, sorted(self.paths)))
+
+    def sources_with(self, paths: Iterable[str]) -> Sources:
+        """The Java sources, and those of these files that are text."""
+        sources = self._project.sources
+        others = [file for path in set(paths) - sources.files.keys() if (file := self.get(path))]
+        return Sources([*sources, *others]) if others else sources
+
+    def sources_named(self, names: Iterable[str]) -> Sources:
+        """The Java sources, and the other files that these names can mean: a path, or its end."""
+        wanted = ["/" + name.strip().replace("\\", "/").removeprefix("./") for name in names]
+        paths = (f"/{path}" for path in self.paths)
+        return self.sources_with(p[1:] for p in paths if any(p.endswith(w) or w.endswith(p) for w in wanted))
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(self._project.digests())
+
+    def role_of(self, path: str) -> Role:
+        """Of a file that is no Java source."""
+        layout = self._project.layout
+        file = layout.root / path
+        for module in layout.modules:
+            roots = (root.folder for root in module.resources)
+            for folder in (module.directory / "src" / "main", *roots):
+                if file.is_relative_to(folder) and _is_for_production(folder, module.directory):
+                    return "other" if file.suffix == ".java" else "resource"
+        return "other"
+
+    @cached_property
+    def _root(self) -> Path:
+        return self._project.pristine_root.resolve()
+
+    @cached_property
+    def _is_ignored(self) -> Callable[[str], bool]:
+        origin = self._project.origin
+        listed = git_bytes(origin, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        if listed is not None:
+            beginnings = tuple(f"{name.rstrip('/')}/" for name in listed.decode("utf-8", "replace").split("\0") if name)
+            return lambda path: "./" in beginnings or f"{path}/".startswith(beginnings)
+        rules = {
+            path.removesuffix(".gitignore"): GitIgnoreSpec.from_lines((self._root / path).read_text("latin-1").splitlines())
+            for path in self.paths
+            if Path(path).name == ".gitignore"
+        }
+        return lambda path: any(path.startswith(top) and rules[top].match_file(path[len(top) :]) for top in rules)
+
+
+def _is_for_production(folder: Path, module: Path) -> bool:
+    """A build may take resources from the module's own folder, where its build file lies too."""
+    is_below = folder != module and folder.is_relative_to(module)
+    return is_below and not any(map(_OF_TESTS.fullmatch, folder.relative_to(module).parts))
