@@ -4,18 +4,16 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.support.command import pracrepair, snapshot
+from tests.support.command import DIE_IN, pracrepair, snapshot
 from tests.support.endpoint import STALL, Endpoint, error
 from tests.support.shop import FILES, FIXED, HALF_PATCH, PACKER, WHOLE_PATCH, debugger, shop_project
 
 pytestmark = pytest.mark.jvm
 
-DIE_IN = (Path(__file__).parent.parent / "support" / "die_in.py",)
 # `first_step` runs as the graph is built, when there is no checkpoint yet.
 NODES = ["first_step", "prepare", "locate", "ask", "answer", "hypothesize", "patch", "validate", "extract_feedback"]
 LATER_NODES = ["review", "write_tests", "finish"]

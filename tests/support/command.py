@@ -5,6 +5,10 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
+
+DIE_IN = (Path(__file__).with_name("die_in.py"),)
+"""An `entry` for `pracrepair`."""
 
 
 @dataclass

@@ -17,9 +17,11 @@ def git(folder, *arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
 
-def commit(repository):
-    for arguments in (("init",), ("add", "."), ("commit", "-m", "Change")):
+def commit(repository, message="Change", files=None):
+    write_files(repository, files or {})
+    for arguments in (("init",), ("add", "."), ("commit", "-m", message)):
         git(repository, *arguments)
+    return git(repository, "rev-parse", "HEAD")
 
 
 def shop_repository(repository, inside="."):

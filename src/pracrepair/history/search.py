@@ -126,7 +126,9 @@ class _Search:
         """First what the targets run, and more only if that does not compile alone."""
         undoing = self._undoing
         files = undoing.files_of(change, "code")
-        near = [hunk for hunk in undoing.hunks(f for f in files if undoing.is_near(f.path)) if undoing.is_on_the_way(hunk)]
+        near = [
+            hunk for hunk in undoing.hunks(f for f in files if undoing.is_near(f.path)) if undoing.is_on_the_way(hunk)
+        ]
         yield near
         if anywhere or self._does_not_compile(near):
             whole = undoing.hunks(files)

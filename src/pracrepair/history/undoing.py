@@ -46,7 +46,9 @@ class Undoing:
             return "test" if any(map((layout.root / path).is_relative_to, module.test_roots)) else "code"
         if self._files.role_of(path) == "resource":
             return "resource"
-        roots = (root.folder for module in layout.modules for root in module.resources if root.folder != module.directory)
+        roots = (
+            root.folder for module in layout.modules for root in module.resources if root.folder != module.directory
+        )
         return "test" if any(map((layout.root / path).is_relative_to, roots)) else None
 
     def files_of(self, change: Change, *kinds: Kind) -> list[FileChange]:

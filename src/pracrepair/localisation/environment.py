@@ -7,7 +7,7 @@ from pracrepair.records import TestResult
 from pracrepair.source.sources import Sources
 
 _NEEDS = {
-    r"\.(UnknownHost|Connect|NoRouteToHost|SSLHandshake|HttpConnectTimeout)Exception\b": "a server that it cannot reach",
+    r"\.(UnknownHost|Connect|NoRouteToHost|SSLHandshake|HttpConnectTimeout)Exception\b": "a reachable server",
     r"\.BindException\b": "a port that is not free",
     r"\.HeadlessException\b": "a display",
     r"\.UnsatisfiedLinkError\b": "a native library",

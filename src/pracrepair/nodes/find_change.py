@@ -24,7 +24,9 @@ def find_change(state: State, session: Session) -> Update:
     if change.undoing:
         return {"change": change, "waiting": [_undoing(change, session)], "search_goes_on": True}
     if change.lies_in == "build":
-        reason = f"the cause is in {', '.join(change.paths)}, and a patch changes no build file; a model may adapt the code"
+        reason = (
+            f"the cause is in {', '.join(change.paths)}, and a patch changes no build file; a model may adapt the code"
+        )
         return {"change": change, "reason": reason}
     return {"change": change}
 

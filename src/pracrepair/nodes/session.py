@@ -101,7 +101,9 @@ class Session:
         origin = Path(state.project)
         request = state.request or RepairInput(project=state.project)
         # A place that the user gives may lie in any module.
-        focus = starting_focus(origin, settings, request.tests or [*state.targets, *state.mended], Path(request.project))
+        focus = starting_focus(
+            origin, settings, request.tests or [*state.targets, *state.mended], Path(request.project)
+        )
         if request.at:
             focus = focus.model_copy(update={"files": ()})
         # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.

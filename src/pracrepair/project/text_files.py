@@ -90,7 +90,9 @@ class TextFiles:
             beginnings = tuple(f"{name.rstrip('/')}/" for name in listed.decode("utf-8", "replace").split("\0") if name)
             return lambda path: "./" in beginnings or f"{path}/".startswith(beginnings)
         rules = {
-            path.removesuffix(".gitignore"): GitIgnoreSpec.from_lines((self._root / path).read_text("latin-1").splitlines())
+            path.removesuffix(".gitignore"): GitIgnoreSpec.from_lines(
+                (self._root / path).read_text("latin-1").splitlines()
+            )
             for path in self.paths
             if Path(path).name == ".gitignore"
         }

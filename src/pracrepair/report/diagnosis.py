@@ -41,7 +41,9 @@ def bare_cause(investigation: Investigation, tests: Sequence[str]) -> Cause:
 
 def traced(investigation: Investigation, cause: Cause, suspects: Sequence[Suspect]) -> Cause:
     """With the first suspect's path and the origin of the failing values, as far as there is time to trace them."""
-    found: dict[str, object] = {"suspects": tuple(s.model_copy(update={"lines": s.lines[:3]}) for s in suspects[:SUSPECTS])}
+    found: dict[str, object] = {
+        "suspects": tuple(s.model_copy(update={"lines": s.lines[:3]}) for s in suspects[:SUSPECTS])
+    }
     with contextlib.suppress(TimeUp):
         found["origin"] = _told(investigation, "get_value_origin", test=cause.tests[0])
         for suspect in suspects[:1]:

@@ -15,6 +15,8 @@ _IN_CONFIGURATION = re.compile(r"(?:token|pwd|(?<![a-z])pass|[._-]key)$", re.IGN
 """Names that are common in code, and stand for a secret in a configuration file."""
 _KEY = re.compile(r"""([\w.-]+)["']?\s*(?:[=:>]\s*)?""")
 _LOGIN_IN_ADDRESS = re.compile(r"(://[^/\s:@]*:)[^/\s]+@")
+_VALUE_ATTRIBUTE = re.compile(r"""(\bvalue\s*=\s*["'])[^"']*""")
+"""In XML it may stand before the name."""
 _OPENS_A_BLOCK = re.compile(r"|[|>][+-]?\d?|[\[{]")
 
 
@@ -38,6 +40,7 @@ def masked_lines(lines: Sequence[str], names: Sequence[str]) -> Iterator[str]:
             block_margin = margin
         elif key:
             shown, is_continued = line[: key.end()] + MASK, line.endswith("\\")
+            shown = _VALUE_ATTRIBUTE.sub(rf"\1{MASK}", shown)
         yield _LOGIN_IN_ADDRESS.sub(rf"\1{MASK}@", shown)
 
 
