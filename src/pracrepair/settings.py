@@ -62,6 +62,7 @@ class Settings(Record):
     pause: bool = False
     first_cause: bool = False
     require_green: bool = False
+    update_tests: bool = False
     since: str | None = None
 
     debugger: bool = True
@@ -72,6 +73,7 @@ class Settings(Record):
     history: bool = True
 
     build_args: tuple[str, ...] = ()
+    integration_tests: Literal["auto", "always", "never"] = "auto"
     module: tuple[dict[str, Any], ...] = ()
     build_timeout: Positive = 1800
     hang_timeout: Positive = 60

@@ -12,6 +12,7 @@ from pracrepair.cli.results import ranking, ranking_text
 from pracrepair.cpg_loader.server import users_neo4j
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.build_top import build_top
+from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
 from pracrepair.tools.static_tools import GRAPH_TOOLS
@@ -28,6 +29,7 @@ def open_workbench(
     named = existing_folder(args.project)
     project = build_top(named)
     settings = load_settings(settings_folder(named, project), given_settings(args))
+    settings = with_integration_tests_settled(project, settings, args.test)
     with working("Following the edits"):
         focus = starting_focus(project, settings, args.test, named) if focused else None
         return Workbench(project, settings, args.test, with_tests=with_tests, graph_first=graph_first, focus=focus)

@@ -21,7 +21,7 @@ _RESTING_SHARE = 10
 
 
 def run_tests(args: argparse.Namespace) -> int:
-    with Workspace.open(args.project, **given_settings(args)) as workspace:
+    with Workspace.open(args.project, tests=args.test, **given_settings(args)) as workspace:
         if args.watch:
             return _watch(workspace, args)
         run = _run(workspace, args, again=args.all)

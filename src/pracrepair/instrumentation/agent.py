@@ -3,7 +3,12 @@
 from pathlib import Path
 
 from pracrepair.toolchain.agent import ASM, BOOT, Agent
+from pracrepair.toolchain.java_tool import JavaTool
 
-__all__ = ["ASM", "BOOT", "JAVA_SOURCES", "Agent"]
+__all__ = ["ASM", "BOOT", "HELPERS", "JAVA_SOURCES", "Agent"]
 
 JAVA_SOURCES = Path(__file__).parent / "java"
+
+DELEGATION = JavaTool("delegation", JAVA_SOURCES / "delegation", libraries=ASM)
+HELPERS = ((DELEGATION, "pracrepair.delegation.Delegation"),)
+"""For every agent that puts probes into the project's classes."""

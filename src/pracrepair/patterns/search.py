@@ -32,6 +32,8 @@ _WAVES = ((0, 50), (250, 75), (600, 125), (1200, 250), (3000, 500))
 """After so many tries, edits are listed for so many more places. A place takes as long as about four tries."""
 _FURTHER_TRIES = 30
 _FURTHER_TRIES_IF_DOUBTFUL = 250
+_SLOW_TRY_SECONDS = 0.5
+"""Where a verdict takes longer, fewer further edits are tried."""
 _CONVINCING = 2.0
 """The cost below which a plausible patch ends the search soon."""
 _MOST_PLAUSIBLE = 12
@@ -112,6 +114,7 @@ class _Search:
         unpatched = journal.verdict("unpatched", {}, lambda: self._screen.judge({}, targets_only=True))
         self._agenda = Agenda(project.sources, self._places, unpatched)
         self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
+        self._seconds_a_try = unpatched.seconds
         self._waves = list(_WAVES)
         self._seconds_a_place = 0.0
         self._last_try = most_tries
@@ -204,4 +207,6 @@ class _Search:
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)
         self.plausible[patch] = cost
         further = _FURTHER_TRIES if cost < _CONVINCING else _FURTHER_TRIES_IF_DOUBTFUL
+        if self._seconds_a_try > _SLOW_TRY_SECONDS:
+            further = int(further * _SLOW_TRY_SECONDS / self._seconds_a_try / 2)
         self._last_try = min(self._last_try, self.tried + further)

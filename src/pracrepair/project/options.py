@@ -1,5 +1,7 @@
 """What a user can say about how their project is built."""
 
+from typing import Literal
+
 from pydantic import ConfigDict, Field
 
 from pracrepair.records import Record
@@ -33,6 +35,8 @@ class ExplicitModule(Record):
 class BuildOptions(Record):
     build_args: tuple[str, ...] = ()
     modules: tuple[ExplicitModule, ...] = ()
+    integration_tests: Literal["auto", "always", "never"] = "auto"
+    """Whether Failsafe's run. `auto` is if they are few and start no service."""
     confine: bool = False
     protect: bool = True
     """Whether patched code is kept from writing outside the working copy. `confine` is stricter."""

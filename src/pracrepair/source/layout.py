@@ -70,6 +70,8 @@ class Module(Record):
     test_compiler_args: tuple[str, ...] = ()
     tests: TestSettings
     resources: tuple[ResourceRoot, ...] = ()
+    repackaged: bool = False
+    """Whether other modules get its classes from a jar that the build rewrites, as by shading."""
 
     @field_validator("encoding")
     @classmethod
@@ -91,6 +93,8 @@ class Layout(Record):
     """The parts of a Gradle build that are for Android, and so are no modules."""
     unbuilt: tuple[Path, ...] = ()
     """The folders of modules that were left out, as the tests at hand do not need them."""
+    lacks_integration_tests: bool = False
+    """Whether Failsafe has tests that the build does not run for us."""
 
     @field_validator("modules")
     @classmethod

@@ -26,10 +26,14 @@ class Agent:
     """Hidden from the code under test, with its libraries."""
     main: str
     """The transformer's class with `public static void start(Properties, Instrumentation)`."""
+    helpers: tuple[tuple[JavaTool, str], ...] = ()
+    """Further transformers that use the same libraries, each with its main class."""
 
     def jvm_args(self, settings: Mapping[str, str], folder: Path) -> list[str]:
         """The arguments that attach this agent. Its settings travel in a file in `folder`."""
-        own = {"agent.main": self.main, "agent.path": os.pathsep.join(map(str, self.transformer.class_path()))}
+        path = [*self.transformer.class_path(), *(tool.jar() for tool, _ in self.helpers)]
+        mains = [self.main, *(main for _, main in self.helpers)]
+        own = {"agent.main": " ".join(mains), "agent.path": os.pathsep.join(map(str, path))}
         file = folder / "agent.properties"
         write_whole(file, javaproperties.dumps({**settings, **own}, timestamp=False))
         boot = BOOT.jar()

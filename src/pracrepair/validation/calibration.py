@@ -118,10 +118,11 @@ def _repeat(
 
 
 def _likeness(built: Sequence[TestResult], ours: Sequence[TestResult]) -> int:
+    types = all(result.exception or result.status in _ABORTED for result in built)
+
     def kinds(results: Sequence[TestResult], *, messages: bool) -> set[str]:
-        # Numbers are left out: temporary names, ports and hash codes differ from run to run.
         return {
-            "aborted" if r.status in _ABORTED else r.exception + re.sub(r"[\W\d]", "", r.message)[: 100 * messages]
+            "aborted" if r.status in _ABORTED else r.exception * types + _words(r.message)[: 100 * messages]
             for r in results
             if r.broken
         }
@@ -129,3 +130,8 @@ def _likeness(built: Sequence[TestResult], ours: Sequence[TestResult]) -> int:
     if kinds(built, messages=True) == kinds(ours, messages=True):
         return _SAME_MESSAGE
     return _SAME_TYPE if kinds(built, messages=False) == kinds(ours, messages=False) else _UNLIKE
+
+
+def _words(message: str) -> str:
+    """Without numbers: temporary names, ports and hash codes differ from run to run."""
+    return re.sub(r"@[0-9a-f]+|[\W\d]", "", message)

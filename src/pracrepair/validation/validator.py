@@ -8,12 +8,13 @@ from functools import cached_property
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage.measuring import Coverage
-from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.instrumentation.jvm.runner import Limits, tests_by_module
 from pracrepair.instrumentation.jvm.worker import Compilation, Worker
 from pracrepair.project.baseline import overlaid
 from pracrepair.project.copy.protection import ADVICE
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
+from pracrepair.source.layout import Module
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.test_ids import TestId
 from pracrepair.validation.calibration import (
@@ -109,7 +110,7 @@ class Validator:
         if compilation.ok:
             limits = limits_for(calibration.seconds, self._timeout, tight_limits=tight_limits)
             verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits), self._expected)
-            if verdict.outcome == "plausible" and not targets_only:
+            if verdict.outcome == "plausible" and not targets_only and not self._repackaged(changes):
                 failures = regressions.find(
                     compilation, self._near(changes), rest=not covering_only, tight_limits=tight_limits
                 )
@@ -245,7 +246,14 @@ class Validator:
         """An error counts only in files that we can compile unpatched."""
         if any(path.endswith("module-info.java") for path in changes):
             return False
+        homes = [module for module, _ in tests_by_module(self._project.layout, self.targets, {})]
+        if any(module.directory != home.directory for module in self._repackaged(changes) for home in homes):
+            return False
         return self._compiles_unpatched(tuple(filter(self._project.sources.files.get, compilation.attempted)))
+
+    def _repackaged(self, changes: Changes) -> list[Module]:
+        """The changed modules whose dependants only the build can test."""
+        return [module for module in map(self._project.layout.module_of, changes) if module and module.repackaged]
 
     def _near(self, changes: Changes) -> set[str]:
         # A part of the baseline is taken only of the targets, and of classes that a patch has put in doubt.

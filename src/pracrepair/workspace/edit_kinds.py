@@ -51,6 +51,8 @@ def sort_edits(layout: Layout, edits: Edits) -> SortedEdits:
         module = layout.module_of(path)
         if _OF_EDITORS.match_file(path) or _is_unbuilt(layout, file):
             continue
+        if any(m.repackaged and file.is_relative_to(m.directory / "src" / "main") for m in layout.modules):
+            raise NeedsBuild(f"other modules get {file.name} from a jar that the build rewrites")
         if module and file.suffix == ".java" and file.name not in _LEFT_TO_THE_BUILD:
             if any(map(file.is_relative_to, module.generated_roots)) or _roots_of(layout, file):
                 raise NeedsBuild(f"{file.name} is more than a source")

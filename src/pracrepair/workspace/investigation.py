@@ -12,6 +12,7 @@ from pracrepair.history.log import commit_named
 from pracrepair.instrumentation.coverage.measuring import SECONDS, Coverage, measure_coverage
 from pracrepair.localisation.causes import group_by_cause
 from pracrepair.localisation.environment import lacking_on_this_machine
+from pracrepair.localisation.named_code import named_suspects
 from pracrepair.localisation.ranking import rank
 from pracrepair.progress import reporting
 from pracrepair.project.copy.repository import Repository
@@ -166,7 +167,14 @@ class Investigation:
     def suspects(self) -> list[Suspect]:
         ranking = partial(rank, self.project, self.targets, self.coverage)
         with reporting(lambda: "Ranking the suspects"):
-            return self.project.stop.wait_for(ranking)
+            if ranked := self.project.stop.wait_for(ranking):
+                return ranked
+        if named := named_suspects(self.project, self.targets):
+            log.warning(
+                "Unlike the build, our own JVM does not see the targets fail in production code. "
+                "Going on from the classes that they name."
+            )
+        return named
 
     @cached_property
     def validator(self) -> Validator:

@@ -18,6 +18,7 @@ from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus, named_focus
+from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
@@ -50,6 +51,7 @@ def build_options(settings: Settings) -> BuildOptions:
     return BuildOptions(
         build_args=settings.build_args,
         modules=modules,
+        integration_tests=settings.integration_tests,
         confine=settings.confine and settings.protect,
         protect=settings.protect,
         writable=settings.writable,
@@ -78,11 +80,15 @@ class Workspace:
             self._open = opened.pop_all()
 
     @classmethod
-    def open(cls, project: str | Path, **options: object) -> Self:
-        """The workspace of the build that holds this folder. `options` are settings, by their names."""
+    def open(cls, project: str | Path, *, tests: Sequence[str] = (), **options: object) -> Self:
+        """The workspace of the build that holds this folder. `options` are settings, by their names.
+
+        Failsafe's tests run if one of them is among `tests`.
+        """
         folder = existing_folder(str(project))
         top = build_top(folder)
-        return cls(top, load_settings(settings_folder(folder, top), options))
+        settings = load_settings(settings_folder(folder, top), options)
+        return cls(top, with_integration_tests_settled(top, settings, tests))
 
     def suits(self, origin: Path, settings: Settings) -> bool:
         """Whether its copy and its processes are what these settings would start."""

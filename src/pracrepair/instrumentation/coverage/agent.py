@@ -5,14 +5,14 @@ import itertools
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pracrepair.instrumentation.agent import ASM, BOOT, JAVA_SOURCES, Agent
+from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
 from pracrepair.project.project import Project
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.toolchain.java_tool import JavaTool
 
 RUNTIME = JavaTool("coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,))
 PROBES = JavaTool("coverage-probes", JAVA_SOURCES / "coverage-probes", libraries=ASM, provided=(RUNTIME,))
-_AGENT = Agent(RUNTIME, PROBES, "pracrepair.probes.Transformer")
+_AGENT = Agent(RUNTIME, PROBES, "pracrepair.probes.Transformer", HELPERS)
 
 
 class Place(NamedTuple):

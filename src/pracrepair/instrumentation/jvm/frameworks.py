@@ -24,7 +24,8 @@ _MARKS = {
 # These keep nothing of one run that the next could see, and find test classes through the context class loader.
 _STATELESS = re.compile(
     r"(junit|org/(junit|hamcrest|opentest4j|apiguardian|jspecify|testng|mockito|objenesis)|net/bytebuddy|"
-    r"com/beust/(jcommander|testng))/"
+    r"com/beust/(jcommander|testng)|groovy|groovyjarjar\w+|org/(codehaus|apache)/groovy|spock|io/leangen/geantyref|"
+    r"org/spockframework(?!/(spring|guice|tapestry|unitils|junit4)))/"
 )
 # Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
 _VINTAGE_AND_JUNIT_4 = re.compile(r"junit/|org/junit/(?!platform/|jupiter/)")

@@ -190,11 +190,18 @@ def tests_by_module(
     for test in tests:
         name = TestId.parse(test).owner
         if name not in homes:
-            file = name.replace(".", "/") + ".class"
-            homes[name] = [m for m in layout.modules if any((folder / file).is_file() for folder in m.test_classes)]
+            homes[name] = _homes_of(layout, name)
         for module in homes[name]:
             found.setdefault(module.name, (module, []))[1].append(test)
     return list(found.values())
+
+
+def _homes_of(layout: Layout, name: str) -> list[Module]:
+    """Several executions of tests may share a folder of classes, each with its own choice of them."""
+    file = name.replace(".", "/") + ".class"
+    holding = [m for m in layout.modules if any((folder / file).is_file() for folder in m.test_classes)]
+    choosing = [m for m in holding if name in m.tests.classes or TestId(name).outer_class in m.tests.classes]
+    return choosing or holding[:1]
 
 
 def _result(message: Message) -> TestResult:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pracrepair.errors import BadReference, EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
-from pracrepair.instrumentation.agent import ASM, BOOT, JAVA_SOURCES, Agent
+from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.trace_plan import Plan
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 TRACE_RUNTIME = JavaTool("trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,))
 TRACE_AGENT = JavaTool("trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT))
-_AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent")
+_AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent", HELPERS)
 
 _LEVELS = {
     "VALUES": "",

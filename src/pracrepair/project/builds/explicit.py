@@ -33,7 +33,7 @@ class Explicit:
 
     def run(self, job: Job) -> Finished:
         for command in self._compilations(job) if job.compile else ():
-            if (finished := job.execute(command)).status != 0:
+            if (finished := job.execute(command)).status != 0 and not job.lenient:
                 return finished
         job.described.touch()
         shutil.rmtree(job.folder / "reports", ignore_errors=True)

@@ -62,7 +62,7 @@ class Gradle:
         return [user_home()]
 
     def run(self, job: Job) -> Finished:
-        request = {name: getattr(job, name) for name in ("test", "style", "only", "without", "jvm_args")}
+        request = {name: getattr(job, name) for name in ("test", "style", "lenient", "only", "without", "jvm_args")}
         request |= {"subjects": job.subjects, "changed": job.changed}
         (job.folder / "request.json").write_text(json.dumps(request, default=str), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")

@@ -27,6 +27,8 @@ class Job:
     compile: bool = True
     """False if the classes are there already, and may be in use."""
     test: bool = True
+    lenient: bool = False
+    """Whether to go on past the compiler's errors, for the sake of the layout."""
     style: bool = False
     """Whether to run the build's Checkstyle and Spotless before the tests, wherever they are bound."""
     only: Sequence[str] = ()

@@ -1,5 +1,6 @@
 """Building and testing with Maven."""
 
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,6 +19,8 @@ from pracrepair.source.layout import Layout
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.launchers import NO_CACHES, launcher, maven_opts
 
+log = logging.getLogger(__name__)
+
 EXTENSION = JavaTool(
     "maven-extension", Path(__file__).parent / "java" / "maven", provided=("org.apache.maven:maven-core:3.8.7",)
 )
@@ -34,6 +37,19 @@ _UNWANTED_GOALS = (
     "impsort-maven-plugin:sort",
     "license-maven-plugin:format",
     "spring-javaformat-maven-plugin:apply",
+    # Packaging that no test needs.
+    *("maven-javadoc-plugin:jar", "maven-source-plugin:jar", "maven-source-plugin:jar-no-fork"),
+    *("cyclonedx-maven-plugin:makeAggregateBom", "cyclonedx-maven-plugin:makeBom", "spdx-maven-plugin:createSPDX"),
+    # These publish.
+    *("docker-maven-plugin:push", "dockerfile-maven-plugin:push", "jib-maven-plugin:build"),
+)
+_IMAGE_GOALS = (
+    *("docker-maven-plugin:build", "dockerfile-maven-plugin:build", "jib-maven-plugin:dockerBuild"),
+    *("spring-boot-maven-plugin:build-image", "spring-boot-maven-plugin:build-image-no-fork"),
+)
+"""Only for integration tests that the user wants."""
+_FAILED_UP_TO_THE_TESTS = re.compile(
+    r"^\[ERROR\] Failed to execute goal \S*(compiler|surefire|failsafe|checkstyle|spotless)", re.MULTILINE
 )
 _STYLE_GOALS = ("maven-checkstyle-plugin:check", "spotless-maven-plugin:check")
 _LOST_JVM = re.compile(r"^\[ERROR\].*(SurefireBooterForkException|forked VM terminated|in the fork)", re.MULTILINE)
@@ -47,8 +63,25 @@ class Maven:
         self._options = options
 
     def run(self, job: Job) -> Finished:
+        """Up to the phase `test`, or as much further as our extension finds it must."""
+        wish = self._options.integration_tests
+        finished = self._run(job, wish, past_test=not job.lenient)
+        went_further = (job.folder / "past-test").exists()
+        if not finished.status or not went_further or _FAILED_UP_TO_THE_TESTS.search(finished.output):
+            return finished
+        if job.described.exists():  # Only what comes after the last tests has failed.
+            return Finished(0, finished.output)
+        if wish == "always":
+            return finished
+        log.info("The build fails past the phase `test`, so it stops there")
+        for left in (*job.folder.glob("step-*.json"), *job.folder.glob("reports/*/TEST-*.xml")):
+            left.unlink()
+        shorter = self._run(job, "never", past_test=False)
+        return finished if shorter.status else shorter
+
+    def _run(self, job: Job, integration: str, *, past_test: bool) -> Finished:
         command = launcher(job.root, "Maven")
-        _write_request(job)
+        _write_request(job, integration if past_test else "never", past_test=past_test)
         extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
         flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.offline else []), *self._options.build_args]
         finished = job.execute(
@@ -77,7 +110,7 @@ class Maven:
         return running[-1:] if _LOST_JVM.search(finished.output) else []
 
 
-def _write_request(job: Job) -> None:
+def _write_request(job: Job, integration: str, *, past_test: bool) -> None:
     def patterns(classes: Sequence[str]) -> str:
         return ",".join(f"{name.replace('.', '/')}.java" for name in classes)
 
@@ -85,7 +118,12 @@ def _write_request(job: Job) -> None:
         return " ".join(f'"{argument}"' for argument in arguments)
 
     leading, trailing = leading_and_trailing(job.jvm_args)
+    named = "|".join(name.replace(".", "/") for name in job.only)
     request = {
+        "integration": integration,
+        "pastTest": str(past_test),
+        "lenient": str(job.lenient),
+        "allButIncludes": rf"%regex[(?!({named})[$.]).*]",
         "compile": str(job.compile),
         "test": str(job.test),
         "includes": patterns(job.only),
@@ -95,6 +133,6 @@ def _write_request(job: Job) -> None:
         "leadingArgLine": line(leading),
         "trailingArgLine": line(trailing),
         "early": ",".join(_STYLE_GOALS if job.style else ()),
-        "unwanted": ",".join(_UNWANTED_GOALS),
+        "unwanted": ",".join((*_UNWANTED_GOALS, *(() if integration == "always" else _IMAGE_GOALS))),
     }
     (job.folder / "request.properties").write_text(javaproperties.dumps(request, timestamp=False), encoding="ascii")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from pracrepair.records import Record
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.jdk import home_of_runtime
 from pracrepair.toolchain.launchers import NO_CACHES
+
+_TEST_GOALS = ("test", "integration-test")
+_FAILSAFE_INCLUDES = ("**/IT*.java", "**/*IT.java", "**/*ITCase.java")
 
 
 class _Resource(Record):
@@ -26,6 +30,10 @@ class _GoalRun(Record):
     """One execution of a plugin's goal."""
 
     goal: str
+    execution: str
+    jar: str
+    """The name of the module's, without its ending."""
+    repackaged: bool
     version: str
     module: str
     directory: Path
@@ -54,7 +62,7 @@ class _GoalRun(Record):
 
     @property
     def skipped(self) -> bool:
-        return any(self[name] for name in ("skip", "skipMain", "skipTests", "skipExec"))
+        return any(self[name] for name in ("skip", "skipMain", "skipTests", "skipITs", "skipExec"))
 
 
 def read_layout(root: Path, folder: Path) -> Layout:
@@ -62,7 +70,48 @@ def read_layout(root: Path, folder: Path) -> Layout:
     for file in sorted(folder.glob("step-*.json")):
         step = _GoalRun.model_validate_json(file.read_bytes())
         modules.setdefault(step.directory, []).append(step)
-    return Layout(root=root, tool="Maven", modules=tuple(map(_module, modules.values())))
+    folders = {jar: classes for steps in modules.values() for jar, classes in _plain_jars(steps)}
+    used = {entry for steps in modules.values() for step in steps for entry in step.class_path}
+    found: list[Module] = []
+    for steps in modules.values():
+        shaded = steps[0].repackaged and any(e.parent == steps[0].output and e.suffix == ".jar" for e in used)
+        unpacked = [_unpacked(step, folders) for step in steps]
+        found += _executions(_module(unpacked).model_copy(update={"repackaged": shaded}), unpacked)
+    leaves_out = (folder / "without-integration-tests").exists()
+    return Layout(root=root, tool="Maven", modules=tuple(found), lacks_integration_tests=leaves_out)
+
+
+def _plain_jars(steps: list[_GoalRun]) -> Iterator[tuple[Path, Path]]:
+    """Those of a module that hold just what it compiled, each with that folder."""
+    for step in steps:
+        if not step.repackaged:
+            yield step.output / f"{step.jar}.jar", step.classes
+        if step["testClassesDirectory"]:
+            yield step.output / f"{step.jar}-tests.jar", Path(step["testClassesDirectory"])
+
+
+def _unpacked(step: _GoalRun, folders: Mapping[Path, Path]) -> _GoalRun:
+    """A build that goes past `test` hands on its siblings' jars, which our own compiler cannot keep up to date."""
+    paths = {"class_path": step.class_path, "compile_class_path": step.compile_class_path}
+    return step.model_copy(update={name: [folders.get(entry, entry) for entry in path] for name, path in paths.items()})
+
+
+def _executions(module: Module, steps: list[_GoalRun]) -> Iterator[Module]:
+    """The module with its first tests, and one without sources for each further execution of tests."""
+    yield module
+    running = {(step.goal, step.execution): step for step in steps if step.goal in _TEST_GOALS and not step.skipped}
+    compiler = next((step for step in steps if step.goal == "compile"), steps[0])
+    bare = {"source_roots": (), "generated_roots": (), "test_roots": (), "resources": ()}
+    for step in running.values():
+        tests = _test_settings(step)
+        if tests != module.tests and (tests.classes or tests.suite_files):
+            own = {
+                "name": f"{module.name}:{step.execution}",
+                "jdk": _jdk(compiler, step),
+                "test_classes": (Path(step["testClassesDirectory"]),),
+                "tests": tests,
+            }
+            yield module.model_copy(update=bare | own)
 
 
 def _module(steps: list[_GoalRun]) -> Module:
@@ -222,7 +271,9 @@ def _patterns(step: _GoalRun) -> Patterns:
     if step["test"]:
         return Patterns(includes=(step["test"],))
     knows_plural = [int(number) for number in re.findall(r"\d+", step.version)] >= [2, 20]
-    usual = USUAL_INCLUDES if knows_plural else USUAL_INCLUDES[:-1]
+    usual: Sequence[str] = USUAL_INCLUDES if knows_plural else USUAL_INCLUDES[:-1]
+    if step.goal == "integration-test":
+        usual = _FAILSAFE_INCLUDES
     includes = [*step.items("includes"), *_lines(step, "includesFile")]
     excludes = [*step.items("excludes"), *_lines(step, "excludesFile")]
     return Patterns(includes=tuple(includes or usual), excludes=tuple(excludes or USUAL_EXCLUDES))

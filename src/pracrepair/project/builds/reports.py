@@ -10,6 +10,7 @@ from pracrepair.records import TestResult
 
 _LONGEST_TEXT = 20_000
 _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
+_CLASS = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _METHOD = re.compile(r"(?P<method>[^(\[{]*)(?:\([^)]*\)|\{[^}]*\})?\s*(?P<case>.*)", re.DOTALL)
 
 
@@ -63,19 +64,27 @@ def _read(file: Path) -> list[TestResult]:
     return cases.results
 
 
+def _owner(class_name: str, suite: str) -> str:
+    """Cucumber has a feature's title in the place of a class. The class that runs it then stands in."""
+    is_title = " " in class_name.partition("[")[0].strip() or ("." in suite and "." not in class_name)
+    return suite if not class_name or (is_title and _CLASS.fullmatch(suite)) else class_name
+
+
 def _result(case: ElementTree.Element, suite: str) -> TestResult:
-    test, label = identify(case.get("classname") or suite, case.get("name", ""))
+    test, label = identify(_owner(case.get("classname", ""), suite), case.get("name", ""))
     seconds = float(re.sub(r"[^\d.]", "", case.get("time", "")) or 0)
     # A test that passed when Surefire ran it again has only `flakyFailure` children, and counts as passed.
     fault = next((child for child in case if child.tag in ("failure", "error")), None)
     if fault is None:
         skipped = case.find("skipped") is not None
         return TestResult(id=test, case=label, status="skipped" if skipped else "passed", seconds=seconds)
+    # Surefire takes the type from the exception's own text, in which Spock's, for one, have none.
+    exception = fault.get("type", "").partition(":")[0]
     return TestResult(
         id=test,
         case=label,
         status="failed" if fault.tag == "failure" else "error",
-        exception=fault.get("type", "").partition(":")[0],
+        exception=exception if _CLASS.fullmatch(exception) else "",
         message=fault.get("message", "")[:_LONGEST_TEXT],
         stack=(fault.text or "").strip()[:_LONGEST_TEXT],
         seconds=seconds,

@@ -17,7 +17,11 @@ _HAS_TESTS = re.compile(
     r"|\bextends (?:\w+\.)*(?:TestCase|Specification)\b)",
     re.MULTILINE,
 )
-_FAILSAFE_NAME = re.compile(r"IT[A-Z]\w*|\w+IT(?:Case)?")
+FAILSAFE_NAME = re.compile(r"IT[A-Z]\w*|\w+IT(?:Case)?")
+WITHOUT_INTEGRATION_TESTS = (
+    "Failsafe's integration tests were not run. To have them run, name one with --test, or set "
+    'integration_tests = "always".'
+)
 
 
 def unrun_tests(layout: Layout, report: TestReport) -> list[str]:
@@ -47,7 +51,7 @@ def _test_files(layout: Layout) -> Iterator[tuple[Path, list[str]]]:
         if file.suffix in _LANGUAGES and file.is_file() and _may_hold_tests(layout, file):
             text = file.read_text(encoding="latin-1")
             inherited_only = re.search(rf"\b(?:abstract class|interface) {re.escape(file.stem)}\b", text)
-            heir = _FAILSAFE_NAME.fullmatch(file.stem) and re.search(rf"\b{file.stem}\s+extends\b", text)
+            heir = FAILSAFE_NAME.fullmatch(file.stem) and re.search(rf"\b{file.stem}\s+extends\b", text)
             if (heir or _HAS_TESTS.search(text)) and not inherited_only:
                 yield file, [file.stem, *re.findall(r"\bclass (\w+)", text)]
 
@@ -61,11 +65,11 @@ def _may_hold_tests(layout: Layout, file: Path) -> bool:
 
 def _how_to_run(layout: Layout, classes: Sequence[str]) -> str:
     if layout.tool == "Maven":
-        integration = [name for name in classes if _FAILSAFE_NAME.fullmatch(name)]
-        why = "stops before Failsafe's integration tests" if integration else "with these settings leaves them out"
+        if layout.lacks_integration_tests:
+            return WITHOUT_INTEGRATION_TESTS
         return (
-            f"PracRepair runs `mvn test`, which {why}. Switch on a profile with --build-arg, or have Surefire run a "
-            f"class, as with --build-arg=-Dtest={(integration or classes)[0]}"
+            "With these settings Maven leaves them out. Switch on a profile with --build-arg, or have Surefire run a "
+            f"class, as with --build-arg=-Dtest={classes[0]}"
         )
     if layout.tool == "Gradle":
         return "PracRepair runs the test tasks of `check`, with their filters. Add another task with --build-arg=TASK."

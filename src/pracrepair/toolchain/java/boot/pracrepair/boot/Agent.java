@@ -24,9 +24,20 @@ public final class Agent {
       urls[i] = new File(jars[i]).toURI().toURL();
     }
     ClassLoader hidden = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
-    hidden
-        .loadClass(settings.getProperty("agent.main"))
-        .getMethod("start", Properties.class, Instrumentation.class)
-        .invoke(null, settings, instrumentation);
+    for (String main : settings.getProperty("agent.main").split(" ")) {
+      hidden
+          .loadClass(main)
+          .getMethod("start", Properties.class, Instrumentation.class)
+          .invoke(null, settings, instrumentation);
+    }
+  }
+
+  /** The boot loader's class of this name if it is one of ours, or else null. */
+  public static Class<?> ownClass(String name) {
+    try {
+      return name != null && name.startsWith("pracrepair.") ? Class.forName(name, false, null) : null;
+    } catch (ClassNotFoundException notOnTheBootPath) {
+      return null;
+    }
   }
 }

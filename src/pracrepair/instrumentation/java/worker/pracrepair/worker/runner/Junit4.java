@@ -83,8 +83,13 @@ final class Junit4 extends ClassByClass {
     if (!name.matches() || name.group(3).matches("(org\\.)?junit\\..*")) {
       return root;
     }
+    // Cucumber has a feature's title in the place of a class.
+    String owner = name.group(3);
+    if (owner.contains(" ") || !owner.contains(".") && root.contains(".")) {
+      owner = root;
+    }
     boolean ofClass = name.group(1).startsWith("initializationError");
-    return ofClass ? name.group(3) : name.group(3) + "#" + name.group(1).trim();
+    return ofClass ? owner : owner + "#" + name.group(1).trim();
   }
 
   private static String labelOf(Description description) {

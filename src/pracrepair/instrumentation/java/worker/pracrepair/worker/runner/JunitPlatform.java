@@ -89,7 +89,7 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     }
     owner = owner == null ? outerClass : owner;
     boolean ofClass = name.isEmpty() || name.equals("initializationError");
-    return ofClass ? owner : owner + "#" + name.replaceFirst("(?s)(.)[\\[(].*", "$1");
+    return ofClass ? owner : owner + "#" + name.replaceFirst("(?s)(.)[\\[(].*", "$1").trim();
   }
 
   private String idOf(TestIdentifier test) {

@@ -65,9 +65,13 @@ final class PatchLoader extends URLClassLoader {
     return own == null ? getParent().getResource(name) : own;
   }
 
+  /** A framework that rewrites classes reads them as resources, and must get the patched ones. */
   @Override
   public URL findResource(String name) {
-    return store.files.findResource(name);
+    String className = name.replaceFirst("\\.class$", "").replace('/', '.');
+    byte[] bytecode = name.endsWith(".class") ? patched.get(className) : null;
+    URL original = store.files.findResource(name);
+    return bytecode == null ? original : InMemory.url(original, name, bytecode);
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,8 +43,13 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     implements MojoExecutionListener {
   private final Path folder = Paths.get(System.getenv("PRACREPAIR_BUILD"));
   private final Properties request = new Properties();
-  private final Set<String> awaited = new HashSet<>();
+
+  /** For each module, how many times it is yet to come to its tests. */
+  private final Map<String, Integer> awaited = new HashMap<>();
+
+  private final Set<String> testing = new HashSet<>();
   private Reactor reactor;
+  private Phases phases;
   private int steps;
 
   public Extension() throws IOException {
@@ -57,13 +63,14 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     reactor = new Reactor(session, lines("subjects"), lines("changed"));
     try {
       Files.write(folder.resolve("left-out.txt"), reactor.leftOut(), StandardCharsets.UTF_8);
+      choosePhase(session);
     } catch (IOException error) {
       throw new MavenExecutionException("PracRepair cannot describe the build", error);
     }
     List<String> unwanted = requested("unwanted");
     for (MavenProject project : session.getProjects()) {
       if (!"pom".equals(project.getPackaging())) {
-        awaited.add(project.getId());
+        awaited.put(project.getId(), phases.testExecutions(project));
       }
       for (Plugin plugin : project.getBuildPlugins()) {
         for (PluginExecution execution : plugin.getExecutions()) {
@@ -80,6 +87,23 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     }
   }
 
+  private void choosePhase(MavenSession session) throws IOException {
+    phases = new Phases(session.getProjects(), reactor, request.getProperty("integration"));
+    if (phases.leavesTestsOut) {
+      mark("without-integration-tests");
+    }
+    if (asked("pastTest") && !phases.last().equals("test")) {
+      List<String> goals = new ArrayList<>(session.getGoals());
+      goals.set(goals.lastIndexOf("test"), phases.last());
+      session.getRequest().setGoals(goals);
+      mark("past-test");
+    }
+  }
+
+  private void mark(String name) throws IOException {
+    Files.write(folder.resolve(name), new byte[0]);
+  }
+
   @Override
   public synchronized void beforeMojoExecution(MojoExecutionEvent event)
       throws MojoExecutionException {
@@ -92,6 +116,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
         case "maven-compiler-plugin:testCompile":
           steerCompiler(mojo, "skip");
           break;
+        case "maven-failsafe-plugin:integration-test":
         case "maven-surefire-plugin:test":
           describe(event, event.getProject().getTestClasspathElements());
           noteArrival(event.getProject(), mojo);
@@ -142,16 +167,25 @@ public final class Extension extends AbstractMavenLifecycleParticipant
   private void steerCompiler(Parameters mojo, String skip) {
     mojo.set("debug", true);
     mojo.set("debuglevel", null);
+    if (asked("lenient")) {
+      mojo.set("failOnError", false);
+    }
     if (!asked("compile")) {
       mojo.set(skip, true);
     }
   }
 
-  /** Once every module has come as far as its tests, all classes are compiled. */
+  /** Once every module has come as far as its last tests, all classes are compiled. */
   private void noteArrival(MavenProject project, Parameters surefire) throws IOException {
+    String id = project.getId();
     if (!surefire.isTrue("skip") && !surefire.isTrue("skipTests")) {
-      if (awaited.remove(project.getId()) && awaited.isEmpty()) {
-        Files.write(folder.resolve("described"), new byte[0]);
+      testing.add(id);
+    }
+    Integer left = awaited.computeIfPresent(id, (unused, count) -> count - 1);
+    if (left != null && left <= 0 && testing.contains(id)) {
+      awaited.remove(id);
+      if (awaited.isEmpty()) {
+        mark("described");
       }
     }
   }
@@ -175,13 +209,18 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     String trailing = request.getProperty("trailingArgLine");
     String ownArgLine = Objects.toString(mojo.get("argLine"), "");
     mojo.set("argLine", String.join(" ", leading, ownArgLine, trailing).trim());
+    List<Object> excludes = new ArrayList<>(requested("excludes"));
     if (!requested("includes").isEmpty()) {
       mojo.set("test", null);
-      mojo.set("includesFile", null);
-      mojo.set("includes", requested("includes"));
+      if (phases.testExecutions(project) > 1) {
+        // Each execution keeps its own choice, or a class would run with another's settings.
+        excludes.add(request.getProperty("allButIncludes"));
+      } else {
+        mojo.set("includesFile", null);
+        mojo.set("includes", requested("includes"));
+      }
     }
-    if (!requested("excludes").isEmpty()) {
-      List<Object> excludes = new ArrayList<>(requested("excludes"));
+    if (!excludes.isEmpty()) {
       List<?> own = (List<?>) mojo.get("excludes");
       excludes.addAll(own == null || own.isEmpty() ? Arrays.asList("**/*$*") : own);
       mojo.set("excludes", excludes);
@@ -194,6 +233,9 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     Parameters mojo = new Parameters(event);
     Map<String, Object> step = new LinkedHashMap<>();
     step.put("goal", event.getExecution().getGoal());
+    step.put("execution", event.getExecution().getExecutionId());
+    step.put("jar", project.getBuild().getFinalName());
+    step.put("repackaged", Phases.isRepackaged(project));
     step.put("version", event.getExecution().getVersion());
     step.put("module", project.getArtifactId());
     step.put("directory", project.getBasedir());

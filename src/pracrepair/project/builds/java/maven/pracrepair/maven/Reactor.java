@@ -72,13 +72,20 @@ final class Reactor {
     }
   }
 
+  /** Whether the dependency plugin copies or unpacks the sibling's jar. */
+  static boolean copies(MavenProject project, MavenProject sibling) {
+    Plugin plugin = project.getPlugin("org.apache.maven.plugins:maven-dependency-plugin");
+    return plugin != null && names(plugin, sibling);
+  }
+
   /** A plugin can use a sibling that is no dependency, such as an annotation processor. */
   private static boolean pluginsName(MavenProject project, MavenProject sibling) {
-    StringBuilder text = new StringBuilder();
-    for (Plugin plugin : project.getBuildPlugins()) {
-      text.append(plugin.getConfiguration());
-      plugin.getExecutions().forEach(execution -> text.append(execution.getConfiguration()));
-    }
+    return project.getBuildPlugins().stream().anyMatch(plugin -> names(plugin, sibling));
+  }
+
+  private static boolean names(Plugin plugin, MavenProject sibling) {
+    StringBuilder text = new StringBuilder().append(plugin.getConfiguration());
+    plugin.getExecutions().forEach(execution -> text.append(execution.getConfiguration()));
     String artifact = sibling.getArtifactId();
     return text.indexOf("<artifactId>" + artifact + "<") >= 0
         || text.indexOf(":" + artifact + ":") >= 0
