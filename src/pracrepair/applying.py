@@ -20,48 +20,80 @@ from pracrepair.home import write_whole
 
 log = logging.getLogger(__name__)
 
+_NOTHING_CHANGED = "Nothing was changed. Mend that, then apply the patch again."
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @dataclass(frozen=True)
 class Rewrite:
-    """One file of the user's, with its content before and after the patch."""
+    """One file of the user's, with its content before and after the patch. None is for no file."""
 
     file: Path
-    before: bytes
-    after: bytes
+    before: bytes | None
+    after: bytes | None
     backup: Path
     """Holds the old content while the file is written, in case the machine stops just then."""
 
 
 def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
     """Write every file. After a failure or a Ctrl-C, those that were written get their old content back."""
-    _require_agreement(rewrites)
-    with contextlib.ExitStack() as stack:
-        signals = stack.enter_context(_postponed_signals())
-        opened = [(rewrite, stack.enter_context(_open(rewrite.file))) for rewrite in rewrites]
+    edited = [rewrite for rewrite in rewrites if None not in (rewrite.before, rewrite.after)]
+    _require_agreement(edited)
+    with _postponed_signals() as signals, _adding_and_deleting(rewrites), contextlib.ExitStack() as stack:
+        opened = [(rewrite, stack.enter_context(_open(rewrite.file))) for rewrite in edited]
         # Files that shrink come last, because the space that they give up may not be there to take back.
-        opened.sort(key=lambda pair: len(pair[0].after) < len(pair[0].before))
+        opened.sort(key=lambda pair: len(pair[0].after or b"") < len(pair[0].before or b""))
         begun = []
         try:
-            for rewrite in rewrites:
+            for rewrite in edited:
                 writing = rewrite.backup
-                write_whole(rewrite.backup, rewrite.before)
+                write_whole(rewrite.backup, rewrite.before or b"")
             for rewrite, stream in opened:
                 writing = rewrite.file
                 begun.append((rewrite, stream))
-                _overwrite(stream, rewrite.after)
+                _overwrite(stream, rewrite.after or b"")
         except OSError as error:
             cause = f"Cannot write {writing}: {error.strerror}."
             _undo(begun, cause)
-            raise EnvironmentFault(f"{cause} Nothing was changed. Mend that, then apply the patch again.") from None
+            raise EnvironmentFault(f"{cause} {_NOTHING_CHANGED}") from None
         if signals:
             _undo(begun, "Interrupted.")
             raise KeyboardInterrupt
-        for rewrite in rewrites:
+        for rewrite in edited:
             rewrite.backup.unlink()
             if _is_read_only(rewrite.file):
                 log.warning("%s is read-only. It was patched all the same, and stays read-only.", rewrite.file)
+
+
+@contextlib.contextmanager
+def _adding_and_deleting(rewrites: Sequence[Rewrite]) -> Iterator[None]:
+    """It is undone if the body fails. Until then a deleted file has only another name, and so keeps its owner."""
+    set_aside = []
+    with contextlib.ExitStack() as undoing:
+        for rewrite in rewrites:
+            file = rewrite.file
+            try:
+                if rewrite.after is None:
+                    set_aside.append(file.rename(file.with_name(f".{file.name}.deleted-by-pracrepair")))
+                    undoing.callback(set_aside[-1].rename, file)
+                elif rewrite.before is None:
+                    _create(file, rewrite.after, undoing)
+            except OSError as error:
+                raise EnvironmentFault(f"Cannot write {file}: {error.strerror}. {_NOTHING_CHANGED}") from None
+        yield
+        undoing.pop_all()
+    for file in set_aside:
+        file.unlink()
+
+
+def _create(file: Path, content: bytes, undoing: contextlib.ExitStack) -> None:
+    for folder in reversed(file.parents):
+        if not folder.is_dir():
+            folder.mkdir()
+            undoing.callback(folder.rmdir)
+    with FileIO(file, "x") as stream:
+        undoing.callback(file.unlink)
+        _overwrite(stream, content)
 
 
 def _require_agreement(rewrites: Sequence[Rewrite]) -> None:
@@ -105,7 +137,7 @@ def _undo(begun: Sequence[tuple[Rewrite, FileIO]], cause: str) -> None:
     for rewrite, stream in reversed(begun):
         try:
             if rewrite.file.read_bytes() != rewrite.before:
-                _overwrite(stream, rewrite.before)
+                _overwrite(stream, rewrite.before or b"")
         except OSError:
             damaged.append(f"  {rewrite.backup} to {rewrite.file}")
         else:

@@ -58,6 +58,38 @@ class Patch(Record):
     edits: tuple[Replacement, ...] = Field(description="all against the original code, and not overlapping")
 
 
+class FileEdit(Replacement):
+    old: str = Field(description="the few lines to replace, copied without line numbers; empty to add the file")
+
+
+class WidePatch(Patch):
+    """It may add and delete files."""
+
+    edits: tuple[FileEdit, ...] = Field((), description="all against the original code, and not overlapping")
+    deleted: tuple[str, ...] = Field((), description="files to delete, if any")
+
+
+class _Grounds(Record):
+    evidence: str = Field(description="the lines and values that decide it, briefly")
+    root_cause: str = Field(description="the code at fault, and why it is wrong")
+    test_is_wrong: bool = Field(
+        False, description="true only if the code does what it is meant to, and the fault is in a test or build file"
+    )
+
+
+class Conclusion(WidePatch, _Grounds):
+    """An answer, a hypothesis and a patch in one reply."""
+
+    @property
+    def has_patch(self) -> bool:
+        return bool(self.edits or self.deleted)
+
+
+class Reproduction(Record):
+    source: str = Field(description="the whole Java file; empty if the report gives too little to go on")
+    explanation: str = Field(description="what the test expects and why, or else what the report lacks")
+
+
 class FurtherTests(Record):
     source: str = Field(description="the whole Java file")
 

@@ -18,6 +18,10 @@ class UsageError(PracRepairError):
     exit_code = 2
 
 
+class DoesNotCompile(UsageError):
+    """The user's code, as it is. The compiler's errors follow the message's first line."""
+
+
 class EnvironmentFault(PracRepairError):
     """The build, the endpoint or the machine stopped the run. It spends no round and the run can be resumed."""
 

@@ -8,6 +8,14 @@ from pydantic import BaseModel, ConfigDict, Field
 Changes = Mapping[str, bytes]
 """The whole new content of each changed file, by its path from the project's root, with forward slashes."""
 
+
+class _Deleted(bytes):
+    """Its one instance is told from an empty file by `is`."""
+
+
+DELETED: bytes = _Deleted()
+"""What `Changes` holds for a file that is to go."""
+
 Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regression"]
 
 UNCOMMITTED = "uncommitted"
@@ -75,9 +83,14 @@ class Edit(Record):
     start: int
     end: int
     text: str
+    kind: Literal["replace", "add", "delete"] = "replace"
+    """The last two are of a whole file, and have no span."""
 
     def overlaps(self, other: "Edit") -> bool:
-        return self == other or (self.path == other.path and self.start < other.end and other.start < self.end)
+        if self.path != other.path:
+            return False
+        is_whole = self.kind != "replace" or other.kind != "replace"
+        return is_whole or self == other or (self.start < other.end and other.start < self.end)
 
 
 def on_top(earlier: Sequence[Edit], later: Sequence[Edit]) -> list[Edit]:
@@ -131,6 +144,7 @@ class Cause(Record):
     """Failing tests that one patch should mend, and what is known of them."""
 
     tests: tuple[str, ...]
+    """Empty for code that does not compile."""
     status: Literal["mended", "unmended", "environment", "not attempted"]
     explanation: str = ""
     failure: str = ""

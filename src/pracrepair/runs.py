@@ -16,16 +16,16 @@ from pydantic import TypeAdapter
 from pracrepair.applying import Rewrite, rewrite_all
 from pracrepair.errors import UsageError
 from pracrepair.home import digest, home, write_whole
-from pracrepair.records import Changes, Record
+from pracrepair.records import DELETED, Changes, Record
 from pracrepair.state import FORMAT_VERSION, State
 
 
 class _StoredFile(Record):
     path: str
     before: str
-    """The SHA-256 of the content that the patch was validated against."""
+    """The SHA-256 of the content that the patch was validated against. Empty for a new file."""
     after: str
-    """The name under which the run keeps the new content."""
+    """The name under which the run keeps the new content. Empty for a deleted file."""
 
 
 _STORED_FILES = TypeAdapter(list[_StoredFile])
@@ -124,7 +124,11 @@ class Run:
         return (self.folder / "kept" / name).read_bytes()
 
     def save_patch(self, originals: Changes, changes: Changes, diff: bytes) -> None:
-        files = [_StoredFile(path=p, before=_sha(originals[p]), after=self.keep(data)) for p, data in changes.items()]
+        """`originals` lacks the files that are new."""
+        files = [
+            _StoredFile(path=path, before=_sha(originals.get(path)), after="" if data is DELETED else self.keep(data))
+            for path, data in changes.items()
+        ]
         write_whole(self.folder / "patch.json", _STORED_FILES.dump_json(files))
         write_whole(self.diff_file, diff)
 
@@ -133,7 +137,7 @@ class Run:
 
     def changes(self) -> Changes:
         """What the plausible patch makes of each file."""
-        return {stored.path: self.kept(stored.after) for stored in self._stored_files()}
+        return {stored.path: self.kept(stored.after) if stored.after else DELETED for stored in self._stored_files()}
 
     def apply(self) -> list[str]:
         """Write the patch into the user's project, if every file is still the one validated. Returns their paths."""
@@ -149,16 +153,17 @@ class Run:
         shutil.rmtree(self.folder)
 
     def _rewrite(self, project: Path, stored: _StoredFile) -> Rewrite:
-        file, content = project / stored.path, self.kept(stored.after)
+        file, content = project / stored.path, self.kept(stored.after) if stored.after else None
+        present = file.read_bytes() if file.is_file() else None
         backup = self.folder / "before" / stored.path
         if not file.resolve().is_relative_to(project.resolve()):
             problem = "now leads out of the project"
-        elif not file.is_file():
-            problem = "is gone"
-        elif (present := file.read_bytes()) == content or _sha(present) == stored.before:
+        elif present == content or _sha(present) == stored.before:
             return Rewrite(file, present, content, backup)
+        elif present is None:
+            problem = "is gone"
         else:
-            problem = "has changed since the run"
+            problem = "has changed since the run" if stored.before else "has been made since the run"
         advice = f"Merge {self.diff_file} by hand, or run `pracrepair fix` again."
         if backup.is_file():
             advice += f" An earlier `apply` was cut short; what the file held before that is in {backup}."
@@ -173,5 +178,5 @@ def require_known_format(version: int, run: str) -> None:
         raise UsageError(f"Run {run} has format {version}, from a later release. Upgrade PracRepair to open it.")
 
 
-def _sha(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _sha(data: bytes | None) -> str:
+    return "" if data is None else hashlib.sha256(data).hexdigest()

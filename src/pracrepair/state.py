@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from pracrepair.decisions import Answer, Question, SkepticalHypothesis
+from pracrepair.decisions import Answer, Conclusion, Question, SkepticalHypothesis
 from pracrepair.llm.messages import Usage
 from pracrepair.records import BreakingChange, Cause, Edit, Record, Suspect, TestResult, Verdict, on_top
 from pracrepair.settings import Settings
@@ -66,6 +66,10 @@ class Trial(Record):
         return self.verdict is not None and self.plausible and self.verdict.confirmed
 
     @property
+    def updates_tests(self) -> bool:
+        return bool(self.hypothesis and self.hypothesis.test_is_wrong)
+
+    @property
     def further_failures(self) -> int:
         """How many sound further tests it fails."""
         named = sum(doubt.startswith(FAILS_FURTHER_TEST) for doubt in self.doubts)
@@ -89,10 +93,22 @@ class Episode(Record):
     resume_point: str = ""
 
 
+class BaseFile(Record):
+    """A file that the run wrote before any test failed, and that its working copy has in place of the user's."""
+
+    path: str
+    before: str | None
+    after: str | None
+    """The names under which the run's folder keeps the user's content and its own. None is for no file."""
+    encoding: str
+    role: Literal["production", "updated test", "new test"]
+
+
 class RepairInput(BaseModel):
     project: str = Field(description="The folder of a Java project with a failing test")
     tests: list[str] = Field([], description="The tests to mend, as pkg.Class or pkg.Class#method; found if empty")
     at: list[str] = Field([], description="The fault's location, as File.java:LINE or pkg.Class#method; found if empty")
+    report: str = Field("", description="A stack trace or a bug report, where no test fails yet; it needs a model")
     model: str | None = Field(None, description="A model's name, or `none` to search fix patterns")
     options: dict[str, Any] = Field({}, description="Any other setting by its name, such as max_cost or pause")
 
@@ -106,7 +122,7 @@ class RepairOutput(BaseModel):
     hypothesis: SkepticalHypothesis | None = None
     checked: list[str] = []
     doubts: list[str] = []
-    tests_diff: str = Field("", description="The further tests that the model wrote, as a diff of their own")
+    tests_diff: str = Field("", description="The tests that the model wrote or updated, as a diff of their own")
     targets: list[str] = []
     other_failures: list[list[str]] = Field([], description="Failing tests that were left alone, grouped by cause")
     causes: list[Cause] = Field([], description="Each group of failing tests, and what became of it")
@@ -133,7 +149,12 @@ class State(RepairInput, RepairOutput):
     attempt: int = 1
     round: int = 0
     """0 for an attempt's first patch, then the number of the refinement."""
+    failing_path: str = ""
     question: Question | None = None
+    answer_begun: bool = False
+    """Whether the question came with its tool calls, so that its answer goes on in the same conversation."""
+    conclusion: Conclusion | None = None
+    """A reply that `hypothesize` and `patch` take in place of requests of their own."""
     findings: list[Finding] = []
     trials: list[Trial] = []
     waiting: list[Trial] = []
@@ -153,6 +174,12 @@ class State(RepairInput, RepairOutput):
     reopened: list[Episode] = []
     """Causes whose patches the build rejected together, and is yet to judge one by one."""
     confirms_each: bool = False
+    base: list[BaseFile] = []
+    compile_errors: str = ""
+    """Of the user's code with the base, if that does not compile."""
+    groundwork: list[Trial] = []
+    """The patches that were to make it compile, each on top of the last. The base holds their outcome."""
+    first_errors: str = ""
 
     @property
     def variant(self) -> Variant:
@@ -161,6 +188,15 @@ class State(RepairInput, RepairOutput):
     @property
     def located(self) -> bool:
         return bool(self.request and self.request.at)
+
+    @property
+    def reported(self) -> str:
+        return self.request.report if self.request else ""
+
+    @property
+    def updates_tests(self) -> bool:
+        """Whether the next patch is to change tests, and no production code."""
+        return self.settings.update_tests and bool(self.hypothesis and self.hypothesis.test_is_wrong)
 
     @property
     def asked(self) -> list[Finding]:
@@ -172,7 +208,8 @@ class State(RepairInput, RepairOutput):
         """Of all causes. A finished run has the events of its episodes among its own too."""
         episodes = [*self.episodes, *self.reopened]
         own = [] if episodes and self.status != "unfinished" else _in_order(self.findings, self.trials)
-        return [*(event for episode in episodes for event in _in_order(episode.findings, episode.trials)), *own]
+        earlier = (event for episode in episodes for event in _in_order(episode.findings, episode.trials))
+        return [*self.groundwork, *earlier, *own]
 
     @property
     def pending(self) -> list[str]:

@@ -64,6 +64,11 @@ class Model:
         self._deadline = deadline
         self._cancelled = cancelled
 
+    def first_reply(self, prompt: Prompt, kind: type[Decision], tools: Tools) -> Reply:
+        """As `decide` begins. Given the same prompt, that finds this reply again and goes on from it."""
+        request = Request(messages=_opening(prompt, kind, has_tools=True), tools=tuple(tools.specifications))
+        return self._reply(request, prompt.node, next(_keys(prompt)))
+
     def decide(
         self,
         prompt: Prompt,
@@ -72,20 +77,22 @@ class Model:
         check: Callable[[Decision], object] = lambda _: None,
         tools: Tools | None = None,
         tool_turns: int = 0,
+        node: str = "",
     ) -> Decision:
-        """Raises UnusableReply if corrections do not help. `check` may raise it too, to have one more."""
+        """Raises UnusableReply if corrections do not help. `check` may raise it too, to have one more.
+
+        `node` is the one that asks, if it goes on with another's prompt.
+        """
         specifications = tuple(tools.specifications) if tools else ()
-        wanted = "When you have the evidence, reply" if specifications else "Reply"
-        text = f"{prompt.text}\n\n{wanted} with one JSON object and nothing else:\n{describe_fields(kind)}"
-        messages = [Message(role="system", content=prompt.system), Message(role="user", content=text)]
+        messages = list(_opening(prompt, kind, has_tools=bool(specifications)))
         keys = _keys(prompt)
         seen: set[tuple[str, str]] = set()
         corrections = 0
         while True:
             schema = None if specifications else strict_schema(kind)
             request = Request(messages=tuple(messages), tools=specifications, reply_schema=schema)
-            reply = self._reply(request, prompt.node, next(keys))
-            calls = () if reply.defect else reply.calls or calls_in_text(reply.content)
+            reply = self._reply(request, node or prompt.node, next(keys))
+            calls = calls_of(reply)
             if tools and calls and tool_turns > 0:
                 tool_turns -= 1
                 messages += _tool_turn(tools, reply, calls, len(messages), seen, last=tool_turns == 0)
@@ -132,6 +139,16 @@ class Model:
         price = self._responder.price if isinstance(self._responder, Priced) else price_of(settings)
         tokens = budget.affordable_reply(request, settings.max_cost, price, self._exchanges)
         return request.model_copy(update={"affordable_reply": tokens})
+
+
+def calls_of(reply: Reply) -> Sequence[ToolCall]:
+    return () if reply.defect else reply.calls or calls_in_text(reply.content)
+
+
+def _opening(prompt: Prompt, kind: type[Decision], *, has_tools: bool) -> tuple[Message, ...]:
+    wanted = "When you have the evidence, reply" if has_tools else "Reply"
+    text = f"{prompt.text}\n\n{wanted} with one JSON object and nothing else:\n{describe_fields(kind)}"
+    return Message(role="system", content=prompt.system), Message(role="user", content=text)
 
 
 def _keys(prompt: Prompt) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.nodes.session import Session
+from pracrepair.source.patching import is_all_java
 from pracrepair.source.syntax import Method
 from pracrepair.state import State, Update
 
@@ -10,7 +11,7 @@ def extract_feedback(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     assert trial.verdict
     trace_diff, exhibits = "", trial.exhibits
-    can_be_traced = all(edit.path.endswith(".java") for edit in (*state.accepted, *trial.edits))
+    can_be_traced = is_all_java(session.changes(trial))
     if state.variant.trace_diff and can_be_traced and trial.verdict.failures and trial.verdict.outcome != "compilation":
         named = [code.declaration for code in session.briefing.code] if state.located else []
         methods = [method for method in named if isinstance(method, Method)]

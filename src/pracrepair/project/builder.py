@@ -25,7 +25,7 @@ from pracrepair.project.copy.repository import Repository
 from pracrepair.project.copy.slot import Slot
 from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
-from pracrepair.records import Changes, Record, TestReport
+from pracrepair.records import DELETED, Changes, Record, TestReport
 from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import Sources
@@ -82,12 +82,13 @@ class Builder:
         self._passes_style: dict[bool, bool] = {}
         """Of the unpatched code, by whether it was built in the sandbox."""
         self._first: Job | None = None
+        self.guards_baseline = False
 
-    def first_job(self, with_tests: bool, scope: Scope) -> Job:
+    def first_job(self, with_tests: bool, scope: Scope, *, lenient: bool = False) -> Job:
         self._passes_style.clear()
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
-        self._first = replace(self._job("build", root, scope), test=with_tests)
+        self._first = replace(self._job("build", root, scope), test=with_tests, lenient=lenient)
         return self._first
 
     @property
@@ -106,7 +107,11 @@ class Builder:
             log.info("Compiling with %s. Its log: %s", self._tool.name, job.log)
         if job.test and self._protection:
             own = [self._slot.temporary("build"), job.folder]
-            job = replace(job, jvm_args=self._protection.learning(own, job.folder / _HABITS))
+            if self.guards_baseline:
+                jvm_args = self._protection.guarding([*own, self._slot.compiled, self._slot.trial])
+            else:
+                jvm_args = self._protection.learning(own, job.folder / _HABITS)
+            job = replace(job, jvm_args=jvm_args)
         watched = self._run(job, self._options.test_timeout)
         if watched.finished.status != 0:
             raise build_error(job, watched.finished)
@@ -215,7 +220,10 @@ class Builder:
         for path, data in changes.items():
             if not (root / path).resolve().is_relative_to(root):
                 raise EditRejected(f"{path} lies outside the project. Change only the project's own files.")
-            write_whole((root / path).resolve(), data)
+            if data is DELETED:
+                (root / path).unlink(missing_ok=True)
+            else:
+                write_whole((root / path).resolve(), data)
         return root
 
     def _lend_repository(self, root: Path) -> None:

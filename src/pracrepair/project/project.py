@@ -16,6 +16,7 @@ from pracrepair.project.builder import Builder, BuildResult, Scope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
 from pracrepair.project.copy.compiled_tree import CompiledTree
+from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.protection import Protection
 from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.project.copy.slot import Slot, remove_unused_copies
@@ -73,6 +74,7 @@ class Project:
         self._builder = Builder(self._tool, origin, options, self._slot, self.protection, lambda: self.stop)
         self._baselines = Baselines(self._slot.baseline, self._run_unpatched)
         self._adopted = Baseline()
+        self._overlay = NO_OVERLAY
         self._sources: Sources | None = None
         self._tree: CompiledTree | None = None
         self._snapshot: Snapshot | None = None
@@ -132,10 +134,15 @@ class Project:
         self._baselines.wait()
         return self._stored is not None
 
+    def lay_over(self, overlay: Overlay) -> None:
+        """From now on these files count as the user's."""
+        self._overlay = overlay
+        self._builder.guards_baseline = overlay.is_untried
+
     def edits(self) -> Edits | None:
         """What the user has changed since the copy was last brought up to date."""
         is_built = self.is_built
-        now = Snapshot.take(self.origin, self.options.ignore, self._snapshot)
+        now = Snapshot.take(self.origin, self.options.ignore, self._snapshot, self._overlay)
         if not (is_built and self._stored and self._snapshot):
             return Edits(now, beyond="it has not been built")
         if not self._stored.has_same_libraries(self._slot):
@@ -170,6 +177,10 @@ class Project:
                 raise
             log.info("These modules do not build without the others")
             self._rebuild(Focus(classes=focus.classes), with_tests)
+
+    def describe(self) -> None:
+        """Copy anew, and learn the layout of code that does not compile. The copy does not count as built."""
+        self._rebuild(Focus(), with_tests=False, lenient=True)
 
     def start_tests(self, focus: Focus | None = None) -> None:
         """Have the build run the tests of `focus`, or all, in the background, unless it has."""
@@ -238,7 +249,7 @@ class Project:
         if self.options.confine or not self.protection:
             return Surroundings(self.confined([]), [])
         own = [self._tree.temporary, self._slot.compiled, self.scratch]
-        if not patched:
+        if not patched and not self._overlay.is_untried:
             return Surroundings([], self.protection.learning(own))
         return Surroundings(self.protection.sandbox(own), self.protection.refusing(own, module.tests.class_path))
 
@@ -261,15 +272,15 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _rebuild(self, focus: Focus, with_tests: bool) -> None:
+    def _rebuild(self, focus: Focus, with_tests: bool, *, lenient: bool = False) -> None:
         with contextlib.suppress(PracRepairError):  # Of a build that no longer matters.
             self._baselines.wait()
         self._stored = self._sources = None
         self.forget_results()
         remove_unused_copies()
-        self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot)
+        self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot, self._overlay)
         offer_wrappers(self.root)
-        job = self._builder.first_job(with_tests, Scope(focus.classes or None, focus.files))
+        job = self._builder.first_job(with_tests, Scope(focus.classes or None, focus.files), lenient=lenient)
         building = self._baselines.background.submit(self._build_first, job)
         while not futures.wait([building], 0.02).done:
             if with_tests and job.described.exists():
@@ -280,6 +291,8 @@ class Project:
         if not any(module.source_roots for module in layout.modules):
             raise UsageError(f"The build in {self.origin} compiles no Java sources. Name the folder of a Java project.")
         self.layout = with_service_files(layout, self._slot.folder / "services")
+        if lenient:
+            return
         self._take_up_tree()
 
         def finish() -> None:

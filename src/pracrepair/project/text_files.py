@@ -1,6 +1,5 @@
 """Every text file of a project: which a patch may change, and which a model may see."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +20,6 @@ _KEYS = GitIgnoreSpec.from_lines(
     ]
 )
 _PRIVATE_KEY = b"PRIVATE KEY-----"
-_OF_TESTS = re.compile(r"tests?|it|test[A-Z_-]\w*|\w*[a-z]Tests?|\w+[_-]tests?")
 
 
 class TextFiles:
@@ -69,14 +67,7 @@ class TextFiles:
 
     def role_of(self, path: str) -> Role:
         """Of a file that is no Java source."""
-        layout = self._project.layout
-        file = layout.root / path
-        for module in layout.modules:
-            roots = (root.folder for root in module.resources)
-            for folder in (module.directory / "src" / "main", *roots):
-                if file.is_relative_to(folder) and _is_for_production(folder, module.directory):
-                    return "other" if file.suffix == ".java" else "resource"
-        return "other"
+        return "resource" if self._project.layout.is_resource(path) else "other"
 
     @cached_property
     def _root(self) -> Path:
@@ -97,9 +88,3 @@ class TextFiles:
             if Path(path).name == ".gitignore"
         }
         return lambda path: any(path.startswith(top) and rules[top].match_file(path[len(top) :]) for top in rules)
-
-
-def _is_for_production(folder: Path, module: Path) -> bool:
-    """A build may take resources from the module's own folder, where its build file lies too."""
-    is_below = folder != module and folder.is_relative_to(module)
-    return is_below and not any(map(_OF_TESTS.fullmatch, folder.relative_to(module).parts))

@@ -5,13 +5,13 @@ import io
 import os
 from collections.abc import Iterator
 
-from pracrepair.records import Changes
+from pracrepair.records import DELETED, Changes
 from pracrepair.source.sources import SourceFile, Sources
 
 
 def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:
     return b"".join(
-        b"".join(_header(sources, path, prefix)) + _hunks(sources, path, changes) for path in sorted(changes)
+        b"".join(_header(sources, path, changes, prefix)) + _hunks(sources, path, changes) for path in sorted(changes)
     )
 
 
@@ -20,7 +20,7 @@ def readable_diff(sources: Sources, changes: Changes, prefix: str = "") -> str:
     parts = []
     for path in sorted(changes):
         encoding = sources[path].encoding if path in sources.files else "utf-8"
-        parts.append(os.fsdecode(b"".join(_header(sources, path, prefix))))
+        parts.append(os.fsdecode(b"".join(_header(sources, path, changes, prefix))))
         parts.append(_hunks(sources, path, changes).decode(encoding, "replace"))
     return "".join(parts)
 
@@ -29,8 +29,12 @@ def shown_diff(sources: Sources, changes: Changes) -> str:
     """As a model may see it: hidden files only by their names, and no secret's value."""
     parts = []
     for path in sorted(changes):
-        before = sources[path]
-        if before.hidden:
+        before = sources.files.get(path)
+        if changes[path] is DELETED:
+            parts.append(f"{path} is deleted.\n")
+        elif not before:
+            parts.append(readable_diff(sources, {path: changes[path]}))
+        elif before.hidden:
             parts.append(f"{path} changes too, and cannot be shown.\n")
         elif before.masked:
             old, new = _as_quoted(before), _as_quoted(before.with_data(changes[path]))
@@ -46,12 +50,17 @@ def _as_quoted(file: SourceFile) -> SourceFile:
     return SourceFile(file.path, text.encode(), "utf-8", file.role)
 
 
-def _header(sources: Sources, path: str, prefix: str) -> Iterator[bytes]:
+def _header(sources: Sources, path: str, changes: Changes, prefix: str) -> Iterator[bytes]:
     old, new = _quoted(f"a/{prefix}{path}"), _quoted(f"b/{prefix}{path}")
     end = b"\t\n" if b" " in new else b"\n"
     yield b"diff --git %s %s\n" % (old, new)
-    yield b"--- " + old + end if path in sources.files else b"new file mode 100644\n--- /dev/null\n"
-    yield b"+++ " + new + end
+    if changes[path] is DELETED:
+        yield b"deleted file mode 100644\n"
+        yield b"--- " + old + end + b"+++ /dev/null\n" if sources[path].data else b""
+    elif path in sources.files:
+        yield b"--- " + old + end + b"+++ " + new + end
+    else:
+        yield b"new file mode 100644\n--- /dev/null\n+++ " + new + end
 
 
 def _quoted(path: str) -> bytes:

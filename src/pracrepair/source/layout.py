@@ -1,6 +1,7 @@
 """What the build tool says about a project. Every path is absolute; the project's own are in the working copy."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from pracrepair.records import Record
 
 _ENCODINGS = {"windows-31j": "MS932", "x-windows-949": "MS949", "windows-949": "MS949", "x-windows-950": "MS950"}
 """Java's names that Python lacks, and names for the same encodings that both know."""
+_OF_TESTS = re.compile(r"tests?|it|test[A-Z_-]\w*|\w*[a-z]Tests?|\w+[_-]tests?")
 
 
 class Patterns(Record):
@@ -116,3 +118,24 @@ class Layout(Record):
             if any(map(file.is_relative_to, (*module.source_roots, *module.generated_roots, *module.test_roots))):
                 return module
         return None
+
+    def is_production_code(self, path: str) -> bool:
+        """Whether a Java file at this path would be handwritten, and no test."""
+        module = self.module_of(path)
+        within = (self.root / path).is_relative_to
+        return module is not None and not any(map(within, module.test_roots + module.generated_roots))
+
+    def is_resource(self, path: str) -> bool:
+        """Whether a file at this path would be a part of the production code that is not Java."""
+        file = self.root / path
+        for module in self.modules:
+            for folder in (module.directory / "src" / "main", *(root.folder for root in module.resources)):
+                if file.is_relative_to(folder) and _is_for_production(folder, module.directory):
+                    return file.suffix != ".java"
+        return False
+
+
+def _is_for_production(folder: Path, module: Path) -> bool:
+    """A build may take resources from the module's own folder, where its build file lies too."""
+    is_below = folder != module and folder.is_relative_to(module)
+    return is_below and not any(map(_OF_TESTS.fullmatch, folder.relative_to(module).parts))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from pracrepair.errors import EditRejected, UsageError
-from pracrepair.records import Changes, Edit
+from pracrepair.records import DELETED, Changes, Edit
 from pracrepair.saved_text import decode_saved
 from pracrepair.source.layout import Layout
 from pracrepair.source.patch_text import diff_lines, encoding_of
@@ -68,11 +68,12 @@ def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> C
     changes: dict[str, bytes] = {}
     patched = Sources(sources)
     for patch in patches:
-        if patch.new == _NO_FILE:
-            raise EditRejected(f"The patch deletes {patch.old}. Only changed and new files can be judged.")
         before = _new_file(patched, layout, patch) if patch.old == _NO_FILE else _file(patched, patch)
         edits = _edits(require_editable(before), _decoded_hunks(patch, before))
         for path, data in changes_of(Sources([before]), edits).items():
+            if patch.new == _NO_FILE and not data:
+                changes[path] = DELETED
+                continue
             patched.files[path] = before.with_data(data)
             require_no_new_controls(path, before.text, patched[path].text)
             changes[path] = data
@@ -124,7 +125,8 @@ def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[
 
 
 def _file(sources: Sources, patch: FilePatch) -> SourceFile:
-    for name in (patch.new, patch.old):
+    names = [name for name in (patch.new, patch.old) if name != _NO_FILE]
+    for name in names:
         parts = PurePosixPath(name).parts
         if ".." in parts:
             continue
@@ -133,19 +135,20 @@ def _file(sources: Sources, patch: FilePatch) -> SourceFile:
         below = [file for file in sources if file.path.endswith("/" + re.sub(r"^[ab]/", "", name))]
         if len(below) == 1:
             return below[0]
-    raise EditRejected(f"{patch.new} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
+    raise EditRejected(f"{names[0]} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
 
 
 def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
     parts = PurePosixPath(patch.new).parts
     for path in ("/".join(parts[n:]) for n in range(len(parts)) if ".." not in parts):
         module = layout.module_of(path)
+        if not path.endswith(".java") and path not in sources.files and layout.is_resource(path):
+            return SourceFile(path, b"", "utf-8", "resource")
         if not module or not path.endswith(".java"):
             continue
         if path in sources.files:
             raise EditRejected(f"The patch creates {path}, which exists. Make the diff against this version.")
-        within = (layout.root / path).is_relative_to
-        if any(map(within, module.source_roots)) and not any(map(within, module.test_roots + module.generated_roots)):
+        if layout.is_production_code(path):
             return SourceFile(path, b"", module.encoding, "main")
     raise EditRejected(f"{patch.new} would not be in a source folder. {ONLY_PRODUCTION_CODE}.")
 

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from os.path import commonprefix
 
 from pracrepair.errors import EditRejected
 from pracrepair.plain_text import CONTROLS, REORDERING
-from pracrepair.records import Changes, Edit
+from pracrepair.records import DELETED, Changes, Edit
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Method
 
@@ -35,21 +36,38 @@ def require_no_new_controls(path: str, old: str, new: str) -> None:
         )
 
 
-def changes_of(sources: Sources, edits: Iterable[Edit]) -> Changes:
+def changes_of(sources: Sources, edits: Iterable[Edit], *, of_tests_too: bool = False) -> Changes:
     """Apply all edits to the original files, or none. Bytes outside the edits stay as they are."""
     changes = {}
     for path, group in groupby(sorted(edits, key=lambda e: (e.path, e.start, e.end)), key=lambda e: e.path):
+        own = list(group)
+        if own[1:] and any(edit.kind != "replace" for edit in own):
+            raise EditRejected(f"{path} is added or deleted, and so can have no other edit.")
+        if own[0].kind == "add":
+            encoding = nearest_source(sources, path).encoding if path.endswith(".java") else "utf-8"
+            changes[path] = encode(own[0].text, path, encoding)
+            continue
         if path not in sources.files:
             raise EditRejected(f"{path} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
-        file = require_editable(sources[path])
-        if (data := b"".join(_pieces(file, group))) != file.data:
+        file = sources[path]
+        if not (of_tests_too and file.role == "test"):
+            require_editable(file)
+        if own[0].kind == "delete":
+            changes[path] = DELETED
+        elif (data := b"".join(_pieces(file, own))) != file.data:
             changes[path] = data
     return changes
 
 
+def nearest_source(sources: Sources, path: str) -> SourceFile:
+    """The Java file whose encoding and line endings a new file at this path takes."""
+    java = (file for file in sources if file.path.endswith(".java"))
+    return max(java, key=lambda file: len(commonprefix([file.path, path])))
+
+
 def is_all_java(changes: Changes) -> bool:
-    """Only such a patch can run in our own JVMs. Any other needs the build."""
-    return all(path.endswith(".java") for path in changes)
+    """Only such a patch, which deletes nothing, can run in our own JVMs. Any other needs the build."""
+    return all(path.endswith(".java") and data is not DELETED for path, data in changes.items())
 
 
 def changed_methods(sources: Sources, changes: Changes) -> list[Method]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pracrepair.errors import UsageError
+from pracrepair.errors import DoesNotCompile
 from pracrepair.instrumentation.jvm.compilation import Compilation, Output, class_file
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.builds.class_patterns import select_among
@@ -45,7 +45,7 @@ def recompile(
     _require_same_as_the_build(project, worker, [file for file in old if file.path not in reproduced])
     _require_no_other_tool(project, compilation, has_deletions=len(changes) < len(edited))
     if not compilation.ok:
-        raise UsageError(f"The project does not compile.\n{compilation.diagnostics}")
+        raise DoesNotCompile(f"The project does not compile.\n{compilation.diagnostics}")
     before = {file: name for source in old for file, name in _class_files(project, source).items()}
     after = {class_file(output.folder, name): name for output in compilation.outputs for name in output.bytecode}
     made.outputs, made.reproduced = compilation.outputs, paths

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.focus import Focus
 from pracrepair.settings import Settings
 from pracrepair.stopping import Stop
@@ -29,13 +30,19 @@ class Workbench(Investigation):
         stop: Stop | None = None,
         focus: Focus | None = None,
         workspace: Workspace | None = None,
+        overlay: Overlay = NO_OVERLAY,
+        compiles: bool = True,
     ) -> None:
         """`with_tests`, `fresh` and `focus` are as in `Workspace.refresh`. It takes over `workspace`, if given one."""
         workspace = workspace or Workspace(origin, settings, stop=stop)
         try:
             if graph_first:
                 workspace.start_neo4j()
-            workspace.refresh(focus, with_tests=with_tests, fresh=fresh)
+            workspace.project.lay_over(overlay)
+            if compiles:
+                workspace.refresh(focus, with_tests=with_tests, fresh=fresh)
+            else:
+                workspace.describe()
         except BaseException:
             workspace.close()
             raise

@@ -131,6 +131,11 @@ class Workspace:
         if with_tests and (fresh or self.ledger.is_empty):
             project.start_tests(focus)
 
+    def describe(self) -> None:
+        """In place of `refresh`, for code that does not compile. Only its files can be looked at then."""
+        self._forget_the_build()
+        self.project.describe()
+
     def require_all_modules(self) -> None:
         if self.project.layout.unbuilt:
             log.info("Building %s anew, as all of its modules are needed", self.project.origin.name)
@@ -215,6 +220,11 @@ class Workspace:
         return not self.ledger.is_empty
 
     def _rebuild(self, focus: Focus | None, *, with_tests: bool) -> None:
+        self._forget_the_build()
+        self.project.rebuild(focus, with_tests=with_tests)
+        self.ledger.set_fact(_CONTENT, [self.project.fingerprint])
+
+    def _forget_the_build(self) -> None:
         self.version += 1
         self._remember_results()
         self.ledger.reset()
@@ -223,8 +233,6 @@ class Workspace:
             self._close_graph()
         self.worker.close()
         self.worker.forget(())
-        self.project.rebuild(focus, with_tests=with_tests)
-        self.ledger.set_fact(_CONTENT, [self.project.fingerprint])
 
     def _end_warming(self) -> None:
         if self._warming:

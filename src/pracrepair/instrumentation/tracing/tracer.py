@@ -92,7 +92,7 @@ class Tracer:
     def trace_calls(self, test: str, changes: Changes | None = None, *, timeout: float = 60) -> dict[str, Trace]:
         """The invocations of all of the project's methods, with arguments and results but no steps."""
         sources = self.sources(changes)
-        settings = {"events": str(_CALL_EVENTS), "depth": "1", "case": ""}
+        settings = {"events": str(_CALL_EVENTS), "depth": "2", "case": ""}
         settings["called"] = " ".join(name.replace(".", "/") for file in sources for name in _top_level_classes(file))
         traces = self._traces(_Request([test], Plan([]), changes or {}, timeout, settings), sources)
         for trace in traces.values():

@@ -10,6 +10,8 @@ from typing import Any
 
 DEPTH = 3
 
+_NARROWEST = 24
+_UNOPENED = re.compile(r"\{\.\.\.\}|\(size \d+\)")
 _SELECTOR = re.compile(r"\.?([\w$]+(?:\(\))?)|\[([^\]]+)\]")
 
 
@@ -80,17 +82,51 @@ class Value:
         return self._text(DEPTH)
 
     def show(self, width: int) -> str:
-        """The deepest rendering that fits the width."""
+        """The deepest rendering that fits the width, or else the parts that say most."""
         texts = [self._text(depth) for depth in range(DEPTH, 0, -1)]
-        if width < 100 and self._data["k"] == "object":  # A few letters of its first field would say nothing.
-            texts.append(self._text(0))
-        return next((text for text in texts if len(text) <= width), f"{texts[-1][: width - 3]}...")
+        if len(texts[0]) <= width:
+            return texts[0]
+        for text in texts[1:]:
+            if len(text) <= width and not _UNOPENED.search(text):
+                return text
+        brief = self._brief(width)
+        return brief if len(brief) <= width else f"{brief[: width - 3]}..."
+
+    def _brief(self, width: int) -> str:
+        """Its first elements, or those of its fields that hold something."""
+        if not self.parts:
+            return self._text(0)
+        is_list = self._data["k"] == "list"
+        parts = [(label, part) for label, part in self.parts if not self.is_object or part._says_something]
+        if self.is_object:
+            parts.sort(key=lambda pair: not pair[1].is_plain)
+        name = "" if self._name.endswith("[]") else self._name
+        room = width - len(name) - len("{, ...}")
+        shown: list[str] = []
+        for number, (label, part) in enumerate(parts):
+            prefix = "" if is_list else f"{label}="
+            text = prefix + part.show(max(room - len(prefix), _NARROWEST))
+            if (shown and len(text) > room) or (is_list and label != str(number)):
+                break
+            shown.append(text)
+            room -= len(text) + 2
+        if left_out := self._data["n"] - len(shown):
+            shown.append("..." if self.is_object else f"... {left_out} more")
+        return f"{name}[{', '.join(shown)}]" if is_list else f"{name}{{{', '.join(shown)}}}"
+
+    @property
+    def _says_something(self) -> bool:
+        if self.is_object:
+            return bool(self.parts)
+        return not self.is_null and self.size != 0 and (self.known or self.is_masked)
+
+    @property
+    def _name(self) -> str:
+        name = re.sub(r".*\.|.*\$(?=[^\d])", "", self.type)
+        return name.rstrip("12N") if self.type.startswith("java.util.ImmutableCollections$") else name
 
     def _text(self, depth: int) -> str:
-        kind, text = self._data["k"], self._data.get("v")
-        name = re.sub(r".*\.|.*\$(?=[^\d])", "", self.type)
-        if self.type.startswith("java.util.ImmutableCollections$"):
-            name = name.rstrip("12N")
+        kind, text, name = self._data["k"], self._data.get("v"), self._name
         if kind in ("masked", "unrecorded"):
             return "<masked>" if kind == "masked" else "<not recorded>"
         if kind == "string":

@@ -3,7 +3,7 @@
 import os
 import re
 
-from pracrepair.errors import EnvironmentFault, PracRepairError, UsageError
+from pracrepair.errors import DoesNotCompile, EnvironmentFault, PracRepairError, UsageError
 from pracrepair.process import Finished
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.unsupported_builds import unsupported_cause
@@ -71,8 +71,9 @@ def build_error(job: Job, finished: Finished) -> PracRepairError:
     if cause := unsupported_cause(job.root, told):
         return UsageError(_message(cause, told, job))
     if _COMPILER_ERROR.search(told):
-        cause = "The project does not compile. Mend that first: a repair starts from a failing test."
-    elif "suiteXmlFiles" in told and "maven-surefire-plugin" in told and re.search("not supported|no longer", told):
+        cause = "The project does not compile. Mend that first, or run `pracrepair fix` with a model, which can."
+        return environment_fault(job, finished) or DoesNotCompile(_message(cause, told, job))
+    if "suiteXmlFiles" in told and "maven-surefire-plugin" in told and re.search("not supported|no longer", told):
         cause = "Surefire takes no TestNG suite files from 3.6 on. Go back to Surefire 3.5, or choose tests by groups."
     else:
         cause = "The build stops before its tests have run. Mend it, or pass what it needs with --build-arg."

@@ -69,6 +69,12 @@ class Protection:
             arguments += [f"-javaagent:{jar}" for jar in agents[:1]]
         return arguments
 
+    def guarding(self, own: Sequence[Path]) -> list[str]:
+        """The JVM arguments for a model's code in a first build. Nothing tells yet whether the sandbox suits that."""
+        self._folder.mkdir(exist_ok=True)
+        settings = {"habits": str(self.habits), "refusals": str(self.refusals), "any.program": "False"}
+        return self._guard([*own, *self._writable], settings)
+
     def sandbox(self, own: Sequence[Path]) -> list[str]:
         """The words to put before a command that runs patched code."""
         if not self.uses_sandbox:

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
 from pracrepair.project.copy import trees
+from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.snapshot import Edits, Snapshot
 from pracrepair.project.copy.working_copy import copy_project
 
@@ -54,14 +55,16 @@ class Slot:
         self.baseline = self.folder / "baseline.json"
         self.lasting = self.folder / _LASTING
 
-    def fill(self, origin: Path, ignore: Sequence[str] = (), earlier: Snapshot | None = None) -> Snapshot:
+    def fill(
+        self, origin: Path, ignore: Sequence[str] = (), earlier: Snapshot | None = None, overlay: Overlay = NO_OVERLAY
+    ) -> Snapshot:
         """Returns what was copied."""
         _empty(self.folder)
-        before = Snapshot.take(origin, ignore, earlier)
+        before = Snapshot.take(origin, ignore, earlier, overlay)
         with self._copying():
-            copy_project(origin, self.pristine, ignore)
+            copy_project(origin, self.pristine, ignore, overlay)
         self.copy_pristine(self.compiled)
-        after = Snapshot.take(origin, ignore, before)
+        after = Snapshot.take(origin, ignore, before, overlay)
         # Of a file that was saved meanwhile we may have either version. It must count as edited next time.
         for place, item in before.items.items():
             if place in after.items and after.items[place].content != item.content:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pracrepair.home import write_whole
+from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.project_files import PROJECT, Entry
 from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.settings import FILE_NAME
@@ -54,9 +55,11 @@ class Snapshot:
     """Where each lies on disk. It is not stored."""
 
     @classmethod
-    def take(cls, origin: Path, ignore: Sequence[str] = (), earlier: "Snapshot | None" = None) -> "Snapshot":
+    def take(
+        cls, origin: Path, ignore: Sequence[str] = (), earlier: "Snapshot | None" = None, overlay: Overlay = NO_OVERLAY
+    ) -> "Snapshot":
         known = earlier.items if earlier else {}
-        entries = entries_of(origin, ignore)
+        entries = overlay.over(entries_of(origin, ignore))
         items = {}
         for entry in entries:
             with contextlib.suppress(FileNotFoundError):  # An editor's file may be gone again.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 from pracrepair.project.copy.build_top import GRADLE_FILES
+from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.project_files import PROJECT
 from pracrepair.project.copy.repository import repository_top
 from pracrepair.project.copy.size_limits import MOST_BYTES, MOST_FILES, entries_of
@@ -31,7 +32,7 @@ def file_digests(origin: Path, ignore: Sequence[str] = ()) -> dict[str, str]:
     return {entry.path: items[entry.place].sha256 for entry in files}
 
 
-def copy_project(origin: Path, tree: Path, ignore: Sequence[str] = ()) -> None:
+def copy_project(origin: Path, tree: Path, ignore: Sequence[str] = (), overlay: Overlay = NO_OVERLAY) -> None:
     """Fill `tree`, with the project at `root_in(tree, origin)`. No link leads out of it, so it can be copied on."""
     root = root_in(tree, origin)
 
@@ -39,7 +40,7 @@ def copy_project(origin: Path, tree: Path, ignore: Sequence[str] = ()) -> None:
         path = PurePosixPath(place)
         return root / path.relative_to(PROJECT) if path.is_relative_to(PROJECT) else tree / path
 
-    for entry in entries_of(origin, ignore):
+    for entry in overlay.over(entries_of(origin, ignore)):
         if entry.place == f"{PROJECT}/{FILE_NAME}":
             continue  # No build needs it, and a licence check would object to it.
         path = Path(os.path.normpath(located(entry.place)))
