@@ -117,11 +117,14 @@ class Run:
     def keep(self, content: bytes) -> str:
         """Store something too large for the state, and return its name."""
         name = digest(content)
-        write_whole(self.folder / "kept" / name, content)
+        write_whole(self.kept_file(name), content)
         return name
 
     def kept(self, name: str) -> bytes:
-        return (self.folder / "kept" / name).read_bytes()
+        return self.kept_file(name).read_bytes()
+
+    def kept_file(self, name: str) -> Path:
+        return self.folder / "kept" / name
 
     def save_patch(self, originals: Changes, changes: Changes, diff: bytes) -> None:
         """`originals` lacks the files that are new."""

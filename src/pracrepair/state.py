@@ -93,6 +93,9 @@ class Episode(Record):
     resume_point: str = ""
 
 
+BaseRole = Literal["production", "updated test", "new test"]
+
+
 class BaseFile(Record):
     """A file that the run wrote before any test failed, and that its working copy has in place of the user's."""
 
@@ -101,7 +104,7 @@ class BaseFile(Record):
     after: str | None
     """The names under which the run's folder keeps the user's content and its own. None is for no file."""
     encoding: str
-    role: Literal["production", "updated test", "new test"]
+    role: BaseRole
 
 
 class RepairInput(BaseModel):
@@ -197,6 +200,12 @@ class State(RepairInput, RepairOutput):
     def updates_tests(self) -> bool:
         """Whether the next patch is to change tests, and no production code."""
         return self.settings.update_tests and bool(self.hypothesis and self.hypothesis.test_is_wrong)
+
+    @property
+    def has_updated_tests(self) -> bool:
+        """Whether the result changes tests that the user has."""
+        is_in_base = any(file.role == "updated test" for file in self.base)
+        return self.status == "plausible" and (is_in_base or any(patch.updates_tests for patch in self.patches))
 
     @property
     def asked(self) -> list[Finding]:

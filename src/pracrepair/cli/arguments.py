@@ -13,7 +13,7 @@ SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
-    *("first_cause", "require_green", "since"),
+    *("first_cause", "require_green", "since", "update_tests"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:
@@ -60,6 +60,10 @@ def _parser() -> argparse.ArgumentParser:
     flags.since(fix)
     flags.switch(fix, "--first-cause", "repair only the most promising group of failures")
     flags.switch(fix, "--require-green", "exit with 1 unless every failing test is mended")
+    fix.add_argument(
+        "--report", metavar="FILE", help="a stack trace or bug report, where no test fails yet; - is stdin"
+    )
+    flags.switch(fix, "--update-tests", "allow a separate diff for tests that a deliberate change has outdated")
     fix.add_argument("--variant", metavar="NAME", help=f"one of {', '.join(VARIANTS)}")
     fix.add_argument("--questions", type=int, metavar="N", help="questions before each hypothesis (10)")
     flags.refinements(fix)

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from pracrepair.cli.arguments import given_settings
@@ -17,7 +18,9 @@ from pracrepair.nodes.limits import can_go_on, spent_limit
 from pracrepair.nodes.start import start
 from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.runs import Run
+from pracrepair.saved_text import saved_lines
 from pracrepair.settings import NO_MODEL, from_environment, override
+from pracrepair.source.bug_report import MOST_CHARACTERS, require_usable
 from pracrepair.state import RepairInput, State
 
 log = logging.getLogger(__name__)
@@ -32,10 +35,23 @@ _RESUME_SETTINGS = (
 
 def fix(args: argparse.Namespace) -> int:
     run = Run.new()
-    state = start(RepairInput(project=args.project, tests=args.test, at=args.at, options=given_settings(args)), run)
+    report = _read_report(args.report) if getattr(args, "report", None) else ""
+    given = RepairInput(project=args.project, tests=args.test, at=args.at, report=report, options=given_settings(args))
+    state = start(given, run)
     with run.locked():
         run.save(state)
     return _complete(run, args, {})
+
+
+def _read_report(name: str) -> str:
+    most = 4 * MOST_CHARACTERS + 8  # In any encoding, more than the limit allows.
+    try:
+        with contextlib.nullcontext(sys.stdin.buffer) if name == "-" else Path(name).expanduser().open("rb") as file:
+            report = "\n".join(saved_lines(file.read(most)))
+    except OSError as error:
+        raise UsageError(f"Cannot read the report {name}: {error.strerror}. Give a text file, or -.") from None
+    require_usable(report)
+    return report
 
 
 def resume(args: argparse.Namespace) -> int:
@@ -83,7 +99,8 @@ def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object])
     except BaseException as error:
         state = run.load()
         args.result = result_of(run, state)
-        if isinstance(error, UsageError) and not state.fingerprint:  # Refused at the door: nothing to resume.
+        has_begun = state.fingerprint or state.base or state.usage.requests
+        if isinstance(error, UsageError) and not has_begun:  # Refused at the door: nothing to resume.
             run.delete()
             args.result["run"] = None
         raise
@@ -110,13 +127,12 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
             log.info("Checked: %s", line)
         for line in state.doubts:
             log.warning("Doubt: %s", line)
-        if state.tests_diff:
-            log.info("The further tests are a diff of their own: %s", run.tests_diff_file)
     else:
         log.info("No patch%s (%s): %s.", replayed, spent, state.reason.rstrip("."))
-    if state.causes[1:] or (state.causes and not state.diff):
+    _tell_of_tests(run, state)
+    if state.causes[1:] or (state.causes and state.status != "plausible"):
         print(harmless(causes_text(state.causes)), file=sys.stderr)
-    if state.diff and state.still_failing:
+    if state.status == "plausible" and state.still_failing:
         log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
     args.result = result_of(run, state)
     if state.status == "plausible" and not args.json:
@@ -137,3 +153,14 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
         print_json(args.result)
     falls_short = state.settings.require_green and state.still_failing
     return 0 if state.status == "plausible" and not falls_short else 1
+
+
+def _tell_of_tests(run: Run, state: State) -> None:
+    if state.has_updated_tests:
+        log.info("The update of the tests, which `apply` writes too, is a diff of its own: %s", run.tests_diff_file)
+        print(harmless(state.tests_diff), end="", file=sys.stderr)
+    elif state.tests_diff:
+        which = "The test for the report is in" if state.reported else "The further tests are"
+        log.info("%s a diff of %s own: %s", which, "its" if state.reported else "their", run.tests_diff_file)
+    if state.reason.startswith("the evidence points at") and not state.settings.update_tests:
+        log.info("If a deliberate change has outdated the test, --update-tests lets the model update it.")

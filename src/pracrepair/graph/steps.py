@@ -25,6 +25,8 @@ Node = Callable[[State, Session], Update]
 
 _PHASES = {
     "prepare": "Finding the failing tests",
+    "reproduce": "Writing a test from the report",
+    "mend_build": "Making the code compile",
     "locate": "Ranking the suspects",
     "next_cause": "Taking up the next cause",
     "confirm": "Confirming the whole patch",

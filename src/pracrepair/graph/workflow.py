@@ -18,9 +18,11 @@ from pracrepair.nodes.find_change import find_change
 from pracrepair.nodes.finish import finish
 from pracrepair.nodes.hypothesize import hypothesize
 from pracrepair.nodes.locate import locate
+from pracrepair.nodes.mend_build import mend_build
 from pracrepair.nodes.next_cause import next_cause
 from pracrepair.nodes.patch import patch
 from pracrepair.nodes.prepare import prepare
+from pracrepair.nodes.reproduce import reproduce
 from pracrepair.nodes.restart import restart
 from pracrepair.nodes.review import review
 from pracrepair.nodes.search_patterns import search_patterns
@@ -35,7 +37,8 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     sessions = Sessions()
     graph.add_node("start", first_step(model), input_schema=RepairInput)
     for node in (
-        *(prepare, locate, find_change, search_patterns),
+        *(reproduce, prepare, mend_build),
+        *(locate, find_change, search_patterns),
         *(ask, answer, hypothesize, approve),
         *(patch, validate, extract_feedback, restart),
         *(review, write_tests, next_cause, confirm, finish),
@@ -43,7 +46,9 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
         graph.add_node(node.__name__, step(node, model, sessions))
 
     graph.add_edge(START, "start")
-    graph.add_edge("start", "prepare")
+    graph.add_conditional_edges("start", after_start)
+    graph.add_conditional_edges("reproduce", after_reproduce)
+    graph.add_conditional_edges("mend_build", after_mend_build)
     graph.add_conditional_edges("prepare", after_prepare)
     graph.add_conditional_edges("locate", after_locate)
     graph.add_conditional_edges("find_change", after_find_change)
@@ -74,8 +79,22 @@ def ending(state: State) -> Ending:
     return "next_cause" if state.has_several_causes else "finish"
 
 
-def after_prepare(state: State) -> Literal["locate", "finish"]:
-    return "finish" if state.reason else "locate"
+def after_start(state: State) -> Literal["reproduce", "prepare"]:
+    return "reproduce" if state.reported else "prepare"
+
+
+def after_reproduce(state: State) -> Literal["prepare", "finish"]:
+    return "finish" if state.reason else "prepare"
+
+
+def after_prepare(state: State) -> Literal["mend_build", "locate", "finish"]:
+    if state.compile_errors and not state.reason:
+        return "mend_build"
+    return "finish" if state.reason or not state.targets else "locate"
+
+
+def after_mend_build(state: State) -> Literal["mend_build", "prepare", "finish"]:
+    return "mend_build" if state.compile_errors and not state.reason else after_reproduce(state)
 
 
 def after_locate(state: State) -> Literal["find_change", "validate", "search_patterns", Diagnosis, Ending]:
@@ -106,8 +125,10 @@ def after_ask(state: State) -> Literal["answer", "hypothesize", Ending]:
     return "answer" if state.question else "hypothesize"
 
 
-def after_answer(state: State) -> Literal["ask", Ending]:
-    return ending(state) if state.reason else "ask"
+def after_answer(state: State) -> Literal["ask", "hypothesize", Ending]:
+    if state.reason:
+        return ending(state)
+    return "hypothesize" if state.conclusion else "ask"
 
 
 def after_hypothesize(state: State) -> Literal["approve", "patch", Ending]:
@@ -128,7 +149,7 @@ def after_validate(
     if state.reason:
         return ending(state)
     if state.trials[-1].plausible:
-        return "review" if state.variant.additions else ending(state)
+        return "review" if state.variant.additions and not state.trials[-1].updates_tests else ending(state)
     if not state.settings.uses_model:
         return "search_patterns" if state.search_goes_on else after_proposal(state)
     if state.can_refine:

@@ -4,6 +4,7 @@ import logging
 
 from pracrepair.decisions import Answer
 from pracrepair.llm.reading import UnusableReply
+from pracrepair.nodes.conversation import conclusion_of
 from pracrepair.nodes.session import Session
 from pracrepair.state import Finding, State, ToolUse, Update
 
@@ -15,10 +16,17 @@ TOOL_TURNS = 6
 def answer(state: State, session: Session) -> Update:
     assert state.question
     uses: list[ToolUse] = []
-    toolbox = session.toolbox(uses)
-    prompt = session.prompt("answer", state, has_tools=bool(toolbox.tools))
+    conclusion = None
     try:
-        found = session.model.decide(prompt, Answer, tools=toolbox, tool_turns=TOOL_TURNS)
+        if state.answer_begun:
+            conclusion = conclusion_of(state, session, uses, "answer")
+            found = Answer(
+                evidence=conclusion.evidence, answer=conclusion.root_cause, implication=conclusion.explanation
+            )
+        else:
+            toolbox = session.toolbox(uses)
+            prompt = session.prompt("answer", state, has_tools=bool(toolbox.tools))
+            found = session.model.decide(prompt, Answer, tools=toolbox, tool_turns=TOOL_TURNS)
     except UnusableReply as fault:
         found = Answer(
             evidence="none", answer=f"Not answered: the reply could not be used, as {fault}.", implication="none"
@@ -27,4 +35,10 @@ def answer(state: State, session: Session) -> Update:
     finding = Finding(
         attempt=state.attempt, round=state.round, question=state.question, answer=found, tools=tuple(uses)
     )
-    return {"findings": [*state.findings, finding], "question": None}
+    is_settled = conclusion and (conclusion.has_patch or conclusion.test_is_wrong)
+    return {
+        "findings": [*state.findings, finding],
+        "question": None,
+        "answer_begun": False,
+        "conclusion": conclusion if is_settled else None,
+    }

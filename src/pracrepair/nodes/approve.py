@@ -23,7 +23,7 @@ def approve(state: State, session: Session) -> Update:
         edited = reply if isinstance(reply, dict) else {"suggestion": reply}
         try:
             if edited.keys() <= fields.keys():
-                return {"hypothesis": SkepticalHypothesis.model_validate(fields | edited)}
+                return {"hypothesis": SkepticalHypothesis.model_validate(fields | edited), "conclusion": None}
             how = f"The fields are {', '.join(fields)}. {HOW}"
         except ValidationError as error:
             how = f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}. {HOW}"

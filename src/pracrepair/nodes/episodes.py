@@ -37,5 +37,13 @@ def episode_of(state: State, session: Session) -> Episode:
     )
 
 
+def cause_of_groundwork(state: State, *, is_offered: bool) -> Cause:
+    """The code did not compile."""
+    if not is_offered:
+        return Cause(tests=(), status="unmended", failure=state.first_errors)
+    explanation = " ".join(trial.explanation for trial in state.groundwork if trial.diff)
+    return Cause(tests=(), status="mended", failure=state.first_errors, explanation=explanation)
+
+
 def ending_of(state: State) -> str:
     return state.reason or f"none of the {len(state.trials)} patches passes the tests"

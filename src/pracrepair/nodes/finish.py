@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
-from pracrepair.nodes.episodes import ending_of, episode_of
+from pracrepair.nodes.base import as_patch
+from pracrepair.nodes.episodes import cause_of_groundwork, ending_of, episode_of
 from pracrepair.nodes.session import Session
+from pracrepair.project.builds.unrun_tests import WITHOUT_INTEGRATION_TESTS
 from pracrepair.records import Cause, Verdict
-from pracrepair.state import Episode, State, Trial, Update
+from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.test_ids import TestId
+from pracrepair.state import BaseFile, BaseRole, Episode, State, Trial, Update
 
 _UNCONFIRMED = "The project's own build has not confirmed a patch for it."
 _ON_THE_WAY = "The patch mends these too."
@@ -29,9 +33,21 @@ def finish(state: State, session: Session) -> Update:
         targets = mended or list(causes[0].tests)
         others = [list(cause.tests) for cause in causes if cause.tests[0] not in targets]
         result |= update | {"targets": targets, "other_failures": others}
-    if not patches:
-        return result | {"status": "unrepaired", "reason": ending_of(ended)}
+    if state.first_errors:
+        causes = [cause_of_groundwork(state, is_offered=bool(patches) or _stands_alone(state, causes)), *causes]
+        result["causes"] = causes
+    if not patches and not (state.first_errors and causes[0].status == "mended"):
+        tests_diff = _store_tests(session, state.base, (), "new test") if state.reported else state.tests_diff
+        return result | {"status": "unrepaired", "reason": ending_of(ended), "tests_diff": tests_diff}
     return result | _offer(ended, session, patches)
+
+
+def _stands_alone(state: State, causes: Sequence[Cause]) -> bool:
+    """Code that compiles is worth having, unless a test that it was written for fails."""
+    if not (state.groundwork and state.groundwork[-1].plausible):
+        return False
+    failing = {TestId.parse(test).outer_class for cause in causes for test in cause.tests}
+    return not any(f"{name.replace('.', '/')}.java" in state.first_errors.replace("\\", "/") for name in failing)
 
 
 def _of_all_causes(state: State) -> Update:
@@ -80,26 +96,34 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
     doubts = [doubt for patch in patches for doubt in patch.doubts]
     if state.reason:
         doubts.append(f"The run ended early: {state.reason}.")
-    checked = (line for patch in patches for line in patch.checked)
-    explanations = [patch.explanation for patch in patches]
-    if patches[1:]:
+    if session.workspace.project.layout.lacks_integration_tests:
+        doubts.append(WITHOUT_INTEGRATION_TESTS)
+    checked = [line for patch in patches for line in patch.checked]
+    if patches:
+        checked.insert(0, "The targets pass and no test that passed before fails, in the project's own build.")
+    else:
+        verdicts = (trial.verdict for trial in state.groundwork[-1:] if trial.verdict)
+        checked += (f"The project's own build compiles, and {verdict.diagnostics}." for verdict in verdicts)
+    explanations = [patch.explanation for patch in (*state.groundwork, *patches) if patch.diff]
+    if explanations[1:]:
         explanations = [f"({number}) {text}" for number, text in enumerate(explanations, 1)]
+    files = session.base_with(edits)
     return {
         "status": "plausible",
-        "diff": session.diff_of(edits, session.diff_prefix),
+        "diff": readable_diff(*as_patch(files, session.run, "production"), session.diff_prefix),
         "explanation": " ".join(explanations),
-        "hypothesis": patches[0].hypothesis,
-        "checked": [
-            "The targets pass and no test that passed before fails, in the project's own build.",
-            *dict.fromkeys(checked),
-        ],
+        "hypothesis": patches[0].hypothesis if patches else None,
+        "checked": list(dict.fromkeys(checked)),
         "doubts": list(dict.fromkeys(doubts)),
-        "tests_diff": _store_tests(session, episodes),
+        "tests_diff": _store_tests(session, files, episodes, "new test", "updated test"),
     }
 
 
-def _store_tests(session: Session, episodes: Sequence[Episode]) -> str:
+def _store_tests(session: Session, files: Sequence[BaseFile], episodes: Sequence[Episode], *roles: BaseRole) -> str:
+    """The tests among `files`, and then the further ones."""
+    own = as_patch(files, session.run, *roles)
     written = [episode for episode in episodes if episode.patch and episode.tests_diff]
-    if files := [episode.tests_file for episode in written if episode.tests_file]:
-        session.run.save_tests(b"".join(map(session.run.kept, files)))
-    return "".join(episode.tests_diff for episode in written)
+    further = (session.run.kept(episode.tests_file) for episode in written if episode.tests_file)
+    if diff := b"".join((unified_diff(*own, session.diff_prefix), *further)):
+        session.run.save_tests(diff)
+    return readable_diff(*own, session.diff_prefix) + "".join(episode.tests_diff for episode in written)

@@ -3,18 +3,35 @@
 import logging
 
 from pracrepair.nodes.session import Session
+from pracrepair.records import Suspect
 from pracrepair.state import State, Update
+from pracrepair.tools.failing_path import failing_path
+from pracrepair.tools.runs import Runs
 
 log = logging.getLogger(__name__)
 
 KEPT = 20
 LINES_KEPT = 10
+_SLOWEST_TRACED = 5
+"""In seconds. The first request does not wait for the trace of a slower test."""
 
 
 def locate(state: State, session: Session) -> Update:
-    if state.located:
-        return {}
+    suspects = state.suspects if state.located else _ranked(session)
+    update: Update = {} if state.located else {"suspects": suspects}
+    if state.settings.uses_model and state.variant.additions:
+        update["failing_path"] = _traced(state, session, suspects)
+    return update
+
+
+def _ranked(session: Session) -> list[Suspect]:
     suspects = session.investigation.suspects[:KEPT]
     named = (f"{suspect.owner.rpartition('.')[2]}#{suspect.name}" for suspect in suspects[:3])
     log.info("Suspects: %s", ", ".join(named) or "none, as the targets run no production code")
-    return {"suspects": [suspect.model_copy(update={"lines": suspect.lines[:LINES_KEPT]}) for suspect in suspects]}
+    return [suspect.model_copy(update={"lines": suspect.lines[:LINES_KEPT]}) for suspect in suspects]
+
+
+def _traced(state: State, session: Session, suspects: list[Suspect]) -> str:
+    if any(failure.status == "timeout" or failure.seconds > _SLOWEST_TRACED for failure in state.failures[:1]):
+        return ""
+    return failing_path(Runs(session.workspace.tracer, state.targets), suspects)

@@ -4,17 +4,14 @@ import contextlib
 import logging
 import re
 
-from pracrepair.decisions import Patch
-from pracrepair.errors import BadReference, EditRejected, UsageError
+from pracrepair.decisions import Patch, WidePatch
+from pracrepair.errors import BadReference, UsageError
 from pracrepair.llm.reading import UnusableReply
+from pracrepair.nodes.drafting import blank_trial, drafted
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
-from pracrepair.records import Edit, Verdict
-from pracrepair.source.diffs import readable_diff, shown_diff
-from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable
+from pracrepair.records import Verdict
 from pracrepair.source.places import find_places
-from pracrepair.source.replacements import add_imports, replace
-from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Declaration
 from pracrepair.state import State, Trial, Update
 from pracrepair.tools.file_tools import read_file
@@ -28,52 +25,21 @@ LINES_OF_A_CALLEE = 20
 
 
 def patch(state: State, session: Session) -> Update:
-    trial = Trial(attempt=state.attempt, round=state.round, origin="model", hypothesis=state.hypothesis)
-
     def to_trial(written: Patch) -> Trial:
-        sources = session.workspace.project.sources
-        if state.variant.additions:
-            sources = session.workspace.files.sources_named(edit.path for edit in written.edits)
-        try:
-            edits = _edits(written, sources, state)
-            changes = changes_of(sources, edits)
-            diff, shown = readable_diff(sources, changes), shown_diff(sources, changes)
-        except EditRejected as error:
-            raise UnusableReply(str(error)) from None
-        if not diff:
-            raise UnusableReply("the patch changes nothing")
-        for earlier in state.trials if state.variant.additions and state.settings.skip_tried else ():
-            if earlier.diff == diff and earlier.attempt == state.attempt:
-                raise UnusableReply(f"it is the same as patch {earlier.round + 1}")
-        made = {"edits": tuple(edits), "diff": diff, "shown_diff": "" if shown == diff else shown}
-        return trial.model_copy(update={"explanation": written.explanation, **made})
+        return drafted(state, session, written, of_tests=state.updates_tests)
 
-    prompt = session.prompt("patch", state, code=_code_to_change(state, session), files=_resources(state, session))
     try:
-        trial = to_trial(session.model.decide(prompt, Patch, check=to_trial))
+        written: Patch | None = state.conclusion if state.conclusion and state.conclusion.has_patch else None
+        if not written:
+            code, files = _code_to_change(state, session), _resources(state, session)
+            prompt = session.prompt("patch", state, code=code, files=files)
+            written = session.model.decide(prompt, WidePatch if state.variant.additions else Patch, check=to_trial)
+        trial = to_trial(written)
         log.info("Patch %d of attempt %d: %s", state.round + 1, state.attempt, trial.explanation)
     except UnusableReply as fault:
-        trial = trial.model_copy(
-            update={"verdict": Verdict(outcome="compilation", diagnostics=f"Not applied: {fault}")}
-        )
-    return {"waiting": [trial]}
-
-
-def _edits(written: Patch, sources: Sources, state: State) -> list[Edit]:
-    edits: list[Edit] = []
-    imports: dict[SourceFile, list[str]] = {}
-    for one in written.edits:
-        try:
-            file = require_editable(sources.file(one.path))
-        except BadReference as error:
-            raise EditRejected(f"{error} {ONLY_PRODUCTION_CODE}.") from None
-        if file.hidden:
-            raise EditRejected(f"The developer has excluded {file.path}. Make the change elsewhere.")
-        if one.old.strip() or one.new.strip():
-            edits += replace(file, one.old, one.new, one.line)
-        if file.role == "main":
-            imports.setdefault(file, []).extend(one.imports)
-    return [*edits, *(edit for file, names in imports.items() for edit in add_imports(file, names))]
+        verdict = Verdict(outcome="compilation", diagnostics=f"Not applied: {fault}")
+        trial = blank_trial(state).model_copy(update={"verdict": verdict})
+    return {"waiting": [trial], "conclusion": None}
 
 
 def _code_to_change(state: State, session: Session) -> list[Excerpt]:

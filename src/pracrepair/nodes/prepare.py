@@ -4,14 +4,17 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from pracrepair.errors import DoesNotCompile
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
-from pracrepair.records import Cause, TestResult
+from pracrepair.project.builds.build_failures import LOG_NOTE
+from pracrepair.project.failing import failing_among
+from pracrepair.records import Cause, TestResult, Verdict
 from pracrepair.report.diagnosis import bare_cause, failure_line
 from pracrepair.source.places import find_places
-from pracrepair.state import State, Update
+from pracrepair.state import State, Trial, Update
 from pracrepair.validation.calibration import passing_targets
 from pracrepair.workspace.investigation import Investigation, has_history
 
@@ -22,10 +25,50 @@ _SYMPTOMS = 30
 
 def prepare(state: State, session: Session) -> Update:
     session.require_model()
-    announce(state.settings)
+    if not state.base:
+        announce(state.settings)
     log.info("Building and testing a copy of %s", state.project)
     seeks_change = state.variant.additions and not state.located and has_history(Path(state.project), state.settings)
-    files = record_files(state)
+    update: Update = {"files": state.files if state.base else record_files(state)}
+    try:
+        if state.groundwork:
+            update |= _after_groundwork(state, session)
+        if "fingerprint" in update:
+            return update
+        return update | _choose_targets(state, session) | {"has_history": seeks_change and not state.base}
+    except DoesNotCompile as error:
+        if not (state.settings.uses_model and state.variant.additions) or state.reported:
+            raise
+        errors = _compiler_errors(str(error))
+    log.info("The project does not compile: %s", errors.partition("\n")[0][:200])
+    groundwork = _judged(state.groundwork, Verdict(outcome="compilation", diagnostics=errors, confirmed=True))
+    return update | {"compile_errors": errors, "first_errors": state.first_errors or errors, "groundwork": groundwork}
+
+
+def _compiler_errors(message: str) -> str:
+    """Without our own words around them."""
+    return "\n".join(line for line in message.splitlines()[1:] if not line.startswith(LOG_NOTE))
+
+
+def _after_groundwork(state: State, session: Session) -> Update:
+    """With a fingerprint if nothing is left to repair."""
+    assert state.request
+    project = session.workspace.project
+    report = project.baseline()
+    verdict = Verdict(outcome="plausible", confirmed=True, diagnostics=f"{count(len(report.passing), 'test')} passed")
+    update: Update = {"groundwork": _judged(state.groundwork, verdict)}
+    if failing_among(report, state.request.tests):
+        return update
+    log.info("The project compiles, and %s", verdict.diagnostics)
+    others = failing_among(report, ())
+    return update | {"fingerprint": project.fingerprint, "other_failures": [others] if others else []}
+
+
+def _judged(groundwork: list[Trial], verdict: Verdict) -> list[Trial]:
+    return [*groundwork[:-1], *(last.model_copy(update={"verdict": verdict}) for last in groundwork[-1:])]
+
+
+def _choose_targets(state: State, session: Session) -> Update:
     workspace, investigation = session.workspace, session.investigation
     assert state.request
     places = find_places(workspace.project.sources, state.request.at)
@@ -47,12 +90,10 @@ def prepare(state: State, session: Session) -> Update:
     told = [test for group in others for test in group][:_SYMPTOMS]
     update: Update = {
         "fingerprint": workspace.project.fingerprint,
-        "files": files,
         "targets": targets,
         "other_failures": others,
         "failures": shortened(failures),
         "suspects": places,
-        "has_history": seeks_change,
         "takes_every_cause": takes_every_cause,
         "in_environment": in_environment,
         "symptoms": {failure.id: failure_line([failure])[:160] for failure in known.failures if failure.id in told},

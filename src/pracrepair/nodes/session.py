@@ -16,9 +16,11 @@ from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Responder
 from pracrepair.llm.model import Model, Prompt
 from pracrepair.llm.own_model import OwnModel
+from pracrepair.nodes.base import as_patch, laid_on, overlay_of
 from pracrepair.nodes.project_changes import patterns_of_new_files
 from pracrepair.nodes.waiting_model import WaitedEndpoint
 from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.project.focus import Focus
 from pracrepair.project.language_level import language_level
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.prompts.rendering import render
@@ -28,7 +30,7 @@ from pracrepair.runs import Run
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.patching import changes_of, is_all_java
 from pracrepair.source.sources import Sources
-from pracrepair.state import RepairInput, State, ToolUse, Trial
+from pracrepair.state import BaseFile, RepairInput, State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
 from pracrepair.validation.validator import Validator
@@ -55,6 +57,8 @@ class Session:
         self.run = Run(state.run)
         self.stop = stop or Stop()
         self._chat = chat
+        self._state = state
+        self._spare: Workspace | None = None
         self._for_all: tuple[Coverage, Validator] | None = None
         self._open = ExitStack()
         self._open.enter_context(self.run.locked())
@@ -76,6 +80,8 @@ class Session:
         return cls(state, chat)
 
     def begin_node(self, state: State) -> None:
+        if _ground(state) != _ground(self._state) and "bench" in vars(self):
+            self._spare = vars(self).pop("bench").workspace
         self._state, self._began = state, time.monotonic()
 
     @property
@@ -96,20 +102,32 @@ class Session:
     @cached_property
     def bench(self) -> Workbench:
         state, settings = self._state, self._state.settings
-        if state.fingerprint:
+        if state.fingerprint or state.base:
             settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
         origin = Path(state.project)
         request = state.request or RepairInput(project=state.project)
-        # A place that the user gives may lie in any module.
-        focus = starting_focus(
-            origin, settings, request.tests or [*state.targets, *state.mended], Path(request.project)
-        )
-        if request.at:
+        tests = request.tests or [*state.targets, *state.mended]
+        awaits_test = bool(request.report and not tests)
+        focus = Focus()
+        if not (state.groundwork or state.compile_errors or awaits_test):
+            focus = starting_focus(origin, settings, tests, Path(request.project))
+        if request.at:  # A place that the user gives may lie in any module.
             focus = focus.model_copy(update={"files": ()})
         # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.
-        fresh = not state.fingerprint and not state.seconds
-        warm = self._kept.take(origin, settings, self.stop) if self._kept else None
-        bench = Workbench(origin, settings, request.tests, fresh=fresh, stop=self.stop, focus=focus, workspace=warm)
+        fresh = not state.fingerprint and (not state.seconds or bool(state.base))
+        warm, self._spare = self._spare, None
+        bench = Workbench(
+            origin,
+            settings,
+            request.tests,
+            with_tests=not awaits_test,
+            fresh=fresh,
+            stop=self.stop,
+            focus=focus,
+            workspace=warm or (self._kept.take(origin, settings, self.stop) if self._kept else None),
+            overlay=overlay_of(state.base, self.run),
+            compiles=not state.compile_errors,
+        )
         self._workspace_open.enter_context(bench)
         if state.targets and (state.episodes or state.confirms_each):
             bench.turn_to(state.targets)
@@ -135,7 +153,7 @@ class Session:
 
     def _use_the_wait(self) -> None:
         """Start what would slow the way to the first request, and what no verdict waits for."""
-        if "bench" in vars(self):
+        if "bench" in vars(self) and self._state.targets:
             self.workspace.warm_up_meanwhile()
             if self._state.variant.static_tools:
                 self.workspace.code_graph.start()
@@ -177,11 +195,16 @@ class Session:
         return self.changes_of(on_top(self._state.accepted, trial.edits))
 
     def changes_of(self, edits: Sequence[Edit]) -> Changes:
-        return changes_of(self._sources_of(edits), edits)
+        return changes_of(self._sources_of(edits), edits, of_tests_too=self._state.settings.update_tests)
 
     def diff_of(self, edits: Sequence[Edit], prefix: str = "") -> str:
-        sources = self._sources_of(edits)
-        return readable_diff(sources, changes_of(sources, edits), prefix)
+        return readable_diff(self._sources_of(edits), self.changes_of(edits), prefix)
+
+    def base_with(self, edits: Sequence[Edit]) -> list[BaseFile]:
+        """All that differs from the user's files, once these edits are made too."""
+        if not edits:
+            return self._state.base
+        return laid_on(self._state.base, self.run, self._sources_of(edits), self.changes_of(edits))
 
     def _sources_of(self, edits: Sequence[Edit]) -> Sources:
         return self.workspace.files.sources_with(edit.path for edit in edits)
@@ -196,10 +219,11 @@ class Session:
             self.store_edits(on_top(self._state.accepted, trial.edits))
 
     def store_edits(self, edits: Sequence[Edit]) -> None:
-        sources = self._sources_of(edits)
-        changes = changes_of(sources, edits)
-        originals = {path: sources[path].data for path in changes}
-        self.run.save_patch(originals, changes, unified_diff(sources, changes, self.diff_prefix))
+        """`apply` writes updated tests too, but the diff has only the production code."""
+        files = self.base_with(edits)
+        originals, changes = as_patch(files, self.run, "production", "updated test")
+        diff = unified_diff(*as_patch(files, self.run, "production"), self.diff_prefix)
+        self.run.save_patch({file.path: file.data for file in originals}, changes, diff)
 
     def keep_exhibits(self, trial: Trial, test: str) -> str:
         changes = self.changes_of(trial.edits)
@@ -213,14 +237,19 @@ class Session:
         def note(call: str, output: str) -> None:
             uses.append(ToolUse(call=call, output=self.run.keep(output.encode())))
 
+        if not self._state.targets:
+            return Toolbox(self.investigation, None, note, reads_only=True)
         last = self._state.trials[-1] if self._state.round else None
         ran = last and last.verdict and last.verdict.outcome != "compilation"
         patched = self.changes(last) if last and ran else self.changes_of(self._state.accepted)
-        return Toolbox(self.investigation, patched if patched and is_all_java(patched) else None, note)
+        traceable = patched if patched and is_all_java(patched) else None
+        return Toolbox(self.investigation, traceable, note, shown=self.briefing.shown_whole)
 
     def finish(self) -> None:
         """Close after a run that has come to its end. One that a limit cut short may have left work in a thread."""
-        if self._kept and "bench" in vars(self) and not self._state.resume_point and not self.stop.cancelled.is_set():
+        is_idle = not self._state.resume_point and not self.stop.cancelled.is_set()
+        is_the_users = not self._state.base and not self._state.compile_errors
+        if self._kept and "bench" in vars(self) and is_idle and is_the_users:
             self._workspace_open.pop_all()
             self._kept.keep(self.workspace)
         self.close()
@@ -231,3 +260,8 @@ class Session:
         if self._open_by_run.get(self.run.id) is self:
             del self._open_by_run[self.run.id]
         self._open.close()
+
+
+def _ground(state: State) -> tuple[object, ...]:
+    """What a workbench was made for."""
+    return state.base, bool(state.compile_errors), len(state.groundwork)

@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from pracrepair.errors import UsageError
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.runs import Run
-from pracrepair.settings import existing_folder, load_settings, override, settings_folder
+from pracrepair.settings import Settings, existing_folder, load_settings, override, settings_folder
+from pracrepair.source.bug_report import require_usable
 from pracrepair.state import RepairInput, State
+from pracrepair.variants import VARIANTS
 
 
 def start(given: RepairInput, run: Run, own_model: str | None = None) -> State:
@@ -19,5 +22,23 @@ def start(given: RepairInput, run: Run, own_model: str | None = None) -> State:
         recording = recording if recording.exists() or recording.suffix else Run.named(settings.replay).folder
         settings = override(settings, {"replay": str(recording.resolve())})
     settings = with_integration_tests_settled(project, settings, given.tests)
-    request = RepairInput(project=str(named), tests=given.tests, at=given.at)
+    if given.report:
+        _check_report(given, settings)
+    if settings.update_tests:
+        _require_model(settings, "--update-tests")
+    request = RepairInput(project=str(named), tests=given.tests, at=given.at, report=given.report)
     return State(project=str(project), request=request, settings=settings, run=run.id)
+
+
+def _check_report(given: RepairInput, settings: Settings) -> None:
+    require_usable(given.report)
+    _require_model(settings, "--report")
+    if given.tests:
+        raise UsageError("--report is for a fault that no test shows yet. Leave out either it or --test.")
+
+
+def _require_model(settings: Settings, flag: str) -> None:
+    if not settings.uses_model:
+        raise UsageError(f"{flag} needs a model, which writes the test. Set OPENAI_API_KEY, or give --model.")
+    if not VARIANTS[settings.variant].additions:
+        raise UsageError(f"{flag} is no part of the variant {settings.variant}. Leave out one of the two.")

@@ -71,5 +71,6 @@ def _judge(state: State, session: Session, trial: Trial) -> Verdict:
         session.stop.check()
         log.info("Confirming with the project's own build on a clean copy")
         own = session.changes_of(trial.edits)
-        meanwhile = partial(trace_ahead, state, session, own) if state.variant.additions and is_all_java(own) else None
+        is_reviewed = state.variant.additions and is_all_java(own) and not trial.updates_tests
+        meanwhile = partial(trace_ahead, state, session, own) if is_reviewed else None
         return validator.confirm(changes, meanwhile)

@@ -77,7 +77,7 @@ def _method(result: TestResult) -> str:
     return TestId.parse(result.id).method
 
 
-def _unshown_code(state: State, session: Session) -> list[Excerpt]:
+def _changed_code(state: State, session: Session) -> list[Excerpt]:
     """The changed methods; of a long one, the part around the change."""
     sources, bug = session.workspace.project.sources, session.briefing
 
@@ -86,7 +86,7 @@ def _unshown_code(state: State, session: Session) -> list[Excerpt]:
         return tuple(sources[method.path].text.count("\n", 0, edit.start) + 1 for edit in own)
 
     own = session.changes_of(state.trials[-1].edits)
-    methods = [method for method in changed_methods(sources, own) if method not in bug.shown_whole]
+    methods = changed_methods(sources, own)
     return [bug.excerpt(method, edited_lines(method), most=80) for method in methods[:4]]
 
 
@@ -110,7 +110,7 @@ def _written(state: State, session: Session, tests: FurtherTestClass, changes: C
     beginning = [*map(text_of, outline.imports), tests.neighbour.quote(outline.types[0].line)]
     examples = _called_by_the_test(session, tests.neighbour)
     facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
-    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session), **facts)
+    prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
     return session.model.decide(prompt, FurtherTests, check=runs).source
 
 
@@ -126,7 +126,7 @@ def _sound(state: State, session: Session, failures: list[TestResult], before: s
     told = (
         f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
     )
-    prompt = session.prompt("write_tests", state, code=_unshown_code(state, session), failures="\n".join(told))
+    prompt = session.prompt("write_tests", state, code=_changed_code(state, session), failures="\n".join(told))
     try:
         names = {name.rpartition("#")[2].removesuffix("()") for name in session.model.decide(prompt, SoundTests).sound}
     except UnusableReply:

@@ -13,7 +13,11 @@ from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import words_of
 
 _LANGUAGES = (".java", ".kt", ".groovy")
-_REPORTS = ("target/surefire-reports/TEST-*.xml", "target/failsafe-reports/TEST-*.xml", "build/test-results/*/TEST-*.xml")
+_REPORTS = (
+    "target/surefire-reports/TEST-*.xml",
+    "target/failsafe-reports/TEST-*.xml",
+    "build/test-results/*/TEST-*.xml",
+)
 _TELLS_OF_FAILURES = re.compile(rb'<testsuite\b[^>]*\b(?:failures|errors)="[1-9]')
 _HEADING_BYTES = 4096
 

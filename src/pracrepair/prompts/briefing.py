@@ -42,6 +42,10 @@ class Briefing:
         failures = list({failure.id: failure for failure in reversed(state.failures)}.values())[::-1]
         self.failures = [(failure, self._stack(failure)) for failure in failures[:_FAILURES_SHOWN]]
         self.further_failures = [failure.id for failure in failures[_FAILURES_SHOWN:]]
+        self.further_lines = [
+            f"{failure.id}: {clip(' '.join((failure.message or failure.exception).split()), 160)}"
+            for failure in failures[_FAILURES_SHOWN:]
+        ]
         self.tests = self._test_code(failures[0]) if failures else []
         suspects = [suspect for suspect in state.suspects if suspect.path in self._visible.files]
         listed = len(suspects) if self.located else _SUSPECTS_LISTED
@@ -55,7 +59,7 @@ class Briefing:
     @property
     def shown_whole(self) -> set[Declaration]:
         """What a later part of the prompt need not repeat."""
-        return {code.declaration for code in self.code if " not shown]" not in code.code}
+        return {code.declaration for code in (*self.tests, *self.code) if " not shown]" not in code.code}
 
     def excerpt(self, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
         """Of a file that is not excluded, with no word from one that is."""

@@ -17,5 +17,5 @@ _TEMPLATES = jinja2.Environment(
 def render(template: str, state: State, briefing: Briefing, **facts: object) -> Prompt:
     facts |= {"state": state, "bug": briefing, "calls_a_turn": CALLS_A_TURN}
     text = _TEMPLATES.get_template(f"{template}.md.jinja").render(facts)
-    system = _TEMPLATES.get_template("system.md.jinja").render()
+    system = _TEMPLATES.get_template("system.md.jinja").render(state=state)
     return Prompt(template, state.step, system, text.strip().encode("utf-8", "backslashreplace").decode())

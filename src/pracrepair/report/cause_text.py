@@ -10,7 +10,7 @@ def causes_text(causes: Sequence[Cause], *, with_status: bool = True) -> str:
     blocks = []
     for number, cause in enumerate(causes, 1):
         status = f", {cause.status}" if with_status else ""
-        heading = f"Cause {number} of {len(causes)}{status}: {some_tests(cause.tests)}"
+        heading = f"Cause {number} of {len(causes)}{status}: {some_tests(cause.tests) or 'it does not compile'}"
         blocks.append("\n".join([heading, *(textwrap.indent(row, "  ") for row in _rows(cause) if row)]))
     return "\n".join(blocks)
 

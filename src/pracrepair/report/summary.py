@@ -13,16 +13,19 @@ def render_summary(state: State) -> str:
 
 
 def _lines(state: State) -> Iterator[str]:
-    yield f"## PracRepair: {'a plausible patch' if state.diff else 'no patch'}\n"
-    yield f"For {_text(', '.join(state.targets))}\n"
+    has_patch = state.status == "plausible"
+    yield f"## PracRepair: {'a plausible patch' if has_patch else 'no patch'}\n"
+    yield f"For {_text(', '.join(state.targets) or 'the build')}\n"
     yield _text(state.explanation or state.reason) + "\n"
     if state.hypothesis:
         yield f"**Root cause:** {_text(state.hypothesis.root_cause)}\n"
     if state.diff:
         yield _fenced(state.diff, "diff")
-    if state.diff and state.still_failing:
+    if state.has_updated_tests:
+        yield _fenced(state.tests_diff, "diff")
+    if has_patch and state.still_failing:
         yield f"**Still failing:** {_text(some_tests(state.still_failing))}\n"
-    if state.causes[1:] or state.broken_by or (state.causes and not state.diff):
+    if state.causes[1:] or state.broken_by or (state.causes and not has_patch):
         yield _fenced(causes_text(state.causes) + "\n", "text")
     yield from (f"- Checked: {_text(line)}" for line in state.checked)
     yield from (f"- **Doubt:** {_text(line)}" for line in state.doubts)

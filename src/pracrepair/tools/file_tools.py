@@ -11,6 +11,7 @@ from pracrepair.errors import BadReference
 from pracrepair.history.line_history import history_of_line
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.tools.definition import Page, Tool
+from pracrepair.tools.library_tools import get_library_class
 from pracrepair.tools.paging import clip, paged
 from pracrepair.workspace.workspace import Workspace
 
@@ -60,7 +61,7 @@ def get_history_of_line(workspace: Workspace, path: str, line: Line) -> str:
     return paged(f"{file.path}:{line}", history_of_line(workspace.project.origin, file.path, line))
 
 
-FILE_TOOLS: tuple[Tool[Any], ...] = (search_text, read_file, get_history_of_line)
+FILE_TOOLS: tuple[Tool[Any], ...] = (search_text, read_file, get_history_of_line, get_library_class)
 
 
 def visible_file(workspace: Workspace, name: str) -> SourceFile:

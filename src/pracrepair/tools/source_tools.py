@@ -66,7 +66,7 @@ def get_definition_of_class(graph: CodeGraph, name: str, page: Page = 1) -> str:
     """A class's documentation, supertypes, fields and method signatures."""
     found = graph.sources.types(name) if name.strip() else []
     if not found:
-        raise BadReference(f"The project has no class {name}. Try find_class; library classes cannot be shown.")
+        raise BadReference(f"The project has no class {name}. Try find_class; library classes are not searched.")
     if len(found) > 1:
         raise BadReference(f"{name} is ambiguous. Choose from {'; '.join(each.owner for each in found[:12])}.")
     [declared] = found

@@ -2,18 +2,20 @@
 
 import difflib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from pracrepair.errors import BadReference, EditRejected
 from pracrepair.llm.messages import JsonObject
-from pracrepair.llm.schemas import parameters_schema
 from pracrepair.records import Changes
+from pracrepair.source.syntax import Declaration
+from pracrepair.tools import offers
 from pracrepair.tools.debugger_tools import DEBUGGER_TOOLS
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.file_tools import FILE_TOOLS
 from pracrepair.tools.runs import Runs
-from pracrepair.tools.static_tools import STATIC_TOOLS
+from pracrepair.tools.source_tools import get_code_of_method
+from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
 from pracrepair.variants import VARIANTS
 from pracrepair.workspace.investigation import Investigation
@@ -47,30 +49,51 @@ def run_tool(bench: Investigation, tool: Tool[Any], arguments: JsonObject, patch
 class Toolbox:
     """The tools that the run's variant allows, as a model uses them: a bad argument comes back as advice."""
 
-    def __init__(self, bench: Investigation, patched: Changes | None, on_result: Callable[[str, str], None]) -> None:
+    def __init__(
+        self,
+        bench: Investigation,
+        patched: Changes | None,
+        on_result: Callable[[str, str], None],
+        *,
+        shown: Collection[Declaration] = (),
+        reads_only: bool = False,
+    ) -> None:
+        """`shown` are the methods that the prompt has in full. `reads_only` is for when no test can be traced."""
         self._bench, self._patched, self._on_result = bench, patched, on_result
         variant = VARIANTS[bench.workspace.settings.variant]
-        self.tools: tuple[Tool[Any], ...] = (
+        self._is_frugal = variant.additions
+        self._shown = set(shown)
+        tools: tuple[Tool[Any], ...] = (
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
             *(DEBUGGER_TOOLS if variant.additions and bench.workspace.settings.debugger else ()),
             *(FILE_TOOLS if variant.additions else ()),
         )
+        self.tools = tuple(t for t in tools if not reads_only or (t in NEED_NO_FAILURE and t not in GRAPH_TOOLS))
 
     @property
     def specifications(self) -> list[JsonObject]:
-        return [
-            {"name": tool.name, "description": tool.description, "parameters": parameters_schema(tool.arguments)}
-            for tool in self.tools
-        ]
+        return offers.frugal(self.tools) if self._is_frugal else [offers.in_full(tool) for tool in self.tools]
 
     def call(self, name: str, arguments: JsonObject) -> str:
+        try:
+            name, arguments = offers.unwrapped(name, arguments)
+        except BadReference as error:
+            return f"Error: {error}"
         written = " ".join([name, *(f"{key}={value}" for key, value in arguments.items() if value is not None)])
         log.info("  %s", written)
         try:
-            output = run_tool(self._bench, find_tool(name, self.tools), arguments, self._patched)
+            tool = find_tool(name, self.tools)
+            output = self._unless_shown(tool, arguments) or run_tool(self._bench, tool, arguments, self._patched)
         except (BadReference, EditRejected) as error:
             output = f"Error: {error}"
         output = output.encode("utf-8", "backslashreplace").decode()
         self._on_result(written, output)
         return output
+
+    def _unless_shown(self, tool: Tool[Any], arguments: JsonObject) -> str:
+        if not self._is_frugal or tool is not get_code_of_method:
+            return ""
+        tool.check(arguments)
+        methods = self._bench.project.sources.visible.methods(arguments["method"])
+        return f"{methods[0]} is shown above in full." if self._shown.issuperset(methods) else ""

@@ -9,6 +9,8 @@ from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.unsupported_builds import unsupported_cause
 from pracrepair.toolchain.build_causes import outside_cause
 
+LOG_NOTE = "The whole log is"
+
 _MOST_LINES = 40
 _LONGEST_LINE = 500
 
@@ -81,4 +83,4 @@ def build_error(job: Job, finished: Finished) -> PracRepairError:
 
 
 def _message(advice: str, told: str, job: Job) -> str:
-    return "\n".join(part for part in (advice, _shortened(told), f"The whole log is {job.log}") if part)
+    return "\n".join(part for part in (advice, _shortened(told), f"{LOG_NOTE} {job.log}") if part)

@@ -1,0 +1,40 @@
+"""The newest change of a project, for code that does not compile and so cannot be bisected by its tests."""
+
+from itertools import islice
+from pathlib import Path
+
+from pracrepair.history.log import Log
+from pracrepair.project.text_files import TextFiles
+from pracrepair.records import BreakingChange
+from pracrepair.source.diffs import shown_diff
+from pracrepair.source.sources import Sources
+
+_FILES = 20
+_DIFF_LINES = 80
+_BUILD_FILES = ("pom.xml", ".gradle", ".gradle.kts", ".versions.toml")
+
+
+def latest_change(origin: Path, files: TextFiles) -> str:
+    """Its title and its diff, as a model may see it. Empty if Git knows of none."""
+    history = Log(origin)
+    for change in islice(history.changes(), 2):
+        lines: list[str] = []
+        for changed in sorted(change.files, key=lambda file: not file.path.endswith(_BUILD_FILES))[:_FILES]:
+            before = history.content(changed.before) if changed.before else None
+            if before is None or not (today := files.get(changed.path)):
+                continue
+            after = history.content(changed.after) if changed.after else _content(origin / changed.path)
+            old = today.with_data(before.replace(b"\r\n", b"\n"))
+            new = (after or b"").replace(b"\r\n", b"\n")
+            lines += shown_diff(Sources([old]), {old.path: new}).splitlines() if new != old.data else ()
+        if lines:
+            named = BreakingChange(
+                commit=change.commit, message=history.message(change.commit), paths=(), lies_in="production", diff=""
+            )
+            more = [f"[{len(lines) - _DIFF_LINES} more lines]"] if lines[_DIFF_LINES:] else []
+            return "\n".join([named.title, "```diff", *lines[:_DIFF_LINES], *more, "```"])
+    return ""
+
+
+def _content(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
