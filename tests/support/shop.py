@@ -81,6 +81,9 @@ public class PackerFurtherTest {
 """
 _TASKS = {
     "Decide whether to ask": "ask",
+    "Find the fault and mend it": "ask",
+    "Make the project compile": "mend_build",
+    "No test shows this fault": "reproduce",
     "Answer this question": "answer",
     "State your hypothesis": "hypothesize",
     "Write the patch": "patch",
@@ -99,12 +102,15 @@ def task_of(request):
 
 
 def debugger(request, **replies):
-    """Replies by what a request holds, so that a repeated request gets the same reply. `replies` overrides by task."""
+    """Replies by what a request holds, so that a repeated request gets the same reply. `replies` overrides by task.
+
+    It gives each node a reply of its own, as the paper's variant and older recordings do.
+    """
     prompt, task = prompt_of(request), task_of(request)
     if task in replies:
         return replies[task](request) if callable(replies[task]) else replies[task]
     refining = "# Patch 1" in prompt
-    if "tools" in request and request["messages"][-1]["role"] != "tool":
+    if task != "ask" and "tools" in request and request["messages"][-1]["role"] != "tool":
         arguments = {"method": "Packer#boxes", "variable": "free", "version": "patched" if refining else "original"}
         return tool_calls(("get_runtime_values", arguments), ("get_code_of_method", {"method": "Order#postage"}))
     if task == "ask":
@@ -118,3 +124,9 @@ def debugger(request, **replies):
         "patch": WHOLE_PATCH if refining else HALF_PATCH,
         "write_tests": {"source": FURTHER_TESTS},
     }[task]
+
+
+def conclusion(*edits, **fields):
+    """The default variant's one reply for answer, hypothesis and patch."""
+    grounds = {"evidence": "The run shows it.", "root_cause": "A bound is wrong.", "explanation": "Mend it."}
+    return grounds | {"edits": list(edits)} | fields

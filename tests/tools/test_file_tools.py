@@ -1,14 +1,19 @@
+import shutil
+import zipfile
+
 import pytest
 
 from pracrepair.errors import BadReference
 from pracrepair.settings import Settings
 from pracrepair.tools.file_tools import get_history_of_line, read_file, search_text
+from pracrepair.tools.library_tools import get_library_class
 from pracrepair.workspace.workspace import Workspace
 from tests.support.projects import maven_project, price, price_test, write_files
 from tests.support.shop_history import commit
 
 pytestmark = pytest.mark.jvm
 
+LIBRARY = "org.apache.commons:commons-lang3:3.17.0"
 RESOURCES = "src/main/resources"
 HIDDEN = {
     ".env": "A=hunter2\n",
@@ -26,10 +31,12 @@ SHOWN = {
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
     outside = write_files(tmp_path_factory.mktemp("outside"), {"linked.txt": "hunter2\n"})
-    project = maven_project(tmp_path_factory.mktemp("shop"), price(2) | price_test() | HIDDEN | SHOWN)
+    files = price(2) | price_test() | HIDDEN | SHOWN
+    project = maven_project(tmp_path_factory.mktemp("shop"), files, dependencies=[LIBRARY])
     (project / "linked.txt").symlink_to(outside / "linked.txt")
     commit(project, "Set the price")
     with Workspace(project, Settings(exclude=("vault",))) as opened:
+        opened.refresh()
         yield opened
 
 
@@ -52,3 +59,31 @@ def test_ignored_files_keys_excluded_paths_and_files_outside_are_not_shown(works
 
 def test_a_lines_history_has_its_commits_message(workspace):
     assert "Set the price" in get_history_of_line(workspace, path="Price.java", line=4)
+
+
+def test_a_library_class_is_shown_by_its_signatures_or_by_the_sources_beside_its_jar(workspace, tmp_path, monkeypatch):
+    [module] = workspace.project.layout.modules
+    original = next(entry for entry in module.compile_class_path if "lang3" in entry.name)
+    (tmp_path / "3.17.0").mkdir()
+    jar = tmp_path / "3.17.0" / original.name
+    shutil.copy(original, jar)
+    tests = module.tests.model_copy(update={"class_path": ()})
+    modules = (module.model_copy(update={"compile_class_path": (jar,), "tests": tests}),)
+    monkeypatch.setattr(workspace.project, "layout", workspace.project.layout.model_copy(update={"modules": modules}))
+    signatures = get_library_class(workspace, name="StringUtils", member="isBlank")
+    assert "public static boolean isBlank(CharSequence);" in signatures
+    assert "isEmpty" not in signatures
+    source = "package org.apache.commons.lang3;\nclass StringUtils {\n  boolean isBlank() { return marker; }\n}\n"
+    with zipfile.ZipFile(jar.with_stem(f"{jar.stem}-sources"), "w") as archive:
+        archive.writestr("org/apache/commons/lang3/StringUtils.java", source)
+    assert "return marker;" in get_library_class(workspace, name="StringUtils", member="isBlank")
+
+
+def test_a_class_of_the_jdk_is_shown_too(workspace):
+    assert "orElseThrow" in get_library_class(workspace, name="java.util.Optional")
+
+
+@pytest.mark.parametrize("name", ["NoSuchClass", "-J-version", "../Price.class"])
+def test_an_unknown_library_class_is_answered_with_advice(workspace, name):
+    with pytest.raises(BadReference, match="class"):
+        get_library_class(workspace, name=name)

@@ -1,7 +1,7 @@
 """Turn a stack trace or a bug report into a test that fails as reported. It joins the base, and is the target."""
 
 import logging
-from os.path import commonprefix
+from os.path import commonpath
 
 from pracrepair.decisions import Reproduction
 from pracrepair.errors import DoesNotCompile, EditRejected, UsageError
@@ -81,7 +81,7 @@ def _code(session: Session, crash: Crash | None) -> list[Excerpt]:
 def _conventions(project: Project, crash: Crash | None) -> dict[str, list[str]]:
     near = crash.frames[0][0].replace("/main/", "/test/") if crash else ""
     tests = [file for file in project.sources.visible if file.role == "test" and "@Test" in file.text]
-    example = max(tests, key=lambda file: len(commonprefix([file.path, near])), default=None)
+    example = max(tests, key=lambda file: len(commonpath([file.path, near])), default=None)
     jars = (entry.stem for module in project.layout.modules for entry in module.tests.class_path if entry.suffix)
     return {
         "beginning": list(map(text_of, example.outline.imports)) if example else [],

@@ -9,7 +9,7 @@ from pracrepair.source.sources import Sources
 
 MOST_CHARACTERS = 64_000
 
-_BEFORE_A_FRAME = re.compile(r"\bat\s+(?=[\w$./@<>-]+\()")
+_BEFORE_A_FRAME = re.compile(r"(?:\b|\\t)at\s+(?=[\w$./@<>-]+\()")
 _EXCEPTION = re.compile(r"\b(?:[a-z]\w*\.)+[A-Z][\w$]*(?:Exception|Error|Throwable)\b")
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from os.path import commonprefix
+from os.path import commonpath
 
 from pracrepair.errors import EditRejected
 from pracrepair.plain_text import CONTROLS, REORDERING
@@ -62,7 +62,7 @@ def changes_of(sources: Sources, edits: Iterable[Edit], *, of_tests_too: bool = 
 def nearest_source(sources: Sources, path: str) -> SourceFile:
     """The Java file whose encoding and line endings a new file at this path takes."""
     java = (file for file in sources if file.path.endswith(".java"))
-    return max(java, key=lambda file: len(commonprefix([file.path, path])))
+    return max(java, key=lambda file: len(commonpath([file.path, path])))
 
 
 def is_all_java(changes: Changes) -> bool:

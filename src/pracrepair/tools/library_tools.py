@@ -82,8 +82,8 @@ def _code(file: SourceFile, binary: str, member: str | None) -> list[str]:
 
 
 def _signatures(module: Module, jar: Path | None, binary: str, member: str | None) -> list[str]:
-    class_path = ["-cp", jar] if jar else []
-    command = [Jdk(module.jdk).program("javap"), "-protected", "-constants", *class_path, binary]
+    class_path = ["-cp", str(jar)] if jar else []
+    command = [str(Jdk(module.jdk).program("javap")), "-protected", "-constants", *class_path, binary]
     finished = process.run(command, timeout=_JAVAP_SECONDS, cwd=module.jdk)
     if finished.status != 0:
         raise BadReference(f"No dependency has a class {binary}. For one of the JDK, give its package too.")

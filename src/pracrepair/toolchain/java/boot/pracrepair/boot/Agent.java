@@ -35,7 +35,9 @@ public final class Agent {
   /** The boot loader's class of this name if it is one of ours, or else null. */
   public static Class<?> ownClass(String name) {
     try {
-      return name != null && name.startsWith("pracrepair.") ? Class.forName(name, false, null) : null;
+      return name != null && name.startsWith("pracrepair.")
+          ? Class.forName(name, false, null)
+          : null;
     } catch (ClassNotFoundException notOnTheBootPath) {
       return null;
     }

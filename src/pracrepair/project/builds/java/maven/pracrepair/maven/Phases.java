@@ -53,7 +53,8 @@ final class Phases {
   int testExecutions(MavenProject project) {
     long surefire =
         executions(project, "maven-surefire-plugin", "test").stream()
-            .filter(execution -> execution.getPhase() == null || execution.getPhase().equals("test"))
+            .filter(
+                execution -> execution.getPhase() == null || execution.getPhase().equals("test"))
             .count();
     return (int) Math.max(1, surefire) + (integrates ? failsafe(project).size() : 0);
   }
@@ -95,7 +96,8 @@ final class Phases {
       return 0;
     }
     boolean hasOwnNames =
-        executions.stream().anyMatch(one -> String.valueOf(one.getConfiguration()).contains("<include"));
+        executions.stream()
+            .anyMatch(one -> String.valueOf(one.getConfiguration()).contains("<include"));
     String names = hasOwnNames ? "IT[A-Z]\\w*|\\w*(IT|Integration)\\w*" : "IT\\w*|\\w*IT(Case)?";
     try (Stream<Path> files = Files.walk(sources)) {
       String pattern = "(" + names + ")\\.(java|kt|groovy)";
