@@ -68,6 +68,6 @@ def test_a_person_who_edits_the_hypothesis_gets_a_new_patch(project):
         return WHOLE_PATCH if task_of(request) == "patch" else conclusion(FIRST_EDIT)
 
     with Endpoint(script) as server:
-        ran = fix(project, server, "--pause", stdin="Mend both bounds.\n")
+        ran = fix(project, server, "--pause", stdin=b"Mend both bounds.\n")
     assert (ran.code, len(server.requests)) == (0, 2)
     assert "Suggestion: Mend both bounds." in prompt_of(server.requests[1])

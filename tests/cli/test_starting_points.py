@@ -110,7 +110,7 @@ def test_a_patch_cannot_add_a_test_a_build_file_or_a_file_outside(tmp_path):
         ran = fix(project, server, "--attempts", 1, "--refinements", 0)
     assert (ran.code, ran.json["diff"]) == (1, "")
     assert ran.stderr.count("cannot be added") == 2
-    assert "cannot be added" in pracrepair("show", ran.json["run"]).stdout
+    assert "cannot be added" in pracrepair("show", ran.json["run"]).text
 
 
 @pytest.mark.slow
@@ -144,7 +144,7 @@ def test_a_report_becomes_a_test_that_fails_as_reported_and_is_repaired(tmp_path
 def test_a_report_that_no_test_bears_out_ends_without_a_patch(tmp_path):
     project = maven_project(tmp_path, INITIAL | price(2) | price_test())
     with Endpoint([reproduction('assertEquals("a", Initial.of("ab"));')]) as server:
-        ran = fix(project, server, "--report", "-", stdin="Initials are sometimes wrong.")
+        ran = fix(project, server, "--report", "-", stdin=b"Initials are sometimes wrong.")
     assert (ran.code, ran.json["diff"]) == (1, "")
     assert "the test passes on today's code" in ran.json["reason"]
 
@@ -184,5 +184,5 @@ def test_an_outdated_test_is_updated_only_when_asked_and_never_weakened(tmp_path
     assert "drops or replaces a call of assertEquals" in server.prompts[1]
     assert (ran.code, ran.json["diff"], ran.json["broken_by"]) == (0, "", unasked.json["broken_by"])
     assert update["new"] in ran.json["tests_diff"]
-    assert update["new"] in pracrepair("show", ran.json["run"], "--markdown").stdout
+    assert update["new"] in pracrepair("show", ran.json["run"], "--markdown").text
     assert pracrepair("test", project).code == 0
