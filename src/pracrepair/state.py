@@ -205,7 +205,8 @@ class State(RepairInput, RepairOutput):
     def has_updated_tests(self) -> bool:
         """Whether the result changes tests that the user has."""
         is_in_base = any(file.role == "updated test" for file in self.base)
-        return self.status == "plausible" and (is_in_base or any(patch.updates_tests for patch in self.patches))
+        patches = self.patches or filter(None, [self.best])
+        return self.status == "plausible" and (is_in_base or any(patch.updates_tests for patch in patches))
 
     @property
     def asked(self) -> list[Finding]:

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.support.build_tools import put_on_path
 from tests.support.command import pracrepair
 from tests.support.endpoint import Endpoint, prompt_of, tool_calls
 from tests.support.projects import (
@@ -70,7 +71,9 @@ def test_code_moves_to_the_library_that_replaced_another(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("build", [{"pom.xml": pom()}, {"build.gradle": GRADLE_BUILD}], ids=["maven", "gradle"])
-def test_a_class_for_a_test_written_first_is_added_and_then_debugged(tmp_path, build):
+def test_a_class_for_a_test_written_first_is_added_and_then_debugged(tmp_path, monkeypatch, build):
+    if "build.gradle" in build:
+        put_on_path(monkeypatch, "gradle")
     project = write_files(tmp_path, build | price(2) | price_test() | TAX_TEST)
 
     def script(request):

@@ -3,7 +3,7 @@ import pytest
 from pracrepair.source.sources import SourceFile
 from pracrepair.trust.weakening import weakenings
 
-BEFORE = "@Test void fee() { assertEquals(5, fee(49)); assertEquals(0.5, rate(), 1e-9); assertTrue(isFree(50)); }"
+BEFORE = "@Test void fee() { assertEquals(5, fee(49)); assertEquals(0.5, rate(), 1e-9); assertTrue(free(50)); }"
 
 
 def found(old, new):
@@ -16,7 +16,7 @@ def found(old, new):
     ("old", "new"),
     [
         ("5, fee(49)", "7, fee(74)"),
-        ("assertTrue(isFree(50));", "assertFalse(isFree(50)); assertTrue(isFree(75));"),
+        ("assertTrue(free(50));", "assertFalse(free(50)); assertTrue(free(75));"),
         ("assertTrue", "assertFalse"),
         ("@Test", "/* not @Disabled */ @Test"),
     ],
@@ -40,7 +40,7 @@ def test_new_values_and_further_checks_are_no_weakening(old, new):
         ("1e-9", "0.5f", "tolerance"),
         ("5, fee(49)", "5, fee(49), 2", "tolerance"),
         ("5, fee(49)", "fee(49), fee( 49 )", "cannot fail"),
-        ("isFree(50)", "true", "cannot fail"),
+        ("free(50)", "true", "cannot fail"),
     ],
 )
 def test_each_way_to_check_less_is_named(old, new, told):
