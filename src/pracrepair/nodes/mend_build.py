@@ -15,6 +15,7 @@ from pracrepair.records import Verdict
 from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import State, Trial, Update
+from pracrepair.tools.listings import listing
 from pracrepair.tools.paging import clip
 from pracrepair.workspace.investigation import has_history
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 _FILES_SHOWN = 8
 _LINES_AROUND = 6
 _SHORT_FILE = 60
+_LACKING = re.compile(r"(?:location:.*|in )(?:class|type|interface|enum|record) ([\w.]+)")
 
 
 def mend_build(state: State, session: Session) -> Update:
@@ -58,11 +60,17 @@ def mend_build(state: State, session: Session) -> Update:
 
 
 def _listings(sources: Sources, errors: str) -> Iterator[str]:
+    """The files with errors, and then the classes that lack what those ask of them."""
     errors = errors.replace("\\", "/")
     for file in sources:
         if file.path in errors:
             lines = {int(line) for line in re.findall(rf"{re.escape(file.path)}:\[?(\d+)", errors)}
             yield "\n".join([file.path, "```java", *_rows(file, lines), "```"])
+    for name in dict.fromkeys(_LACKING.findall(errors)):
+        for found in (found for found in sources.types(name)[:1] if found.path not in errors):
+            file = sources[found.path]
+            whole = "\n".join(["```java", *_rows(file, set()), "```"])
+            yield f"{file.path}\n{whole if len(file.lines) <= _SHORT_FILE else listing(file, found, most=_SHORT_FILE)}"
 
 
 def _rows(file: SourceFile, marked: set[int]) -> Iterator[str]:

@@ -42,7 +42,7 @@ def search_text(
 
 @Tool
 def read_file(workspace: Workspace, path: str, line: Line = 1, page: Page = 1) -> str:
-    """Any file of the project, from a line on; its name is enough. A patch may change production resources too."""
+    """Any file of the project, from a line on; its name is enough."""
     file = visible_file(workspace, path)
     last = len(file.lines) - (not file.lines[-1])
     if line > max(last, 1):
