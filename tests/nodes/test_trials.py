@@ -28,5 +28,6 @@ def test_a_patch_that_hangs_is_traced_for_the_model_and_not_again_for_the_report
     monkeypatch.setattr(extract_feedback, "describe_trace_diff", lambda *_: "how it differs")
     verdict = records.Verdict(outcome="runtime", failures=[records.TestResult(id="a.ATest#b", status=status)])
     state = State(project="shop", trials=[Trial(origin="model", verdict=verdict)])
-    [trial] = extract_feedback.extract_feedback(state, Mock(keep_exhibits=lambda *_: "kept"))["trials"]
+    session = Mock(keep_exhibits=lambda *_: "kept", changes=lambda _: {"A.java": b""})
+    [trial] = extract_feedback.extract_feedback(state, session)["trials"]
     assert (trial.trace_diff, trial.exhibits) == ("how it differs", exhibits)

@@ -27,6 +27,7 @@ def test_a_missing_jdk_is_named(tmp_path, monkeypatch):
         Project.open(maven_project(tmp_path, price(1)))
 
 
+@pytest.mark.jvm  # Where our own jars are not built yet.
 @pytest.mark.parametrize(("build_file", "tool"), [("pom.xml", "Maven"), ("build.gradle", "Gradle")])
 def test_a_missing_build_tool_is_named(tmp_path, monkeypatch, build_file, tool):
     monkeypatch.setenv("JAVA_HOME", str(default_jdk().home))

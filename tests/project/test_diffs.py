@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pracrepair.errors import EditRejected, UsageError
 from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.records import DELETED
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.layout import Layout, Module, TestSettings
 from pracrepair.source.patch_files import apply_patch, parse_patch
@@ -155,16 +156,22 @@ def test_what_stands_around_a_diff_is_passed_over(read, form):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (f"--- {PATH}\t(revision 3)\n+++ {PATH}\t(nonexistent)\n@@ -1 +0,0 @@\n-class A {{\n", "The patch deletes"),
+        (f"--- {PATH}\n+++ /dev/null\n@@ -1 +0,0 @@\n-class A {{\n", "lacks some of its lines"),
         (f"copy from {PATH}\ncopy to B.java\n" + DIFF.replace(f"b/{PATH}", "b/B.java"), "line 1: cannot use 'copy"),
         (f"{COMMIT}{STAT}diff --git a/A b/B\nrename from A\nrename to B\n", "line 9: cannot use 'rename from A'"),
         (DIFF.replace("ü", "\x1b[2J"), "control character U.001B"),
     ],
-    ids=["deletion", "copy", "rename", "escape"],
+    ids=["partial deletion", "copy", "rename", "escape"],
 )
 def test_a_change_that_cannot_be_judged_is_refused_with_the_cause(read, text, message):
     with pytest.raises(UsageError, match=message):
         read(text.encode())
+
+
+@pytest.mark.parametrize("gone", ["/dev/null", f"{PATH}\t(nonexistent)"])
+def test_a_patch_may_delete_a_file(read, gone):
+    lines = "".join(f"-{line}\n" for line in BEFORE.splitlines())
+    assert read(f"--- {PATH}\t(revision 3)\n+++ {gone}\n@@ -1,7 +0,0 @@\n{lines}".encode()) == {PATH: DELETED}
 
 
 WORDS = [("GBK", "数量"), ("GBK", "小"), ("Shift_JIS", "表示"), ("Big5", "功能"), ("cp1251", "да"), ("latin-1", "é")]

@@ -51,8 +51,8 @@ def test_helpers_base_classes_and_test_data_are_no_tests(tmp_path):
     [
         (
             junit_class("PriceIT", A_TEST),
-            {"tool": "Maven"},
-            "Not run: PriceIT. PracRepair runs `mvn test`, which stops",
+            {"tool": "Maven", "lacks_integration_tests": True},
+            "Not run: PriceIT. Failsafe's integration tests were not run.",
         ),
         (junit_class("OldTest", A_TEST, "in-profile/"), {"tool": "Maven"}, "Switch on a profile"),
         (junit_class("WebTest", A_TEST, source_set="e2e"), {"tool": "Gradle"}, "Add another task"),
@@ -79,4 +79,5 @@ def test_the_tests_of_an_android_module_are_named_as_such(tmp_path):
 )
 def test_a_named_test_is_not_said_to_pass_unless_it_ran(tmp_path, name, told):
     files = junit_class("PriceIT", A_TEST)
-    assert told in refusal(tmp_path, files, named=[name], skipped=["shop.PriceTest#later"], tool="Maven")
+    layout = {"tool": "Maven", "lacks_integration_tests": True}
+    assert told in refusal(tmp_path, files, named=[name], skipped=["shop.PriceTest#later"], **layout)

@@ -90,7 +90,8 @@ def after_reproduce(state: State) -> Literal["prepare", "finish"]:
 def after_prepare(state: State) -> Literal["mend_build", "locate", "finish"]:
     if state.compile_errors and not state.reason:
         return "mend_build"
-    return "finish" if state.reason or not state.targets else "locate"
+    is_green = bool(state.groundwork) and not state.targets
+    return "finish" if state.reason or is_green else "locate"
 
 
 def after_mend_build(state: State) -> Literal["mend_build", "prepare", "finish"]:

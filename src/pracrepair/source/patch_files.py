@@ -71,7 +71,9 @@ def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> C
         before = _new_file(patched, layout, patch) if patch.old == _NO_FILE else _file(patched, patch)
         edits = _edits(require_editable(before), _decoded_hunks(patch, before))
         for path, data in changes_of(Sources([before]), edits).items():
-            if patch.new == _NO_FILE and not data:
+            if patch.new == _NO_FILE:
+                if data:
+                    raise EditRejected(f"The patch deletes {path}, but lacks some of its lines. Make the diff anew.")
                 changes[path] = DELETED
                 continue
             patched.files[path] = before.with_data(data)

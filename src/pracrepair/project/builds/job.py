@@ -27,8 +27,6 @@ class Job:
     compile: bool = True
     """False if the classes are there already, and may be in use."""
     test: bool = True
-    lenient: bool = False
-    """Whether to go on past the compiler's errors, for the sake of the layout."""
     style: bool = False
     """Whether to run the build's Checkstyle and Spotless before the tests, wherever they are bound."""
     only: Sequence[str] = ()
@@ -45,6 +43,8 @@ class Job:
     """Files whose modules are tested. If there are any, other modules are built only if these need them."""
     changed: Sequence[Path] = ()
     """Files whose modules are tested too, with all that depend on them."""
+    lenient: bool = False
+    """Whether to go on past the compiler's errors, for the sake of the layout."""
 
     @property
     def log(self) -> Path:
