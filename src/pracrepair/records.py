@@ -18,6 +18,8 @@ DELETED: bytes = _Deleted()
 
 Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regression"]
 
+Confidence = Literal["high", "low"]
+
 UNCOMMITTED = "uncommitted"
 
 
@@ -115,6 +117,26 @@ class Suspect(Record):
     lines: tuple[SuspectLine, ...] = ()
     """Its suspicious statements, best first."""
     reasons: tuple[str, ...] = ()
+
+
+class Witness(Record):
+    """An input whose outcome a patch changes. An outcome is a value, or words such as `throws IOException`."""
+
+    call: str
+    """Java: any statements that it needs, and then an expression."""
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"`{self.call}` {told(self.before, past=True)}, and now {told(self.after)}"
+
+
+def told(outcome: str, *, past: bool = False) -> str:
+    """What a call with that outcome does, or did."""
+    for present, earlier in (("throws ", "threw "), ("does not end", "did not end")):
+        if outcome.startswith(present):
+            return outcome.replace(present, earlier, 1) if past else outcome
+    return f"{'returned' if past else 'returns'} {outcome}"
 
 
 class BreakingChange(Record):

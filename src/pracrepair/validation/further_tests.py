@@ -25,14 +25,14 @@ class FurtherTestClass:
     source: str = ""
 
     @classmethod
-    def beside(cls, sources: Sources, target: str) -> Self | None:
-        """None if the target is not written in Java."""
+    def beside(cls, sources: Sources, target: str, kind: str = "Further", taken: str = "") -> Self | None:
+        """None if the target is not written in Java. The name is new to the project, and to the text `taken`."""
         declared = sources.types(TestId.parse(target).owner)
         if not declared:
             return None
         neighbour = sources[declared[0].path]
-        name = PurePosixPath(neighbour.path).stem.removesuffix("Test") + "FurtherTest"
-        while sources.types(name):
+        name = PurePosixPath(neighbour.path).stem.removesuffix("Test") + f"{kind}Test"
+        while sources.types(name) or name in taken:
             name = name.removesuffix("Test") + "MoreTest"
         return cls(neighbour, name)
 
@@ -41,12 +41,16 @@ class FurtherTestClass:
         return str(PurePosixPath(self.neighbour.path).with_stem(self.name))
 
     @property
+    def owner(self) -> str:
+        return ".".join(filter(None, (self.neighbour.outline.package, self.name)))
+
+    @property
     def as_changes(self) -> Changes:
         return {self.path: encode(self.source.rstrip() + "\n", self.path, self.neighbour.encoding)}
 
     def run(self, worker: Worker, changes: Changes, validator: Validator | None = None) -> TestReport:
         """Run it as the validator runs the targets, or else warm. Raises EditRejected if no test of it can run."""
-        owner = ".".join(filter(None, (self.neighbour.outline.package, self.name)))
+        owner = self.owner
         changes = {**changes, **self.as_changes}
         compilation = worker.compile(changes)
         if not compilation.ok:

@@ -22,6 +22,7 @@ from pracrepair.records import BreakingChange, Suspect
 from pracrepair.settings import Settings
 from pracrepair.validation.validator import Validator
 from pracrepair.variants import VARIANTS
+from pracrepair.witnesses.probing import Prober
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -69,6 +70,7 @@ class Investigation:
         self._tests, self._focus, self._by_the_build = tests, focus, by_the_build
         self._version = workspace.version
         self._has_turned = False
+        self._probers: dict[tuple[object, ...], Prober] = {}
 
     @property
     def is_current(self) -> bool:
@@ -184,6 +186,13 @@ class Investigation:
         return Validator(
             self.project, self.workspace.worker, targets, self.coverage, self.workspace.settings.test_timeout
         )
+
+    def prober_for(self, targets: Sequence[str]) -> Prober:
+        """It keeps what it has measured, for as long as the coverage holds."""
+        workspace, key = self.workspace, (self.coverage, *targets)
+        if key not in self._probers:
+            self._probers[key] = Prober(self.project, workspace.worker, workspace.explorer, self.coverage, targets)
+        return self._probers[key]
 
     def _forget(self, *findings: str) -> None:
         for finding in findings:

@@ -25,6 +25,7 @@ from pracrepair.project.text_files import TextFiles
 from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.masking import SECRET_NAMES
 from pracrepair.stopping import Stop, Stopped
+from pracrepair.witnesses.explorer import Explorer
 from pracrepair.workspace.edit_kinds import NeedsBuild
 from pracrepair.workspace.ledger import Ledger
 from pracrepair.workspace.test_runs import TestRun, TestRuns
@@ -77,6 +78,8 @@ class Workspace:
             self.project = opened.enter_context(Project(origin, build_options(settings), stop, settings.hides))
             self.ledger = opened.enter_context(contextlib.closing(Ledger(self.project.lasting / "ledger.sqlite")))
             self.worker = opened.enter_context(Worker(self.project))
+            self.explorer = Explorer(self.project, (*SECRET_NAMES, *settings.mask))
+            opened.callback(self.explorer.close)
             self._open = opened.pop_all()
 
     @classmethod
@@ -125,6 +128,7 @@ class Workspace:
         if changed and self._graph:
             self._close_graph()
         if changed or fresh:
+            self.explorer.close()
             self.version += 1
         if fresh:
             project.forget_results()
@@ -193,6 +197,7 @@ class Workspace:
 
     def rest(self) -> None:
         """End all but the warm JVMs."""
+        self.explorer.close()
         self._end_warming()
         self._close_graph()
 
@@ -231,6 +236,7 @@ class Workspace:
         self._end_warming()
         if self._graph:
             self._close_graph()
+        self.explorer.close()
         self.worker.close()
         self.worker.forget(())
 

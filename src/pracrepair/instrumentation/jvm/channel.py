@@ -17,6 +17,7 @@ from pathlib import Path
 from pracrepair.errors import EnvironmentFault
 from pracrepair.instrumentation.agent import ASM, BOOT, JAVA_SOURCES
 from pracrepair.process import Child
+from pracrepair.project.copy.protection import GUARD
 from pracrepair.project.project import Project
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import Jdk, write_argument_file
@@ -27,6 +28,7 @@ WORKER = JavaTool(
     libraries=ASM,
     provided=(
         BOOT,
+        GUARD,
         "junit:junit:4.13.2",
         "org.junit.platform:junit-platform-launcher:1.10.2",
         "org.testng:testng:7.5.1",

@@ -3,12 +3,12 @@
 import math
 import re
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pracrepair.instrumentation.agent import BOOT
-from pracrepair.instrumentation.jvm.channel import WORKER, Jvm, Message
+from pracrepair.instrumentation.jvm.channel import WORKER, Fields, Jvm, Message
 from pracrepair.instrumentation.jvm.frameworks import find_frameworks
 from pracrepair.instrumentation.jvm.reach import Reach
 from pracrepair.project.project import Project
@@ -42,6 +42,7 @@ class RunnerResult:
     """The selected class that was running last."""
     reusable: bool = False
     reach: Reach = field(default_factory=Reach)
+    last_message: Message | None = None
 
 
 @dataclass
@@ -73,12 +74,14 @@ class Runner:
         overlay: Path | None = None,
         jvm_args: Sequence[str] = (),
         unpatched: bool = False,
+        setup: Fields | None = None,
     ) -> None:
         """A warm one that is `unpatched` runs only the user's own code, and records what each test reaches."""
         settings = module.tests
         frameworks = find_frameworks(settings.class_path)
         whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
-        self._setup: dict[str, Sequence[str | Path]] = {
+        self._setup: dict[str, Iterable[str | bytes | Path]] = {
+            **(setup or {}),
             "path": whole_path,
             "framework": frameworks.drivers,
             "testClass": settings.classes,
@@ -109,6 +112,12 @@ class Runner:
             )
             self._directory_id = self._directory.stat().st_ino
 
+    def set_up(self) -> None:
+        """The JVM needs this before any request."""
+        if self._setup:
+            self.jvm.send(self._setup)
+            self._setup = {}
+
     def run(
         self,
         tests: Sequence[str] | None,
@@ -119,17 +128,16 @@ class Runner:
         decisive: Collection[str] = (),
         allowance: Allowance | None = None,
         on_result: Callable[[TestResult], object] | None = None,
+        request: Fields | None = None,
     ) -> RunnerResult:
         """Run the tests, or all. No further class is started once a decisive test has failed.
 
         When the allowance is spent the JVM must be closed, and the class that was running has no results.
         """
-        if self._setup:
-            self.jvm.send(self._setup)
-            self._setup = {}
+        self.set_up()
         classes = classes or {}
         seconds = {name: [str(value)] for name, value in vars(limits).items()}
-        selection = {"test": tests or (), "skip": skip, "decisive": decisive, "stale": self.stale}
+        selection = {"test": tests or (), "skip": skip, "decisive": decisive, "stale": self.stale, **(request or {})}
         self.stale = set()
         patience = min(limits.total, limits.each) + _GRACE_SECONDS
         with self._project.running_tests():
@@ -161,6 +169,7 @@ class Runner:
                 else:
                     run.reusable = "spent" not in message
                     run.reach = Reach.read(message)
+                    run.last_message = message
                     return run
                 if allowance.left <= 0:
                     raise TimeoutError

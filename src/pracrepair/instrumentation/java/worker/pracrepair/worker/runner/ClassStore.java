@@ -33,12 +33,11 @@ final class ClassStore {
   private final Set<String> unprobed = new HashSet<>();
 
   @SuppressWarnings("unchecked")
-  ClassStore(Message setup) throws IOException {
+  ClassStore(Message setup, String probes) throws IOException {
     files = new URLClassLoader(urls(setup.texts("reloaded")), null);
     try {
       ClassLoader hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
-      String name = setup.has("reach") ? "ReachProbes" : "LoopGuard";
-      Class<?> type = hidden.loadClass("pracrepair.worker.runner." + name);
+      Class<?> type = hidden.loadClass("pracrepair.worker." + probes);
       guard = (BiFunction<byte[], Boolean, byte[]>) type.getConstructor().newInstance();
     } catch (ReflectiveOperationException damaged) {
       throw new IOException("PracRepair's own jars are damaged", damaged);

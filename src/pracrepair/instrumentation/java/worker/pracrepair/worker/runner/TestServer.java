@@ -19,7 +19,9 @@ public final class TestServer {
     Message setup = channel.receive();
     System.setProperty("java.class.path", String.join(File.pathSeparator, setup.texts("path")));
     Runtime.getRuntime().addShutdownHook(new Thread(TestServer::reportExit));
-    if (setup.has("reloaded")) {
+    if (setup.has("testFolder")) {
+      new Explorer(channel, setup).serve();
+    } else if (setup.has("reloaded")) {
       serve(channel, setup);
     }
     run(channel, setup, channel.receive(), ClassLoader.getSystemClassLoader());
@@ -29,7 +31,8 @@ public final class TestServer {
 
   private static void serve(Channel channel, Message setup)
       throws IOException, InterruptedException {
-    ClassStore store = new ClassStore(setup);
+    String probes = setup.has("reach") ? "runner.ReachProbes" : "runner.LoopGuard";
+    ClassStore store = new ClassStore(setup, probes);
     JvmState clean = new JvmState();
     while (true) {
       Message request = channel.receive();
@@ -52,7 +55,7 @@ public final class TestServer {
   }
 
   /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */
-  private static Thread run(Channel channel, Message setup, Message request, ClassLoader loader)
+  static Thread run(Channel channel, Message setup, Message request, ClassLoader loader)
       throws InterruptedException {
     Reporter reporter = new Reporter(channel, request, setup.has("reach"));
     current = reporter;

@@ -5,7 +5,7 @@ import java.util.List;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/** A method of the JDK that changes a file or starts a program, and what it must ask the guard. */
+/** A method of the JDK that acts outside the JVM, and what it must ask the guard. */
 final class Hook {
   static final String RESULT = "result";
 
@@ -16,6 +16,17 @@ final class Hook {
   private static final String UNIX = "sun/nio/fs/Unix";
   private static final String WINDOWS = "sun/nio/fs/Windows";
   private static final String STREAM = UNIX + "SecureDirectoryStream";
+  private static final String[] OUTSIDE = {
+    "java/lang/Runtime exit(",
+    "java/net/InetAddress getAllByName(",
+    "java/net/Socket connect(",
+    "java/net/ServerSocket bind(",
+    "java/net/DatagramSocket send(",
+    "sun/nio/ch/SocketChannelImpl connect(",
+    "sun/nio/ch/ServerSocketChannelImpl bind(",
+    "sun/nio/ch/DatagramChannelImpl send(",
+    "sun/nio/ch/UnixAsynchronousSocketChannelImpl implConnect(",
+  };
 
   private final String owner;
   private final String method;
@@ -66,6 +77,9 @@ final class Hook {
     hooks.add(new Hook(STREAM, "implDelete" + PATH, "remove", "entry"));
     hooks.add(new Hook(STREAM, "move" + PATH, "remove", "entry"));
     hooks.add(new Hook(STREAM, "newByteChannel" + PATH, "open", "entry", "2"));
+    for (String method : OUTSIDE) {
+      hooks.add(new Hook(method.split(" ")[0], method.split(" ")[1], "reachOut"));
+    }
     return hooks;
   }
 
@@ -78,7 +92,7 @@ final class Hook {
   }
 
   boolean needsResult() {
-    return operands[0].equals(RESULT);
+    return operands.length > 0 && operands[0].equals(RESULT);
   }
 
   /** Leaves the stack as it was. */

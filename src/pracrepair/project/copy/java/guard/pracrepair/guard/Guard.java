@@ -32,7 +32,30 @@ public final class Guard {
   /** Null while the guard only learns. */
   private static OutputStream refusals;
 
+  private static volatile boolean sealed;
+  private static volatile boolean reachedOut;
+
   private Guard() {}
+
+  /** For a generated input, which may change no file, start no program and reach no host. */
+  public static void seal() {
+    reachedOut = false;
+    sealed = true;
+  }
+
+  /** Whether anything was refused since the seal. */
+  public static boolean unseal() {
+    sealed = false;
+    return reachedOut;
+  }
+
+  /** Using the network, or ending the JVM. */
+  public static void reachOut() {
+    if (sealed) {
+      reachedOut = true;
+      throw new SecurityException("PracRepair lets no generated input act outside the JVM");
+    }
+  }
 
   public static void configure(Properties settings) throws IOException {
     for (String folder : settings.getProperty("free").split("\n")) {
@@ -120,6 +143,7 @@ public final class Guard {
   }
 
   public static void start(Object command) {
+    reachOut();
     File program = new File(new File(((String[]) command)[0]).getName());
     if (refusals == null || !anyProgram) {
       check(Habits.STARTED, program, "start");
@@ -154,6 +178,7 @@ public final class Guard {
 
   /** Null stands for a name that the JDK will refuse anyway. */
   private static boolean isFree(File file) {
+    reachOut();
     return file == null || Habits.liesIn(file, FREE);
   }
 

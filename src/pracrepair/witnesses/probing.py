@@ -1,0 +1,199 @@
+"""Making the inputs for a patch, and running them on it and on the original."""
+
+import logging
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pracrepair.home import digest
+from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.runner import tests_by_module
+from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.project.project import Project
+from pracrepair.records import Changes
+from pracrepair.source.layout import Module
+from pracrepair.source.sources import qualified_name
+from pracrepair.source.test_ids import TestId
+from pracrepair.witnesses.behaviour import Behaviour, Input, Role
+from pracrepair.witnesses.explorer import Explorer, Version
+from pracrepair.witnesses.near_tests import changed_members, passing_tests_near
+from pracrepair.witnesses.outcomes import SLOW, Difference, Outcome, Run
+from pracrepair.witnesses.programs import Program
+from pracrepair.witnesses.seeds import Seed
+from pracrepair.witnesses.varying import Variation
+from pracrepair.witnesses.vocabulary import vocabulary_of
+
+log = logging.getLogger(__name__)
+
+ORIGINAL = Version("original", {})
+_ORIGINAL_AGAIN = Version("original again", {})
+
+_INPUTS_A_SIDE = 300
+_SEEDS_A_SIDE = 80
+_VARIED_SEEDS = {"failing": 6, "passing": 30}
+_RECORDED_TARGETS = 8
+_SECONDS_A_SEED = 1.5
+"""Of processor time. The first programs load the classes."""
+_SECONDS_AN_INPUT = 0.08
+_SHARE_A_PHASE = 0.4
+"""Of the time that is left."""
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    all: tuple[Input, ...] = ()
+    obstacle: str = ""
+
+
+class Prober:
+    """For one group of failing tests. Patches of the same methods meet the same inputs."""
+
+    def __init__(
+        self, project: Project, worker: Worker, explorer: Explorer, coverage: Coverage, targets: Sequence[str]
+    ) -> None:
+        self.project, self.worker, self.explorer, self.targets = project, worker, explorer, targets
+        self._coverage = coverage
+        self._inputs: dict[tuple[str, ...], _Inputs] = {}
+        self._behaviours: dict[str, Behaviour] = {}
+        self._versions: dict[str, Version | None] = {}
+        self._runs: dict[str, dict[Program, Run]] = {}
+        self._noisy: set[object] = set()
+        """Members that gave two outcomes in the original."""
+
+    @cached_property
+    def module(self) -> Module:
+        homes = tests_by_module(self.project.layout, self.targets, {})
+        return homes[0][0] if homes else self.project.layout.modules[0]
+
+    def version(self, changes: Changes) -> Version | None:
+        """None if only the build can compile it."""
+        name = name_of(changes)
+        if name not in self._versions:
+            compilation = self.worker.compile(changes)
+            self._versions[name] = Version(name, compilation.bytecode) if compilation.ok else None
+        return self._versions[name]
+
+    def behaviour(self, changes: Changes, deadline: float) -> Behaviour:
+        """A patch is measured once. With little time it meets fewer inputs."""
+        version = self.version(changes)
+        if not version:
+            return Behaviour(obstacle="only the project's own build compiles the patch")
+        if version.name in self._behaviours:
+            return self._behaviours[version.name]
+        members = changed_members(self.project.sources, changes)
+        if members not in self._inputs:
+            self._inputs[members] = self._make_inputs(changes, version, members, deadline)
+        inputs = self._inputs[members]
+        behaviour = self._measure(inputs.all, version, deadline) if inputs.all else Behaviour(obstacle=inputs.obstacle)
+        if behaviour.tried or inputs.obstacle:
+            self._behaviours[version.name] = behaviour
+        return behaviour
+
+    def compare(
+        self, programs: Sequence[Program], one: Version, other: Version, deadline: float, each: float = 0
+    ) -> dict[Program, Difference]:
+        """The first difference in each program that has one. What differs between two original runs is none."""
+        each = each or _SECONDS_AN_INPUT
+        first = self._run(programs, one, _share_of(deadline), each)
+        second = self._run([program for program, run in first.items() if run.has_ended], other, deadline, each)
+        differing = [program for program, run in second.items() if run.has_ended and run.reply != first[program].reply]
+        usual = self._run(differing, ORIGINAL, deadline, each)
+        again = self._run(differing[::-1], _ORIGINAL_AGAIN, deadline, max(each, _SECONDS_AN_INPUT * 4))
+        steady = [p for p in differing if p in usual and p in again and usual[p].has_ended and again[p].has_ended]
+        for program in steady:
+            self._noisy.update(noise.program[-1].member for noise in usual[program].differences(again[program]))
+        found = {program: next(first[program].differences(second[program], self._noisy), None) for program in steady}
+        return {program: difference for program, difference in found.items() if difference}
+
+    def _run(self, programs: Sequence[Program], version: Version, deadline: float, each: float) -> dict[Program, Run]:
+        known = self._runs.setdefault(version.name, {})
+        missing = [program for program in programs if program not in known]
+        known |= self.explorer.run(self.module, missing, version, each, deadline)
+        return {program: known[program] for program in programs if program in known}
+
+    def _make_inputs(self, changes: Changes, version: Version, members: Sequence[str], deadline: float) -> _Inputs:
+        sources = self.project.sources
+        near = [*self.targets[:_RECORDED_TARGETS], *passing_tests_near(sources, self._coverage, changes, self.targets)]
+        homes = tests_by_module(self.project.layout, near, {})
+        tests = next((own for module, own in homes if module == self.module), [])
+        if not tests or not members:
+            return _Inputs(obstacle="the patch changes no code that a Java test runs")
+        seconds = _share_of(deadline, 0.6) - time.monotonic()
+        recording = self.explorer.record(self.module, tests, version, members, seconds)
+        failing = recording.seeds(self._is_target, _SEEDS_A_SIDE)
+        passing = recording.seeds(lambda test: not self._is_target(test), _SEEDS_A_SIDE)
+        seeds = list(filter(self._is_visible, [*failing, *passing]))
+        if not seeds:
+            return _Inputs(obstacle="the tests reach the change only with mocks, files, lambdas or injected objects")
+        programs = [seed.program for seed in seeds]
+        mended = self.compare(programs, ORIGINAL, version, _share_of(deadline, 0.6), _SECONDS_A_SEED)
+        sides: dict[Role, list[Seed]] = {"failing": [], "passing": []}
+        for seed in seeds:
+            is_failing = self._is_target(seed.test) and (seed.program in mended or self._is_slow(seed.program))
+            sides["failing" if is_failing else "passing"].append(seed)
+        variation = Variation(seeds, vocabulary_of(sources, changes), recording.constants)
+        return _Inputs(_inputs_around(sides, variation))
+
+    def _measure(self, inputs: Sequence[Input], version: Version, deadline: float) -> Behaviour:
+        seeds = [one.program for one in inputs if one.role in ("failing", "passing")]
+        self.compare(seeds, ORIGINAL, version, _share_of(deadline), _SECONDS_A_SEED)
+        changed = self.compare([one.program for one in inputs], ORIGINAL, version, _share_of(deadline, 0.8))
+        before, after = self._runs[ORIGINAL.name], self._runs[version.name]
+        compared = [one for one in inputs if one.program in after and before[one.program].has_ended]
+        ended = [one for one in compared if after[one.program].has_ended]
+        tried = [one for one in ended if one.program in changed or _at_focus(before, one).mark != "-"]
+        slow = [one for one in compared if after[one.program].reply == SLOW]
+        for one in slow[:1]:
+            again = self.explorer.run(self.module, [one.program], version, _SECONDS_AN_INPUT * 8, deadline)
+            if any(run.reply == SLOW for run in again.values()):
+                changed[one.program] = Difference(one.program[: one.focus + 1], _at_focus(before, one), Outcome(SLOW))
+                tried.append(one)
+        crashes = {_at_focus(before, one) for one in ended if one.role == "failing"}
+        crashes = {outcome for outcome in crashes if outcome.is_failure}
+        left = (one for one in ended if one.role == "near failing" and _at_focus(after, one) in crashes)
+        return Behaviour(tuple(tried), changed, tuple(left), "" if tried else "the time for that was up")
+
+    def _is_target(self, test: str) -> bool:
+        return test in self.targets or TestId.parse(test).owner in self.targets
+
+    def _is_slow(self, program: Program) -> bool:
+        run = self._runs[ORIGINAL.name].get(program)
+        return run is not None and run.reply == SLOW
+
+    def _is_visible(self, seed: Seed) -> bool:
+        owners = (seed.test, *(step.owner for step in seed.program))
+        return not any(TestId.parse(owner).outer_class in self._hidden for owner in owners)
+
+    @cached_property
+    def _hidden(self) -> Collection[str]:
+        return {qualified_name(file) for file in self.project.sources if file.hidden}
+
+
+def name_of(changes: Changes) -> str:
+    return digest(*(part for item in sorted(changes.items()) for part in item))
+
+
+def _inputs_around(sides: dict[Role, list[Seed]], variation: Variation) -> tuple[Input, ...]:
+    """The seeds, and then their neighbours in turn, so that too little time costs each of them some."""
+    inputs = {seed.program: Input(seed.program, seed.focus, role) for role in sides for seed in sides[role]}
+    neighbours: list[tuple[float, Input]] = []
+    for role, seeds in sides.items():
+        varied = seeds[: _VARIED_SEEDS[role]]
+        near: Role = "near failing" if role == "failing" else "near passing"
+        for seed in varied:
+            programs = variation.around(seed, _INPUTS_A_SIDE // len(varied))
+            neighbours += ((n / len(programs), Input(program, seed.focus, near)) for n, program in enumerate(programs))
+    for _, one in sorted(neighbours, key=lambda pair: pair[0]):
+        inputs.setdefault(one.program, one)
+    return tuple(inputs.values())
+
+
+def _at_focus(runs: dict[Program, Run], one: Input) -> Outcome:
+    return runs[one.program].outcomes[one.focus]
+
+
+def _share_of(deadline: float, share: float = _SHARE_A_PHASE) -> float:
+    """A time by which that share of what is left has passed."""
+    now = time.monotonic()
+    return now + share * (deadline - now)
