@@ -89,12 +89,19 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     }
     owner = owner == null ? outerClass : owner;
     boolean ofClass = name.isEmpty() || name.equals("initializationError");
-    return ofClass ? owner : owner + "#" + name.replaceFirst("(?s)(.)[\\[(].*", "$1").trim();
+    return ofClass ? owner : owner + "#" + withoutCase(name);
+  }
+
+  private static String withoutCase(String name) {
+    return name.replaceFirst("(?s)(.)[\\[(].*", "$1").trim();
   }
 
   private String idOf(TestIdentifier test) {
     String name = test.isTest() ? test.getDisplayName() : "";
-    return idOf(pathTo(test, plan::getParent), TestIdentifier::getSource, name);
+    String id = idOf(pathTo(test, plan::getParent), TestIdentifier::getSource, name);
+    // Builds know an iteration of a Spock feature by its own name, which may hold its data.
+    boolean isUnrolled = test.getUniqueId().contains("/[iteration:") && !name.isEmpty();
+    return isUnrolled ? id.split("#")[0] + "#" + withoutCase(name) : id;
   }
 
   /** Display names may repeat, so an invocation is known by its number first. */
