@@ -94,6 +94,19 @@ class FurtherTests(Record):
     source: str = Field(description="the whole Java file")
 
 
+class Objection(Record):
+    number: int = Field(description="of the call")
+    expected: str = Field(description="the right outcome, written as those shown: a value, or throws SomeException")
+    reason: str = Field(description="the documentation or plain intent that says so")
+
+
+class WitnessReview(Record):
+    objections: tuple[Objection, ...] = Field((), description="only for outcomes that are wrong with the patch")
+    source: str = Field(
+        "", description="a whole Java test file, only for a documented case that you suspect and no call shows"
+    )
+
+
 class SoundTests(Record):
     reason: str = Field(description="which documented behaviour each sound test checks")
     sound: tuple[str, ...] = Field(description="the failing test methods whose expectation is right; may be empty")

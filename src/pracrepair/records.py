@@ -131,6 +131,27 @@ class Witness(Record):
         return f"`{self.call}` {told(self.before, past=True)}, and now {told(self.after)}"
 
 
+class Expectation(Record):
+    """What a call is to give, as a test can assert it."""
+
+    name: str
+    """Of the test."""
+    lines: tuple[str, ...]
+    """Java statements, and last an expression."""
+    imports: tuple[str, ...] = ()
+    outcome: str
+    """As `witnesses.outcomes.Outcome` reads it."""
+    checks_message: bool = False
+
+
+class Contrast(Record):
+    """A witness with a test for each of its outcomes."""
+
+    witness: Witness
+    before: Expectation
+    after: Expectation
+
+
 def told(outcome: str, *, past: bool = False) -> str:
     """What a call with that outcome does, or did."""
     for present, earlier in (("throws ", "threw "), ("does not end", "did not end")):

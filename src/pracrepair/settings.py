@@ -64,6 +64,8 @@ class Settings(Record):
     require_green: bool = False
     update_tests: bool = False
     since: str | None = None
+    min_confidence: Literal["low", "high"] = "low"
+    witness_time: Amount = 15
 
     debugger: bool = True
     trust: bool = True

@@ -6,7 +6,20 @@ from pydantic import BaseModel, Field
 
 from pracrepair.decisions import Answer, Conclusion, Question, SkepticalHypothesis
 from pracrepair.llm.messages import Usage
-from pracrepair.records import BreakingChange, Cause, Edit, Record, Suspect, TestResult, Verdict, on_top
+from pracrepair.records import (
+    BreakingChange,
+    Cause,
+    Confidence,
+    Contrast,
+    Edit,
+    Expectation,
+    Record,
+    Suspect,
+    TestResult,
+    Verdict,
+    Witness,
+    on_top,
+)
 from pracrepair.settings import Settings
 from pracrepair.variants import VARIANTS, Variant
 
@@ -55,6 +68,18 @@ class Trial(Record):
     doubts: tuple[str, ...] = ()
     objection: str = ""
     """How a patch that passes the project's tests fails a sound further test."""
+    grounds: tuple[str, ...] = ()
+    """The positive evidence for it."""
+    contrasts: tuple[Contrast, ...] = ()
+    """Its witnesses."""
+    dispute: Contrast | None = None
+    """The simplest input on which another passing patch, whose outcome is `before`, behaves otherwise."""
+    rival: str = ""
+    """That patch's diff."""
+
+    @property
+    def confidence(self) -> Confidence:
+        return "high" if self.plausible and self.grounds and not self.doubts and not self.objection else "low"
 
     @property
     def plausible(self) -> bool:
@@ -125,7 +150,9 @@ class RepairOutput(BaseModel):
     hypothesis: SkepticalHypothesis | None = None
     checked: list[str] = []
     doubts: list[str] = []
-    tests_diff: str = Field("", description="The tests that the model wrote or updated, as a diff of their own")
+    confidence: Confidence = Field("low", description="`high` only with the evidence that `checked` states")
+    witnesses: list[Witness] = Field([], description="The smallest inputs that show what the patch changes")
+    tests_diff: str = Field("", description="New or updated tests, the witnesses among them, as a diff of their own")
     targets: list[str] = []
     other_failures: list[list[str]] = Field([], description="Failing tests that were left alone, grouped by cause")
     causes: list[Cause] = Field([], description="Each group of failing tests, and what became of it")
@@ -165,6 +192,8 @@ class State(RepairInput, RepairOutput):
     search_goes_on: bool = False
     """Whether the waiting patch comes from a short search, which a whole one follows if the patch fails."""
     further_tests: str = ""
+    decided: list[Expectation] = []
+    """What a person or the model has said that some inputs must give. The further tests assert it."""
     has_history: bool = False
     """Whether to look in Git for the change that broke the targets."""
     change: BreakingChange | None = None
@@ -267,6 +296,24 @@ class State(RepairInput, RepairOutput):
         """The plausible patch that fails the fewest further tests; of equals, the latest."""
         plausible = [trial for trial in reversed(self.trials) if trial.plausible]
         return min(plausible, key=lambda trial: trial.further_failures, default=None)
+
+    @property
+    def withholds_guesses(self) -> bool:
+        return self.settings.min_confidence == "high"
+
+    @property
+    def offered(self) -> Trial | None:
+        """The best patch, unless it is a guess and those are not wanted."""
+        return None if self.withholds_guesses and self.best and self.best.confidence == "low" else self.best
+
+    @property
+    def is_guess(self) -> bool:
+        return self.status == "plausible" and self.confidence == "low"
+
+    @property
+    def tells_of_causes(self) -> bool:
+        """Whether there is more to say of them than the patch's explanation does."""
+        return bool(self.causes[1:] or (self.causes and (self.status != "plausible" or self.is_guess)))
 
     @property
     def can_refine(self) -> bool:

@@ -13,7 +13,7 @@ SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
-    *("first_cause", "require_green", "since", "update_tests"),
+    *("first_cause", "require_green", "since", "update_tests", "min_confidence"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:
@@ -60,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     flags.since(fix)
     flags.switch(fix, "--first-cause", "repair only the most promising group of failures")
     flags.switch(fix, "--require-green", "exit with 1 unless every failing test is mended")
+    fix.add_argument("--min-confidence", choices=("low", "high"), help="with high, offer no patch that is a guess")
     fix.add_argument(
         "--report", metavar="FILE", help="a stack trace or bug report, where no test fails yet; - is stdin"
     )
@@ -68,7 +69,7 @@ def _parser() -> argparse.ArgumentParser:
     fix.add_argument("--questions", type=int, metavar="N", help="questions before each hypothesis (10)")
     flags.refinements(fix)
     fix.add_argument("--attempts", type=int, metavar="N", help="independent attempts (3)")
-    flags.switch(fix, "--pause", "ask before patching on a hypothesis")
+    flags.switch(fix, "--pause", "ask before patching on a hypothesis, and when passing patches disagree")
     fix.add_argument("--replay", metavar="RUN|FILE", help="feed recorded replies to the real tools; no model is asked")
     flags.words(fix, "--exclude", "PATTERN", "keep these files from the model")
 

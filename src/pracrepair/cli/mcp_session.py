@@ -160,7 +160,8 @@ def why(session: McpSession, test: str | None = None) -> str:
 
 @Tool
 def check(desk: McpSession, patch: str, test: str | None = None) -> str:
-    """Judge a unified diff without applying it: the verdict, and how it changes the failing run.
+    """Judge a unified diff without applying it: the verdict, how it changes the failing run, and other inputs that
+    it changes.
 
     Afterwards the trace tools show its run with version=patched.
     """

@@ -16,6 +16,7 @@ from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
 from pracrepair.nodes.limits import can_go_on, spent_limit
 from pracrepair.nodes.start import start
+from pracrepair.records import told
 from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.runs import Run
 from pracrepair.saved_text import saved_lines
@@ -109,12 +110,30 @@ def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object])
 
 @at_the_prompt()
 def _ask_approval(pause: Mapping[str, Any]) -> str:
+    if "question" in pause:
+        return _ask_outcome(pause)
     for name, value in pause["hypothesis"].items():
         if isinstance(value, str):
             print(harmless(f"  {name.replace('_', ' ').capitalize()}: {value}"), file=sys.stderr)
-    print("Patch on this hypothesis? [Y]es, [n]o, or type a better suggestion: ", end="", file=sys.stderr, flush=True)
+    return _reply_to("Patch on this hypothesis? [Y]es, [n]o, or type a better suggestion: ") or "yes"
+
+
+def _ask_outcome(pause: Mapping[str, Any]) -> str:
+    question = pause["question"]
+    lines = [
+        pause["how"].partition("Resume")[0],
+        "Two patches pass the tests, and disagree on",
+        f"  {question['call']}",
+    ]
+    lines += (f"  ({letter}) {told(outcome)}" for letter, outcome in question["answers"].items())
+    print(harmless("\n".join(filter(None, lines))), file=sys.stderr)
+    return _reply_to("Which is right? [a], [b], another Java literal, `throws SomeException`, or [S]kip: ") or "skip"
+
+
+def _reply_to(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
     if reply := sys.stdin.readline():
-        return reply.strip() or "yes"
+        return reply.strip()
     raise KeyboardInterrupt  # Nobody is there to answer, and the run keeps waiting.
 
 
@@ -122,7 +141,10 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
     spent = f"{state.seconds:.0f} s" + (f", {state.usage}" if state.settings.uses_model else "")
     replayed = " from a replay" if state.settings.replay else ""
     if state.status == "plausible":
-        log.info("A plausible patch%s (%s). %s", replayed, spent, state.explanation)
+        guess = ", but only a guess" if state.is_guess else ""
+        log.info("A plausible patch%s%s (%s). %s", replayed, guess, spent, state.explanation)
+        for witness in state.witnesses:
+            log.info("Witness: %s", witness)
         for line in state.checked:
             log.info("Checked: %s", line)
         for line in state.doubts:
@@ -130,7 +152,7 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
     else:
         log.info("No patch%s (%s): %s.", replayed, spent, state.reason.rstrip("."))
     _tell_of_tests(run, state)
-    if state.causes[1:] or (state.causes and state.status != "plausible"):
+    if state.tells_of_causes:
         print(harmless(causes_text(state.causes)), file=sys.stderr)
     if state.status == "plausible" and state.still_failing:
         log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
@@ -160,7 +182,7 @@ def _tell_of_tests(run: Run, state: State) -> None:
         log.info("The update of the tests, which `apply` writes too, is a diff of its own: %s", run.tests_diff_file)
         print(harmless(state.tests_diff), end="", file=sys.stderr)
     elif state.tests_diff:
-        which = "The test for the report is in" if state.reported else "The further tests are"
+        which = "The test for the report is in" if state.reported else "The new tests are"
         log.info("%s a diff of %s own: %s", which, "its" if state.reported else "their", run.tests_diff_file)
     if state.reason.startswith("the evidence points at") and not state.settings.update_tests:
         log.info("If a deliberate change has outdated the test, --update-tests lets the model update it.")

@@ -81,7 +81,7 @@ def _write_page(run: Run, state: State, file: Path) -> None:
 
 
 def _story(run: Run, state: State) -> Iterator[str]:
-    yield f"Run {run.id} on {state.project}: {state.status}"
+    yield f"Run {run.id} on {state.project}: {state.status}{', but only a guess' if state.is_guess else ''}"
     if state.settings.replay:
         yield f"A replay of the replies in {state.settings.replay}; no model was asked."
     yield from (f"Target: {target}" for target in state.targets)
@@ -98,6 +98,7 @@ def _story(run: Run, state: State) -> Iterator[str]:
         yield causes_text(state.causes)
     if state.reason:
         yield f"Ended because {state.reason}"
+    yield from (f"Witness: {witness}" for witness in state.witnesses)
     yield from (f"Checked: {line}" for line in state.checked)
     yield from (f"Doubt: {line}" for line in state.doubts)
     usage = ExchangeLog(run.folder).usage if state.settings.uses_model else "no model"

@@ -17,7 +17,7 @@ from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
 Approver = Callable[[Mapping[str, Any]], object]
-"""Is shown a pause, and returns what the `approve` node resumes with."""
+"""Is shown a pause, and returns what the `approve` or the `settle` node resumes with."""
 
 
 def drive(

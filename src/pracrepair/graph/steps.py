@@ -36,6 +36,7 @@ _PHASES = {
     "validate": "Judging the patch",
     "extract_feedback": "Comparing the traces",
     "review": "Reviewing the patch",
+    "settle": "Making a test of the answer",
     "write_tests": "Running further tests",
 }
 

@@ -26,6 +26,7 @@ from pracrepair.nodes.reproduce import reproduce
 from pracrepair.nodes.restart import restart
 from pracrepair.nodes.review import review
 from pracrepair.nodes.search_patterns import search_patterns
+from pracrepair.nodes.settle import settle
 from pracrepair.nodes.validate import validate
 from pracrepair.nodes.write_tests import write_tests
 from pracrepair.state import RepairInput, RepairOutput, State
@@ -41,7 +42,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
         *(locate, find_change, search_patterns),
         *(ask, answer, hypothesize, approve),
         *(patch, validate, extract_feedback, restart),
-        *(review, write_tests, next_cause, confirm, finish),
+        *(review, settle, write_tests, next_cause, confirm, finish),
     ):
         graph.add_node(node.__name__, step(node, model, sessions))
 
@@ -62,6 +63,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_conditional_edges("extract_feedback", after_feedback)
     graph.add_conditional_edges("restart", diagnose)
     graph.add_conditional_edges("review", after_review)
+    graph.add_conditional_edges("settle", after_settle)
     graph.add_conditional_edges("write_tests", after_write_tests)
     graph.add_conditional_edges("next_cause", after_next_cause)
     graph.add_conditional_edges("confirm", after_confirm)
@@ -158,10 +160,17 @@ def after_validate(
     return "restart" if state.attempt < state.settings.attempts and not state.best else ending(state)
 
 
-def after_review(state: State) -> Literal["write_tests", Ending]:
+def after_review(state: State) -> Literal["settle", "validate", "write_tests", Ending]:
+    asks = state.settings.pause and state.trials[-1].dispute and not state.reason
+    return "settle" if asks else after_settle(state)
+
+
+def after_settle(state: State) -> Literal["validate", "write_tests", Ending]:
     if state.reason:
         return ending(state)
-    return "write_tests" if state.settings.uses_model and state.settings.further_tests else ending(state)
+    if not state.settings.uses_model:
+        return after_proposal(state) if state.trials[-1].objection else ending(state)
+    return "write_tests" if state.settings.further_tests else ending(state)
 
 
 def after_write_tests(state: State) -> Literal["extract_feedback", Ending]:

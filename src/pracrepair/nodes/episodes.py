@@ -10,7 +10,7 @@ from pracrepair.state import Episode, State
 def episode_of(state: State, session: Session) -> Episode:
     if remote := next((cause for cause in state.in_environment if list(cause.tests) == state.targets), None):
         return Episode(cause=remote, failures=state.failures, reason=state.reason)
-    patch = state.best
+    patch = state.offered
     cause = Cause(
         tests=tuple(state.targets),
         status="mended" if patch else "unmended",
@@ -18,7 +18,8 @@ def episode_of(state: State, session: Session) -> Episode:
         failure=failure_line(state.failures),
         change=state.change,
     )
-    if not patch and state.targets and state.variant.additions and not has_no_money_left(state):
+    is_unsure = not patch or (patch.confidence == "low" and not patch.updates_tests)
+    if is_unsure and state.targets and state.variant.additions and not has_no_money_left(state):
         with session.stop.until(session.deadline):
             cause = traced(session.investigation, cause, state.suspects) if session.has_time else cause
     tests_file = session.run.tests_diff_file
@@ -46,4 +47,6 @@ def cause_of_groundwork(state: State, *, is_offered: bool) -> Cause:
 
 
 def ending_of(state: State) -> str:
+    if not state.reason and state.withholds_guesses and (state.best or state.groundwork):
+        return "the patch that passes the tests is only a guess, which --min-confidence high withholds"
     return state.reason or f"none of the {len(state.trials)} patches passes the tests"

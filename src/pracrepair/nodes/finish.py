@@ -6,10 +6,12 @@ from pracrepair.nodes.base import as_patch
 from pracrepair.nodes.episodes import cause_of_groundwork, ending_of, episode_of
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.unrun_tests import WITHOUT_INTEGRATION_TESTS
-from pracrepair.records import Cause, Verdict
+from pracrepair.records import Cause, Changes, Verdict
 from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import BaseFile, BaseRole, Episode, State, Trial, Update
+from pracrepair.witnesses.written_tests import witness_tests
 
 _UNCONFIRMED = "The project's own build has not confirmed a patch for it."
 _ON_THE_WAY = "The patch mends these too."
@@ -44,7 +46,7 @@ def finish(state: State, session: Session) -> Update:
 
 def _stands_alone(state: State, causes: Sequence[Cause]) -> bool:
     """Code that compiles is worth having, unless a test that it was written for fails."""
-    if not (state.groundwork and state.groundwork[-1].plausible):
+    if not (state.groundwork and state.groundwork[-1].plausible) or state.withholds_guesses:
         return False
     failing = {TestId.parse(test).outer_class for cause in causes for test in cause.tests}
     return not any(f"{name.replace('.', '/')}.java" in state.first_errors.replace("\\", "/") for name in failing)
@@ -104,6 +106,8 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
     else:
         verdicts = (trial.verdict for trial in state.groundwork[-1:] if trial.verdict)
         checked += (f"The project's own build compiles, and {verdict.diagnostics}." for verdict in verdicts)
+    is_sure = bool(patches) and all(patch.confidence == "high" for patch in patches)
+    checked += (f"Confidence is high: {'; '.join(patch.grounds)}." for patch in patches if is_sure)
     explanations = [patch.explanation for patch in (*state.groundwork, *patches) if patch.diff]
     if explanations[1:]:
         explanations = [f"({number}) {text}" for number, text in enumerate(explanations, 1)]
@@ -115,15 +119,29 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
         "hypothesis": patches[0].hypothesis if patches else None,
         "checked": list(dict.fromkeys(checked)),
         "doubts": list(dict.fromkeys(doubts)),
+        "confidence": "high" if is_sure else "low",
+        "witnesses": [contrast.witness for patch in patches for contrast in patch.contrasts],
         "tests_diff": _store_tests(session, files, episodes, "new test", "updated test"),
     }
 
 
 def _store_tests(session: Session, files: Sequence[BaseFile], episodes: Sequence[Episode], *roles: BaseRole) -> str:
-    """The tests among `files`, and then the further ones."""
-    own = as_patch(files, session.run, *roles)
+    """The tests among `files`, then the further ones, and then the witnesses."""
+    own, prefix = as_patch(files, session.run, *roles), session.diff_prefix
     written = [episode for episode in episodes if episode.patch and episode.tests_diff]
     further = (session.run.kept(episode.tests_file) for episode in written if episode.tests_file)
-    if diff := b"".join((unified_diff(*own, session.diff_prefix), *further)):
+    witnesses = Sources(()), _witness_tests(session, episodes)
+    if diff := b"".join((unified_diff(*own, prefix), *further, unified_diff(*witnesses, prefix))):
         session.run.save_tests(diff)
-    return readable_diff(*own, session.diff_prefix) + "".join(episode.tests_diff for episode in written)
+    shown = (readable_diff(*own, prefix), *(e.tests_diff for e in written), readable_diff(*witnesses, prefix))
+    return "".join(shown)
+
+
+def _witness_tests(session: Session, episodes: Sequence[Episode]) -> Changes:
+    """A class for each patch that has any."""
+    classes: dict[str, bytes] = {}
+    for episode in episodes:
+        if episode.patch and episode.patch.contrasts:
+            project, target = session.workspace.project, episode.cause.tests[0]
+            classes |= witness_tests(project, target, episode.patch.contrasts, taken=" ".join(classes))
+    return classes

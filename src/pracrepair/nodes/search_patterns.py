@@ -7,6 +7,7 @@ from contextlib import closing
 from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
 from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
+from pracrepair.patterns.choosing import Chooser
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import SearchResult, search
 from pracrepair.source.diffs import readable_diff
@@ -27,7 +28,7 @@ def search_patterns(state: State, session: Session) -> Update:
     if investigation.is_at_a_glance and all(trial.origin == "history" for trial in state.trials):
         found = _search(state, session, None, _TRIES_AT_A_GLANCE)
         if found.convincing:
-            return {"waiting": _trials(session, found)[:1], "search_goes_on": True}
+            return {"waiting": _trials(session, found)[:PROPOSED], "search_goes_on": True}
     if investigation.is_at_a_glance:
         investigation.look_closer()
     journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"
@@ -39,7 +40,7 @@ def search_patterns(state: State, session: Session) -> Update:
     tried = {trial.diff for trial in state.trials}
     if waiting := [trial for trial in _trials(session, found) if trial.diff not in tried][:PROPOSED]:
         return update | {"waiting": waiting, "search_goes_on": False}
-    return update | _no_patch(state, session, found)
+    return update | _no_patch(state, session, found) | {"waiting": []}
 
 
 def _search(state: State, session: Session, journal: Journal | None, most_tries: float) -> SearchResult:
@@ -57,6 +58,7 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
         seconds=_seconds(state, session),
         journal=journal,
         most_tries=most_tries,
+        chooser=Chooser(prober, state.settings.witness_time) if (prober := session.prober) else None,
     )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found

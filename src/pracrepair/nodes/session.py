@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -33,7 +34,9 @@ from pracrepair.source.sources import Sources
 from pracrepair.state import BaseFile, RepairInput, State, ToolUse, Trial
 from pracrepair.stopping import Stop
 from pracrepair.tools.toolbox import Toolbox
+from pracrepair.validation.further_tests import FurtherTestClass
 from pracrepair.validation.validator import Validator
+from pracrepair.witnesses.probing import Prober
 from pracrepair.workspace.investigation import GLANCE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workbench import Workbench
@@ -190,6 +193,13 @@ class Session:
             self._for_all = coverage, self.investigation.validator_for(tests)
         return self._for_all[1]
 
+    @property
+    def prober(self) -> Prober | None:
+        """For the targets. None if the settings want no generated inputs."""
+        state = self._state
+        is_wanted = state.variant.additions and state.settings.trust and state.settings.witness_time
+        return self.investigation.prober_for(state.targets) if is_wanted else None
+
     def changes(self, trial: Trial) -> Changes:
         """On top of the patches for earlier causes."""
         return self.changes_of(on_top(self._state.accepted, trial.edits))
@@ -215,7 +225,7 @@ class Session:
 
     def store_patch(self, trial: Trial) -> None:
         """Keep a patch where `apply` finds it, whatever becomes of the run, unless the build is yet to confirm it."""
-        if trial.confirmed:
+        if trial.confirmed and not self._state.withholds_guesses:
             self.store_edits(on_top(self._state.accepted, trial.edits))
 
     def store_edits(self, edits: Sequence[Edit]) -> None:
@@ -243,7 +253,16 @@ class Session:
         ran = last and last.verdict and last.verdict.outcome != "compilation"
         patched = self.changes(last) if last and ran else self.changes_of(self._state.accepted)
         traceable = patched if patched and is_all_java(patched) else None
-        return Toolbox(self.investigation, traceable, note, shown=self.briefing.shown_whole)
+        further = self.further_tests if last and last.objection else None
+        return Toolbox(self.investigation, traceable, note, shown=self.briefing.shown_whole, further=further)
+
+    @property
+    def further_tests(self) -> FurtherTestClass | None:
+        """Those of the cause at hand, which may have no source yet. None where no such class can be written."""
+        state = self._state
+        taken = "".join(episode.tests_diff for episode in state.episodes)
+        tests = FurtherTestClass.beside(self.workspace.project.sources, state.targets[0], taken=taken)
+        return replace(tests, source=state.further_tests) if tests and not tests.neighbour.hidden else None
 
     def finish(self) -> None:
         """Close after a run that has come to its end. One that a limit cut short may have left work in a thread."""

@@ -72,5 +72,5 @@ def _judge(state: State, session: Session, trial: Trial) -> Verdict:
         log.info("Confirming with the project's own build on a clean copy")
         own = session.changes_of(trial.edits)
         is_reviewed = state.variant.additions and is_all_java(own) and not trial.updates_tests
-        meanwhile = partial(trace_ahead, state, session, own) if is_reviewed else None
+        meanwhile = partial(trace_ahead, state, session, trial, state.waiting[1:]) if is_reviewed else None
         return validator.confirm(changes, meanwhile)

@@ -1,22 +1,25 @@
-"""Have the model test its plausible patch further. A sound test that the patch fails goes back as feedback."""
+"""Have the model review its patch's witnesses, or test it further. A sound test that fails goes back as feedback."""
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from pracrepair.decisions import FurtherTests, SoundTests
+from pracrepair.decisions import FurtherTests, SoundTests, WitnessReview
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.reading import UnusableReply
+from pracrepair.nodes.decided import asserting, expecting, kept, method_of, objection
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
-from pracrepair.records import Changes, TestReport, TestResult
-from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.records import Changes, Contrast, Expectation, TestReport, TestResult
+from pracrepair.source.masking import SECRET_NAMES, masked_lines
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
+from pracrepair.trust.examination import DISPUTED
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 
@@ -24,57 +27,105 @@ log = logging.getLogger(__name__)
 
 
 def write_tests(state: State, session: Session) -> Update:
-    trial = state.trials[-1]
-    sources, changes = session.workspace.project.sources, session.changes(trial)
-    tests = FurtherTestClass.beside(sources, state.targets[0])
-    if not tests or tests.neighbour.hidden or not is_all_java(changes):
+    trial, tests = state.trials[-1], session.further_tests
+    changes = session.changes(trial)
+    if not tests or not is_all_java(changes):
         return {}
-    while any(f"/{tests.name}.java" in episode.tests_diff for episode in state.episodes):
-        tests = replace(tests, name=tests.name.removesuffix("Test") + "MoreTest")
+    update: Update = {}
     try:
-        tests = replace(tests, source=state.further_tests or _written(state, session, tests, changes))
+        is_settled = not tests.source or (state.decided and not _run(session, tests, changes).failures)
+        if trial.contrasts and is_settled:
+            update = _reviewed(state, session, tests, changes)
+        elif not tests.source:
+            update = {"further_tests": _written(state, session, tests, changes)}
+        reviewed = state.model_copy(update=update)
+        if not reviewed.further_tests:
+            return update
+        tests = replace(tests, source=reviewed.further_tests)
         report = _run(session, tests, changes)
     except (UnusableReply, EditRejected) as fault:
         cause = str(fault).splitlines()[0].rstrip(":")
         doubt = f"No further test was run, as the model's could not be used: {cause}"
         return {"trials": state.with_last_trial(doubts=(*trial.doubts, doubt))}
-
-    before = _failing_unpatched(session, tests)
-    state = state.model_copy(update={"further_tests": tests.source})
-    sound = _sound(state, session, report.failures, before) if report.failures else []
-    unsound = sorted({_method(failure) for failure in report.failures if failure not in sound})
-    passed = report.passing
-    checked = (
-        f"The patch passes {count(len(passed), 'further test')} by the model; "
-        f"the original code fails {len(passed & before)} of them."
-    )
-    doubts = [f"{FAILS_FURTHER_TEST}{_method(failure)}." for failure in sound]
-    if unsound:
-        doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
-    log.info("%s", " ".join([checked, *doubts]))
-
-    tests = tests.without(unsound)
-    session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
-    update: Update = {
-        "further_tests": tests.source,
-        "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix),
-        "trials": state.with_last_trial(
-            checked=(*trial.checked, checked),
-            doubts=(*trial.doubts, *doubts),
-            objection=_objection(session, tests.without([TestId.parse(test).method for test in passed]), sound),
-        ),
-    }
+    update |= _judged(reviewed, session, tests, report)
     if best := state.model_copy(update=update).best:  # An earlier patch may be the better one again.
         session.store_patch(best)
     return update
+
+
+def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> Update:
+    trial = state.trials[-1]
+    contrasts = [*trial.contrasts, *filter(None, [trial.dispute])]
+
+    def usable(review: WitnessReview) -> None:
+        decided = _decided(state, contrasts, review)
+        if decided != state.decided:
+            _require_running(session, asserting(session, decided), changes)
+        elif review.source.strip() and not decided:
+            _require_running(session, replace(tests, source=review.source), changes)
+
+    calls = [str(contrast.witness) for contrast in trial.contrasts]
+    if disputed := trial.dispute and trial.dispute.witness:
+        calls.append(f"`{disputed.call}` gives {disputed.after}; with your earlier patch it gave {disputed.before}")
+    shown = masked_lines(calls, (*SECRET_NAMES, *state.settings.mask))
+    facts = {"calls": list(shown), "name": tests.name, "package": tests.neighbour.outline.package}
+    prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
+    review = session.model.decide(prompt, WitnessReview, check=usable)
+    decided = _decided(state, contrasts, review)
+    doubts = tuple(doubt for doubt in trial.doubts if not doubt.startswith(DISPUTED))
+    grounds = trial.grounds
+    if decided == state.decided:
+        grounds += (f"the model finds no wrong outcome among {count(len(contrasts), 'changed one')}",)
+    source = asserting(session, decided).source if decided else review.source.strip()
+    return {
+        "decided": decided,
+        "further_tests": source,
+        "trials": state.with_last_trial(doubts=doubts, grounds=grounds),
+    }
+
+
+def _decided(state: State, contrasts: Sequence[Contrast], review: WitnessReview) -> list[Expectation]:
+    decided = list(state.decided)
+    for raised in review.objections:
+        if not 1 <= raised.number <= len(contrasts):
+            raise UnusableReply(f"there is no call {raised.number}")
+        contrast = contrasts[raised.number - 1]
+        expected = expecting(contrast, raised.expected, len(decided) + 1)
+        if expected.outcome != contrast.after.outcome:
+            decided.append(expected)
+    return decided
+
+
+def _judged(state: State, session: Session, tests: FurtherTestClass, report: TestReport) -> Update:
+    trial, passed = state.trials[-1], report.passing
+    before = _failing_unpatched(session, tests)
+    sound = report.failures if state.decided or not report.failures else _sound(state, session, report.failures, before)
+    unsound = sorted({method_of(failure) for failure in report.failures if failure not in sound})
+    doubts = [f"{FAILS_FURTHER_TEST}{method_of(failure)}." for failure in sound]
+    if unsound:
+        doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
+    for doubt in doubts:
+        log.info("%s", doubt)
+    grounds = trial.grounds
+    if passed & before:
+        grounds += (
+            f"it passes {count(len(passed), 'further test')}, of which the original fails {len(passed & before)}",
+        )
+    tests = tests.without(unsound)
+    failing = tests.without([TestId.parse(test).method for test in passed])
+    found = {"grounds": grounds, "doubts": (*trial.doubts, *doubts), "objection": objection(session, failing, sound)}
+    return kept(session, tests) | {"trials": state.with_last_trial(**found)}
 
 
 def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:
     return tests.run(session.workspace.worker, changes, session.investigation.validator)
 
 
-def _method(result: TestResult) -> str:
-    return TestId.parse(result.id).method
+def _require_running(session: Session, tests: FurtherTestClass, changes: Changes) -> None:
+    try:
+        _run(session, tests, changes)
+    except EditRejected as error:
+        raise UnusableReply(str(error)) from None
 
 
 def _changed_code(state: State, session: Session) -> list[Excerpt]:
@@ -101,10 +152,7 @@ def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
 
 def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
     def runs(written: FurtherTests) -> None:
-        try:
-            _run(session, replace(tests, source=written.source), changes)
-        except EditRejected as error:
-            raise UnusableReply(str(error)) from None
+        _require_running(session, replace(tests, source=written.source), changes)
 
     outline = tests.neighbour.outline
     beginning = [*map(text_of, outline.imports), tests.neighbour.quote(outline.types[0].line)]
@@ -131,11 +179,4 @@ def _sound(state: State, session: Session, failures: list[TestResult], before: s
         names = {name.rpartition("#")[2].removesuffix("()") for name in session.model.decide(prompt, SoundTests).sound}
     except UnusableReply:
         return failures
-    return [failure for failure in failures if _method(failure) in names]
-
-
-def _objection(session: Session, tests: FurtherTestClass, sound: list[TestResult]) -> str:
-    if not sound:
-        return ""
-    described = Diagnostics(session.workspace.project.sources).describe(sound)
-    return f"```java\n{tests.source.strip()}\n```\n{described}"
+    return [failure for failure in failures if method_of(failure) in names]

@@ -20,7 +20,7 @@ def some_tests(tests: Sequence[str], most: int = 5) -> str:
 
 
 def _rows(cause: Cause) -> Iterator[str]:
-    is_mended = cause.status == "mended"
+    is_mended = cause.status == "mended" and not cause.suspects  # A guess comes with its suspects.
     yield "" if is_mended else cause.failure
     yield cause.explanation
     if cause.change:

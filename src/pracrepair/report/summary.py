@@ -14,7 +14,8 @@ def render_summary(state: State) -> str:
 
 def _lines(state: State) -> Iterator[str]:
     has_patch = state.status == "plausible"
-    yield f"## PracRepair: {'a plausible patch' if has_patch else 'no patch'}\n"
+    guess = ", but only a guess" if state.is_guess else ""
+    yield f"## PracRepair: {'a plausible patch' if has_patch else 'no patch'}{guess}\n"
     yield f"For {_text(', '.join(state.targets) or 'the build')}\n"
     yield _text(state.explanation or state.reason) + "\n"
     if state.hypothesis:
@@ -23,9 +24,12 @@ def _lines(state: State) -> Iterator[str]:
         yield _fenced(state.diff, "diff")
     if state.has_updated_tests:
         yield _fenced(state.tests_diff, "diff")
+    if state.witnesses:
+        yield "**What it changes:**\n"
+        yield _fenced("".join(f"{witness}\n" for witness in state.witnesses), "text")
     if has_patch and state.still_failing:
         yield f"**Still failing:** {_text(some_tests(state.still_failing))}\n"
-    if state.causes[1:] or state.broken_by or (state.causes and not has_patch):
+    if state.tells_of_causes or state.broken_by:
         yield _fenced(causes_text(state.causes) + "\n", "text")
     yield from (f"- Checked: {_text(line)}" for line in state.checked)
     yield from (f"- **Doubt:** {_text(line)}" for line in state.doubts)

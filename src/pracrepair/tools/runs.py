@@ -18,6 +18,7 @@ from pracrepair.project.failing import tests_named
 from pracrepair.records import Changes
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
+from pracrepair.validation.further_tests import FurtherTestClass
 
 Version = Literal["original", "patched"]
 TestName = Annotated[str | None, Field(description="Default: the first failing test")]
@@ -35,6 +36,8 @@ class Runs:
     """Called only when a passing test has to be found."""
     hidden: Callable[[str], bool] = field(default=lambda _: False)
     """Files that the user keeps from the model: they are neither traced nor shown."""
+    further: FurtherTestClass | None = None
+    """Tests that the project does not have, and that can be traced like its own."""
 
     def __post_init__(self) -> None:
         already, also = self.tracer.hidden, self.hidden
@@ -43,7 +46,8 @@ class Runs:
     def changes(self, version: Version) -> Changes:
         if version == "patched" and not self.patched:
             raise BadReference("There is no patched version yet. Use version=original.")
-        return self.patched if self.patched and version == "patched" else {}
+        own = self.patched if self.patched and version == "patched" else {}
+        return {**own, **self.further.as_changes} if self.further else own
 
     def test(self, name: str | None) -> str:
         """The one test meant. Of several that fit the name, a target is preferred."""
@@ -53,6 +57,8 @@ class Runs:
             raise BadReference("No test fails. Name the test to look into, as Class#method.")
         if name in self.targets:
             return name
+        if self.further and (further := self.further.test_named(name)):
+            return further
         try:
             matches = tests_named(self.tracer.project, name)
         except UsageError as error:

@@ -17,6 +17,7 @@ from pracrepair.tools.runs import Runs
 from pracrepair.tools.source_tools import get_code_of_method
 from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
+from pracrepair.validation.further_tests import FurtherTestClass
 from pracrepair.variants import VARIANTS
 from pracrepair.workspace.investigation import Investigation
 
@@ -35,7 +36,13 @@ def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
     raise BadReference(f"There is no tool {name}. {advice}")
 
 
-def run_tool(bench: Investigation, tool: Tool[Any], arguments: JsonObject, patched: Changes | None = None) -> str:
+def run_tool(
+    bench: Investigation,
+    tool: Tool[Any],
+    arguments: JsonObject,
+    patched: Changes | None = None,
+    further: FurtherTestClass | None = None,
+) -> str:
     tool.check(arguments)
     if tool in STATIC_TOOLS:
         return tool(bench.workspace.code_graph, **arguments)
@@ -43,7 +50,7 @@ def run_tool(bench: Investigation, tool: Tool[Any], arguments: JsonObject, patch
         return tool(bench.workspace, **arguments)
     # A call that names its test needs no failing one, and no coverage to choose among those that fail.
     targets = bench.targets if bench.has_targets or not arguments.get("test") else ()
-    return tool(Runs(bench.workspace.tracer, targets, patched, lambda: bench.coverage), **arguments)
+    return tool(Runs(bench.workspace.tracer, targets, patched, lambda: bench.coverage, further=further), **arguments)
 
 
 class Toolbox:
@@ -57,12 +64,14 @@ class Toolbox:
         *,
         shown: Collection[Declaration] = (),
         reads_only: bool = False,
+        further: FurtherTestClass | None = None,
     ) -> None:
         """`shown` are the methods that the prompt has in full. `reads_only` is for when no test can be traced."""
         self._bench, self._patched, self._on_result = bench, patched, on_result
         variant = VARIANTS[bench.workspace.settings.variant]
         self._is_frugal = variant.additions
         self._shown = set(shown)
+        self._further = further
         tools: tuple[Tool[Any], ...] = (
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
@@ -84,7 +93,8 @@ class Toolbox:
         log.info("  %s", written)
         try:
             tool = find_tool(name, self.tools)
-            output = self._unless_shown(tool, arguments) or run_tool(self._bench, tool, arguments, self._patched)
+            output = self._unless_shown(tool, arguments)
+            output = output or run_tool(self._bench, tool, arguments, self._patched, self._further)
         except (BadReference, EditRejected) as error:
             output = f"Error: {error}"
         output = output.encode("utf-8", "backslashreplace").decode()

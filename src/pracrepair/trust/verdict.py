@@ -68,8 +68,7 @@ def _read(project: Project, targets: Sequence[str], revised: Sequence[Revision])
     failures = "\n".join(result.exception + result.stack for result in results)
     tests = list(_code_of(project, [result.id for result in results if result.broken]))
     doubts = shortcuts.shortcuts_in(revised, tests, failures)
-    checked = "Read the patch for copied test values, swallowed exceptions, removed checks, deletions and dead code."
-    return Review(checked=(checked,), doubts=tuple(doubts))
+    return Review(doubts=tuple(doubts))
 
 
 def _code_of(project: Project, tests: Sequence[str]) -> Iterator[Node]:
@@ -87,16 +86,16 @@ def compare_traces(
     originals = {revision.before.path: revision.before.data for revision in revisions(project.sources, changes)}
     methods = changed_methods(tracer.sources(changes), originals)
     if not methods:
-        return Review(checked=("Traced nothing: the patch changes no method that can be traced.",))
-    passing = _witnesses(project, coverage, changes)
+        return Review()
+    passing = _passing_tests(project, coverage, changes)
     failing = {r.id for target in targets for r in results_of(target, project.results()) if r.broken}
     tests = [*sorted(failing), *passing]
     try:
         before, after = (tracer.trace(tests, methods, version, events=_EVENTS) for version in ({}, changes))
-    except (BadReference, EditRejected) as refusal:
-        return Review(checked=(f"Traced nothing. {str(refusal).splitlines()[0]}",))
+    except (BadReference, EditRejected):
+        return Review()
     if not before or not after:
-        return Review(checked=("Traced nothing: the tests did not run under the tracer.",))
+        return Review()
     comparison = behaviour.Comparison(before, after)
     # What never happened cannot be read from a trace with a gap.
     whole = not any(trace.dropped for trace in after.values())
@@ -113,15 +112,10 @@ def compare_traces(
                 f"The patch changes what happens in {count(len(steady), 'test')} that passed already. "
                 f"In {short_name(steady[0])}, {changed[steady[0]]}."
             )
-    checked = f"Compared the traces of {count(len(usual), 'passing test')} and of the targets, before and after."
-    if not usual:
-        checked = "Compared the traces of the targets, before and after. No quick passing test runs the changed code."
-    if not whole:
-        checked += " Some runs were too long to tell which code is never reached."
-    return Review(checked=(checked,), doubts=tuple(doubts))
+    return Review(doubts=tuple(doubts))
 
 
-def _witnesses(project: Project, coverage: Coverage, changes: Changes) -> list[str]:
+def _passing_tests(project: Project, coverage: Coverage, changes: Changes) -> list[str]:
     """Quick passing tests that run the changed methods: first enough to reach every line, then a spread of others."""
     slow = {result.id for result in coverage.report.results if result.seconds > _TRACED_SECONDS}
     by_line = [
@@ -140,17 +134,9 @@ def _witnesses(project: Project, coverage: Coverage, changes: Changes) -> list[s
 
 def _take_apart(validator: Validator, revised: Sequence[Revision], changes: Changes) -> Review:
     hunks = hunks_of(revised)
-    if len(hunks) < 2:
+    if len(hunks) < 2 or not validator.is_fast:
         return Review()
-    if not validator.is_fast:
-        return Review(checked=("Did not try the patch without each hunk: here every try takes a new JVM or a build.",))
     deadline = time.monotonic() + _HUNK_SECONDS
-    tried = 0
-    unneeded = []
-    for hunk in hunks:
-        if time.monotonic() < deadline:
-            tried += 1
-            if validator.judge(hunk.undone(changes), covering_only=True).outcome == "plausible":
-                unneeded.append(str(hunk))
-    which = f"each of its {len(hunks)}" if tried == len(hunks) else f"each of the first {tried} of its {len(hunks)}"
-    return Review(checked=(f"Ran the tests on the patch without {which} hunks.",), unneeded_hunks=tuple(unneeded))
+    tried = (hunk for hunk in hunks if time.monotonic() < deadline)
+    verdicts = {str(hunk): validator.judge(hunk.undone(changes), covering_only=True) for hunk in tried}
+    return Review(unneeded_hunks=tuple(hunk for hunk, verdict in verdicts.items() if verdict.outcome == "plausible"))

@@ -1,5 +1,6 @@
 """A new test class beside a target's own, which can be run with and without a patch."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -62,6 +63,12 @@ class FurtherTestClass:
         if not any(TestId.parse(result.id).method for result in report.results):
             raise EditRejected(f"no test of a class {owner} ran")
         return report
+
+    def test_named(self, name: str) -> str | None:
+        """The id of one of its tests, given as `method` or with its class."""
+        *owner, wanted = re.split(r"[#.]", name.strip().removesuffix("()"))
+        is_own = owner[-1:] in ([], [self.name]) and any(m.name == wanted for m in Outline("", self.source).methods)
+        return str(TestId(self.owner, wanted)) if is_own else None
 
     def without(self, methods: Collection[str]) -> Self:
         source = self.source

@@ -47,8 +47,7 @@ class Behaviour:
         if not self.tried:
             return f"No input was varied, as {self.obstacle}."
         near, far = (
-            f"{len(self.differences(*roles))} of {self.count(*roles)}"
-            for roles in (FAILING_SIDE, PASSING_SIDE)
+            f"{len(self.differences(*roles))} of {self.count(*roles)}" for roles in (FAILING_SIDE, PASSING_SIDE)
         )
         return (
             f"The patch changes the outcome of {len(self.changed)} of {len(self.tried)} inputs: "

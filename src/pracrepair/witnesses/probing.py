@@ -1,6 +1,5 @@
 """Making the inputs for a patch, and running them on it and on the original."""
 
-import logging
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.jvm.runner import tests_by_module
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
-from pracrepair.records import Changes
+from pracrepair.records import Changes, Contrast
 from pracrepair.source.layout import Module
 from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
@@ -23,8 +22,6 @@ from pracrepair.witnesses.programs import Program
 from pracrepair.witnesses.seeds import Seed
 from pracrepair.witnesses.varying import Variation
 from pracrepair.witnesses.vocabulary import vocabulary_of
-
-log = logging.getLogger(__name__)
 
 ORIGINAL = Version("original", {})
 _ORIGINAL_AGAIN = Version("original again", {})
@@ -53,6 +50,8 @@ class Prober:
         self, project: Project, worker: Worker, explorer: Explorer, coverage: Coverage, targets: Sequence[str]
     ) -> None:
         self.project, self.worker, self.explorer, self.targets = project, worker, explorer, targets
+        self.shown: dict[tuple[str, str], list[Contrast]] = {}
+        """The witnesses between two versions, once they are found."""
         self._coverage = coverage
         self._inputs: dict[tuple[str, ...], _Inputs] = {}
         self._behaviours: dict[str, Behaviour] = {}
@@ -89,6 +88,12 @@ class Prober:
         if behaviour.tried or inputs.obstacle:
             self._behaviours[version.name] = behaviour
         return behaviour
+
+    def disagreements(self, one: Changes, other: Changes, deadline: float) -> list[Difference]:
+        """Between two patches, on the inputs of both."""
+        first, second = self.version(one), self.version(other)
+        programs = [tried.program for patch in (other, one) for tried in self.behaviour(patch, deadline).tried]
+        return list(self.compare(programs, first, second, deadline).values()) if first and second else []
 
     def compare(
         self, programs: Sequence[Program], one: Version, other: Version, deadline: float, each: float = 0

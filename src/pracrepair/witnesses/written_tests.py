@@ -1,10 +1,12 @@
 """Inputs and their outcomes as an ordinary test class, in the framework of the failing test."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from pracrepair.project.project import Project
+from pracrepair.records import Changes, Contrast, Expectation
 from pracrepair.source.layout import Module
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import text_of
@@ -25,39 +27,33 @@ _FRAMEWORKS = (
     _Framework(r"org.junit.(?!platform)|junit-4", "org.junit.Assert", "org.junit.Test"),
 )
 _JUNIT_3 = _Framework("junit.framework", "", "")
-
-
-@dataclass(frozen=True)
-class Case:
-    """A program as Java, and what its last expression is to give."""
-
-    lines: tuple[str, ...]
-    expected: Outcome
-    checks_message: bool = False
-
-    @property
-    def call(self) -> str:
-        return " ".join(self.lines)
+_QUIET = '@SuppressWarnings({"rawtypes", "unchecked", "deprecation"})'
 
 
 def can_be_asserted(outcome: Outcome) -> bool:
     return outcome.mark in "=~[OVXC"
 
 
-def with_cases(
-    tests: FurtherTestClass, module: Module, cases: Mapping[str, Case], imports: Sequence[str]
-) -> FurtherTestClass:
-    """`cases` are by the names of their methods."""
+def witness_tests(project: Project, target: str, contrasts: Sequence[Contrast], taken: str = "") -> Changes:
+    """A new class beside the target's own, whose name is not in the text `taken`."""
+    tests = FurtherTestClass.beside(project.sources, target, "Witness", taken)
+    module = tests and project.layout.module_of(tests.path)
+    if not tests or not module or not contrasts:
+        return {}
+    return with_cases(tests, module, [contrast.after for contrast in contrasts]).as_changes
+
+
+def with_cases(tests: FurtherTestClass, module: Module, cases: Sequence[Expectation]) -> FurtherTestClass:
     neighbour = tests.neighbour
     framework = _framework_of(neighbour, module)
     step = _indent_of(neighbour)
     members = []
-    for name, case in cases.items():
-        heading = [*(["@Test"] if framework.annotation else []), f"public void {name}() throws Throwable {{"]
+    for case in cases:
+        heading = [*(["@Test"] if framework.annotation else []), f"public void {case.name}() throws Throwable {{"]
         lines = [*heading, *(step + line for line in _body(case, step)), "}"]
         members.append("".join(f"{step}{line}\n" for line in lines))
     body = "\n".join(members)
-    used = [name for name in imports if re.search(rf"\b{re.escape(name.rpartition('.')[2])}\b", body)]
+    used = {name for case in cases for name in case.imports}
     assertions = sorted(set(re.findall(r"^\s+(assert\w+)\(", body, re.MULTILINE))) if framework.assertions else []
     package = neighbour.outline.package
     parent = "" if framework.annotation else " extends junit.framework.TestCase"
@@ -65,21 +61,22 @@ def with_cases(
         _licence_of(neighbour) + (f"package {package};\n" if package else ""),
         "".join(f"import static {framework.assertions}.{name};\n" for name in assertions),
         "".join(f"import {name};\n" for name in sorted(filter(None, [*used, framework.annotation]))),
-        f'@SuppressWarnings({{"rawtypes", "unchecked", "deprecation"}})\npublic class {tests.name}{parent} {{\n{body}}}\n',
+        f"{_QUIET}\npublic class {tests.name}{parent} {{\n{body}}}\n",
     ]
     return replace(tests, source="\n".join(filter(None, blocks)))
 
 
-def _body(case: Case, step: str) -> Iterator[str]:
+def _body(case: Expectation, step: str) -> Iterator[str]:
     *statements, expression = case.lines
-    expected = case.expected
+    expected = Outcome(case.outcome)
     yield from statements
     if expected.mark == "V":
         yield f"{expression};"
     elif expected.throws:
         yield from ("Throwable thrown = null;", "try {", f"{step}{expression};")
         yield from ("} catch (Throwable caught) {", f"{step}thrown = caught;", "}", "assertNotNull(thrown);")
-        yield f'assertEquals("{expected.exception}", thrown.getClass().getName());'
+        name = re.split(r"[.$]", expected.exception)[-1]
+        yield f'assertEquals("{name}", thrown.getClass().getSimpleName());'
         if case.checks_message:
             yield f"assertEquals({expected.message}, thrown.getMessage());"
     else:

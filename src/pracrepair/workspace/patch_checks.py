@@ -1,4 +1,4 @@
-"""The verdict, the trace diff and the doubts for a patch that someone else wrote."""
+"""The verdict, the trace diff, the witnesses and the doubts for a patch that someone else wrote."""
 
 import functools
 import re
@@ -6,10 +6,14 @@ import re
 from pracrepair import trust
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
-from pracrepair.records import Changes, Outcome, Record, Verdict
+from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.records import Changes, Confidence, Outcome, Record, Verdict, Witness
+from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patch_files import FilePatch, apply_patch
 from pracrepair.source.patching import is_all_java
+from pracrepair.trust.examination import Examination, examine
 from pracrepair.validation.validator import Validator
+from pracrepair.witnesses.written_tests import witness_tests
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
 
@@ -23,13 +27,19 @@ class PatchCheck(Record):
     confirmed: bool = False
     checked: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    confidence: Confidence = "low"
+    witnesses: tuple[Witness, ...] = ()
+    tests_diff: str = ""
+    """The witnesses as tests."""
     seconds: float = 0.0
     """What the verdict took, without the trace diff and the doubts."""
 
     def __str__(self) -> str:
         judge = ", by the project's own build" if self.confirmed else ""
-        notes = [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
-        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge})"
+        guess = ", but only a guess" if self.verdict == "plausible" and self.confidence == "low" else ""
+        notes = [f"Witness: {witness}" for witness in self.witnesses]
+        notes += [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
+        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge}){guess}"
         return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
 
 
@@ -60,13 +70,8 @@ class PatchChecker:
             seconds += verdict.seconds
         traced = verdict.failures[0].id if verdict.failures else targets[0]
         explained = not self._quick and verdict.outcome != "compilation" and is_all_java(changes)
-        review = trust.Review()
-        if verdict.outcome == "plausible" and bench.workspace.settings.trust and explained:
-            review = trust.review(bench.project, validator, bench.workspace.tracer, bench.coverage, targets, changes)
-        return PatchCheck(
+        checked = PatchCheck(
             patch=name,
-            checked=review.remarks,
-            doubts=review.doubts,
             verdict=verdict.outcome,
             targets=targets,
             diagnostics=verdict.diagnostics,
@@ -74,6 +79,25 @@ class PatchChecker:
             confirmed=verdict.confirmed,
             seconds=round(seconds, 4),
         )
+        if verdict.outcome == "plausible" and bench.workspace.settings.trust and explained:
+            return checked.model_copy(update=self._reviewed(targets, changes))
+        return checked
+
+    def _reviewed(self, targets: tuple[str, ...], changes: Changes) -> dict[str, object]:
+        bench, seconds = self._bench, self._bench.workspace.settings.witness_time
+        project, tracer = bench.project, bench.workspace.tracer
+        review = trust.review(project, self._validator(targets), tracer, bench.coverage, targets, changes)
+        seen = examine(bench.prober_for(targets), changes, (), seconds) if seconds else Examination()
+        doubts = (*seen.doubts, *review.doubts)
+        grounds = f"Confidence is high: {seen.grounds}." if seen.grounds and not doubts else ""
+        tests = witness_tests(project, targets[0], seen.contrasts)
+        return {
+            "checked": tuple(filter(None, (seen.summary, *review.remarks, grounds))),
+            "doubts": doubts,
+            "confidence": "high" if grounds else "low",
+            "witnesses": tuple(contrast.witness for contrast in seen.contrasts),
+            "tests_diff": readable_diff(project.sources, tests, repository_prefix(project.origin)),
+        }
 
     def _judge(self, changes: Changes) -> tuple[tuple[str, ...], Verdict]:
         """Against the cause that the patch does something for, when tests fail for several."""

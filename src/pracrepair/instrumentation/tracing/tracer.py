@@ -12,7 +12,7 @@ from pracrepair.errors import BadReference, EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.jvm.worker import Compilation, Worker
 from pracrepair.instrumentation.tracing.trace_plan import Plan
 from pracrepair.instrumentation.tracing.trace_reader import AgentLog, Recording, TraceReader, recordings_in
 from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
@@ -110,7 +110,8 @@ class Tracer:
             if path in files:
                 files[path] = files[path].with_data(data)
             elif module := self.project.layout.module_of(path):
-                files[path] = SourceFile(path, data, module.encoding, "main")
+                is_main = self.project.layout.is_production_code(path)
+                files[path] = SourceFile(path, data, module.encoding, "main" if is_main else "test")
         return Sources(files.values()).hiding(self.hidden).visible
 
     @property
@@ -145,14 +146,20 @@ class Tracer:
         unlinkable = _linkage_failures(self.project.results())
         names = sorted({str(scope.method) for scope in request.plan.scopes})
         log.debug("Tracing %s in %d test(s)", ", ".join(names[:3]) or "the calls", len(request.tests))
-        overlay, ranges = self._compile(request)
+        compilation, ranges = self._compile(request)
+        overlay, homes = (compilation.classes, compilation.test_homes) if compilation else (None, None)
         events = folder / "events"
         for level in _LEVELS:
             shutil.rmtree(events, ignore_errors=True)
             events.mkdir()
             arguments = _AGENT.jvm_args(settings | {"level": level, "output": str(events)}, folder)
             report = run_fresh(
-                self.project, request.tests, overlay=overlay, jvm_args=arguments, timeout=request.timeout
+                self.project,
+                request.tests,
+                overlay=overlay,
+                jvm_args=arguments,
+                timeout=request.timeout,
+                test_homes=homes,
             )
             # Our own invalid bytecode must never be taken for the bug.
             if _linkage_failures(report) <= unlinkable:
@@ -165,7 +172,7 @@ class Tracer:
         stored = _Stored(report=report, level=level, ranges=ranges)
         (folder / "run.json").write_text(stored.model_dump_json(), encoding="utf-8")
 
-    def _compile(self, request: _Request) -> tuple[Path | None, bool]:
+    def _compile(self, request: _Request) -> tuple[Compilation | None, bool]:
         traced = sorted({scope.method.path for scope in request.plan.scopes} - set(request.changes))
         if not traced and not request.changes:
             return None, True
@@ -173,7 +180,7 @@ class Tracer:
         for flags in (["-Xjcov"], []):
             compilation = self.worker.compile(request.changes, also=traced, flags=flags)
             if compilation.ok:
-                return compilation.classes, bool(flags)
+                return compilation, bool(flags)
         if request.changes:
             raise EditRejected(f"The changed code does not compile.\n{compilation.diagnostics}")
         raise BadReference(

@@ -1,0 +1,68 @@
+"""An answer about an input, from a person or the model, becomes a test."""
+
+import re
+from collections.abc import Sequence
+
+from pracrepair.nodes.session import Session
+from pracrepair.records import Contrast, Expectation, TestResult
+from pracrepair.source.diffs import readable_diff, unified_diff
+from pracrepair.source.test_ids import TestId
+from pracrepair.state import State, Update
+from pracrepair.trust.examination import DISPUTED
+from pracrepair.validation.diagnostics import Diagnostics
+from pracrepair.validation.further_tests import FurtherTestClass
+from pracrepair.witnesses.outcomes import Outcome
+from pracrepair.witnesses.written_tests import can_be_asserted, with_cases
+
+
+def expecting(contrast: Contrast, answer: str, number: int) -> Expectation:
+    """`answer` is written as a witness's outcomes are. `number` sets the test's name apart."""
+    answer = answer.strip().removeprefix("returns ")
+    known = {contrast.witness.before: contrast.before, contrast.witness.after: contrast.after}
+    name = re.sub(r"\d+$", str(number), contrast.after.name)
+    if answer in known and can_be_asserted(Outcome(known[answer].outcome)):
+        return known[answer].model_copy(update={"name": name})
+    printed = [mark for expectation in known.values() if (mark := expectation.outcome[0]) in "~["]
+    if thrown := re.fullmatch(r"throws ([\w.$]+)(?:\((\".*\")\))?", answer):
+        outcome = f"X{thrown[1]} ? {thrown[2] or ''}"
+    elif answer == "normally":
+        outcome = "V"
+    else:
+        outcome = f'{printed[0]}"{answer}"' if printed and answer != "null" else f"={answer}"
+    checks_message = bool(thrown and thrown[2] and contrast.after.checks_message)
+    return contrast.after.model_copy(update={"name": name, "outcome": outcome, "checks_message": checks_message})
+
+
+def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestClass:
+    tests, prober = session.further_tests, session.prober
+    assert tests and prober, "only a patch with witnesses leads to a question"
+    return with_cases(tests, prober.module, decided)
+
+
+def held_to_decisions(state: State, session: Session) -> Update:
+    """With no model: judge the latest patch by what the person has said."""
+    trial, tests = state.trials[-1], asserting(session, state.decided)
+    failures = tests.run(session.workspace.worker, session.changes(trial)).failures
+    doubts = tuple(doubt for doubt in trial.doubts if not doubt.startswith(DISPUTED))
+    if failures:
+        doubts += ("The patch does not do what you answered.",)
+        return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}
+    grounds = (*trial.grounds, "it does what you answered, where the passing patches disagree")
+    return kept(session, tests) | {"trials": state.with_last_trial(doubts=doubts, grounds=grounds)}
+
+
+def kept(session: Session, tests: FurtherTestClass) -> Update:
+    sources = session.workspace.project.sources
+    session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
+    return {"further_tests": tests.source, "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix)}
+
+
+def objection(session: Session, tests: FurtherTestClass, failures: Sequence[TestResult]) -> str:
+    if not failures:
+        return ""
+    described = Diagnostics(session.workspace.project.sources).describe(failures)
+    return f"```java\n{tests.source.strip()}\n```\n{described}"
+
+
+def method_of(result: TestResult) -> str:
+    return TestId.parse(result.id).method

@@ -1,0 +1,44 @@
+"""Letting behaviour choose among the patches that pass."""
+
+import time
+from collections.abc import Mapping
+
+from pracrepair.patterns.patches import Patch
+from pracrepair.records import Changes
+from pracrepair.source.patching import changes_of
+from pracrepair.witnesses import concerns
+from pracrepair.witnesses.probing import Prober
+
+_UNMEASURED = 1.0
+"""The cost of a patch for which no time was left, so that it does not win for that reason."""
+
+
+class Chooser:
+    def __init__(self, prober: Prober, seconds: float) -> None:
+        """`seconds` are for all patches together."""
+        self._prober = prober
+        self._seconds = seconds
+        self._measured: set[Patch] = set()
+
+    def cost_of(self, patch: Patch) -> float:
+        began = time.monotonic()
+        behaviour = self._prober.behaviour(self._changes(patch), began + self._seconds) if self._seconds > 0 else None
+        self._seconds -= time.monotonic() - began
+        if not behaviour or not behaviour.tried:
+            return _UNMEASURED if self._measured else 0
+        self._measured.add(patch)
+        return concerns.cost_of(behaviour)
+
+    def best_first(self, costs: Mapping[Patch, float]) -> list[Patch]:
+        """After the best comes its likeliest rival, which behaves otherwise. Empty if none could be measured."""
+        if not self._measured:
+            return []
+        best, *others = sorted(costs, key=costs.__getitem__)
+        deadline = time.monotonic() + max(self._seconds, 1)
+        measured = (other for other in others if other in self._measured)
+        rivals = (o for o in measured if self._prober.disagreements(self._changes(o), self._changes(best), deadline))
+        rival = next(rivals, None)
+        return [best, *sorted(others, key=lambda other: other is not rival)]
+
+    def _changes(self, patch: Patch) -> Changes:
+        return changes_of(self._prober.project.sources, patch.edits)
