@@ -1,17 +1,20 @@
 """Ranking methods and their statements by how likely they are to hold the fault."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation import signals
 from pracrepair.localisation.constants import add_constants
 from pracrepair.localisation.evidence import WEIGHTS, Evidence, best_first, note, odds
 from pracrepair.localisation.failure import Failure, failures_of
+from pracrepair.localisation.forcing import mends_when_forced
 from pracrepair.localisation.recent_changes import recent_changes
 from pracrepair.localisation.spectrum import spectrum
 from pracrepair.localisation.units import Unit
+from pracrepair.localisation.value_chain import on_value_chain
 from pracrepair.project.project import Project
 from pracrepair.records import Suspect, SuspectLine
+from pracrepair.validation.validator import Validator
 
 _SIGNALS = (
     signals.on_stack,
@@ -20,16 +23,26 @@ _SIGNALS = (
     signals.in_failing_stretch,
     signals.new_in_failure,
     signals.wrote_state,
+    on_value_chain,
     signals.named_by_test,
     signals.class_under_test,
 )
 _MOST_REASONS = 4
+_CLEAR_SHARE = 0.8
 
 
-def rank(project: Project, targets: Sequence[str], coverage: Coverage, *, history: bool = True) -> list[Suspect]:
+def rank(
+    project: Project,
+    targets: Sequence[str],
+    coverage: Coverage,
+    *,
+    history: bool = True,
+    validator: Validator | None = None,
+) -> list[Suspect]:
     """The handwritten production code that the targets ran, best first. The scores add up to 1.
 
     Turn `history` off where git would give the answer away, as in a benchmark whose last commit plants the bug.
+    With a `validator`, branches are forced where the first place is in doubt.
     """
     failures = failures_of(project, targets, coverage)
     if not failures:
@@ -44,6 +57,8 @@ def rank(project: Project, targets: Sequence[str], coverage: Coverage, *, histor
         if place.path in paths and (unit := units.unit_at(place))
     )
     note(found, "recent", changed)
+    if validator and _is_in_doubt(found):
+        note(found, "forced", mends_when_forced(found, project.sources, validator))
     total = sum(odds(evidence.strengths) for evidence in found.values())
     return [_suspect(unit, found[unit], odds(found[unit].strengths) / total) for unit in best_first(found)]
 
@@ -55,6 +70,11 @@ def gather(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Eviden
         for failure in failures:
             note(found, signal.__name__, signal(failure), share=1 / len(failures))
     return found
+
+
+def _is_in_doubt(found: Mapping[Unit, Evidence]) -> bool:
+    all_odds = [odds(evidence.strengths) for evidence in found.values()]
+    return max(all_odds, default=0) < _CLEAR_SHARE * sum(all_odds)
 
 
 def _suspect(unit: Unit, evidence: Evidence, score: float) -> Suspect:

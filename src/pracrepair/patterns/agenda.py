@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pracrepair.patterns.candidates import Statement
+from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.evidence import Weighed
 from pracrepair.patterns.patches import Patch, names_near
 from pracrepair.patterns.places import Place
@@ -20,8 +21,6 @@ from pracrepair.source.sources import Sources
 _MOST_EDITS = 3
 _SEQUELS = 400
 _BASES_A_SYMPTOM = 2
-_ALLOWANCES = (-2, -2, 0.5)
-"""How much dearer than the best single edit a combined patch may be, turn by turn. Single edits mend more bugs."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Agenda:
         self._places = places
         self._unpatched = unpatched
         self._singles, self._sequels = _Queue(), _Queue()
-        self._allowances = itertools.cycle(_ALLOWANCES)
+        self._allowances = itertools.cycle(COSTS.allowances)
         self._known: list[Weighed] = []
         self._waiting: defaultdict[Hashable, list[Weighed]] = defaultdict(list)
         """Edits in whose stead an equivalent one is tried."""
@@ -101,7 +100,7 @@ class Agenda:
     def learn(self, attempt: Attempt, verdict: Verdict, mends_targets: bool) -> None:
         patch, newest = attempt.patch, attempt.patch.parts[-1]
         if any(failure.status in ("timeout", "crashed") for failure in verdict.failures):
-            self._hangs[newest.candidate.statement] += 1  # Each costs as much as fifty other tries.
+            self._hangs[newest.candidate.statement] += COSTS.hang_at_statement  # Each takes fifty tries' time.
         moved = progress(attempt.before, verdict, patch.shifts(self._sources))
         if len(patch.parts) == 1:
             self._release_kin(newest, verdict, mends_targets)
@@ -117,10 +116,11 @@ class Agenda:
             return
         # A patch that breaks other tests is more often wrong than half right.
         clear = moved == Progress.CLEAR and not mends_targets
-        doubt = suspicion(patch) / 2 + (0 if clear else 3 if mends_targets else 1.5)
+        unclear = COSTS.base_breaks_tests if mends_targets else COSTS.base_moves_unclearly
+        doubt = suspicion(patch) / 2 + (0 if clear else unclear)
         if verdict.mended and not mends_targets:
             self._sequels.add(iter(self._unions(attempt, verdict)))
-        self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else doubt + 0.5))
+        self._sequels.add(self._at_like_places(attempt, verdict, 0 if clear else doubt + COSTS.copy_of_unclear_edit))
         self._bases[symptoms(verdict)] += 1
         if self._bases[symptoms(verdict)] <= _BASES_A_SYMPTOM and (clear or len(patch.parts) == 1):
             self._sequels.add(self._building_on(attempt, verdict, doubt, anywhere=clear))
@@ -145,11 +145,11 @@ class Agenda:
             return
         if mends_targets:
             soon = 3 if verdict.outcome == "plausible" else 12
-            self._schedule(waiting[:soon], -self._place_cost(entry.candidate.statement) - 1.5)
-            self._schedule(waiting[soon:], 2)
+            self._schedule(waiting[:soon], COSTS.kin_of_mending_edit - self._place_cost(entry.candidate.statement))
+            self._schedule(waiting[soon:], COSTS.further_kin)
             waiting.clear()
         else:
-            self._schedule([waiting.pop(0)], 0 if verdict.outcome == "compilation" else 3)
+            self._schedule([waiting.pop(0)], 0 if verdict.outcome == "compilation" else COSTS.kin_of_failed_edit)
 
     def _favour(self, statement: Statement) -> None:
         """Where one edit makes the targets pass, the right one is likely to be too."""
@@ -157,7 +157,7 @@ class Agenda:
             self._promising.add(statement)
             own = [e for e in self._known if e.candidate.statement is statement and not e.idle]
             leaders = [e for e in own if not any(e is other for other in self._waiting.get(e.equivalence_key, ()))]
-            self._schedule(leaders[:60], -self._place_cost(statement) / 2 - 1)
+            self._schedule(leaders[:60], COSTS.promising_statement - self._place_cost(statement) / 2)
 
     def _around(self, inner: Statement) -> Statement | None:
         known = {entry.candidate.statement for entry in self._known}
@@ -168,7 +168,8 @@ class Agenda:
         """With each earlier patch that mends other targets."""
         mended = frozenset(verdict.mended)
         others = (patch for targets, patch in self._partial.items() if targets - mended and mended - targets)
-        unions = [Attempt(both, -3, verdict) for other in others if (both := other.plus(*attempt.patch.parts))]
+        joined = (other.plus(*attempt.patch.parts) for other in others)
+        unions = [Attempt(both, COSTS.union_of_partial_patches, verdict) for both in joined if both]
         self._partial.setdefault(mended, attempt.patch)
         return unions
 
@@ -177,7 +178,7 @@ class Agenda:
         others = [Weighed(twin, 0, repeated=True) for twin in twins(self._sources[newest.statement.path].text, newest)]
         for index, more in enumerate([others, *([twin] for twin in others[:3])]):
             if more and (patch := base.patch.plus(*more)):
-                yield Attempt(patch, base.cost / 2 + extra + index - 2, verdict)
+                yield Attempt(patch, base.cost / 2 + extra + index + COSTS.copy_at_like_place, verdict)
 
     def _building_on(self, base: Attempt, verdict: Verdict, extra: float, *, anywhere: bool) -> Iterator[Attempt]:
         """Second edits: in the same method, and about the same names, before others."""
@@ -188,10 +189,11 @@ class Agenda:
             second = entry.candidate
             # What was watched no longer holds once the first edit has acted, so the code alone decides.
             if (second.statement.path, second.statement.method) == (first.statement.path, first.statement.method):
-                if second.cost < 3:
-                    priced.append((second.cost + (0 if names & names_near(self._sources, second) else 1.5), entry))
-            elif anywhere and second.cost < 2:
-                priced.append((second.cost + 1.5 + self._place_cost(second.statement), entry))
+                if second.cost < COSTS.dearest_second_edit:
+                    is_related = names & names_near(self._sources, second)
+                    priced.append((second.cost + (0 if is_related else COSTS.second_edit_of_other_names), entry))
+            elif anywhere and second.cost < COSTS.dearest_second_edit_elsewhere:
+                priced.append((second.cost + COSTS.second_edit_elsewhere + self._place_cost(second.statement), entry))
         for index, (cost, entry) in enumerate(heapq.nsmallest(_SEQUELS, priced, key=lambda pair: pair[0])):
             if patch := base.patch.plus(entry):
                 yield Attempt(patch, base.cost / 2 + extra + cost + index / 100, verdict)

@@ -3,14 +3,12 @@
 import time
 from collections.abc import Mapping
 
+from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.patches import Patch
 from pracrepair.records import Changes
 from pracrepair.source.patching import changes_of
 from pracrepair.witnesses import concerns
 from pracrepair.witnesses.probing import Prober
-
-_UNMEASURED = 1.0
-"""The cost of a patch for which no time was left, so that it does not win for that reason."""
 
 
 class Chooser:
@@ -25,7 +23,7 @@ class Chooser:
         behaviour = self._prober.behaviour(self._changes(patch), began + self._seconds) if self._seconds > 0 else None
         self._seconds -= time.monotonic() - began
         if not behaviour or not behaviour.tried:
-            return _UNMEASURED if self._measured else 0
+            return COSTS.unmeasured_behaviour if self._measured else 0
         self._measured.add(patch)
         return concerns.cost_of(behaviour)
 

@@ -6,10 +6,8 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from pracrepair.patterns.candidates import Candidate, Statement
+from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.watching import Sightings
-
-_CROWDING = 0.6
-"""The tenth edit of a family at a statement is less likely than the first, however natural it looks."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +35,7 @@ def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) 
             if equivalence_key not in crowding:
                 family = entry.candidate.statement, entry.candidate.family
                 counts[family] += 1
-                crowding[equivalence_key] = _CROWDING * math.log(counts[family])
+                crowding[equivalence_key] = COSTS.crowding * math.log(counts[family])
             weighed[index] = replace(entry, cost=entry.cost + crowding[equivalence_key])
     return sorted(weighed, key=lambda entry: entry.cost)
 
@@ -45,16 +43,18 @@ def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) 
 def _weigh(candidate: Candidate, seen: Sightings | None) -> Weighed:
     failing = seen.failing.triggering(candidate) if seen else None
     if not seen or not failing:
-        return Weighed(candidate, candidate.cost + (1 if candidate.trigger else 0))
+        return Weighed(candidate, candidate.cost + (COSTS.unwatched if candidate.trigger else 0))
     held, threw = failing
     if not held | threw:
-        return Weighed(candidate, candidate.cost + 3, idle=seen.failing.complete)
-    cost = candidate.cost + (0.7 if threw and not held else 0)
+        return Weighed(candidate, candidate.cost + COSTS.never_acts, idle=seen.failing.complete)
+    cost = candidate.cost + (COSTS.acts_only_by_throwing if threw and not held else 0)
     disturbs = None
     if passing := seen.passing.triggering(candidate):
         disturbs = (passing[0] | passing[1]).bit_count() / seen.passing.count
-        cost += 0.2 + 1.5 * disturbs if disturbs else -1
+        cost += COSTS.disturbs_passing_runs if disturbs else COSTS.leaves_passing_runs_alone
+        cost += COSTS.share_of_passing_runs * disturbs
         # An added clause that is the same in every run separates nothing: it only switches a branch off.
-        cost += 1.5 if len(candidate.trigger) > 1 and seen.passing.always(*candidate.trigger[-1]) else 0
+        if len(candidate.trigger) > 1 and seen.passing.always(*candidate.trigger[-1]):
+            cost += COSTS.constant_clause
     equivalence_key = (candidate.statement, candidate.effect, failing) if candidate.effect else None
     return Weighed(candidate, cost, equivalence_key, disturbs)

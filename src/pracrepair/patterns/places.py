@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.patterns.costs import COSTS
 from pracrepair.records import Suspect
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
@@ -28,7 +29,9 @@ def places_of(
         for position, (line, score) in enumerate(scores.items(), 1):
             # Lines with one score share the middle of the positions that they fill.
             tied = [index for index, other in enumerate(scores.values(), 1) if other == score]
-            cost = 0.8 * math.log(rank) + 0.65 * math.log((position + tied[0] + tied[-1]) / 3)
+            cost = COSTS.rank_of_method * math.log(rank) + COSTS.rank_of_line * math.log(
+                (position + tied[0] + tied[-1]) / 3
+            )
             costs.setdefault((suspect.path, line), cost)
     return dict(sorted(costs.items(), key=lambda item: item[1]))
 

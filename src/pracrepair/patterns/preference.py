@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.tracing.trace_diff import distance
 from pracrepair.instrumentation.tracing.tracer import Tracer
+from pracrepair.patterns.costs import COSTS, SUSPICION
 from pracrepair.patterns.patches import Patch
 from pracrepair.patterns.places import witnesses
 from pracrepair.source.patching import changed_methods, changes_of
@@ -20,26 +21,13 @@ _EVENTS = 1000
 _NARROW = re.compile(r"[=!]= (?!0\b)-?\d|\.equals\(\"|\"\.equals\(")
 
 
-_SUSPICION = {
-    "deletion": 1.8,
-    "variable": 1.2,
-    "literal": 1.0,
-    "expression": 1.0,
-    "method": 0.6,
-    "bound": 0.6,
-    "guard": 0.5,
-    "operator": 0.2,
-}
-"""Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little for it."""
-
-
 def suspicion(patch: Patch) -> float:
     """How much a patch looks like a way round the tests, and not a repair."""
     total = 0.0
     for candidate in (part.candidate for part in patch.parts if not part.repeated):
         written = " ".join(text for _, _, text in candidate.spans)
         singles_out_a_value = candidate.family in ("guard", "condition") and _NARROW.search(written)
-        total += _SUSPICION.get(candidate.family, 0) + (0.7 if singles_out_a_value else 0)
+        total += SUSPICION.get(candidate.family, 0) + (COSTS.singles_out_a_value if singles_out_a_value else 0)
     return total
 
 

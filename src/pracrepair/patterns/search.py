@@ -13,6 +13,7 @@ from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.choosing import Chooser
+from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.journal import Journal
@@ -35,8 +36,6 @@ _FURTHER_TRIES = 30
 _FURTHER_TRIES_IF_DOUBTFUL = 250
 _SLOW_TRY_SECONDS = 0.5
 """Where a verdict takes longer, fewer further edits are tried."""
-_CONVINCING = 2.0
-"""The cost below which a plausible patch ends the search soon."""
 _MOST_PLAUSIBLE = 12
 
 
@@ -98,7 +97,7 @@ def search(
         Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p), cost=run.plausible[p])
         for p in patches
     )
-    convincing = min(run.plausible.values(), default=math.inf) < _CONVINCING
+    convincing = min(run.plausible.values(), default=math.inf) < COSTS.convincing
     return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time, convincing=convincing)
 
 
@@ -220,7 +219,7 @@ class _Search:
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)
         cost += self._chooser.cost_of(patch) if self._chooser else 0
         self.plausible[patch] = cost
-        further = _FURTHER_TRIES if cost < _CONVINCING else _FURTHER_TRIES_IF_DOUBTFUL
+        further = _FURTHER_TRIES if cost < COSTS.convincing else _FURTHER_TRIES_IF_DOUBTFUL
         if self._seconds_a_try > _SLOW_TRY_SECONDS:
             further = int(further * _SLOW_TRY_SECONDS / self._seconds_a_try / 2)
         self._last_try = min(self._last_try, self.tried + further)

@@ -17,6 +17,7 @@ from pracrepair.source.syntax import Method
 from pracrepair.tools import experiments
 from pracrepair.tools.call_tree import CallTree, callers_of
 from pracrepair.tools.definition import MethodName, Page, Tool
+from pracrepair.tools.field_writes import get_last_writes
 from pracrepair.tools.paging import paged
 from pracrepair.tools.passing_run import nearness, parting_rows, similar_tests
 from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View, ran
@@ -204,6 +205,7 @@ DEBUGGER_TOOLS: tuple[Tool[Runs], ...] = (
     get_call_tree,
     evaluate_expression,
     get_value_origin,
+    get_last_writes,
     compare_with_passing_run,
     force_branch,
 )

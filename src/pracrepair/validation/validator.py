@@ -1,6 +1,7 @@
 """The verdict on a patch: from the warm JVMs as a filter, and from the project's own build as the judge."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -80,6 +81,12 @@ class Validator:
         """False if each verdict takes a new JVM or a build."""
         self.check()
         return self._quick is not None and self._quick[0].run == self._worker.run
+
+    @property
+    def seconds_of_targets(self) -> float:
+        """What they take unpatched in our own JVMs, or forever if only the build can run them."""
+        self.check()
+        return self._quick[0].seconds if self._quick else math.inf
 
     @property
     def has_short_suite(self) -> bool:

@@ -167,7 +167,8 @@ class Investigation:
 
     @cached_property
     def suspects(self) -> list[Suspect]:
-        ranking = partial(rank, self.project, self.targets, self.coverage)
+        forces = VARIANTS[self.workspace.settings.variant].additions
+        ranking = partial(rank, self.project, self.targets, self.coverage, validator=self.validator if forces else None)
         with reporting(lambda: "Ranking the suspects"):
             if ranked := self.project.stop.wait_for(ranking):
                 return ranked

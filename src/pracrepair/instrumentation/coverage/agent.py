@@ -38,13 +38,13 @@ class CoverageAgent:
         file = bisect.bisect_right(self._starts, slot) - 1
         return Place(self.files[file].path, slot - self._starts[file])
 
-    def jvm_args(self, mode: Literal["lines", "steps"], folder: Path) -> list[str]:
-        """The agent writes its records into `folder`."""
+    def jvm_args(self, mode: Literal["lines", "steps"], folder: Path, watched: str = "") -> list[str]:
+        """The agent writes its records into `folder`. With the steps go the accesses to fields named `watched`."""
         listing = folder / "files.tsv"
         listing.write_text("".join(map(self._row, self.files, self._sizes)), "utf-8", "replace")
         production = sum(file.role != "test" for file in self.files)
         settings = {"mode": mode, "files": str(listing), "production.files": str(production), "output": str(folder)}
-        return _AGENT.jvm_args(settings, folder)
+        return _AGENT.jvm_args(settings | {"watched": watched}, folder)
 
     def _row(self, file: SourceFile, size: int) -> str:
         module = self._layout.module_of(file.path)

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Read(NamedTuple):
-    """A field was read at one place, and had last been written at another."""
+    """An object's field or elements were read at one place, and had last been written at another."""
 
     reader: Place
     writer: Place
@@ -45,6 +45,8 @@ class LineActivity:
     reads: tuple[Read, ...]
     raised: tuple[Place, ...]
     """Lines that raised an exception which was then caught."""
+    callers: tuple[tuple[Place, Place], ...] = ()
+    """Each a line, and the first line of a method that it called."""
 
 
 def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, list[LineActivity]]:
@@ -80,7 +82,7 @@ def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], second
 
 
 def _step(agent: CoverageAgent, row: str) -> LineActivity:
-    number, line, checked, calls, lines, reads, raised = json.loads(row)
+    number, line, checked, calls, lines, reads, raised, callers = json.loads(row)
     place = agent.place
     return LineActivity(
         number=number,
@@ -90,4 +92,5 @@ def _step(agent: CoverageAgent, row: str) -> LineActivity:
         lines=tuple(map(place, lines)),
         reads=tuple(Read(place(reader), place(writer), step) for reader, writer, step in reads),
         raised=tuple(map(place, raised)),
+        callers=tuple((place(line), place(method)) for line, method in callers),
     )

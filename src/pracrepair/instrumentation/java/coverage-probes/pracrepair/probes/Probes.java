@@ -15,7 +15,7 @@ import pracrepair.coverage.Slots;
 
 /** The probes of one method. None of them jumps, so the method's stack frames stay valid. */
 abstract class Probes implements Opcodes {
-  private static final int EXTRA_STACK = 3;
+  private static final int EXTRA_STACK = 4;
 
   final MethodNode method;
   final int file;

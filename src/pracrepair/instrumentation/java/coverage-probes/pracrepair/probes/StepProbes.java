@@ -4,11 +4,9 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LabelNode;
-import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
@@ -23,9 +21,11 @@ final class StepProbes extends Probes {
               + "|(org/assertj|com/google/common/truth)/.*\\.(is|has|contains|does|starts|ends).*");
 
   private final int id;
+  private final HeapProbes heap;
 
-  StepProbes(MethodNode method, int file) {
+  StepProbes(MethodNode method, int file, String watched) {
     super(method, file);
+    heap = new HeapProbes(method, watched);
     id = firstSlot();
   }
 
@@ -36,14 +36,9 @@ final class StepProbes extends Probes {
 
   @Override
   void atInstruction(AbstractInsnNode instruction) {
+    heap.at(instruction);
     if (returns(instruction)) {
       before(instruction, number(id), call("exit", "(I)V"));
-    } else if (instruction instanceof FieldInsnNode) {
-      FieldInsnNode field = (FieldInsnNode) instruction;
-      boolean read = field.getOpcode() == GETFIELD || field.getOpcode() == GETSTATIC;
-      // Not by class: bytecode names an inherited field after whichever class uses it.
-      String name = SourceFiles.packageOf(field.owner) + field.name + field.desc;
-      before(field, new LdcInsnNode(name), call(read ? "read" : "write", "(Ljava/lang/String;)V"));
     } else if (instruction instanceof MethodInsnNode && Slots.inTest(id)) {
       MethodInsnNode called = (MethodInsnNode) instruction;
       if (ASSERTION.matcher(called.owner + "." + called.name + called.desc).matches()) {

@@ -22,8 +22,10 @@ import pracrepair.coverage.Steps;
 public final class Transformer implements ClassFileTransformer {
   private final SourceFiles files;
   private final boolean steps;
+  private final String watched;
 
-  private Transformer(SourceFiles files, boolean steps) {
+  private Transformer(SourceFiles files, boolean steps, String watched) {
+    this.watched = watched;
     this.files = files;
     this.steps = steps;
   }
@@ -34,12 +36,13 @@ public final class Transformer implements ClassFileTransformer {
     SourceFiles files = new SourceFiles(Paths.get(settings.getProperty("files")), productionFiles);
     File output = new File(settings.getProperty("output"));
     boolean steps = settings.getProperty("mode").equals("steps");
+    String watched = settings.getProperty("watched");
     if (steps) {
-      Steps.start(output);
+      Steps.start(output, watched);
     } else {
       Lines.start(output);
     }
-    instrumentation.addTransformer(new Transformer(files, steps));
+    instrumentation.addTransformer(new Transformer(files, steps, watched));
   }
 
   @Override
@@ -85,7 +88,8 @@ public final class Transformer implements ClassFileTransformer {
       boolean written = (method.access & Opcodes.ACC_SYNTHETIC) == 0;
       if ((written || method.name.startsWith("lambda$"))
           && !tooLarge.contains(method.name + method.desc)) {
-        (steps ? new StepProbes(method, file) : new LineProbes(method, file, files)).insert();
+        Probes probes = steps ? new StepProbes(method, file, watched) : new LineProbes(method, file, files);
+ probes.insert();
       }
     }
     ClassWriter writer = new ClassWriter(reader, 0);

@@ -54,6 +54,11 @@ final class Calls {
     return size == 0 ? -1 : lines[size - 1];
   }
 
+  /** The line that called the running method, or -1. */
+  int callerLine() {
+    return size < 2 ? -1 : lines[size - 2];
+  }
+
   int productionDepth() {
     return productionDepth;
   }

@@ -22,6 +22,9 @@ final class Step {
   /** The step that wrote, by the pair of a line that read a field and the line that wrote it. */
   final Map<Long, Integer> reads = new LinkedHashMap<>();
 
+  /** The pairs of a line and a method that it called. */
+  final Set<Long> callers = new LinkedHashSet<>();
+
   /** Lines that raised an exception which was then caught. */
   final Set<Integer> raised = new LinkedHashSet<>();
 
@@ -36,6 +39,7 @@ final class Step {
     lines.putAll(later.lines);
     reads.putAll(later.reads);
     raised.addAll(later.raised);
+    callers.addAll(later.callers);
   }
 
   String toJson() {
@@ -44,6 +48,8 @@ final class Step {
     List<String> flows = new ArrayList<>();
     reads.forEach(
         (pair, step) -> flows.add("[" + (pair >> 32) + "," + pair.intValue() + "," + step + "]"));
+    List<String> pairs = new ArrayList<>();
+    callers.forEach(pair -> pairs.add("[" + (pair >> 32) + "," + pair.intValue() + "]"));
     return "["
         + number
         + ","
@@ -58,6 +64,8 @@ final class Step {
         + flows
         + ","
         + raised
+        + ","
+        + pairs
         + "]";
   }
 }

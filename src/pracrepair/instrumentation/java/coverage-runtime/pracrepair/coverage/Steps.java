@@ -9,9 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 import pracrepair.boot.TestEvents;
 
@@ -27,8 +25,7 @@ public final class Steps {
   /** Test lines seen since production code last ran: a loop over them adds nothing. */
   private static final Set<Integer> IDLE = new HashSet<>();
 
-  /** The line and the step that last wrote each field, of whichever object. */
-  private static final Map<String, int[]> WRITERS = new HashMap<>();
+  private static final Heap HEAP = new Heap();
 
   private static WeakReference<Throwable> lastCaught = new WeakReference<>(null);
   private static Step earlier = new Step(0, -1);
@@ -38,7 +35,8 @@ public final class Steps {
 
   private Steps() {}
 
-  public static synchronized void start(File folder) throws IOException {
+  public static synchronized void start(File folder, String watched) throws IOException {
+    HEAP.watched = watched;
     prefix = File.createTempFile("jvm", "", folder).getPath();
     TestEvents.listen(
         new TestEvents.Listener() {
@@ -55,6 +53,9 @@ public final class Steps {
 
   public static synchronized void enter(int method, boolean initializer) {
     Calls calls = CALLS.get();
+    if (calls.line() >= 0 && !initializer && !calls.initializing()) {
+      current.callers.add((long) calls.line() << 32 | method);
+    }
     calls.push(method, initializer);
     if (!Slots.inTest(method) && !calls.initializing()) {
       current.depths.merge(method, calls.productionDepth(), Math::min);
@@ -104,19 +105,38 @@ public final class Steps {
     current.checked = true;
   }
 
-  public static synchronized void write(String field) {
-    int line = CALLS.get().line();
-    int[] writer = WRITERS.computeIfAbsent(field, absent -> new int[2]);
-    writer[0] = line;
-    writer[1] = current.number;
+  /** The holder of a static field is null. */
+  public static synchronized void write(Object holder, String field) {
+    HEAP.write(holder, field, CALLS.get(), current.number);
   }
 
-  public static synchronized void read(String field) {
-    int[] writer = WRITERS.get(field);
+  /** Of a field only the last write counts, and of the elements each of the last few. */
+  public static synchronized void read(Object holder, String field) {
+    Heap.Cell cell = HEAP.find(holder, field);
     Calls calls = CALLS.get();
-    if (writer != null && writer[0] >= 0 && calls.line() >= 0 && !calls.initializing()) {
-      current.reads.put((long) calls.line() << 32 | writer[0], writer[1]);
+    if (cell == null || calls.line() < 0 || calls.initializing()) {
+      return;
     }
+    for (Heap.Access write : cell.writes) {
+      if (write.line >= 0) {
+        current.reads.put((long) calls.line() << 32 | write.line, write.step);
+      }
+      if (!field.equals(Heap.CONTENTS)) {
+        break;
+      }
+    }
+  }
+
+  /** The value is null if the field is primitive. */
+  public static synchronized void readWatched(Object holder, Object value, String field) {
+    HEAP.readWatched(holder, field, value, CALLS.get(), current.number);
+  }
+
+  /** In place of System's. */
+  public static void arraycopy(Object from, int start, Object to, int target, int length) {
+    read(from, Heap.CONTENTS);
+    write(to, Heap.CONTENTS);
+    System.arraycopy(from, start, to, target, length);
   }
 
   private static void advance(int line) {
@@ -133,7 +153,7 @@ public final class Steps {
   }
 
   private static synchronized void end(String id, boolean failed) {
-    if (failed) {
+    if (failed || (!HEAP.watched.isEmpty() && id.contains("#"))) {
       save(id);
     }
     STEPS.clear();
@@ -150,7 +170,9 @@ public final class Steps {
     text.append(current.toJson()).append('\n');
     try {
       byte[] bytes = text.toString().getBytes(StandardCharsets.UTF_8);
-      Files.write(Paths.get(prefix + "-" + runs++ + ".steps"), bytes);
+      Files.write(Paths.get(prefix + "-" + runs + ".steps"), bytes);
+      bytes = HEAP.describeWatched().getBytes(StandardCharsets.UTF_8);
+      Files.write(Paths.get(prefix + "-" + runs++ + ".cells"), bytes);
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
