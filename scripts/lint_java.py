@@ -19,7 +19,7 @@ from pracrepair.toolchain.jdk import QUICK_START, tool_jdk
 FORMATTER = "com.google.googlejavaformat:google-java-format:1.28.0:all-deps"
 # The three left out speak of the JDK's release level and of other people's jars.
 LINT = ("-Xlint:all,-options,-path,-classfile", "-Werror")
-PACKAGES = ("toolchain", "project", "instrumentation", "cpg_loader", "validation", "patterns")
+PACKAGES = ("toolchain", "project", "instrumentation", "cpg_loader", "validation", "patterns", "eval")
 ROOT = Path(__file__).parent.parent
 TEST_INPUT = {"samples", "stored_runs"}
 """The layout of a sample is part of its test, and a stored run knows its project by the bytes."""
