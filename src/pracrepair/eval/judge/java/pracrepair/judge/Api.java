@@ -29,7 +29,11 @@ final class Api {
 
   final List<Object> constants = new ArrayList<>();
 
+  /** For each failing test, its set-up and then its own code. */
+  final List<List<Body>> tests = new ArrayList<>();
+
   private final Version original;
+  private final Map<Call, Body> helpers = new HashMap<>();
   private final List<Member> members = new ArrayList<>();
   private final Set<Call> ofTheTests = new HashSet<>();
   private final Set<Class<?>> onTheWay = new HashSet<>();
@@ -39,10 +43,7 @@ final class Api {
   Api(Subject subject, Version original) throws IOException {
     this.original = original;
     Bytecode code = new Bytecode(subject.paths("classes"));
-    for (Body test : testsAndTheirHelpers(subject)) {
-      ofTheTests.addAll(test.calls());
-      constants.addAll(test.values());
-    }
+    readTests(subject);
     Stream.concat(code.bodies(), new Bytecode(subject.paths("fix")).bodies())
         .filter(body -> subject.isChanged(body.owner(), body.name()))
         .forEach(body -> constants.addAll(body.values()));
@@ -96,21 +97,47 @@ final class Api {
     return wanted.isAssignableFrom(resultOf(member));
   }
 
-  private static List<Body> testsAndTheirHelpers(Subject subject) throws IOException {
-    List<Body> all = new Bytecode(subject.paths("tests")).bodies().toList();
-    List<Body> found = new ArrayList<>();
-    for (Body body : all) {
-      String name = body.name().replaceAll("^lambda\\$(\\w+)\\$\\d+$", "$1");
-      boolean isOfTheClass = subject.all("test").stream().anyMatch(t -> t.startsWith(body.owner()));
-      boolean setsUp = name.matches("<init>|<clinit>|(?i)(setUp|before|init).*");
-      if (subject.all("test").contains(body.owner() + "#" + name) || isOfTheClass && setsUp) {
-        found.add(body);
+  /** The project's member that a test means, which may be inherited. */
+  Member memberOf(Call call) {
+    return members.stream().filter(member -> isMeant(member, call)).findFirst().orElse(null);
+  }
+
+  Body helperOf(Call call) {
+    return helpers.get(call);
+  }
+
+  private boolean isMeant(Member member, Call call) {
+    if (!(member instanceof Constructor) && !member.getName().equals(call.name())) {
+      return false;
+    }
+    Call own = callOf(member);
+    boolean isAlike = own.name().equals(call.name()) && own.descriptor().equals(call.descriptor());
+    boolean inherits = isAlike && member instanceof Method && isHeir(call.owner(), own.owner());
+    return own.equals(call) || inherits;
+  }
+
+  private void readTests(Subject subject) throws IOException {
+    Bytecode code = new Bytecode(subject.paths("tests"));
+    code.bodies().forEach(body -> helpers.put(body.call(), body));
+    for (String test : subject.all("test")) {
+      List<Body> own = code.classes.getOrDefault(test.split("#")[0], List.of());
+      List<Body> bodies = new ArrayList<>();
+      for (String names : List.of("<clinit>", "<init>", "(?i)(setUp|before|init).*")) {
+        own.stream().filter(body -> body.name().matches(names)).forEach(bodies::add);
+      }
+      own.stream().filter(body -> test.endsWith("#" + body.home())).forEach(bodies::add);
+      tests.add(bodies);
+      bodies.forEach(this::noteUses);
+    }
+  }
+
+  private void noteUses(Body body) {
+    constants.addAll(body.values());
+    for (Call call : body.calls()) {
+      if (ofTheTests.add(call) && helpers.containsKey(call)) {
+        noteUses(helpers.get(call));
       }
     }
-    Set<Call> called = new HashSet<>();
-    found.forEach(body -> called.addAll(body.calls()));
-    all.stream().filter(body -> called.contains(callOf(body))).forEach(found::add);
-    return found;
   }
 
   private void addMembersOf(String name) {
@@ -152,7 +179,7 @@ final class Api {
     List<Body> level = changed;
     for (int distance = 0; distance <= FURTHEST_CALLER; distance++) {
       Set<Call> callees = new HashSet<>();
-      level.stream().map(Api::callOf).filter(seen::add).forEach(callees::add);
+      level.stream().map(Body::call).filter(seen::add).forEach(callees::add);
       members.stream()
           .filter(member -> member instanceof Executable && callees.contains(callOf(member)))
           .forEach(entries::add);
@@ -165,14 +192,14 @@ final class Api {
 
   private boolean callsAny(Body body, Set<Call> callees) {
     for (Call callee : callees) {
-      String home = callee.name().replaceAll("^lambda\\$(\\w+)\\$\\d+$", "$1");
+      String home = Subject.homeOf(callee.name());
       if (!home.equals(callee.name()) && home.equals(body.name())) {
         return body.owner().equals(callee.owner());
       }
       for (Call call : body.calls()) {
         boolean isAlike =
             call.name().equals(callee.name()) && call.descriptor().equals(callee.descriptor());
-        if (isAlike && areRelated(call.owner(), callee.owner())) {
+        if (isAlike && (isHeir(call.owner(), callee.owner()) || isHeir(callee.owner(), call.owner()))) {
           return true;
         }
       }
@@ -180,23 +207,20 @@ final class Api {
     return false;
   }
 
-  private boolean areRelated(String one, String other) {
+  private boolean isHeir(String heir, String ancestor) {
     try {
-      Class<?> first = original.loadClass(one);
-      Class<?> second = original.loadClass(other);
-      boolean isOwn = first.getClassLoader() == original;
-      return isOwn && (first.isAssignableFrom(second) || second.isAssignableFrom(first));
+      Class<?> type = original.loadClass(ancestor);
+      return type.getClassLoader() == original && type.isAssignableFrom(original.loadClass(heir));
     } catch (ClassNotFoundException | LinkageError unknown) {
       return false;
     }
   }
 
-  private static Call callOf(Body body) {
-    return new Call(body.owner(), body.name(), body.descriptor());
-  }
-
   private static Call callOf(Member member) {
     String owner = member.getDeclaringClass().getName();
+    if (member instanceof Field) {
+      return new Call(owner, member.getName(), "");
+    }
     if (member instanceof Constructor<?> constructor) {
       return new Call(owner, "<init>", Type.getConstructorDescriptor(constructor));
     }

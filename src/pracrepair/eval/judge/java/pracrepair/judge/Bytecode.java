@@ -20,7 +20,20 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** What the classes in some folders call, and the constants that they hold. */
 final class Bytecode {
-  record Body(String owner, String name, String descriptor, Set<Call> calls, List<Object> values) {}
+  record Body(String owner, MethodNode code, Set<Call> calls, List<Object> values) {
+    String name() {
+      return code.name;
+    }
+
+    Call call() {
+      return new Call(owner, code.name, code.desc);
+    }
+
+    /** The method that it was written in, if it is a lambda, or else its own name. */
+    String home() {
+      return Subject.homeOf(code.name);
+    }
+  }
 
   record Call(String owner, String name, String descriptor) {}
 
@@ -44,7 +57,7 @@ final class Bytecode {
   }
 
   private static Body bodyOf(String owner, MethodNode method) {
-    Body body = new Body(owner, method.name, method.desc, new LinkedHashSet<>(), new ArrayList<>());
+    Body body = new Body(owner, method, new LinkedHashSet<>(), new ArrayList<>());
     for (AbstractInsnNode instruction : method.instructions) {
       if (instruction instanceof MethodInsnNode call) {
         body.calls.add(new Call(call.owner.replace('/', '.'), call.name, call.desc));

@@ -29,6 +29,12 @@ final class Generator {
   }
 
   Program fresh() {
+    if (!api.tests.isEmpty() && random.nextInt(4) == 0) {
+      Program transcript = Transcript.of(oneOf(api.tests), api, this);
+      if (!transcript.steps().isEmpty()) {
+        return transcript;
+      }
+    }
     Program program = new Program(new ArrayList<>());
     for (int left = random.nextInt(3); left >= 0; left--) {
       call(program, oneOf(api.entries), 0);
@@ -97,6 +103,43 @@ final class Generator {
     return varied;
   }
 
+  /** With what a test gave it, as far as that is known and fits. */
+  Variable call(Program program, Member member, List<Object> given) {
+    List<Argument> arguments = new ArrayList<>();
+    for (Class<?> type : typesOf(member)) {
+      arguments.add(fitted(program, type, given.get(arguments.size())));
+    }
+    return added(program, member, arguments);
+  }
+
+  private Argument fitted(Program program, Class<?> type, Object given) {
+    if (given instanceof Variable variable) {
+      return variable;
+    }
+    if (given instanceof List<?> elements && type.isArray()) {
+      Class<?> part = type.getComponentType();
+      return new Elements(part, elements.stream().map(e -> fitted(program, part, e)).toList());
+    }
+    Plain plain = given == null ? null : values.madeOf(type, given);
+    return plain == null ? argument(program, type, 1) : plain;
+  }
+
+  private static List<Class<?>> typesOf(Member member) {
+    List<Class<?>> types = new ArrayList<>();
+    if (Api.needsReceiver(member)) {
+      types.add(member.getDeclaringClass());
+    }
+    if (member instanceof Executable executable) {
+      types.addAll(List.of(executable.getParameterTypes()));
+    }
+    return types;
+  }
+
+  private static Variable added(Program program, Member member, List<Argument> arguments) {
+    program.steps().add(new Step(member, arguments));
+    return new Variable(program.steps().size() - 1);
+  }
+
   private Variable call(Program program, Member member, int depth) {
     boolean needsReceiver = Api.needsReceiver(member);
     Argument receiver = needsReceiver ? object(program, member.getDeclaringClass(), depth) : null;
@@ -108,13 +151,10 @@ final class Generator {
     if (receiver != null) {
       arguments.add(receiver);
     }
-    if (member instanceof Executable executable) {
-      for (Class<?> type : executable.getParameterTypes()) {
-        arguments.add(argument(program, type, depth));
-      }
+    for (Class<?> type : typesOf(member).stream().skip(arguments.size()).toList()) {
+      arguments.add(argument(program, type, depth));
     }
-    program.steps().add(new Step(member, arguments));
-    return new Variable(program.steps().size() - 1);
+    return added(program, member, arguments);
   }
 
   private Argument argument(Program program, Class<?> type, int depth) {

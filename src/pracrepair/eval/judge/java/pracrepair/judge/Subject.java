@@ -33,7 +33,11 @@ final class Subject {
 
   /** A class that is listed without a method has changed outside its methods. */
   boolean isChanged(String owner, String method) {
-    String name = method.replaceAll("^lambda\\$(\\w+)\\$\\d+$", "$1");
-    return all("changed").contains(owner + "#" + name) || all("changed").contains(owner + "#");
+    List<String> changed = all("changed");
+    return changed.contains(owner + "#" + homeOf(method)) || changed.contains(owner + "#");
+  }
+
+  static String homeOf(String method) {
+    return method.replaceAll("^lambda\\$(\\w+)\\$\\d+$", "$1");
   }
 }

@@ -39,7 +39,12 @@ import pracrepair.judge.Program.Plain;
 final class Values {
   private record Kind<T>(Class<?> type, Supplier<T> seed, Function<T, Object> made) {
     Plain next(Class<?> wanted) {
-      T value = seed.get();
+      return of(wanted, seed.get());
+    }
+
+    Plain of(Class<?> wanted, Object given) {
+      @SuppressWarnings("unchecked")
+      T value = (T) given;
       return new Plain(wanted, () -> made.apply(value), value);
     }
   }
@@ -108,10 +113,46 @@ final class Values {
     return choices.isEmpty() ? null : choices.get(random.nextInt(choices.size())).next(type);
   }
 
+  /** Null if the constant makes no value of that type. */
+  Plain madeOf(Class<?> type, Object constant) {
+    Class<?> boxed = MethodType.methodType(type).wrap().returnType();
+    for (Kind<?> kind : fitting.computeIfAbsent(boxed, this::kindsOf)) {
+      Object seed = converted(constant, kind.seed.get());
+      if (seed != null && (kind.type == seed.getClass() || isMadeOfAnyText(kind.type))) {
+        return kind.of(type, seed);
+      }
+    }
+    return null;
+  }
+
+  private static boolean isMadeOfAnyText(Class<?> type) {
+    return type.isArray() || type.getSimpleName().matches("String.*|Byte\\w+|BufferedReader");
+  }
+
+  private static Object converted(Object constant, Object example) {
+    if (constant instanceof Integer number) {
+      List<Object> forms =
+          List.of(
+              number,
+              number != 0,
+              (char) number.intValue(),
+              number.byteValue(),
+              number.shortValue(),
+              number.longValue(),
+              number.doubleValue());
+      return forms.stream().filter(example.getClass()::isInstance).findFirst().orElse(null);
+    }
+    return example.getClass().isInstance(constant) ? constant : null;
+  }
+
   /** A value near the given one. */
   Plain varied(Plain old) {
     if (old.shown() instanceof String text && random.nextInt(4) > 0) {
       nearby = text;
+    }
+    if (old.shown() instanceof Integer number && random.nextInt(3) == 0) {
+      Plain neighbour = madeOf(old.type(), number + oneOf(-2, -1, 1, 2));
+      return neighbour == null ? old : neighbour;
     }
     Plain next = next(old.type());
     nearby = null;
