@@ -38,7 +38,7 @@ def transplant(text: str, donor: str, references: Iterable[str]) -> str:
         code = donor[giver.offset(member.node.start_byte) : giver.offset(member.node.end_byte)].replace("\r\n", "\n")
         text = _put(text, member, code, newline)
         for statement in map(text_of, giver.imports):
-            if statement not in text and _is_used(statement, code):
+            if statement not in text and is_used(statement, code):
                 taker = Outline("", text)
                 anchor = taker.imports[-1] if taker.imports else taker.package_node
                 end = taker.offset(anchor.end_byte) if anchor else 0
@@ -49,15 +49,20 @@ def transplant(text: str, donor: str, references: Iterable[str]) -> str:
 def remove(text: str, references: Iterable[str]) -> str:
     """`text` without the named members, their comments, and the imports that only they used."""
     outline = Outline("", text)
-    for member in sorted(_named(outline, references), key=lambda found: -found.node.start_byte):
-        before = member.node.prev_sibling
+    return without_nodes(outline, text, [member.node for member in _named(outline, references)])
+
+
+def without_nodes(outline: Outline, text: str, nodes: Iterable[Node]) -> str:
+    """Like `remove`, for members that were found in the outline of `text`."""
+    for node in sorted(nodes, key=lambda found: -found.start_byte):
+        before = node.prev_sibling
         while before and before.type.endswith("comment"):
             before = before.prev_sibling
         assert before  # The brace that opens the class, at the least.
-        text = text[: outline.offset(before.end_byte)] + text[outline.offset(member.node.end_byte) :]
+        text = text[: outline.offset(before.end_byte)] + text[outline.offset(node.end_byte) :]
     for statement in map(text_of, outline.imports):
         rest = re.sub(re.escape(statement) + r"\r?\n?", "", text)
-        if not statement.endswith("*;") and not _is_used(statement, rest):
+        if not statement.endswith("*;") and not is_used(statement, rest):
             text = rest
     return text
 
@@ -75,7 +80,7 @@ def _put(text: str, member: _Member, code: str, newline: str) -> str:
     return text[:end] + f"\n\n{added}".replace("\n", newline) + text[end:]
 
 
-def _is_used(import_statement: str, code: str) -> bool:
+def is_used(import_statement: str, code: str) -> bool:
     name = import_statement.removesuffix(";").rpartition(".")[2]
     return re.search(rf"\b{re.escape(name)}\b", code) is not None
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from pracrepair import process
 from pracrepair.eval.members import source_path
 from pracrepair.eval.released.assembly import TEST, class_in, main_sources
+from pracrepair.eval.released.layout import affected_files, write_files
 from pracrepair.eval.released.manifest import JUNIT, JVM_ARGS, ReleasedBug
 from pracrepair.records import Changes
 from pracrepair.toolchain.jars import fetch_jars
@@ -46,6 +47,7 @@ def failing_tests(
     needed = (*release.dependencies, *(release.test_dependencies if project else ()))
     libraries = [*RUNNER.class_path(), *fetch_jars(needed)]
     jdk = tool_jdk()
+    affected = affected_files(main_sources(bug, bug.buggy), changes) if changes else {}
     with tempfile.TemporaryDirectory(prefix="pracrepair-") as scratch:
         classes, report = Path(scratch, "classes"), Path(scratch, "failures")
         test_root = project / TEST if project else classes
@@ -56,7 +58,7 @@ def failing_tests(
             *("--release", "8", "-nowarn", "-proc:none", "-encoding", release.encoding),
             *("-d", classes, "-cp", class_path, "-sourcepath", test_root),
             *sorted({bug.further_tests, *(test_root / source_path(test) for test in tests)}),
-            *_write_affected(bug, changes or {}, Path(scratch)),
+            *write_files(affected, Path(scratch)),
         ]
         listing = write_argument_file(Path(scratch, "arguments"), list(map(str, arguments)), javac=jdk)
         compiled = process.run([jdk.program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing], timeout=600)
@@ -69,14 +71,3 @@ def failing_tests(
             return {"runtime": finished.tail()}
         entries = (entry.partition(" ") for entry in report.read_text(encoding="utf-8").split("\x1e") if entry)
         return {test: failure for test, _, failure in entries}
-
-
-def _write_affected(bug: ReleasedBug, changes: Changes, folder: Path) -> list[Path]:
-    """The changed files, and those that name a changed class and so may have inlined one of its constants."""
-    names = [Path(path).stem.encode() for path in changes]
-    sources = main_sources(bug, bug.buggy) if changes else {}
-    affected = {path: data for path, data in sources.items() if any(name in data for name in names)} | dict(changes)
-    for path, data in affected.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data)
-    return [folder / path for path in affected]

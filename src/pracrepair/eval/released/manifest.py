@@ -37,6 +37,9 @@ class Release(_Entry):
     omitted_files: tuple[str, ...] = ()
     """Patterns of jar entries."""
     omitted_tests: tuple[str, ...] = ()
+    java_release: int = 8
+    jvm_args: tuple[str, ...] = ()
+    """For its tests, besides `JVM_ARGS`."""
 
 
 class BorrowedTests(_Entry):
