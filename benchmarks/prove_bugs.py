@@ -1,19 +1,29 @@
-"""Proves that each released bug is what the manifest says: `python -m benchmarks.prove_bugs [--maven] [ID ...]`."""
+"""Proves that each bug is what its manifest says: `python -m benchmarks.prove_bugs [--recent] [--maven] [ID ...]`."""
 
 import argparse
+import itertools
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
 from pracrepair import process
+from pracrepair.eval.recent import proof
+from pracrepair.eval.recent.bench import open_bench
+from pracrepair.eval.recent.fixes import Fixes
+from pracrepair.eval.recent.manifest import Manifest, RecentBug, outer_classes, packaged_manifest, read_manifest
+from pracrepair.eval.recent.pair import Pair
+from pracrepair.eval.recent.suite import Suite
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bug, released_bugs
 from pracrepair.eval.released.assembly import class_in
 from pracrepair.eval.released.junit import failing_tests
 from pracrepair.toolchain.jdk import QUICK_START
+
+Verdict = tuple[str, list[str]]
+"""A bug's id, and the objections to it."""
 
 
 def objections(bug: ReleasedBug, project: Path) -> Iterator[str]:
@@ -37,11 +47,11 @@ def objections(bug: ReleasedBug, project: Path) -> Iterator[str]:
         yield from (f"{test} fails with {version}: {failure}" for test, failure in failures.items())
 
 
-def is_listed_failure(bug: ReleasedBug, failure: str) -> bool:
+def is_listed_failure(bug: ReleasedBug | RecentBug, failure: str) -> bool:
     return " ".join(failure.split()).startswith(" ".join(bug.failure.split()))
 
 
-def maven_objections(bug: ReleasedBug, project: Path) -> Iterator[str]:
+def maven_objections(bug: ReleasedBug | RecentBug, project: Path) -> Iterator[str]:
     """The project's own build must compile everything and see the first triggering test fail."""
     finished = process.run(
         [shutil.which("mvn") or "mvn", "-B", "-q", "test", f"-Dtest={bug.triggering_tests[0]}"],
@@ -55,21 +65,58 @@ def maven_objections(bug: ReleasedBug, project: Path) -> Iterator[str]:
         yield f"Maven does not report the failure:\n{finished.output[:3000]}"
 
 
+def released_verdicts(names: Sequence[str], maven: bool) -> Iterator[Verdict]:
+    for bug in [released_bug(name) for name in names] or released_bugs():
+        with tempfile.TemporaryDirectory() as folder:
+            project = make_project(bug, Path(folder))
+            yield bug.id, [*objections(bug, project), *(maven_objections(bug, project) if maven else ())]
+
+
+def recent_verdicts(manifest: Manifest, names: Sequence[str], maven: bool, suite: bool) -> Iterator[Verdict]:
+    """The bugs of one pair of releases share a JVM, and one run of the older release's suite."""
+    chosen = [manifest.bug(name) for name in names] or manifest.bugs
+    for _, group in itertools.groupby(chosen, lambda bug: (bug.artifact, bug.buggy, bug.fixed)):
+        bugs = list(group)
+        with open_bench(Pair.of(bugs[0], manifest)) as bench:
+            fixes = Fixes(bench)
+            own = Suite(bench) if suite else None
+            if own:
+                own.run(outer_classes(member for bug in bugs for member in bug.fix), bench.pair.build.left_out)
+            for bug in bugs:
+                found = list(proof.objections(bug, bench, fixes))
+                if own and (mended := fixes.classes(bug.fix)):
+                    broken = own.broken_by(bug.fix, mended, bench.pair.build.left_out) - set(bug.triggering_tests)
+                    found += [f"the developers' fix breaks {test}" for test in sorted(broken)]
+                if maven:
+                    with tempfile.TemporaryDirectory() as folder:
+                        found += maven_objections(bug, bench.pair.make_project(bug.triggering_tests, Path(folder)))
+                yield bug.id, found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ids", nargs="*", metavar="ID")
     parser.add_argument("--maven", action="store_true", help="also build each project with Maven")
+    parser.add_argument("--recent", action="store_true", help="the recent bugs, in place of the released ones")
+    parser.add_argument("--data", type=Path, metavar="FILE", help="the bugs that the miner wrote to this file")
+    parser.add_argument("--suite", action="store_true", help="also check that a mined bug's fix breaks no other test")
     arguments = parser.parse_args()
-    bugs = [released_bug(name) for name in arguments.ids] or released_bugs()
-    proven = 0
-    for bug in bugs:
-        with tempfile.TemporaryDirectory() as folder:
-            project = make_project(bug, Path(folder))
-            found = [*objections(bug, project), *(maven_objections(bug, project) if arguments.maven else ())]
-        print(f"{bug.id}: {'not proven' if found else 'proven'}", *found, sep="\n  ", flush=True)
+    unexplained: set[str] = set()
+    if arguments.recent or arguments.data:
+        manifest = read_manifest(arguments.data) if arguments.data else packaged_manifest()
+        verdicts = recent_verdicts(manifest, arguments.ids, arguments.maven, arguments.suite)
+        if not arguments.data:  # An objection names tests, which nobody who works on the product may learn.
+            unexplained = {bug.id for bug in manifest.only("locked").bugs}
+    else:
+        verdicts = released_verdicts(arguments.ids, arguments.maven)
+    proven, total = 0, 0
+    for name, found in verdicts:
+        reasons = [] if name in unexplained else found
+        print(f"{name}: {'not proven' if found else 'proven'}", *reasons, sep="\n  ", flush=True)
         proven += not found
-    print(f"{proven} of {len(bugs)} proven")
-    return proven < len(bugs)
+        total += 1
+    print(f"{proven} of {total} proven")
+    return proven < total
 
 
 if __name__ == "__main__":

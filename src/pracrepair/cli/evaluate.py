@@ -16,11 +16,17 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("benchmark", metavar="BENCHMARK", help="released, defects4j, rwb, or a JSON Lines file")
+    parser.add_argument("benchmark", metavar="BENCHMARK", help="recent, released, defects4j, rwb, or a JSON Lines file")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for results; use it again to resume")
     flags.words(parser, "--bugs", "ID", "only these bugs; * stands for anything")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of Defects4J or RWB")
-    parser.add_argument("--split", metavar="VERSION", help="of Defects4J (1.2, 2.0, 3.0) or RWB (1.0, 2.0)")
+    parser.add_argument(
+        "--data", type=Path, metavar="PATH", help="the folder of Defects4J or RWB, or a file of mined bugs"
+    )
+    parser.add_argument(
+        "--split",
+        metavar="NAME",
+        help="of recent (locked, development, all), Defects4J (1.2, 2.0, 3.0) or RWB (1.0, 2.0)",
+    )
     flags.words(parser, "--model", "NAME", "one run for each; `none` searches fix patterns")
     flags.words(parser, "--variant", "NAME", "one run for each")
     parser.add_argument("--location", choices=("statements", "method", "none"), help="what the repair is told (none)")

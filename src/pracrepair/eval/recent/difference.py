@@ -102,7 +102,9 @@ def _bare(text: str) -> str:
     outline = Outline("", text)
     members = members_of(outline).values()
     top = {member.reference for member in members if not member.owner}
-    return without_nodes(outline, text, [member.node for member in members if member.owner in top and _is_optional(member)])
+    return without_nodes(
+        outline, text, [member.node for member in members if member.owner in top and _is_optional(member)]
+    )
 
 
 def _is_optional(member: Member) -> bool:

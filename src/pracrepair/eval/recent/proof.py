@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from pracrepair.errors import EnvironmentFault
 from pracrepair.eval.recent.bench import Bench
 from pracrepair.eval.recent.fixes import Fixes
 from pracrepair.eval.recent.manifest import RecentBug
 from pracrepair.eval.released.layout import affected_files
-from pracrepair.errors import EnvironmentFault
 from pracrepair.records import Changes
 
 _REPEATS = 3

@@ -68,7 +68,9 @@ def build_in(pom: ElementTree.Element) -> Build:
     compiler = "build/plugins/plugin[artifactId='maven-compiler-plugin']/configuration"
     levels = (f"{compiler}/release", "properties/maven.compiler.release", f"{compiler}/source")
     level = _first(pom, *levels, "properties/maven.compiler.source") or "8"
-    arguments = shlex.split(_first(pom, f"{surefire}/argLine", "properties/argLine").replace("--add-opens ", "--add-opens="))
+    arguments = shlex.split(
+        _first(pom, f"{surefire}/argLine", "properties/argLine").replace("--add-opens ", "--add-opens=")
+    )
     main, test = _dependencies(pom)
     return Build(
         encoding=_first(pom, f"{compiler}/encoding", "properties/project.build.sourceEncoding") or "UTF-8",

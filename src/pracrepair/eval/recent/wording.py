@@ -14,7 +14,7 @@ _READS_A_MESSAGE = re.compile(r"get(Localized)?Message\b|hasMessage|\b(message|m
 
 
 def only_rewords(changes: Iterable[Change]) -> bool:
-    """Whether the changes differ only in what they give to the exceptions that they throw."""
+    """Whether the changes differ only in the message or the class of what they throw."""
     return all(
         change.old and change.new and _without_messages(change.old) == _without_messages(change.new)
         for change in changes
@@ -41,11 +41,12 @@ def _explains(statement: Node | None) -> bool:
 
 
 def _without_messages(member: Member) -> list[str]:
-    kept, pending = [], [member.node]
+    kept: list[str] = []
+    pending = [member.node]
     while pending:
         node = pending.pop()
         if node.type == "throw_statement":
-            kept += tokens(text_of(node).partition("(")[0])
+            kept.append("throw")
         elif node.type == "method_invocation" and text_of(node.child_by_field_name("name")) == "requireNonNull":
             kept += tokens(text_of(node).partition(",")[0].removesuffix(")"))
         elif node.child_count and node.type != "string_literal":

@@ -13,9 +13,7 @@ from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 LAUNCHER = "org.junit.platform:junit-platform-launcher"
-TOOL = JavaTool(
-    "recent", Path(__file__).with_name("java"), libraries=ASM, provided=(f"{LAUNCHER}:1.10.2",), release=17
-)
+TOOL = JavaTool("recent", Path(__file__).with_name("java"), libraries=ASM, provided=(f"{LAUNCHER}:1.10.2",), release=17)
 LAST_GUARDED_JDK = 23
 """Later JDKs have no security manager, with which we keep tests from contacting a host."""
 

@@ -74,9 +74,9 @@ final class Runner {
         descriptor -> {
           String test = Outcomes.testOf(descriptor.getSource());
           if (test == null) {
- return FilterResult.included("It is no method.");
-}
-boolean wanted = only.isEmpty() || only.contains(test);
+            return FilterResult.included("It is no method.");
+          }
+          boolean wanted = only.isEmpty() || only.contains(test);
           return FilterResult.includedIf(wanted && !skipped.contains(test));
         };
     try {
