@@ -20,6 +20,7 @@ from pracrepair.eval.recent.suite import Suite
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bug, released_bugs
 from pracrepair.eval.released.assembly import class_in
 from pracrepair.eval.released.junit import failing_tests
+from pracrepair.eval.released.layout import write_files
 from pracrepair.toolchain.jdk import QUICK_START
 
 Verdict = tuple[str, list[str]]
@@ -51,18 +52,34 @@ def is_listed_failure(bug: ReleasedBug | RecentBug, failure: str) -> bool:
     return " ".join(failure.split()).startswith(" ".join(bug.failure.split()))
 
 
-def maven_objections(bug: ReleasedBug | RecentBug, project: Path) -> Iterator[str]:
-    """The project's own build must compile everything and see the first triggering test fail."""
-    finished = process.run(
-        [shutil.which("mvn") or "mvn", "-B", "-q", "test", f"-Dtest={bug.triggering_tests[0]}"],
+def maven_test(project: Path, *arguments: str) -> process.Finished:
+    return process.run(
+        [shutil.which("mvn") or "mvn", "-B", "-q", "test", *arguments],
         cwd=project,
         env={"MAVEN_OPTS": " ".join((*QUICK_START, os.environ.get("MAVEN_OPTS", "")))},
         timeout=1800,
     )
+
+
+def maven_objections(bug: ReleasedBug | RecentBug, project: Path) -> Iterator[str]:
+    """The project's own build must compile everything and see the first triggering test fail."""
+    finished = maven_test(project, f"-Dtest={bug.triggering_tests[0]}")
     reports = map(ElementTree.parse, project.glob("target/surefire-reports/TEST-*.xml"))
     failures = [e.text or "" for report in reports for tag in ("failure", "error") for e in report.iter(tag)]
     if not any(is_listed_failure(bug, failure) for failure in failures):
         yield f"Maven does not report the failure:\n{finished.output[:3000]}"
+
+
+def project_objections(bug: RecentBug, pair: Pair, suite: bool) -> Iterator[str]:
+    """Maven must see the failure and, with `suite`, pass every test once the developers' fix is in."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = pair.make_project(bug.triggering_tests, Path(folder))
+        yield from maven_objections(bug, project)
+        if suite:
+            write_files(pair.main.files(bug.fix), project)
+            finished = maven_test(project)
+            if finished.status != 0:
+                yield f"Maven's whole suite fails with the developers' fix:\n{finished.output[-3000:]}"
 
 
 def released_verdicts(names: Sequence[str], maven: bool) -> Iterator[Verdict]:
@@ -88,8 +105,7 @@ def recent_verdicts(manifest: Manifest, names: Sequence[str], maven: bool, suite
                     broken = own.broken_by(bug.fix, mended, bench.pair.build.left_out) - set(bug.triggering_tests)
                     found += [f"the developers' fix breaks {test}" for test in sorted(broken)]
                 if maven:
-                    with tempfile.TemporaryDirectory() as folder:
-                        found += maven_objections(bug, bench.pair.make_project(bug.triggering_tests, Path(folder)))
+                    found += project_objections(bug, bench.pair, suite)
                 yield bug.id, found
 
 

@@ -76,6 +76,14 @@ def test_split_writes_each_half_to_a_file(mined, tmp_path):
     assert [bug.id for bug in read_manifest(tmp_path / "locked.json").bugs] == ["Shop-r2"]
 
 
+def test_split_can_keep_only_the_first_bugs_of_each_library(mined, tmp_path):
+    other = bug(3, f"{OPEN_CLASS}#g()").model_copy(update={"id": "Bank-r1", "artifact": "g:bank"})
+    read_manifest(mined).joined(Manifest(bugs=(other,), builds={"g:bank:1": Build()})).write(mined)
+    assert pracrepair("split", mined, tmp_path, "--most", "1", entry=MINER).text == "development: 2\nlocked: 0\n"
+    assert [bug.id for bug in read_manifest(tmp_path / "development.json").bugs] == ["Shop-r1", "Bank-r1"]
+    assert "1 or more" in pracrepair("split", mined, tmp_path, "--most", "0", entry=MINER).stderr
+
+
 def test_a_new_bug_gets_the_next_number_of_its_library(mined):
     assert read_manifest(mined).next_id("g:shop") == "Shop-r3"
     assert read_manifest(mined).next_id("org.apache.commons:commons-lang3") == "Lang-r1"

@@ -22,6 +22,10 @@ def _mine(arguments: argparse.Namespace) -> None:
 
 def _split(arguments: argparse.Namespace) -> None:
     manifest = read_manifest(arguments.file)
+    if arguments.most is not None:
+        if arguments.most < 1:
+            raise UsageError("--most must be 1 or more.")
+        manifest = manifest.capped(arguments.most)
     for half in HALVES:
         part = manifest.only(half)
         part.write(arguments.folder / f"{half}.json")
@@ -50,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     splitting = commands.add_parser("split", help="write each half of a file of bugs to a file of its own")
     splitting.add_argument("file", type=Path, metavar="FILE")
     splitting.add_argument("folder", type=Path, metavar="FOLDER")
+    splitting.add_argument("--most", type=int, metavar="N", help="keep only the first N bugs of each library")
     splitting.set_defaults(run=_split)
 
     making = commands.add_parser("project", help="make one bug's Maven project, and print its triggering tests")

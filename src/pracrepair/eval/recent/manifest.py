@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
@@ -77,6 +78,16 @@ class Manifest(Record):
 
     def only(self, half: Half) -> "Manifest":
         return self.model_copy(update={"bugs": tuple(bug for bug in self.bugs if bug.half == half)})
+
+    def capped(self, most: int) -> "Manifest":
+        """The first bugs of each library. The miner lists a release's bugs by a hash, so nobody chooses among them."""
+        counts: Counter[str] = Counter()
+        kept = []
+        for bug in self.bugs:
+            counts[bug.artifact] += 1
+            if counts[bug.artifact] <= most:
+                kept.append(bug)
+        return self.model_copy(update={"bugs": tuple(kept)})
 
     def joined(self, other: "Manifest") -> "Manifest":
         bugs = (*self.bugs, *other.bugs)
