@@ -17,6 +17,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 /** Runs the tests of one class, and stops each that takes too long. */
 final class Runner {
   private static final long GLANCE_MILLIS = 20;
+  private static final long STOP_MILLIS = 500;
 
   private final Properties properties = (Properties) System.getProperties().clone();
   private final Locale locale = Locale.getDefault();
@@ -38,6 +39,7 @@ final class Runner {
     Outcomes outcomes = new Outcomes(owner);
     Thread thread = new Thread(() -> execute(owner, request, outcomes), "main");
     thread.setContextClassLoader(loader);
+    Set<Thread> earlier = Thread.getAllStackTraces().keySet();
     thread.start();
     boolean stopped = false;
     while (thread.isAlive() && outcomes.seconds() < 2 * limit) {
@@ -45,12 +47,27 @@ final class Runner {
       stopped |= outcomes.glance(thread, GLANCE_MILLIS / 1000.0, limit);
     }
     List<String> lines = outcomes.lines();
-    if (thread.isAlive()) {
+    List<Thread> abandoned = runningBesides(earlier);
+    if (!abandoned.isEmpty()) {
+      // A test that ends at its own time-out leaves its endless loop running.
+      stopped = true;
+      Probes.stopping = true;
+      for (Thread each : abandoned) {
+        each.join(STOP_MILLIS);
+      }
+    }
+    if (thread.isAlive() || !runningBesides(earlier).isEmpty()) {
       lines.add("stuck");
     } else if (stopped) {
       renew(request); // A class may have been stopped while it was initialized.
     }
     return lines;
+  }
+
+  private static List<Thread> runningBesides(Set<Thread> earlier) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getState() == Thread.State.RUNNABLE && !earlier.contains(thread))
+        .toList();
   }
 
   private void renew(Request request) throws IOException {
