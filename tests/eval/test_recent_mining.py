@@ -90,3 +90,29 @@ def test_the_fixs_other_test_is_held_back_and_judges_a_patch(clamp, bench, condi
 )
 def test_the_proof_objects_to_a_false_entry(clamp, bench, forged, expected):
     assert list(objections(clamp.model_copy(update=forged), bench, Fixes(bench))) == expected
+
+
+_SPINNING_TEST = """package ledger;
+
+import static org.junit.jupiter.api.Assertions.*;
+
+import org.junit.jupiter.api.Test;
+
+class SpinTest {
+    @Test void spins() {
+        assertTimeoutPreemptively(java.time.Duration.ofMillis(200), () -> { while (true) { %s } });
+    }
+    @Test void isAlone() {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            assertFalse(thread.getName().startsWith("junit-timeout") && thread.getState() == Thread.State.RUNNABLE);
+        }
+    }
+}
+"""
+
+
+@pytest.mark.parametrize("body", ["Ledger.twice(1);", ""], ids=["with a call", "without a call"])
+def test_an_endless_loop_does_not_outlive_the_test_that_timed_it_out(bench, body):
+    classes = bench.compile({"src/test/java/ledger/SpinTest.java": (_SPINNING_TEST % body).encode()}).classes
+    assert bench.run(["ledger.SpinTest#spins"], [classes])["ledger.SpinTest#spins"].status == "failed"
+    assert bench.passing(["ledger.SpinTest#isAlone"], [classes])
