@@ -140,11 +140,13 @@ class Attempt:
             "seconds": time.monotonic() - began,
         }
 
-    def _score(self, run: Run, case: Case, truth: GroundTruth) -> dict[str, bool | None]:
+    def _score(self, run: Run, case: Case, truth: GroundTruth) -> dict[str, Any]:
         changes = run.changes()
         write_shared(self.folder / "patch.diff", _diff(case, changes))
         if case.fix:
             write_shared(self.folder / "developers.diff", _diff(case, case.fix))
+        if objection := self.benchmark.objection(self.bug, changes):
+            return {"status": "unrepaired", "overruled": True, "reason": f"The patch was overruled. {objection}"}
         return {
             "identical": truth.is_identical(changes),
             "passes_further_tests": self.benchmark.passes_further_tests(self.bug, changes),

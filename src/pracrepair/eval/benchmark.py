@@ -54,6 +54,10 @@ class Benchmark(ABC):
     def produce(self, bug: Bug, folder: Path) -> Case:
         """Make the bug's project. It may use `folder`, which is empty."""
 
+    def objection(self, bug: Bug, changes: Changes) -> str | None:
+        """Why the benchmark's own judge rejects a plausible patch. None if it agrees, or if there is no such judge."""
+        return None
+
     def passes_further_tests(self, bug: Bug, changes: Changes) -> bool | None:
         """None when the benchmark has no such tests."""
         return None

@@ -28,22 +28,28 @@ class GroundTruth:
     def __init__(self, case: Case) -> None:
         self._case = case
         self._originals = case.originals(case.fix)
-        self._hunks = [
-            hunk
+        self._versions = [
+            (_outline(path, data), _outline(path, case.fix[path]))
             for path, data in self._originals.items()
-            for hunk in _hunks(_outline(path, data), _outline(path, case.fix[path]))
+            if path.endswith(".java")
         ]
+        self._hunks = [hunk for buggy, fixed in self._versions for hunk in _hunks(buggy, fixed)]
+        if not self._hunks:
+            self._hunks = [hunk for buggy, fixed in self._versions for hunk in _changed_imports(buggy, fixed)]
 
     @property
     def scenario(self) -> Scenario | None:
-        if self._case.scenario or not self._hunks:
+        if self._case.scenario:
             return self._case.scenario
-        first, *others = self._hunks
-        adds_file = len(self._originals) < len(self._case.fix)
-        if adds_file or not isinstance(first.declaration, Method):
+        if len(self._versions) < len(self._case.fix):  # It adds a file, or changes one that is not Java.
             return "MF"
+        if not self._hunks:
+            return None
+        first, *others = self._hunks
+        if not isinstance(first.declaration, Method) or any(hunk.declaration != first.declaration for hunk in others):
+            return self._scenario_beyond_a_method()
         if others:
-            return "SF" if all(hunk.declaration == first.declaration for hunk in others) else "MF"
+            return "SF"
         return "SL" if first.size == 1 else "SH"
 
     def statements(self) -> list[str]:
@@ -68,7 +74,18 @@ class GroundTruth:
         paths = {*changes, *self._case.fix}
         before = dict.fromkeys(paths, b"") | dict(self._case.originals(paths))
         patched, fixed = before | dict(changes), before | self._case.fix
-        return all(_syntax(patched[path]) == _syntax(fixed[path]) for path in paths)
+        return all(_is_same(path, patched[path], fixed[path]) for path in paths)
+
+    def _scenario_beyond_a_method(self) -> Scenario:
+        """A field, a signature or an import may be mended in one line or one hunk too."""
+        stretches = [hunk for buggy, fixed in self._versions for hunk in _stretches(buggy, fixed)] or self._hunks
+        if len(stretches) > 1:
+            return "MF"
+        if stretches[0].size == 1:
+            return "SL"
+        keeps_methods = all(_outer_methods(old).keys() == _outer_methods(new).keys() for old, new in self._versions)
+        changes_method = any(isinstance(hunk.declaration, Method) for hunk in self._hunks)
+        return "SH" if keeps_methods and not changes_method else "MF"
 
     def _faults(self) -> list[FixPart]:
         named = [hunk for hunk in self._hunks if _reference(hunk.declaration) in self._case.methods]
@@ -87,12 +104,17 @@ def is_utf8(data: bytes) -> bool:
     return data.decode("utf-8", "ignore").encode() == data
 
 
+def _is_same(path: str, one: bytes, other: bytes) -> bool:
+    if path.endswith(".java"):
+        return _syntax(one) == _syntax(other)
+    return one.splitlines() == other.splitlines()
+
+
 def _syntax(data: bytes) -> tuple[set[tuple[str, ...]], list[str]]:
     """Java's grammar has one tree for each sequence of tokens. The order of imports means nothing."""
     outline = _outline("", data)
-    imports = {tuple(map(text_of, _tokens(node))) for node in outline.imports}
     rest = (node for node in outline.root.children if node not in outline.imports)
-    return imports, [text_of(token) for node in rest for token in _tokens(node)]
+    return _imports(outline), [text_of(token) for node in rest for token in _tokens(node)]
 
 
 def _tokens(node: Node, skipped: Sequence[Node] = ()) -> Iterator[Node]:
@@ -135,6 +157,23 @@ def _hunks(buggy: Outline, fixed: Outline) -> Iterator[FixPart]:
         for outline, methods in ((buggy, before), (fixed, after))
     )
     yield from _differences(buggy.types[0], *remainders)
+
+
+def _stretches(buggy: Outline, fixed: Outline) -> Iterator[FixPart]:
+    """The runs of changed lines in a whole file, imports aside."""
+    if buggy.types:
+        yield from _differences(buggy.types[0], _lines(buggy.root, buggy.imports), _lines(fixed.root, fixed.imports))
+
+
+def _changed_imports(buggy: Outline, fixed: Outline) -> Iterator[FixPart]:
+    """The class stands for the place, since an import lies in none."""
+    before, after = _imports(buggy), _imports(fixed)
+    if buggy.types and before != after:
+        yield FixPart(buggy.types[0], (buggy.types[0].line,), max(len(before - after), len(after - before)))
+
+
+def _imports(outline: Outline) -> set[tuple[str, ...]]:
+    return {tuple(map(text_of, _tokens(node))) for node in outline.imports}
 
 
 def _outer_methods(outline: Outline) -> dict[str, Method]:

@@ -39,6 +39,8 @@ class Result(Bug):
     scenario: Scenario | None = None
     identical: bool | None = None
     passes_further_tests: bool | None = None
+    overruled: bool = False
+    """Whether the benchmark's own judge rejected a patch that the repair found plausible. The bug is `unrepaired`."""
     rank: int | None = None
     """Of the first faulty method, when no location was given and it is among the suspects."""
 

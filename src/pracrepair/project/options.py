@@ -19,17 +19,23 @@ class ExplicitModule(Record):
     directory: str = "."
     """Where its tests run."""
     source_roots: tuple[str, ...] = ()
+    generated_roots: tuple[str, ...] = ()
+    """Compiled with `source_roots`, and never patched."""
     test_roots: tuple[str, ...] = ()
     resource_roots: tuple[str, ...] = ()
     class_path: tuple[str, ...] = ()
     """Jars and folders, the test framework's included. Patterns such as `lib/*.jar` are expanded."""
     encoding: str = "UTF-8"
     compiler_args: tuple[str, ...] = ()
+    test_compiler_args: tuple[str, ...] | None = None
+    """Where the tests need others than `compiler_args`."""
     jvm_args: tuple[str, ...] = ()
     environment: dict[str, str] = Field(default_factory=dict)
     includes: tuple[str, ...] = ()
     """Which classes are tests, in Surefire's patterns and with its defaults."""
     excludes: tuple[str, ...] = ()
+    isolate_tests: bool = False
+    """Whether each test class gets a class loader of its own, as under Ant. For JUnit 3 and 4."""
 
 
 class BuildOptions(Record):

@@ -51,6 +51,8 @@ class TestSettings(Record):
     suite_files: tuple[Path, ...] = ()
     patterns: Patterns | None = None
     """What selected `classes`, if a new class can be judged by that alone."""
+    isolated: bool = False
+    """Whether each test class gets a class loader of its own, and so meets no static state of another."""
 
 
 class Module(Record):

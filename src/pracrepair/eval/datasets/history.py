@@ -14,9 +14,13 @@ def git(folder: Path, *arguments: str | Path) -> str:
     return finished.output
 
 
-def changed_java(project: Path, one: str, other: str) -> list[str]:
-    listed = git(project, "diff-tree", "-r", "-z", "--name-only", "--relative", one, other, "--", "*.java")
+def changed_files(project: Path, one: str, other: str) -> list[str]:
+    listed = git(project, "diff-tree", "-r", "-z", "--name-only", "--relative", one, other)
     return [path for path in listed.split("\0") if path]
+
+
+def changed_java(project: Path, one: str, other: str) -> list[str]:
+    return [path for path in changed_files(project, one, other) if path.endswith(".java")]
 
 
 def read_at(project: Path, revision: str, paths: Sequence[str]) -> dict[str, bytes]:

@@ -89,6 +89,8 @@ class Runner:
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
             self._setup["hidden"] = WORKER.class_path()
+        if warm and settings.isolated:
+            self._setup["isolated"] = [""]
         if unpatched:
             self._setup["reach"] = [""]
         self.stale: set[str] = set()

@@ -10,6 +10,7 @@ from pathlib import Path
 from pracrepair.errors import UsageError
 from pracrepair.process import Finished
 from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
+from pracrepair.project.builds.isolation import isolating_runner
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.jvm_arguments import leading_and_trailing
 from pracrepair.project.builds.reports import read_reports
@@ -64,19 +65,20 @@ class Explicit:
         resources = self._folders(written.resource_roots, root)
         inherited = [entry for module in earlier for entry in module.tests.class_path]
         patterns = Patterns(includes=written.includes or USUAL_INCLUDES, excludes=written.excludes or USUAL_EXCLUDES)
+        test_compiler_args = written.compiler_args if written.test_compiler_args is None else written.test_compiler_args
         return Module(
             name=written.name,
             directory=directory,
             jdk=default_jdk().home,
             encoding=written.encoding,
             source_roots=self._folders(written.source_roots, root),
-            generated_roots=(output / "generated",),
+            generated_roots=(output / "generated", *self._folders(written.generated_roots, root)),
             test_roots=self._folders(written.test_roots, root),
             classes=classes,
             test_classes=(test_classes,),
             compile_class_path=tuple(needed),
             compiler_args=written.compiler_args,
-            test_compiler_args=written.compiler_args,
+            test_compiler_args=test_compiler_args,
             tests=TestSettings(
                 class_path=tuple(dict.fromkeys((test_classes, classes, *resources, *needed, *inherited))),
                 jvm_args=("-ea", *written.jvm_args),
@@ -84,6 +86,7 @@ class Explicit:
                 directory=directory,
                 classes=select_classes([test_classes], patterns.includes, patterns.excludes),
                 patterns=patterns,
+                isolated=written.isolate_tests,
             ),
             resources=tuple(ResourceRoot(folder=folder, output=folder) for folder in resources),
         )
@@ -105,17 +108,18 @@ class Explicit:
     def _compilations(self, job: Job) -> Iterator[list[str | Path]]:
         for module in self.layout(job).modules:
             tests = _java_files(module.test_roots)
-            main = sorted(set(_java_files(module.source_roots)) - set(tests))
-            [generated], [test_classes] = module.generated_roots, module.test_classes
-            for files, into, class_path, generated_into in (
-                (main, module.classes, module.compile_class_path, generated),
-                (tests, test_classes, module.tests.class_path, test_classes),
+            from_processors, *generated = module.generated_roots
+            main = sorted(set(_java_files((*module.source_roots, *generated))) - set(tests))
+            [test_classes] = module.test_classes
+            for files, into, class_path, generated_into, flags in (
+                (main, module.classes, module.compile_class_path, from_processors, module.compiler_args),
+                (tests, test_classes, module.tests.class_path, test_classes, module.test_compiler_args),
             ):
                 into.mkdir(parents=True, exist_ok=True)
                 generated_into.mkdir(exist_ok=True)
                 arguments = [
                     *("-g", "-encoding", module.encoding, "-d", str(into), "-s", str(generated_into)),
-                    *("-cp", _joined((into, *class_path)), *module.compiler_args, *map(str, files)),
+                    *("-cp", _joined((into, *class_path)), *flags, *map(str, files)),
                 ]
                 if files:
                     listing = write_argument_file(job.folder / "javac.arguments", arguments, javac=Jdk(module.jdk))
@@ -126,25 +130,27 @@ def _test(module: Module, job: Job, reports: Path) -> Finished:
     classes = [name for name in module.tests.classes if not job.only or name.partition("$")[0] in job.only]
     if not classes:
         return Finished(0, "")
-    launcher, main_class, arguments = _runner(module.tests.class_path, classes, reports)
+    runner = isolating_runner if module.tests.isolated else _runner
+    class_path, main_class, arguments = runner(module.tests.class_path, classes, reports)
     jdk = Jdk(module.jdk)
     leading, trailing = leading_and_trailing(job.jvm_args)
-    options = [*leading, *module.tests.jvm_args, *trailing, "-cp", _joined((*launcher, *module.tests.class_path))]
+    options = [*leading, *module.tests.jvm_args, *trailing, "-cp", _joined(class_path)]
     words = [*options, main_class, *arguments]
     if jdk.version > 8:
         words = [write_argument_file(job.folder / "java.arguments", words)]
     finished = job.execute([jdk.program("java"), *words], module.tests.environment, module.tests.directory)
     if finished.status is None:
         return finished
-    # Both runners exit with 1 when tests fail, and a test may exit with 0.
+    # A runner may exit with 1 when tests fail, and a test may exit with 0.
     return Finished(0 if any(reports.rglob("TEST-*.xml")) else 1, finished.output)
 
 
 def _runner(class_path: Sequence[Path], classes: list[str], reports: Path) -> tuple[list[Path], str, list[str]]:
+    """The test JVM's class path, main class and arguments."""
     jars = " ".join(entry.name for entry in class_path)
     if re.search(r"\btestng\b", jars):
         reporter = ("-usedefaultlisteners", "false", "-listener", "org.testng.reporters.JUnitReportReporter")
-        return [], "org.testng.TestNG", [*reporter, "-d", str(reports), "-testclass", ",".join(classes)]
+        return [*class_path], "org.testng.TestNG", [*reporter, "-d", str(reports), "-testclass", ",".join(classes)]
     found = re.search(r"junit-platform-(?:commons|console-standalone)-(\d[\w.-]*)\.jar", jars)
     version = found[1] if found else _CONSOLE_VERSION
     has_subcommands = [int(number) for number in re.findall(r"\d+", version)] >= [1, 10]
@@ -153,7 +159,8 @@ def _runner(class_path: Sequence[Path], classes: list[str], reports: Path) -> tu
         *("--details=none", "--include-classname=.*", f"--reports-dir={reports}"),
         *(f"--select-class={name}" for name in classes),
     ]
-    return fetch_jars([f"{_CONSOLE}:{version}"], ["*:*"]), "org.junit.platform.console.ConsoleLauncher", arguments
+    console = fetch_jars([f"{_CONSOLE}:{version}"], ["*:*"])
+    return [*console, *class_path], "org.junit.platform.console.ConsoleLauncher", arguments
 
 
 def _java_files(roots: Iterable[Path]) -> list[Path]:

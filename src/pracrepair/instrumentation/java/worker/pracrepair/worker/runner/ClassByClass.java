@@ -24,6 +24,7 @@ abstract class ClassByClass implements Framework {
         break;
       }
       reporter.turnTo(outer);
+      selection.isolate();
       try {
         if (!runOrWiden(outer)) {
           left.add(outer);

@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import pracrepair.worker.Message;
 
 /** The tests that one request asks for. */
@@ -17,14 +18,16 @@ final class Selection {
   /** Whether the request is for all that the build runs. */
   final boolean everything;
 
-  private final ClassLoader loader;
+  private final Supplier<ClassLoader> loaders;
   private final Set<String> wanted;
   private final Set<String> skipped;
   private final Map<String, Set<String>> classes = new LinkedHashMap<>();
+  private ClassLoader loader;
 
-  Selection(Message setup, Message request, ClassLoader loader) {
+  Selection(Message setup, Message request, Supplier<ClassLoader> loaders) {
     this.setup = setup;
-    this.loader = loader;
+    this.loaders = loaders;
+    loader = loaders.get();
     everything = !request.has("test");
     wanted = new LinkedHashSet<>(everything ? setup.texts("testClass") : request.texts("test"));
     skipped = new HashSet<>(request.texts("skip"));
@@ -48,6 +51,18 @@ final class Selection {
   /** The named classes among an outer class and those nested in it. */
   Set<String> classesIn(String outerClass) {
     return classes.get(outerClass);
+  }
+
+  ClassLoader loader() {
+    return loader;
+  }
+
+  /** Where the build isolates test classes, gives the next one a class loader of its own. */
+  void isolate() {
+    if (setup.has("isolated")) {
+      loader = loaders.get();
+      Thread.currentThread().setContextClassLoader(loader);
+    }
   }
 
   Class<?> load(String name) throws ClassNotFoundException {

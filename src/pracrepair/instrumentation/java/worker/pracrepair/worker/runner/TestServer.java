@@ -3,6 +3,7 @@ package pracrepair.worker.runner;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 import pracrepair.worker.Channel;
 import pracrepair.worker.Message;
 
@@ -22,7 +23,7 @@ public final class TestServer {
     if (setup.has("reloaded")) {
       serve(channel, setup);
     }
-    run(channel, setup, channel.receive(), ClassLoader.getSystemClassLoader());
+    run(channel, setup, channel.receive(), ClassLoader::getSystemClassLoader);
     channel.send(new Message().add("done", ""));
     System.exit(0); // Whatever threads the tests left behind.
   }
@@ -34,10 +35,14 @@ public final class TestServer {
     while (true) {
       Message request = channel.receive();
       store.forget(request.texts("stale"));
-      clean.restore();
       Deadline.passed = false;
-      SystemLoader.current = new PatchLoader(store, request.classes());
-      Thread tests = run(channel, setup, request, SystemLoader.current);
+      Supplier<ClassLoader> freshStart =
+          () -> {
+            clean.restore();
+            SystemLoader.current = new PatchLoader(store, request.classes());
+            return SystemLoader.current;
+          };
+      Thread tests = run(channel, setup, request, freshStart);
       if (Deadline.passed) {
         tests.interrupt();
         tests.join(UNWIND_MILLIS);
@@ -52,13 +57,14 @@ public final class TestServer {
   }
 
   /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */
-  private static Thread run(Channel channel, Message setup, Message request, ClassLoader loader)
+  private static Thread run(
+      Channel channel, Message setup, Message request, Supplier<ClassLoader> loaders)
       throws InterruptedException {
     Reporter reporter = new Reporter(channel, request, setup.has("reach"));
     current = reporter;
-    Selection selection = new Selection(setup, request, loader);
+    Selection selection = new Selection(setup, request, loaders);
     Thread tests = new Thread(() -> runAll(setup.texts("framework"), selection, reporter), "main");
-    tests.setContextClassLoader(loader);
+    tests.setContextClassLoader(selection.loader());
     tests.setUncaughtExceptionHandler((thread, thrown) -> reporter.abort("error", thrown));
     tests.start();
     new Watchdog(request, reporter).watch(tests);
