@@ -89,12 +89,29 @@ def tables(runs: Sequence[Scored], published: Callable[[Plan, str], str | None])
             ("Run", "Split", "Scenario", "Bugs", *SCORES, "Published"),
             scenarios,
         ),
+        _right_and_wrong(parts),
         _spending(runs),
         _localisation(parts),
         _unique(runs),
         _bugs(runs),
     ]
     return [table for table in every if table.rows]
+
+
+def _right_and_wrong(parts: Iterable[tuple[Scored, str, list[Result]]]) -> Table:
+    rows: list[list[Cell]] = []
+    for run, split, results in parts:
+        for name, is_right in (("right", True), ("wrong", False), ("undecided", None)):
+            if own := [result for result in results if result.plausible and result.is_right is is_right]:
+                compared = (sum(r.comparison == outcome for r in own) for outcome in ("agrees", "differs", "unreached"))
+                doubted, high = sum(bool(r.doubts) for r in own), sum(r.confidence == "high" for r in own)
+                rows.append([run.label, split, name, len(own), *compared, doubted, high])
+    note = (
+        "A right patch is identical to the developers' fix, or agrees with it on generated programs and fails no "
+        "further test. A wrong one differs from it or fails such a test."
+    )
+    columns = ("Run", "Split", "Kind", "Patches", "Agrees", "Differs", "Unreached", "With a doubt", "High confidence")
+    return Table("Right and wrong", note, columns, rows)
 
 
 def _spending(runs: Sequence[Scored]) -> Table:

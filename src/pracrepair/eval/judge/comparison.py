@@ -32,6 +32,9 @@ class Comparison(Record):
     difference: str = ""
     """The program, and what it gave with each."""
 
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.reached} of {self.programs} programs reach the change\n{self.difference}".strip()
+
 
 def compare_with_fix(
     workspace: Workspace,

@@ -54,7 +54,8 @@ final class Explorer {
     ((BiConsumer<List<String>, List<String>>) probed.guard)
         .accept(setup.texts("testFolder"), request.texts("changed"));
     Recorder.start();
-    TestServer.run(channel, setup, request, new PatchLoader(probed, request.classes()));
+    ClassLoader loader = new PatchLoader(probed, request.classes());
+    TestServer.run(channel, setup, request, () -> loader);
     Recorder.stop(reply);
     return !Deadline.passed;
   }
