@@ -14,6 +14,7 @@ from pracrepair import process
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.ground_truth import GroundTruth
+from pracrepair.eval.judge import compare_with_fix
 from pracrepair.eval.plans import Plan
 from pracrepair.eval.results import Result, ResultsFolder, write_shared
 from pracrepair.llm import pricing
@@ -25,6 +26,7 @@ from pracrepair.runs import Run
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import RepairInput
+from pracrepair.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -140,15 +142,32 @@ class Attempt:
             "seconds": time.monotonic() - began,
         }
 
-    def _score(self, run: Run, case: Case, truth: GroundTruth) -> dict[str, bool | None]:
+    def _score(self, run: Run, case: Case, truth: GroundTruth) -> dict[str, Any]:
         changes = run.changes()
         write_shared(self.folder / "patch.diff", _diff(case, changes))
         if case.fix:
             write_shared(self.folder / "developers.diff", _diff(case, case.fix))
+        if objection := self.benchmark.objection(self.bug, changes):
+            return {"status": "unrepaired", "overruled": True, "reason": f"The patch was overruled. {objection}"}
+        is_identical = truth.is_identical(changes)
         return {
-            "identical": truth.is_identical(changes),
+            "identical": is_identical,
+            "comparison": "agrees" if is_identical else self._compared(case, changes),
             "passes_further_tests": self.benchmark.passes_further_tests(self.bug, changes),
         }
+
+    def _compared(self, case: Case, changes: Changes) -> str | None:
+        if not case.fix:
+            return None
+        try:
+            with Workspace.open(case.project, build_args=case.build_args) as workspace:
+                workspace.refresh()
+                comparison = compare_with_fix(workspace, case.tests, case.fix, changes)
+        except PracRepairError as error:
+            write_shared(self.folder / "comparison.txt", f"{error}\n")
+            return "unreached"
+        write_shared(self.folder / "comparison.txt", f"{comparison}\n")
+        return comparison.outcome
 
 
 def _printed_json(output: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -39,6 +39,12 @@ class Result(Bug):
     scenario: Scenario | None = None
     identical: bool | None = None
     passes_further_tests: bool | None = None
+    overruled: bool = False
+    """Whether the benchmark's own judge rejected a patch that the repair found plausible. The bug is `unrepaired`."""
+    comparison: Literal["agrees", "differs", "unreached"] | None = None
+    """With the developers' fix, on generated programs."""
+    doubts: list[str] = Field(default_factory=list)
+    confidence: str | None = None
     rank: int | None = None
     """Of the first faulty method, when no location was given and it is among the suspects."""
 
@@ -57,6 +63,15 @@ class Result(Bug):
     @property
     def plausible(self) -> bool:
         return self.status == "plausible"
+
+    @property
+    def is_right(self) -> bool | None:
+        """None if there is no patch, or if nothing tells it from the developers' fix and nothing compares them."""
+        if self.identical:
+            return True
+        if self.comparison == "differs" or self.passes_further_tests is False:
+            return False
+        return True if self.comparison == "agrees" else None
 
 
 class Heading(Record):
