@@ -88,6 +88,7 @@ _TASKS = {
     "State your hypothesis": "hypothesize",
     "Write the patch": "patch",
     "Write three to five": "write_tests",
+    "Review these outcomes": "write_tests",
     "Name as sound": "judge_tests",
 }
 

@@ -15,13 +15,15 @@ class Chooser:
     def __init__(self, prober: Prober, seconds: float) -> None:
         """`seconds` are for all patches together."""
         self._prober = prober
-        self._seconds = seconds
+        self.seconds_left = seconds
         self._measured: set[Patch] = set()
 
     def cost_of(self, patch: Patch) -> float:
         began = time.monotonic()
-        behaviour = self._prober.behaviour(self._changes(patch), began + self._seconds) if self._seconds > 0 else None
-        self._seconds -= time.monotonic() - began
+        behaviour = (
+            self._prober.behaviour(self._changes(patch), began + self.seconds_left) if self.seconds_left > 0 else None
+        )
+        self.seconds_left -= time.monotonic() - began
         if not behaviour or not behaviour.tried:
             return COSTS.unmeasured_behaviour if self._measured else 0
         self._measured.add(patch)
@@ -32,7 +34,7 @@ class Chooser:
         if not self._measured:
             return []
         best, *others = sorted(costs, key=costs.__getitem__)
-        deadline = time.monotonic() + max(self._seconds, 1)
+        deadline = time.monotonic() + max(self.seconds_left, 1)
         measured = (other for other in others if other in self._measured)
         rivals = (o for o in measured if self._prober.disagreements(self._changes(o), self._changes(best), deadline))
         rival = next(rivals, None)

@@ -1,0 +1,139 @@
+"""Real tests are recorded, and their neighbours run in a real JVM."""
+
+import socket
+
+import pytest
+
+from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.source.masking import SECRET_NAMES
+from pracrepair.trust.examination import examine
+from pracrepair.witnesses.explorer import Explorer
+from pracrepair.witnesses.probing import Prober
+from pracrepair.witnesses.written_tests import witness_tests
+from tests.support import fees
+from tests.support.judging import open_court
+from tests.support.projects import junit_class, main_class, maven_project
+
+pytestmark = pytest.mark.jvm
+
+CART = """public enum Size { SMALL, LARGE }
+  private final java.util.List<String> names = new java.util.ArrayList<>();
+  private final long made = System.nanoTime();
+  public Cart add(Size size, String... items) {
+    for (String item : items) names.add(size == Size.LARGE ? item : item.toUpperCase());
+    return this;
+  }
+  public java.util.List<String> getNames() { return names; }
+  public long getMade() { return made; }"""
+CART_TEST = """private Cart cart;
+  @Before public void open() { cart = new Cart().add(Cart.Size.LARGE); }
+  private void check(String wanted, String item) {
+    assertEquals(wanted, cart.add(Cart.Size.LARGE, item).getNames().get(0));
+  }
+  @Test public void trims() { check("a\\"b", " a\\"b"); }"""
+NOTES = """public static int save(int kind, String folder) throws Exception {
+    if (kind < 0) new java.io.File(folder, "note" + kind).createNewFile();
+    if (kind == 0) new java.net.Socket("127.0.0.1", PORT).close();
+    if (kind == 1) System.exit(1);
+    while (kind == 2) { }
+    return kind + folder.length();
+  }"""
+NOTES_TEST = '@Test public void saves() throws Exception { assertEquals(5, Notes.save(3, ".")); }'
+LOGIN_TEST = """@Test public void counts() {
+    java.util.Properties settings = new java.util.Properties();
+    settings.put("db.password", "hunter".concat("2"));
+    assertEquals(8, Login.strength(settings.getProperty("db.password")));
+    assertEquals(4, Login.strength("abc"));
+  }"""
+
+
+@pytest.fixture(scope="module")
+def listener():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        yield server
+
+
+@pytest.fixture(scope="module")
+def court(tmp_path_factory, listener):
+    files = fees.FILES | main_class("Cart", CART) | junit_class("CartTest", CART_TEST)
+    files |= main_class("Notes", NOTES.replace("PORT", str(listener.getsockname()[1])))
+    files |= junit_class("NotesTest", NOTES_TEST) | junit_class("LoginTest", LOGIN_TEST)
+    files |= main_class("Login", "public static int strength(String word) { return word.length(); }")
+    with open_court(maven_project(tmp_path_factory.mktemp("shop"), files)) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def prober(court):
+    explorer, coverage = Explorer(court.project, SECRET_NAMES), measure_coverage(court.project)
+    yield lambda target: Prober(court.project, court.worker, explorer, coverage, [target])
+    explorer.close()
+
+
+@pytest.fixture
+def examined(court, prober):
+    def run(new, *rivals):
+        patches = [court.patch("Fees", fees.SHARE, text) for text in (new, *rivals)]
+        return examine(prober(fees.TARGET), patches[0], patches[1:], 60)
+
+    return run
+
+
+def witnesses(examination):
+    return [str(contrast.witness) for contrast in examination.contrasts]
+
+
+def test_a_right_patch_has_grounds_and_the_smallest_witness(examined):
+    found = examined(fees.guard("heads == 0"))
+    assert (found.doubts, bool(found.grounds)) == ((), True)
+    assert witnesses(found)[0] == "`Fees.share(0, 0)` threw ArithmeticException, and now returns 0"
+
+
+@pytest.mark.parametrize(
+    ("new", "doubt"),
+    [
+        (fees.guard("heads == 0 && total == 30"), "still crash"),
+        ("return heads == 0 ? 0 : total / heads + total % heads;", "changes much else"),
+        ("return heads == 0 ? 0 : total / heads + 0 / total;", "crash or hang"),
+        ("while (total < 0) { } return heads == 0 ? 0 : total / heads;", "crash or hang"),
+    ],
+)
+def test_behaviour_gives_a_wrong_patch_away(examined, new, doubt):
+    found = examined(new)
+    assert doubt in " ".join(found.doubts)
+    assert not found.grounds
+
+
+def test_only_a_rival_that_behaves_otherwise_is_a_dispute(examined):
+    found = examined(fees.guard("heads == 0"), fees.guard("0 == heads"), fees.guard("heads <= 0"))
+    witness = found.dispute.witness
+    assert (found.rival, witness.call, witness.before, witness.after) == (1, "Fees.share(1, -1)", "0", "-1")
+
+
+def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(court, prober):
+    patch = court.patch("Cart", "? item :", "? item.trim() :")
+    found = examine(prober("shop.CartTest#trims"), patch, (), 60)
+    assert any("new Cart().add(Cart.Size.LARGE, new String[] {" in witness for witness in witnesses(found))
+    assert not any("getMade" in witness for witness in witnesses(found))
+    tests = witness_tests(court.project, "shop.CartTest#trims", found.contrasts)
+    reports = (court.project.build_and_test(own | tests, ["shop.CartWitnessTest"]).report for own in (patch, {}))
+    patched, original = reports
+    assert len(patched.passing) == len(original.failures) == len(found.contrasts)
+
+
+def test_no_input_writes_connects_exits_or_hangs_for_good(court, prober, listener):
+    patch = court.patch("Notes", "return kind +", "return 1 + kind +")
+    own = prober("shop.NotesTest#saves")
+    assert examine(own, patch, (), 60).contrasts
+    kinds = {int(one.program[0].arguments[0][1:]) for one in own.behaviour(patch, 0).tried}
+    assert min(kinds) == 3
+    with pytest.raises(BlockingIOError):
+        listener.accept()
+
+
+def test_a_text_that_a_test_got_under_a_secret_name_is_in_no_input(court, prober):
+    patch = court.patch("Login", "word.length()", "word.length() + 1")
+    own = prober("shop.LoginTest#counts")
+    assert examine(own, patch, (), 60).contrasts
+    assert "hunter" not in str(own.behaviour(patch, 0).tried)
