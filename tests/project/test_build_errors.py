@@ -68,3 +68,11 @@ def test_a_test_jvm_that_cannot_start_is_an_error_and_not_an_empty_baseline(tmp_
         Project.open(origin, with_tests=True) as project,
     ):
         project.baseline()
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_our_flags_for_maven_leave_javac_stack_enough(tmp_path):
+    long_sum = " + ".join(["Integer.signum(0)"] * 3000)
+    with Project.open(maven_project(tmp_path, price(f"2 + {long_sum}") | price_test()), with_tests=True) as project:
+        assert len(project.baseline().passing) == 1

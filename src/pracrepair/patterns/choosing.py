@@ -20,9 +20,8 @@ class Chooser:
 
     def cost_of(self, patch: Patch) -> float:
         began = time.monotonic()
-        behaviour = (
-            self._prober.behaviour(self._changes(patch), began + self.seconds_left) if self.seconds_left > 0 else None
-        )
+        deadline = began + self.seconds_left
+        behaviour = self._prober.behaviour(self._changes(patch), deadline) if deadline > began else None
         self.seconds_left -= time.monotonic() - began
         if not behaviour or not behaviour.tried:
             return COSTS.unmeasured_behaviour if self._measured else 0

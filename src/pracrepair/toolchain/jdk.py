@@ -14,6 +14,9 @@ from pracrepair.errors import EnvironmentFault
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 """Our JVMs are short-lived, and these flags roughly halve their time and memory."""
 
+COMPILER_STACK = "-Xss16m"
+"""After a quick start javac needs more stack than in the user's own build, as for a long concatenation."""
+
 EARLY_JIT = (
     *("-XX:Tier3InvocationThreshold=30", "-XX:Tier3MinInvocationThreshold=15", "-XX:Tier3CompileThreshold=300"),
     "-XX:Tier0InvokeNotifyFreqLog=4",

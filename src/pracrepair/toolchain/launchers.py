@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.toolchain.jdk import QUICK_START
+from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START
 
 ToolName = Literal["Maven", "Gradle"]
 
@@ -64,7 +64,7 @@ def maven_opts(root: Path) -> str:
     chosen = own + os.environ.get("JAVA_TOOL_OPTIONS", "") + (config.read_text("latin-1") if config.is_file() else "")
     # A JVM that is given two collectors does not start.
     flags = [flag for flag in QUICK_START if not (flag.endswith("GC") and re.search(r"\+Use\w+GC", chosen))]
-    return " ".join((*flags, own))
+    return " ".join((*flags, *([] if "-Xss" in chosen else [COMPILER_STACK]), own))
 
 
 def _script(tool: ToolName) -> str:

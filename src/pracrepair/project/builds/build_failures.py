@@ -38,6 +38,8 @@ def _complaints(job: Job, finished: Finished) -> str:
     text = _COLOUR.sub("", finished.output).replace(f"{job.root}{os.sep}", "")
     # Maven lists the compiler's errors twice; Gradle, its failures.
     text = re.sub(r"(?s)\[ERROR\] COMPILATION ERROR.*?(?=\[ERROR\] Failed to execute)", "", text)
+    # Maven goes on with an older version of such a plugin.
+    text = re.sub(r"The plugin \S+ has unmet prerequisites: *\r?\n.*\n(?=\[INFO\] Latest)", "", text)
     lines = [line.rstrip() for line in _FOOTER.split(text)[0].splitlines()]
     if any(line.startswith("[ERROR]") for line in lines):
         lines = [line for line in lines if not line.startswith("[WARNING]") or ".java" in line]

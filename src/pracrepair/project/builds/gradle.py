@@ -13,7 +13,7 @@ from pracrepair.project.builds.reports import identify
 from pracrepair.project.options import BuildOptions
 from pracrepair.records import Record, TestResult
 from pracrepair.source.layout import Layout
-from pracrepair.toolchain.jdk import QUICK_START
+from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START
 from pracrepair.toolchain.launchers import NO_CACHES, launcher
 
 _INIT_SCRIPT = Path(__file__).parent / "gradle_scripts" / "describe.init.gradle"
@@ -89,7 +89,7 @@ def _jvm_flags(root: Path) -> list[str]:
     settings = os.environ.get("GRADLE_OPTS", "") + "".join(f.read_text("latin-1") for f in files if f.is_file())
     if "org.gradle.jvmargs" in settings:
         return []
-    return [f"-Dorg.gradle.jvmargs={' '.join((*_DEFAULT_MEMORY, *QUICK_START))}"]
+    return [f"-Dorg.gradle.jvmargs={' '.join((*_DEFAULT_MEMORY, *QUICK_START, COMPILER_STACK))}"]
 
 
 def _events(job: Job) -> list[_Event]:
