@@ -102,8 +102,8 @@ def recent_verdicts(manifest: Manifest, names: Sequence[str], maven: bool, suite
             for bug in bugs:
                 found = list(proof.objections(bug, bench, fixes))
                 if own and (mended := fixes.classes(bug.fix)):
-                    broken = own.broken_by(bug.fix, mended, bench.pair.build.left_out) - set(bug.triggering_tests)
-                    found += [f"the developers' fix breaks {test}" for test in sorted(broken)]
+                    broken = own.broken_by(bug.fix, mended, bench.pair.build.left_out)
+                    found += [f"the fix breaks {test}" for test in broken if test not in bug.triggering_tests]
                 if maven:
                     found += project_objections(bug, bench.pair, suite)
                 yield bug.id, found

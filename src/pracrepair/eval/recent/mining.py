@@ -121,11 +121,16 @@ class _Miner:
         mended = self._fixes.classes(fix)
         assert mended
         runnable = [test for test in tests if self._suite.would_run(test, left_out)]
-        # An older test that asserted the faulty behaviour must give way to its newer version.
-        broken = self._suite.broken_by(fix, mended, left_out)
-        if not runnable or not broken <= set(runnable):
-            log.debug("%s: the suite does not run it, or its fix breaks %s", tests[0], sorted(broken - set(runnable)))
+        if not runnable:
+            log.debug("%s: the suite does not run it", tests[0])
             return None
+        # An older test that asserted the faulty behaviour must give way to its newer version.
+        broken = []
+        for test in self._suite.broken_by(fix, mended, left_out):
+            if test not in runnable:
+                log.debug("%s: its fix breaks %s", tests[0], test)
+                return None
+            broken.append(test)
         triggering = sorted(broken) or runnable[:1]
         classes = outer_classes(fix)
         others = [

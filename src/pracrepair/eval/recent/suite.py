@@ -1,6 +1,7 @@
 """The older release's own suite: what compiles, what is left out of it, and what a fix breaks in it."""
 
-from collections.abc import Collection, Mapping
+import itertools
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from pracrepair.errors import UsageError
@@ -17,6 +18,7 @@ SUITE_SECONDS = 25
 """The slowest tests are left out until the others take no longer than this."""
 _QUICK_SECONDS = 0.3
 """A test this quick stays, however long the suite is."""
+_BATCH = 50
 
 
 class Suite:
@@ -71,7 +73,7 @@ class Suite:
         owner = TestId.parse(test).outer_class
         return owner not in left_out and bool(select_among([owner.replace(".", "/") + ".class"], *self._patterns))
 
-    def broken_by(self, fix: Collection[str], fix_classes: Path, left_out: Collection[str]) -> set[str]:
+    def broken_by(self, fix: Collection[str], fix_classes: Path, left_out: Collection[str]) -> Iterator[str]:
         """The tests that pass without the fix and not with it. Only those that reach the fix can be such."""
         changes = list(filter(None, map(self._pair.main.change, fix)))
         # Which tests would call an added override does not show in a run without it.
@@ -82,8 +84,11 @@ class Suite:
 
         passed = {test: outcome for test, outcome in self._kept(left_out).items() if outcome.status == "passed"}
         reaching = [test for test, outcome in passed.items() if "#" in test and reaches(outcome.reached)]
-        failing = set(reaching) - self._bench.passing(reaching, [fix_classes], 5 * TEST_SECONDS)
-        return self._bench.passing(failing, [], 5 * TEST_SECONDS)
+        # In batches, so that a caller can stop early: a partial fix can make hundreds of tests hang.
+        pending = iter(sorted(reaching))
+        while batch := set(itertools.islice(pending, _BATCH)):
+            failing = batch - self._bench.passing(batch, [fix_classes], 5 * TEST_SECONDS)
+            yield from sorted(self._bench.passing(failing, [], 5 * TEST_SECONDS))
 
     def _kept(self, left_out: Collection[str]) -> dict[str, Outcome]:
         return {
