@@ -76,7 +76,7 @@ class Fixes:
 
     def _users_of_fields(self, references: Iterable[str]) -> dict[str, bytes]:
         """The files that may have inlined a changed constant."""
-        users = {}
+        users: dict[str, bytes] = {}
         for change in filter(None, map(self._main.change, references)):
             if change.old and not change.old.is_method and "private" not in change.old.modifiers:
                 names = (change.old.name.encode(), Path(change.path).stem.encode())
