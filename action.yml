@@ -22,6 +22,8 @@ inputs:
     description: The most to spend on the model, in US dollars. By default 1, or a lower max_cost in pracrepair.toml.
   max-time:
     description: Seconds after which to stop looking. By default 900, or a lower max_time in pracrepair.toml.
+  min-confidence:
+    description: With high, no patch is left that is only a guess.
   artifact:
     description: The uploaded artifact's name. Each job of a matrix needs its own.
     default: pracrepair
@@ -70,6 +72,7 @@ runs:
         PRACREPAIR_OUTPUT_PRICE: ${{ inputs.output-price }}
         PRACREPAIR_MAX_COST: ${{ inputs.max-cost }}
         PRACREPAIR_MAX_TIME: ${{ inputs.max-time }}
+        PRACREPAIR_MIN_CONFIDENCE: ${{ inputs.min-confidence }}
         OPENAI_API_KEY: ${{ inputs.api-key }}
       run: |
         export LD_LIBRARY_PATH="$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"

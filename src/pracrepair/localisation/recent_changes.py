@@ -7,26 +7,26 @@ from pracrepair.instrumentation.coverage.agent import Place
 from pracrepair.project.copy.git import git_text
 from pracrepair.source.sources import Sources
 
-_RECENCY = {10: 0.2, 3: 0.5, 1: 0.8, 0: 1.0}
+RECENCY = {10: 0.2, 3: 0.5, 1: 0.8, 0: 1.0}
 """By how many commits back one has to go to see the change. 0 is a change that is not committed."""
 _HEADER = re.compile(r"^\+\+\+ (?:b/)?(?P<path>.*?)\t?$|^@@ \S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 
 
 def recent_changes(origin: Path, sources: Sources) -> dict[Place, float]:
     """How recent each changed production line is, up to 1. The first commit is no change. Nothing is written."""
-    commits = git_text(origin, "rev-list", "--first-parent", f"--max-count={max(_RECENCY) + 1}", "HEAD").split()
+    commits = git_text(origin, "rev-list", "--first-parent", f"--max-count={max(RECENCY) + 1}", "HEAD").split()
     if not commits:
         return {}
     production = {file.path for file in sources if file.role == "main"}
     changed: dict[Place, float] = {}
-    for back, recency in _RECENCY.items():
+    for back, recency in RECENCY.items():
         # Compared with the work tree, so that the line numbers are today's.
         commit = commits[min(back, len(commits) - 1)]
         diff = git_text(origin, "diff-index", "--relative", "-M", "-U0", "--ignore-all-space", commit, "--", "*.java")
         changed |= {place: recency for place in _changed_places(diff) if place.path in production}
     untracked = production.intersection(git_text(origin, "ls-files", "-z", "--others", "--", "*.java").split("\0"))
     if untracked != production:  # Otherwise the project only happens to lie inside someone else's repository.
-        changed |= {Place(path, n + 1): _RECENCY[0] for path in untracked for n in range(len(sources[path].lines))}
+        changed |= {Place(path, n + 1): RECENCY[0] for path in untracked for n in range(len(sources[path].lines))}
     return changed
 
 
