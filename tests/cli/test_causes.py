@@ -8,7 +8,7 @@ import pytest
 from tests.support.command import DIE_IN, pracrepair
 from tests.support.endpoint import Endpoint, completion, prompt_of
 from tests.support.ports import free_port
-from tests.support.projects import junit_class, main_class, maven_project
+from tests.support.projects import junit_class, main_class, maven_project, price, price_test
 from tests.support.shop import HYPOTHESIS, debugger, task_of
 
 pytestmark = pytest.mark.jvm
@@ -136,3 +136,15 @@ def test_a_patch_that_only_the_build_rejects_is_left_out_of_the_whole(tmp_path):
         ran = fix(project, server, "--attempts", 1, "--refinements", 0)
     assert statuses(ran.json) == {FREE: "unmended", REFUSES: "mended"}
     assert "Fee.java" not in ran.json["diff"] and "Stock.java" in ran.json["diff"]
+
+
+@pytest.mark.slow
+def test_a_flaky_cause_does_not_keep_another_from_being_mended(tmp_path):
+    flips = f"""@Test public void flips() throws Exception {{
+        java.io.File mark = new java.io.File("{tmp_path / "mark"}");
+        assertEquals(Coin.side(), mark.createNewFile() || !mark.delete() ? 0 : 1);
+      }}"""
+    files = main_class("Coin", "public static int side() { return 1; }") | junit_class("CoinTest", flips)
+    project = maven_project(tmp_path / "shop", files | price(1) | price_test())
+    result = pracrepair("fix", project, "--json", env={"PRACREPAIR_WRITABLE": tmp_path / "mark"}).json
+    assert (result["targets"], result["still_failing"]) == (["shop.PriceTest#isTwo"], ["shop.CoinTest#flips"])

@@ -18,6 +18,7 @@ from pracrepair.progress import reporting
 from pracrepair.runs import Run, require_known_format
 from pracrepair.state import RepairInput, State, Update
 from pracrepair.stopping import TimeUp
+from pracrepair.validation.calibration import Flaky
 
 log = logging.getLogger(__name__)
 
@@ -106,6 +107,10 @@ def _within_limits(node: Node, state: State, session: Session) -> Update:
             return node(state, session)
     except TimeUp:
         reason = time_is_up(state)
+    except Flaky as flaky:
+        if not state.has_several_causes:
+            raise
+        return {"reason": str(flaky), "waiting": []}  # The other causes can still be mended.
     except BudgetSpent as budget:
         reason = str(budget) if state.trials or state.episodes else f"{budget}, {NO_EDIT_TRIED}"
     return cut_short(state, session.run, reason)

@@ -89,9 +89,11 @@ def after_reproduce(state: State) -> Literal["prepare", "finish"]:
     return "finish" if state.reason else "prepare"
 
 
-def after_prepare(state: State) -> Literal["mend_build", "locate", "finish"]:
+def after_prepare(state: State) -> Literal["mend_build", "locate", Ending]:
     if state.compile_errors and not state.reason:
         return "mend_build"
+    if state.reason and state.pending:
+        return "next_cause"
     is_green = bool(state.groundwork) and not state.targets
     return "finish" if state.reason or is_green else "locate"
 

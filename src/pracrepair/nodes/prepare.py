@@ -15,7 +15,7 @@ from pracrepair.records import Cause, TestResult, Verdict
 from pracrepair.report.diagnosis import bare_cause, failure_line
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Trial, Update
-from pracrepair.validation.calibration import passing_targets
+from pracrepair.validation.calibration import Flaky, passing_targets
 from pracrepair.workspace.investigation import Investigation, has_history
 
 log = logging.getLogger(__name__)
@@ -101,7 +101,12 @@ def _choose_targets(state: State, session: Session) -> Update:
     if causes and causes[0].status == "environment":
         return update | {"reason": "no failure has its cause in the code; name a test with --test to try anyway"}
     if not (asks_at_once and _fail_again(investigation)):
-        investigation.validator.check()
+        try:
+            investigation.validator.check()
+        except Flaky as flaky:
+            if not state.model_copy(update=update).pending:
+                raise
+            return update | {"reason": str(flaky)}
     return update
 
 

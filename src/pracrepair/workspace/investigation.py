@@ -167,7 +167,9 @@ class Investigation:
 
     @cached_property
     def suspects(self) -> list[Suspect]:
-        forces = VARIANTS[self.workspace.settings.variant].additions
+        settings = self.workspace.settings
+        # On the short path a model's first request does not wait for branches to be forced.
+        forces = VARIANTS[settings.variant].additions and not (settings.uses_model and self.has_focus)
         ranking = partial(rank, self.project, self.targets, self.coverage, validator=self.validator if forces else None)
         with reporting(lambda: "Ranking the suspects"):
             if ranked := self.project.stop.wait_for(ranking):

@@ -3,6 +3,7 @@
 import json
 import logging
 import tempfile
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,8 @@ from pracrepair.records import TestResult
 from pracrepair.source.test_ids import TestId
 
 log = logging.getLogger(__name__)
+
+_MOST_PATIENCE = 45
 
 
 class Read(NamedTuple):
@@ -64,17 +67,20 @@ def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, 
 
 
 def _record_all(project: Project, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
-    recorded = _record(project, agent, {failure.id for failure in failures}, patience(failures))
+    """A test that is about speed would take minutes here, so all share one allowance. Ranking can do without steps."""
+    deadline = time.monotonic() + min(patience(failures), _MOST_PATIENCE) + sum(f.seconds for f in failures)
+    recorded = _record(project, agent, {failure.id for failure in failures}, deadline)
     # Some tests fail only after others of their class.
     classes = {TestId.parse(failure.id).owner for failure in failures if failure.id not in recorded}
-    return _record(project, agent, classes, patience(failures)) | recorded
+    return _record(project, agent, classes, deadline) | recorded
 
 
-def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], seconds: float) -> dict[str, str]:
+def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], deadline: float) -> dict[str, str]:
     recorded: dict[str, str] = {}
     if chosen := sorted(tests):
         with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
-            run_fresh(project, chosen, jvm_args=agent.jvm_args("steps", Path(name)), test_timeout=seconds)
+            arguments = agent.jvm_args("steps", Path(name))
+            run_fresh(project, chosen, jvm_args=arguments, timeout=deadline - time.monotonic())
             for file in sorted(Path(name).glob("*.steps"), key=lambda file: int(file.stem.rpartition("-")[2])):
                 test, _, steps = file.read_text("utf-8", "replace").partition("\n")
                 recorded.setdefault(test, steps)
