@@ -119,7 +119,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="DIR", help="an initialised Defects4J")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--without", nargs="+", default=[], metavar="ID", help="never draw these; `Lang-*` is a pattern")
+    parser.add_argument(
+        "--without", nargs="+", default=[], metavar="ID", help="never draw these; `Lang-*` is a pattern"
+    )
     parser.add_argument("--bugs", nargs="+", metavar="ID", help="check these instead of drawing")
     task = parser.add_mutually_exclusive_group(required=True)
     task.add_argument("--out", type=Path, metavar="FILE", help="gets a line of JSON for each bug")

@@ -5,11 +5,16 @@ from collections import Counter
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.eval.attempt import Attempt
+from pracrepair.eval.benchmark import Bug
 from pracrepair.eval.datasets import open_benchmark
 from pracrepair.eval.datasets.defects4j import split_of
+from pracrepair.eval.evaluation import claimed_folders
 from pracrepair.eval.ground_truth import GroundTruth
+from pracrepair.eval.plans import Plan
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.runs import Run
 from pracrepair.settings import load_settings
 from pracrepair.toolchain.jars import fetch_jars
 from tests.support.command import snapshot
@@ -96,12 +101,17 @@ def test_a_bad_rwb_entry_is_named_with_its_field(tmp_path):
         rwb_folder(tmp_path / "rwb", first_line=None)
 
 
-# Defects4J's data is too large for a test. This stand-in answers as its documentation and source say the command does.
+# Defects4J's data is too large for a test. This stand-in answers in the forms of version 3.0.1.
 STAND_IN = """
 import os, pathlib, shutil, subprocess, sys
-command, flags = sys.argv[1], dict(zip(sys.argv[2::2], sys.argv[3::2]))
+command, *words = (word for word in sys.argv[1:] if word != "-A")
+flags = dict(zip(words[::2], words[1::2]))
 work = flags.get("-w")
-if command == "pids":
+if command in SCRIPTED:
+    status, output = SCRIPTED[command]
+    print(output)
+    sys.exit(status)
+elif command == "pids":
     print("Lang\\nCsv\\nCollections")
 elif command == "checkout":
     assert (flags["-p"], flags["-v"]) == ("Lang", "1b")
@@ -109,12 +119,13 @@ elif command == "checkout":
     for version, revision in (("FIXED", "HEAD^"), ("BUGGY", "HEAD")):
         subprocess.run(["git", "-C", work, "tag", f"D4J_Lang_1_{version}_VERSION", revision], check=True)
 elif command == "compile":
-    os.makedirs(f"{work}/build/shop")
-    pathlib.Path(work, "build/shop/generated.txt").touch()
-    pathlib.Path(work, "build/shop/Packer.class").write_text("stale")
+    shutil.copytree(BUILT, f"{work}/build")
+elif command == "test":
+    is_mended = "free == 0" in pathlib.Path(work, "src/main/java/shop/Packer.java").read_text()
+    print("Failing tests: 0" if is_mended else "Failing tests: 1\\n  - shop.PackerTest::fullBoxesHoldThree")
 else:
     answers = {
-        "Lang": "1\\n3\\n", "Csv": "1\\n", "Collections": "1\\n25\\n",
+        "Lang": "1,NA\\n3,NA\\n2,2.0.0\\n18,3.0.0\\n", "Csv": "1,NA\\n", "Collections": "1,NA\\n25,NA\\n",
         "dir.src.classes": "src/main/java", "dir.src.tests": "src/test/java",
         "dir.bin.classes": "build", "dir.bin.tests": "build-tests",
         "cp.test": os.pathsep.join([f"{work}/build", f"{work}/build-tests", f"{work}/lib/missing.jar", *JARS]),
@@ -123,30 +134,102 @@ else:
     print("Running ant (export)...... OK", file=sys.stderr)
     pathlib.Path(flags["-o"]).write_text(answers[flags["-p"]])
 """
+LANG_1 = Bug(id="Lang-1", group="Lang", split="1.2")
+JAVA_8_CLASS = b"\xca\xfe\xba\xbe\x00\x00\x00\x34"
+BUILT = {"shop/Packer.class": JAVA_8_CLASS, "shop/generated.txt": ""}
+RULES = "src/main/resources/shop/rules.txt"
+
+
+def defects4j(folder, *, fixed=None, buggy=None, built=BUILT, jars=(), **scripted):
+    """`built` is what `compile` leaves in the class folder. `scripted` gives commands their status and output."""
+    origin = shop_project(folder / "origin", {PACKER: DEVELOPERS_FIX})
+    commit(origin, files={".defects4j.config": "vid=1f", **(fixed or {})})
+    commit(origin, files={".defects4j.config": "vid=1b", **(buggy or {PACKER: FILES[PACKER]})})
+    constants = (str(origin), str(write_files(folder / "built", built)), list(map(str, jars)), scripted)
+    script = f"#!{sys.executable}\nORIGIN, BUILT, JARS, SCRIPTED = {constants!r}{STAND_IN}"
+    write_files(folder, {"d4j/framework/bin/defects4j": script})
+    (folder / "d4j/framework/bin/defects4j").chmod(0o755)
+    return open_benchmark("defects4j", folder / "d4j")
+
+
+def test_the_bugs_that_defects4j_dropped_after_version_2_are_named(tmp_path, caplog):
+    bugs = [f"{bug.id} {bug.split}" for bug in defects4j(tmp_path).bugs()]
+    assert bugs == ["Lang-1 1.2", "Lang-3 1.2", "Csv-1 2.0", "Collections-25 2.0"]
+    assert caplog.messages == ["This Defects4J has dropped Lang-18, which version 2 had. They are left out."]
 
 
 @pytest.mark.jvm
 def test_a_defects4j_checkout_becomes_a_project_that_builds_and_fails_its_triggering_test(tmp_path):
-    origin = shop_repository(tmp_path / "origin")
-    write_files(origin, {PACKER: FILES[PACKER]})
-    commit(origin)
-    jars = list(map(str, fetch_jars(["junit:junit:4.13.2"])))
-    script = f"#!{sys.executable}\nORIGIN, JARS = {str(origin)!r}, {jars!r}{STAND_IN}"
-    write_files(tmp_path, {"d4j/framework/bin/defects4j": script})
-    (tmp_path / "d4j/framework/bin/defects4j").chmod(0o755)
-
-    benchmark = open_benchmark("defects4j", tmp_path / "d4j")
-    assert [f"{bug.id} {bug.split}" for bug in benchmark.bugs()] == [
-        *("Lang-1 1.2", "Lang-3 1.2", "Csv-1 2.0", "Collections-25 2.0")
-    ]
+    # Only Java 8 and earlier take `_` for a name.
+    fixed = {
+        "gen/shop/Rate.java": "package shop; class Rate { static int _ = 5; }",
+        "src/main/java/shop/Order.java": FILES["src/main/java/shop/Order.java"].replace("5 *", "Rate._ *"),
+    }
+    built = BUILT | {"shop/Rate.class": JAVA_8_CLASS}
+    benchmark = defects4j(tmp_path, fixed=fixed, built=built, jars=fetch_jars(["junit:junit:4.13.2"]))
     case = produce(benchmark, tmp_path)
     assert (case.tests, case.fix, GroundTruth(case).scenario) == ((TARGET,), {PACKER: DEVELOPERS_FIX.encode()}, "SF")
     assert not (case.project / ".git").exists()
     with Project.open(case.project, BuildOptions(modules=load_settings(case.project).module)) as project:
         assert [failure.id for failure in project.baseline().failures] == [TARGET]
         settings = project.layout.modules[0].tests
-        assert settings.environment == {"TZ": "America/Los_Angeles"}
+        assert (settings.environment, settings.isolated) == ({"TZ": "America/Los_Angeles"}, True)
         assert any((entry / "shop/generated.txt").is_file() for entry in settings.class_path)
+
+
+def test_the_layout_has_the_generated_sources_and_the_language_level_of_defects4js_build(tmp_path):
+    built = BUILT | {"shop/Rate.class": JAVA_8_CLASS}
+    case = produce(defects4j(tmp_path, fixed={"gen/shop/Rate.java": ""}, built=built), tmp_path)
+    [module] = BuildOptions(modules=load_settings(case.project).module).modules
+    assert (module.source_roots, module.generated_roots) == (("src/main/java",), ("gen",))
+    assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
+
+
+@pytest.mark.parametrize("rules", [RULES, "src/main/java/shop/rules.txt"])
+def test_a_fix_to_a_resource_is_kept_and_reaches_the_class_path(tmp_path, rules):
+    built = BUILT | {"shop/rules.txt": "wrong"}
+    case = produce(defects4j(tmp_path, fixed={rules: "right"}, buggy={rules: "wrong"}, built=built), tmp_path)
+    assert case.fix == {rules: b"right"}
+    write_files(case.project, case.fix)
+    [module] = BuildOptions(modules=load_settings(case.project).module).modules
+    files = [case.project / root / "shop/rules.txt" for root in module.resource_roots]
+    assert [file.read_text() for file in files if file.exists()] == ["right"]
+
+
+def test_a_failed_compile_shows_its_errors_however_much_follows_them(tmp_path):
+    error = "    [javac] /w/A.java:3: error: cannot find symbol\n    [javac]   B b;\n    [javac]   ^\n"
+    warnings = "    [javac] /w/C.java:9: warning: [unchecked] unchecked call\n" * 200
+    output = f"{error}{warnings}\nBUILD FAILED\n/w/build.xml:7: Compile failed\n\n" + "\tat Ant.run\n" * 200
+    with pytest.raises(EnvironmentFault, match="`defects4j compile` failed") as raised:
+        produce(defects4j(tmp_path, compile=(1, output)), tmp_path)
+    assert str(raised.value).endswith(f"{error}BUILD FAILED\n/w/build.xml:7: Compile failed")
+
+
+def test_defects4j_test_judges_the_patched_checkout(tmp_path):
+    benchmark = defects4j(tmp_path)
+    assert benchmark.objection(LANG_1, {PACKER: FIXED.encode()}) is None
+    assert benchmark.objection(LANG_1, {}) == "`defects4j test` reports 1 failing: shop.PackerTest::fullBoxesHoldThree"
+
+
+def test_a_patch_that_defects4j_cannot_compile_is_objected_to(tmp_path):
+    benchmark = defects4j(tmp_path, test=(1, "Running ant (compile.tests)... FAIL\nA.java:3: error: no lambdas"))
+    assert benchmark.objection(LANG_1, {}).endswith("run the tests.\nA.java:3: error: no lambdas")
+
+
+@pytest.mark.parametrize("answer", [(2, "Java 11 is required!"), (0, "Running ant (run.dev.tests)... OK")])
+def test_a_broken_defects4j_gives_no_verdict(tmp_path, answer):
+    with pytest.raises(EnvironmentFault, match="`defects4j test`"):
+        defects4j(tmp_path, test=answer).objection(LANG_1, {})
+
+
+def test_a_plausible_patch_that_defects4j_rejects_counts_as_unrepaired(tmp_path, monkeypatch):
+    monkeypatch.setattr(Attempt, "_repair", lambda *_: {"status": "plausible"})
+    monkeypatch.setattr(Run, "changes", lambda _: {PACKER: FILES[PACKER].replace("free < 2", "free < 3").encode()})
+    benchmark = defects4j(tmp_path)
+    with claimed_folders(tmp_path / "out", benchmark, [Plan()]) as folders:
+        result = Attempt(benchmark, LANG_1, Plan(), folders[Plan()]).make()
+    assert (result.status, result.overruled) == ("unrepaired", True), result.reason
+    assert "fullBoxesHoldThree" in result.reason
 
 
 def test_split_1_2_has_the_papers_391_bugs():

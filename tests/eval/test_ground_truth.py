@@ -63,14 +63,27 @@ HELPER = ("    String g", "    int h() {\n        return 1;\n    }\n\n    String
         ([ONE_LINE, (" b", " c")], "MF", [10, 17], ["p.A#f(int)", "p.A#g()"]),
         ([ONE_LINE, HELPER], "MF", [10], ["p.A#f(int)"]),
         ([HELPER], "MF", [6], ["p.A"]),
-        ([("limit = 1", "limit = 2")], "MF", [7], ["p.A"]),
-        ([("f(int x)", "f(long x)")], "MF", [9], ["p.A#f(int)"]),
+        ([("limit = 1", "limit = 2")], "SL", [7], ["p.A"]),
+        ([("limit = 1;", "limit = 2;\n    int floor;")], "SH", [7], ["p.A"]),
+        ([("limit = 1", "limit = 2"), ONE_LINE], "MF", [10, 7], ["p.A#f(int)", "p.A"]),
+        ([("f(int x)", "f(long x)")], "SL", [9], ["p.A#f(int)"]),
+        ([("class A", "class A implements Cloneable")], "SL", [6], ["p.A"]),
+        ([("util.List", "awt.List")], "SL", [6], ["p.A"]),
     ],
 )
 def test_the_fix_gives_the_scenario_and_the_places(truth, replacements, scenario, lines, methods):
     known = truth(*replacements)
     assert (known.scenario, known.methods()) == (scenario, methods)
     assert known.statements() == [f"A.java:{line}" for line in lines]
+
+
+def test_a_resource_is_part_of_the_fix(tmp_path):
+    (tmp_path / "A.java").write_bytes(BUGGY.encode())
+    (tmp_path / "rules.txt").write_bytes(b"wrong\n")
+    known = GroundTruth(Case(project=tmp_path, fix=changed(ONE_LINE) | {"rules.txt": b"right\n"}))
+    assert (known.scenario, known.statements()) == ("MF", ["A.java:10"])
+    assert known.is_identical(changed(ONE_LINE) | {"rules.txt": b"right\r\n"})
+    assert known.is_identical(changed(ONE_LINE)) is False
 
 
 def test_named_methods_leave_out_what_else_a_release_changed(truth):

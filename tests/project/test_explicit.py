@@ -4,10 +4,11 @@ from pracrepair.errors import UsageError
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.project.builds.isolation import isolating_runner
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
-from tests.support.projects import changes, junit_class, price, price_test, statuses, write_files
+from tests.support.projects import changes, junit_class, main_class, price, price_test, statuses, write_files
 
 ROOTS = {"source_roots": ["src/main/java"], "test_roots": ["src/test/java"]}
 
@@ -91,6 +92,55 @@ def test_testng(tmp_path):
     origin = write_files(tmp_path / "shop", {**price(1), "src/test/java/shop/PriceTest.java": test})
     with Project.open(origin, options({**ROOTS, "class_path": jars("org.testng:testng:7.10.2")})) as project:
         assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+@pytest.mark.parametrize(("isolated", "outcomes"), [(True, ["passed", "passed"]), (False, ["failed", "passed"])])
+def test_isolated_classes_share_no_static_state_in_the_build_or_in_a_warm_jvm(tmp_path, isolated, outcomes):
+    counts = "@Test public void isFirst() { assertEquals(1, ++Counter.count); }"
+    files = main_class("Counter", "static int count;") | junit_class("ATest", counts) | junit_class("BTest", counts)
+    layout = options({**ROOTS, "class_path": jars("junit:junit:4.13.2"), "isolate_tests": isolated})
+    with Project.open(write_files(tmp_path, files), layout) as project, Worker(project) as worker:
+        assert sorted(statuses(project.baseline()).values()) == outcomes
+        assert sorted(statuses(worker.run(["shop.ATest", "shop.BTest"], None, Limits())).values()) == outcomes
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_isolated_classes_report_each_kind_of_result(tmp_path):
+    kinds = r"""
+      @Test public void fails() { fail("<a> & \0"); }
+      @Test @Ignore public void ignored() {}
+      @Test public void assumes() { Assume.assumeTrue(false); }"""
+    old = "package shop; public class OldTest extends junit.framework.TestCase { public void testIt() {} }"
+    files = {**price(1), **junit_class("KindsTest", kinds), "src/test/java/shop/OldTest.java": old}
+    files |= junit_class("TestData", "")
+    layout = options({**ROOTS, "class_path": jars("junit:junit:4.13.2"), "isolate_tests": True})
+    with Project.open(write_files(tmp_path, files), layout) as project:
+        assert statuses(project.baseline()) == {
+            "KindsTest#fails": "failed",
+            "KindsTest#ignored": "skipped",
+            "KindsTest#assumes": "skipped",
+            "OldTest#testIt": "passed",
+        }
+        assert project.baseline().failures[0].message == "<a> & ?"
+
+
+def test_isolation_refuses_other_frameworks(tmp_path):
+    with pytest.raises(UsageError, match=r"isolate_tests is for JUnit 3 and 4, and class_path has testng-7\.jar"):
+        isolating_runner([tmp_path / "testng-7.jar"], ["shop.PriceTest"], tmp_path)
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_generated_sources_are_compiled_and_tests_have_their_own_flags(tmp_path):
+    files = price("Rate._") | {"gen/shop/Rate.java": "package shop; class Rate { static int _ = 2; }"}
+    files |= junit_class("PriceTest", "@Test public void isTwo() { var two = 2; assertEquals(two, Price.amount()); }")
+    flags = {"compiler_args": ["--release", "8"], "test_compiler_args": []}
+    layout = options({**ROOTS, **flags, "generated_roots": ["gen"], "class_path": jars("junit:junit:4.13.2")})
+    with Project.open(write_files(tmp_path, files), layout) as project:
+        assert statuses(project.baseline()) == {"PriceTest#isTwo": "passed"}
 
 
 @pytest.mark.parametrize(

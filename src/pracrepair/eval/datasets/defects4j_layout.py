@@ -104,7 +104,9 @@ def _resource_roots(classes: Path, originals: _Originals, spare: Path) -> list[P
         if file.suffix in (".class", ".java"):
             continue
         path = file.relative_to(classes)
-        root = next((root for root in originals.roots_of(path) if (root / path).read_bytes() == file.read_bytes()), None)
+        root = next(
+            (root for root in originals.roots_of(path) if (root / path).read_bytes() == file.read_bytes()), None
+        )
         if root and root not in has_java:
             has_java[root] = any(root.rglob("*.java"))
         if root and not has_java[root]:
