@@ -185,6 +185,10 @@ def test_the_layout_has_the_generated_sources_and_the_language_level_of_defects4
     assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
 
 
+def test_a_slow_test_of_defects4j_is_given_ten_minutes(tmp_path):
+    assert load_settings(produce(defects4j(tmp_path), tmp_path).project).hang_timeout == 600
+
+
 @pytest.mark.parametrize("rules", [RULES, "src/main/java/shop/rules.txt"])
 def test_a_fix_to_a_resource_is_kept_and_reaches_the_class_path(tmp_path, rules):
     built = BUILT | {"shop/rules.txt": "wrong"}

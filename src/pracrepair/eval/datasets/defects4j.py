@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 _LAST_IN_VERSION_1_2 = {"Chart": 26, "Closure": 133, "Lang": 65, "Math": 106, "Mockito": 38, "Time": 27}
 _VERSION_MARK = ".defects4j.config"
 """The file that says which version a checkout holds."""
+_LIMITS = "hang_timeout = 600\n\n"
+"""Defects4J gives a test all the time that it needs. A slow one that we took for hanging would guard nothing."""
 
 
 def split_of(project: str, number: int) -> str:
@@ -62,7 +64,7 @@ class Defects4J(Benchmark):
         fix = read_at(project, fixed, paths)
         read_at(project, buggy, paths)
         self._command.run("compile", "-w", project)
-        (project / FILE_NAME).write_text(module_table(describe(self._command, project)), encoding="utf-8")
+        (project / FILE_NAME).write_text(_LIMITS + module_table(describe(self._command, project)), encoding="utf-8")
         tests = tuple(test.replace("::", "#") for test in self._command.export(project, "tests.trigger").split())
         hide_history(project)
         return Case(project=project, tests=tests, fix=fix)
