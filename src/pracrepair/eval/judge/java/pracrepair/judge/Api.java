@@ -199,7 +199,8 @@ final class Api {
       for (Call call : body.calls()) {
         boolean isAlike =
             call.name().equals(callee.name()) && call.descriptor().equals(callee.descriptor());
-        if (isAlike && (isHeir(call.owner(), callee.owner()) || isHeir(callee.owner(), call.owner()))) {
+        if (isAlike
+            && (isHeir(call.owner(), callee.owner()) || isHeir(callee.owner(), call.owner()))) {
           return true;
         }
       }

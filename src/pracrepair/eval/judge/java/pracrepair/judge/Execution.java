@@ -81,7 +81,8 @@ final class Execution {
     }
     given.entrySet().stream()
         .limit(STATES_COMPARED)
-        .forEach(entry -> snapshot.note("afterwards " + entry.getKey(), entry.getValue(), outcomes));
+        .forEach(
+            entry -> snapshot.note("afterwards " + entry.getKey(), entry.getValue(), outcomes));
   }
 
   private Object valueOf(Argument argument) throws ClassNotFoundException {

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** A sequence of calls that any version can run. Each step's result is a variable for later ones. */
+/**
+ * A sequence of calls that any version can run. Each step's result is a variable for later ones.
+ */
 record Program(List<Step> steps) {
   sealed interface Argument {}
 

@@ -18,7 +18,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Values as text that two versions can share. It reads fields, and runs none of the project's code. */
+/**
+ * Values as text that two versions can share. It reads fields, and runs none of the project's code.
+ */
 final class Snapshot {
   /** A writer whose text can be read back. */
   static final class Printed extends PrintWriter {

@@ -162,7 +162,8 @@ final class Transcript extends BasicInterpreter {
     } else {
       // Such as a box, a reader or a text's bytes, which the generator can make of the same value.
       boolean wraps = constructs || Type.getReturnType(node.desc).getSort() >= Type.ARRAY;
-      result = wraps && !given.isEmpty() && !(given.get(0) instanceof Variable) ? given.get(0) : null;
+      result =
+          wraps && !given.isEmpty() && !(given.get(0) instanceof Variable) ? given.get(0) : null;
     }
     if (constructs && values.get(0) instanceof Slot made) {
       made.known = result;

@@ -95,12 +95,15 @@ final class HeapProbes implements Opcodes {
     } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {
       call.owner = STEPS;
     } else if (call.getOpcode() != INVOKESTATIC && CONTAINER.matcher(call.owner).matches()) {
-      int[] sizes = Arrays.stream(Type.getArgumentTypes(call.desc)).mapToInt(Type::getSize).toArray();
+      int[] sizes =
+          Arrays.stream(Type.getArgumentTypes(call.desc)).mapToInt(Type::getSize).toArray();
       probe(call, CHANGE.matcher(call.name).matches() ? "write" : "read", CONTENTS, sizes);
     }
   }
 
-  /** Tells of the object that lies on the stack under values of these sizes, if it can be reached. */
+  /**
+   * Tells of the object that lies on the stack under values of these sizes, if it can be reached.
+   */
   private void probe(AbstractInsnNode instruction, String access, String name, int... sizes) {
     int[] copying;
     switch (Arrays.toString(sizes)) {

@@ -88,8 +88,9 @@ public final class Transformer implements ClassFileTransformer {
       boolean written = (method.access & Opcodes.ACC_SYNTHETIC) == 0;
       if ((written || method.name.startsWith("lambda$"))
           && !tooLarge.contains(method.name + method.desc)) {
-        Probes probes = steps ? new StepProbes(method, file, watched) : new LineProbes(method, file, files);
- probes.insert();
+        Probes probes =
+            steps ? new StepProbes(method, file, watched) : new LineProbes(method, file, files);
+        probes.insert();
       }
     }
     ClassWriter writer = new ClassWriter(reader, 0);

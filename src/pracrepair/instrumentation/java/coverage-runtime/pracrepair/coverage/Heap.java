@@ -41,6 +41,7 @@ final class Heap {
     final Deque<Access> writes = new ArrayDeque<>(2);
 
     Access read;
+
     /** For a watched field: its object's name, and what it held when it was last read. */
     String holder;
 

@@ -13,6 +13,7 @@ final class Log {
   static final class Entry {
     final String test;
     final String step;
+
     /** "setup", "reached" once it has run changed code, or "inner" for a call by that code. */
     String role = "setup";
 
@@ -26,8 +27,10 @@ final class Log {
   private static final int DEEPEST_ARRAY = 3;
 
   final List<Entry> entries = new ArrayList<>();
+
   /** Each a class and its constants. */
   final Set<String> enums = new TreeSet<>();
+
   /** The test's name, and a number for its invocation. */
   String test = "\t0";
 
@@ -74,7 +77,8 @@ final class Log {
       return Secrets.holdsOne(value) ? null : literal;
     }
     // A test fills and changes its arrays with no call that we could see.
-    if (value.getClass().isArray() && !Integer.valueOf(contentOf(value)).equals(contents.get(value))) {
+    if (value.getClass().isArray()
+        && !Integer.valueOf(contentOf(value)).equals(contents.get(value))) {
       makers.remove(value);
       addArray(value, depth);
     }

@@ -94,7 +94,8 @@ public final class Replay {
 
   private List<String> observers(Object value, Class<?> declared) {
     List<String> heads = new ArrayList<>();
-    Class<?> type = Modifier.isPublic(value.getClass().getModifiers()) ? value.getClass() : declared;
+    Class<?> type =
+        Modifier.isPublic(value.getClass().getModifiers()) ? value.getClass() : declared;
     if (!type.isArray() && type.getClassLoader() != null) {
       heads.addAll(getters.computeIfAbsent(type, Replay::gettersOf));
     }
@@ -114,7 +115,8 @@ public final class Replay {
       boolean isOwn = method.getDeclaringClass().getClassLoader() != null && !method.isBridge();
       boolean isOfTheObject = !Modifier.isStatic(method.getModifiers());
       if (reads && isOwn && isOfTheObject && GETTER.matcher(name).matches()) {
-        String descriptor = MethodType.methodType(method.getReturnType()).toMethodDescriptorString();
+        String descriptor =
+            MethodType.methodType(method.getReturnType()).toMethodDescriptorString();
         heads.put(name, String.join("\t", "call", type.getName(), name, descriptor));
       }
     }

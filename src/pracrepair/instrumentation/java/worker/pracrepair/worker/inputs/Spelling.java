@@ -86,7 +86,8 @@ public final class Spelling {
 
   private void declare(int number) throws IllegalAccessException {
     Class<?> type = names.canName(types.get(number)) ? types.get(number) : Object.class;
-    String word = type.isArray() ? "values" : type.getSimpleName().replaceAll(".*(?=[A-Z][a-z])", "");
+    String word =
+        type.isArray() ? "values" : type.getSimpleName().replaceAll(".*(?=[A-Z][a-z])", "");
     String base = word.toLowerCase(Locale.ROOT);
     String variable = base;
     for (int suffix = 2; !variables.add(variable); suffix++) {
