@@ -18,7 +18,7 @@ from pracrepair.project.options import ExplicitModule
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.jars import fetch_jars
-from pracrepair.toolchain.jdk import QUICK_START, Jdk, default_jdk, write_argument_file
+from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START, Jdk, default_jdk, write_argument_file
 
 _CONSOLE = "org.junit.platform:junit-platform-console-standalone"
 _CONSOLE_VERSION = "1.10.2"
@@ -123,7 +123,8 @@ class Explicit:
                 ]
                 if files:
                     listing = write_argument_file(job.folder / "javac.arguments", arguments, javac=Jdk(module.jdk))
-                    yield [Jdk(module.jdk).program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing]
+                    flags = (f"-J{flag}" for flag in (*QUICK_START, COMPILER_STACK))
+                    yield [Jdk(module.jdk).program("javac"), *flags, listing]
 
 
 def _test(module: Module, job: Job, reports: Path) -> Finished:
