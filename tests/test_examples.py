@@ -21,11 +21,12 @@ def passes_unseen_tests(name, diff, folder):
     return passes_further_tests(bug, apply_patch(sources, None, parse_patch(diff, name)))
 
 
+@pytest.mark.slow
 def test_a_models_recorded_replies_mend_compress_21_through_the_real_tools(tmp_path):
     ran = pracrepair("--replay", entry=DEMO)
     assert ran.code == 0, ran.stderr
     assert "get_callers_of_method" in ran.stderr
-    assert "passes 4 further tests by the model; the original code fails 3 of them" in ran.stderr
+    assert "it passes 4 further tests, of which the original fails 3" in ran.stderr
     assert passes_unseen_tests("Compress-21", ran.stdout, tmp_path)
 
 

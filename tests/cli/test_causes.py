@@ -71,6 +71,7 @@ def test_each_cause_in_the_code_is_mended_and_one_in_the_environment_is_reported
     assert pracrepair("test", project, "--json").json["failing"] == [connects]
 
 
+@pytest.mark.slow
 def test_first_cause_leaves_the_others(two_bugs):
     with patching(own_cause) as server:
         ran = fix(two_bugs, server, "--first-cause")
@@ -86,6 +87,7 @@ def test_a_model_sees_every_failure_and_may_mend_them_at_once(two_bugs):
     assert [task_of(request) for request in server.requests].count("patch") == 1
 
 
+@pytest.mark.slow
 def test_a_cause_without_a_patch_is_explained_and_does_not_cost_the_other_its_patch(two_bugs):
     useless = {"path": "Fee.java", "old": "total > 50", "new": "total > 51"}
     with patching(lambda prompt: [useless if own_cause(prompt) == [MEND_FEE] else MEND_STOCK]) as server:
@@ -96,6 +98,7 @@ def test_a_cause_without_a_patch_is_explained_and_does_not_cost_the_other_its_pa
     assert "Suspect: Fee#of" in ran.stderr and "The failing path" in ran.stderr
 
 
+@pytest.mark.slow
 def test_a_limit_in_the_second_cause_keeps_the_first_patch_and_can_be_resumed(two_bugs):
     def script(request):
         patch = {"explanation": "Mend it.", "edits": own_cause(prompt_of(request))}
@@ -123,6 +126,7 @@ def test_after_kill_9_between_causes_and_in_the_last_build_the_run_goes_on(two_b
     assert len(server.prompts) == len(set(server.prompts))
 
 
+@pytest.mark.slow
 def test_a_patch_that_only_the_build_rejects_is_left_out_of_the_whole(tmp_path):
     reads_the_source = junit_class(
         "StyleTest",

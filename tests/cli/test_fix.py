@@ -53,7 +53,7 @@ def test_stdout_is_a_diff_that_git_applies_and_the_users_tree_is_untouched(repai
 
 def test_progress_tells_each_question_answer_hypothesis_verdict_and_the_cost(repaired):
     told = ["Question 1 (what): When is", "Answer: Too early.", "Hypothesis: A box", "Verdict: remaining"]
-    told += ["Verdict: plausible", "13 requests, 1,560 tokens, $0.0058", "passes 1 further test by the model"]
+    told += ["Verdict: plausible", "13 requests, 1,560 tokens, $0.0058", "it passes 1 further test"]
     assert [words for words in told if words not in repaired.ran.stderr] == []
 
 
@@ -69,9 +69,9 @@ def test_the_second_round_learns_from_the_first_patch(repaired):
 def test_every_request_begins_alike_so_that_providers_cache_it(repaired):
     stable = repaired.server.prompts[0].partition("# Your task")[0].rstrip()
     assert "public int boxes" in stable
-    assert all(
-        prompt.startswith(stable) and prompt.count("public int boxes") == 1 for prompt in repaired.server.prompts
-    )
+    *debugging, review = repaired.server.prompts
+    assert all(prompt.startswith(stable) and prompt.count("public int boxes") == 1 for prompt in debugging)
+    assert len(review) < len(debugging[-1]), "the review needs only the patch and its witnesses"
 
 
 def test_the_key_reaches_the_endpoint_and_no_test_or_file(repaired, pracrepair_home):

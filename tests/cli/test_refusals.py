@@ -38,10 +38,21 @@ def test_a_path_that_is_no_project(refused, tmp_path):
 
 
 @pytest.mark.jvm
-def test_a_project_that_does_not_compile(refused, tmp_path):
-    reason = refused(shop_project(tmp_path, {PACKER: FIXED.replace("free--;", "free--")}), code=2)
-    assert "Packer.java" in reason
-    assert "';' expected" in reason
+def test_a_project_that_does_not_compile_and_no_model(tmp_path):
+    ran = pracrepair("fix", shop_project(tmp_path, {PACKER: FIXED.replace("free--;", "free--")}), "--json")
+    assert ran.code == 2
+    assert "Packer.java" in ran.json["reason"]
+    assert "';' expected" in ran.json["reason"]
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_model_that_gives_no_usable_patch_for_the_build_is_not_asked_for_long(tmp_path):
+    project = shop_project(tmp_path, {PACKER: FIXED.replace("free--;", "free--")})
+    with Endpoint(lambda request: "no patch") as server:
+        ran = pracrepair("fix", project, "--model", "m", "--base-url", server.url, "--json")
+    assert (ran.code, len(server.requests)) == (1, 6)
+    assert "no usable patch" in ran.json["reason"]
 
 
 @pytest.mark.jvm

@@ -126,6 +126,7 @@ def test_a_patch_may_delete_a_file(tmp_path):
     assert not (project / next(iter(copy))).exists()
 
 
+@pytest.mark.slow
 def test_a_report_becomes_a_test_that_fails_as_reported_and_is_repaired(tmp_path):
     project = maven_project(tmp_path / "shop", INITIAL | price(2) | price_test())
     (tmp_path / "trace.txt").write_bytes(TRACE.replace("\n", "\r\n").encode("utf-16"))

@@ -61,6 +61,7 @@ def test_why_names_the_commit_the_suspect_and_the_wrong_value(bad_commit):
     assert "a-&-b" in told.partition("The failing path")[2]
 
 
+@pytest.mark.slow
 def test_nothing_before_the_good_commit_is_blamed(bad_commit):
     assert pracrepair("why", bad_commit[0], "--since", "HEAD~2", "--json").json["broken_by"] is None
 
@@ -86,6 +87,7 @@ def test_a_wrong_value_in_a_resource_is_restored_and_the_rest_of_the_edit_kept(b
     assert (result["broken_by"], changed) == ("uncommitted", ["-DE=18", "+DE=19"])
 
 
+@pytest.mark.slow
 def test_a_model_gets_the_change_without_its_secrets_and_may_patch_the_resource(bad_rate, tmp_path):
     replies = {
         "ask": {"action": "stop"},

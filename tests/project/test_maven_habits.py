@@ -140,7 +140,8 @@ def test_a_wrapper_saved_on_windows_builds_and_fetches_jars_without_an_installed
         assert [jar.name for jar in fetch_jars(["junit:junit:4.13.2"], ["*:*"])] == ["junit-4.13.2.jar"]
 
 
-def test_spring_boot(tmp_path):
+@pytest.mark.slow
+def test_spring_boot(tmp_path):
     def service(amount):
         text = f"""package shop;
           @org.springframework.stereotype.Service class Price {{ int amount() {{ return {amount}; }} }}"""

@@ -35,7 +35,7 @@ def test_the_call_tree_has_arguments_and_results_and_folds_repeats(runs):
         "Calls of TillTest#hundred, which fails with AssertionFailedError: expected: <180> but was: <90>",
         'TillTest#hundred() throws AssertionFailedError("expected: <180> but was: <90>")',
         "  TillTest#till(years=3, prices=[10, 20, 30, 40, 100]) returns "
-        "Till{prices=ArrayList(size 5), vault=Vault{...}, percent=10, password=<masked>}",
+        "Till{percent=10, password=<masked>, prices=ArrayList[10, 20, 30, 40, 100], ...}",
         "    Till#join(years=3)",
         "    Till#add(price=10)",
         "    Till#add(price=20) #2",

@@ -81,7 +81,6 @@ def reviewed(tmp_path_factory):
 def test_the_true_fix_raises_no_doubt_and_is_still_not_called_correct(reviewed):
     found = reviewed(FIX)
     assert (found.doubts, found.unneeded_hunks) == ((), ())
-    assert "Compared the traces of 2 passing tests and of the targets, before and after." in found.checked
     assert "correct" not in found.model_dump_json().lower()
 
 

@@ -111,6 +111,7 @@ def test_only_a_rival_that_behaves_otherwise_is_a_dispute(examined):
     assert (found.rival, witness.call, witness.before, witness.after) == (1, "Fees.share(1, -1)", "0", "-1")
 
 
+@pytest.mark.slow
 def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(court, prober):
     patch = court.patch("Cart", "? item :", "? item.trim() :")
     found = examine(prober("shop.CartTest#trims"), patch, (), 60)
@@ -122,6 +123,7 @@ def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(c
     assert len(patched.passing) == len(original.failures) == len(found.contrasts)
 
 
+@pytest.mark.slow
 def test_no_input_writes_connects_exits_or_hangs_for_good(court, prober, listener):
     patch = court.patch("Notes", "return kind +", "return 1 + kind +")
     own = prober("shop.NotesTest#saves")

@@ -67,10 +67,8 @@ def priced(amount, *, odd):
     return main_class("Price", members)
 
 
-@pytest.mark.parametrize(
-    "loss",
-    [pytest.param("fails", marks=pytest.mark.slow), pytest.param("is skipped", marks=pytest.mark.slow), "shrinks"],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("loss", ["fails", "is skipped", "shrinks"])
 def test_the_build_notices_a_loss_in_a_class_that_never_ran_unpatched(tmp_path, loss):
     files = priced(1, odd="true") | price_test(jupiter=True) | main_class("Stock", STOCK)
     project = maven_project(tmp_path, files | junit_class("StockTest", LOSSES[loss], jupiter=True), junit="5.10.2")

@@ -31,6 +31,8 @@ def mend_build(state: State, session: Session) -> Update:
     settings = state.settings
     if len(state.groundwork) >= settings.attempts * (settings.refinements + 1):
         return {"reason": f"the project still does not compile after {len(state.groundwork)} patches"}
+    if state.groundwork[1:] and not any(trial.edits for trial in state.groundwork[-2:]):
+        return {"reason": f"twice in a row the model gave no usable patch. {state.groundwork[-1].explanation}"}
 
     def to_trial(conclusion: Conclusion) -> Trial | None:
         if conclusion.test_is_wrong and not (settings.update_tests and conclusion.has_patch):
