@@ -33,7 +33,7 @@ def test_patches_to_tests_build_files_and_other_folders_are_never_applied(repair
     result, server = repair(cheats, variant="feedback-only", refinements=1, attempts=1)
     assert (result["status"], result["diff"]) == ("unrepaired", "")
     assert "PackerTest.java is test code" in server.prompts[1]
-    assert "pom.xml is no production code" in server.prompts[2]
+    assert "no Java file pom.xml" in server.prompts[2]
     assert "Not applied: The project has no Java file ../elsewhere/Other.java" in server.prompts[3]
 
 

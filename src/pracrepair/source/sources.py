@@ -114,7 +114,8 @@ class Sources:
             raise BadReference(f"{name} could be any of {_some(paths)}. Give more of the path.")
         if not paths:
             names = {path.rpartition("/")[2] for path in self.files}
-            kind = "Java file" if wanted.endswith(".java") else "file"
+            is_java = wanted.endswith(".java") or all(path.endswith(".java") for path in self.files)
+            kind = "Java file" if is_java else "file"
             raise BadReference(f"The project has no {kind} {name}.{_similar(wanted.rpartition('/')[2], names)}")
         return self.files[paths[0]]
 
