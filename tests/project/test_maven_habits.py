@@ -141,7 +141,7 @@ def test_a_wrapper_saved_on_windows_builds_and_fetches_jars_without_an_installed
 
 
 @pytest.mark.slow
-def test_spring_boot(tmp_path):
+def test_spring_boot(tmp_path):
     def service(amount):
         text = f"""package shop;
           @org.springframework.stereotype.Service class Price {{ int amount() {{ return {amount}; }} }}"""
