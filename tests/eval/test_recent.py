@@ -37,9 +37,11 @@ def ids(benchmark):
     return [bug.id for bug in benchmark.bugs()]
 
 
-def test_the_packaged_bugs_are_from_several_libraries():
+def test_the_packaged_bugs_are_many_and_no_library_has_more_than_half():
     counts = Counter(bug.artifact.partition(":")[2] for bug in packaged_manifest().bugs)
+    assert counts.total() >= 60
     assert len(counts) >= 4
+    assert max(counts.values()) <= counts.total() / 2
     assert counts.keys().isdisjoint({"commons-validator", "jsoup"})
 
 
