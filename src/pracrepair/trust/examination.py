@@ -26,6 +26,7 @@ class Examination(Record):
 
 def examine(prober: Prober, changes: Changes, rivals: Sequence[Changes], seconds: float) -> Examination:
     """`rivals` are other patches that pass, likeliest first. Asking again costs little."""
+    prober.version(changes)  # Starting a compiler is not to cost any inputs.
     began = time.monotonic()
     behaviour = prober.behaviour(changes, began + 0.7 * seconds)
     found = Examination(

@@ -46,6 +46,9 @@ class Behaviour:
     def summary(self) -> str:
         if not self.tried:
             return f"No input was varied, as {self.obstacle}."
+        if not self.count(*FAILING_SIDE):
+            changed = f"{len(self.changed)} of {len(self.tried)} inputs like those that passed"
+            return f"The patch changes the outcome of {changed}. The failing test's own input could not be varied."
         near, far = (
             f"{len(self.differences(*roles))} of {self.count(*roles)}" for roles in (FAILING_SIDE, PASSING_SIDE)
         )

@@ -39,8 +39,8 @@ class Explorer:
 
     def record(
         self, module: Module, tests: Sequence[str], version: Version, changed: Sequence[str], seconds: float
-    ) -> Recording:
-        """`changed` names methods as `Class#name`, or as `Class#*`."""
+    ) -> Recording | None:
+        """`changed` names methods as `Class#name`, or as `Class#*`. None if the tests do not end in time."""
         with self._turn:
             run = None
             try:
@@ -50,7 +50,9 @@ class Explorer:
                 if not run or not run.reusable:
                     self.close()
             reply = run.last_message
-            return Recording(reply.texts("step"), reply.texts("enum")) if reply else Recording()
+            if not reply or (not run.reusable and not reply.texts("step")):
+                return None
+            return Recording(reply.texts("step"), reply.texts("enum"))
 
     def run(
         self, module: Module, programs: Sequence[Program], version: Version, each: float, deadline: float

@@ -19,13 +19,14 @@ from pracrepair.witnesses.explorer import Explorer, Version
 from pracrepair.witnesses.near_tests import changed_members, passing_tests_near
 from pracrepair.witnesses.outcomes import SLOW, Difference, Outcome, Run
 from pracrepair.witnesses.programs import Program
-from pracrepair.witnesses.seeds import Seed
+from pracrepair.witnesses.seeds import Recording, Seed
 from pracrepair.witnesses.varying import Variation
 from pracrepair.witnesses.vocabulary import vocabulary_of
 
 ORIGINAL = Version("original", {})
 _ORIGINAL_AGAIN = Version("original again", {})
 
+_TIME_UP = "the time for that was up"
 _INPUTS_A_SIDE = 300
 _SEEDS_A_SIDE = 80
 _VARIED_SEEDS = {"failing": 6, "passing": 30}
@@ -82,7 +83,9 @@ class Prober:
             return self._behaviours[version.name]
         members = changed_members(self.project.sources, changes)
         if members not in self._inputs:
-            self._inputs[members] = self._make_inputs(changes, version, members, deadline)
+            if not (made := self._make_inputs(changes, version, members, deadline)):
+                return Behaviour(obstacle=_TIME_UP)
+            self._inputs[members] = made
         inputs = self._inputs[members]
         behaviour = self._measure(inputs.all, version, deadline) if inputs.all else Behaviour(obstacle=inputs.obstacle)
         if behaviour.tried or inputs.obstacle:
@@ -117,17 +120,26 @@ class Prober:
         known |= self.explorer.run(self.module, missing, version, each, deadline)
         return {program: known[program] for program in programs if program in known}
 
-    def _make_inputs(self, changes: Changes, version: Version, members: Sequence[str], deadline: float) -> _Inputs:
+    def _make_inputs(
+        self, changes: Changes, version: Version, members: Sequence[str], deadline: float
+    ) -> _Inputs | None:
+        """None if the time is up before the targets are recorded."""
         sources = self.project.sources
-        near = [*self.targets[:_RECORDED_TARGETS], *passing_tests_near(sources, self._coverage, changes, self.targets)]
-        homes = tests_by_module(self.project.layout, near, {})
-        tests = next((own for module, own in homes if module == self.module), [])
-        if not tests or not members:
+        targets = self._in_module(self.targets[:_RECORDED_TARGETS])
+        if not targets or not members:
             return _Inputs(obstacle="the patch changes no code that a Java test runs")
-        seconds = _share_of(deadline, 0.6) - time.monotonic()
-        recording = self.explorer.record(self.module, tests, version, members, seconds)
-        failing = recording.seeds(self._is_target, _SEEDS_A_SIDE)
-        passing = recording.seeds(lambda test: not self._is_target(test), _SEEDS_A_SIDE)
+
+        def recorded(tests: Sequence[str], share: float) -> Recording | None:
+            seconds = share * (deadline - time.monotonic())
+            return self.explorer.record(self.module, tests, version, members, seconds) if tests else None
+
+        # Apart, since a run that is cut short leaves no recording.
+        if not (of_targets := recorded(targets, 0.8)):
+            return None
+        near = self._in_module(passing_tests_near(sources, self._coverage, changes, self.targets))
+        of_others = recorded(near, 0.5) or Recording()
+        failing = of_targets.seeds(self._is_target, _SEEDS_A_SIDE)
+        passing = of_others.seeds(lambda test: not self._is_target(test), _SEEDS_A_SIDE)
         seeds = list(filter(self._is_visible, [*failing, *passing]))
         if not seeds:
             return _Inputs(obstacle="the tests reach the change only with mocks, files, lambdas or injected objects")
@@ -137,7 +149,7 @@ class Prober:
         for seed in seeds:
             is_failing = self._is_target(seed.test) and (seed.program in mended or self._is_slow(seed.program))
             sides["failing" if is_failing else "passing"].append(seed)
-        variation = Variation(seeds, vocabulary_of(sources, changes), recording.constants)
+        variation = Variation(seeds, vocabulary_of(sources, changes), of_targets.constants | of_others.constants)
         return _Inputs(_inputs_around(sides, variation))
 
     def _measure(self, inputs: Sequence[Input], version: Version, deadline: float) -> Behaviour:
@@ -157,7 +169,11 @@ class Prober:
         crashes = {_at_focus(before, one) for one in ended if one.role == "failing"}
         crashes = {outcome for outcome in crashes if outcome.is_failure}
         left = (one for one in ended if one.role == "near failing" and _at_focus(after, one) in crashes)
-        return Behaviour(tuple(tried), changed, tuple(left), "" if tried else "the time for that was up")
+        return Behaviour(tuple(tried), changed, tuple(left), "" if tried else _TIME_UP)
+
+    def _in_module(self, tests: Sequence[str]) -> list[str]:
+        homes = tests_by_module(self.project.layout, tests, {})
+        return next((own for module, own in homes if module == self.module), [])
 
     def _is_target(self, test: str) -> bool:
         return test in self.targets or TestId.parse(test).owner in self.targets

@@ -22,6 +22,7 @@ MOST_WITNESSES = 5
 
 _SHRUNK = 10
 _OF_ONE_KIND = 3
+_REPEATED_OF_ONE_KIND = 40
 _LONGEST_CALL = 1200
 _TEST_SECONDS = 10
 
@@ -31,8 +32,12 @@ def witnesses_of(prober: Prober, changes: Changes, tests: FurtherTestClass, dead
     behaviour, version = prober.behaviour(changes, deadline), prober.version(changes)
     if not version or not behaviour.changed:
         return []
+
+    def best_of(differences: Iterable[Difference]) -> list[Difference]:
+        return _of_each_kind(_repeating(prober, differences, (ORIGINAL, version), deadline))
+
     sides = (behaviour.new_failures, behaviour.differences("near failing"), behaviour.differences(*PASSING_SIDE))
-    chosen = _in_turn(map(_of_each_kind, sides)) or _of_each_kind(behaviour.differences("failing"))
+    chosen = _in_turn(map(best_of, sides)) or best_of(behaviour.differences("failing"))
     return _shown(prober, chosen, tests, (ORIGINAL, version), deadline)[:MOST_WITNESSES]
 
 
@@ -43,7 +48,7 @@ def simplest_dispute(
     one, other = prober.version(rival), prober.version(changes)
     if not one or not other:
         return None
-    differences = prober.disagreements(rival, changes, deadline)
+    differences = _repeating(prober, prober.disagreements(rival, changes, deadline), (one, other), deadline)
     chosen = _of_each_kind(difference for difference in differences if can_be_asserted(difference.before))
     shown = _shown(prober, chosen[:_OF_ONE_KIND], tests, (one, other), deadline)
     return min(shown, key=lambda contrast: len(str(contrast.witness)), default=None)
@@ -68,13 +73,25 @@ def _shown(
     return prober.shown.get(key, [])
 
 
-def _of_each_kind(differences: Iterable[Difference]) -> list[Difference]:
+def _repeating(
+    prober: Prober, differences: Iterable[Difference], versions: tuple[Version, Version], deadline: float
+) -> list[Difference]:
+    """A difference's program lacks the steps that threw, and may depend on what they left behind.
+
+    If none is seen to repeat, as when the time is up, the tests decide.
+    """
+    likeliest = _of_each_kind(differences, _REPEATED_OF_ONE_KIND)
+    repeated = prober.compare([difference.program for difference in likeliest], *versions, deadline)
+    return list(repeated.values()) or likeliest
+
+
+def _of_each_kind(differences: Iterable[Difference], most: int = _OF_ONE_KIND) -> list[Difference]:
     kinds: dict[object, list[Difference]] = {}
     for difference in sorted(differences, key=lambda difference: size(difference.program)):
         if can_be_asserted(difference.after):
             kinds.setdefault(difference.kind, []).append(difference)
     commonest = sorted(kinds.values(), key=len, reverse=True)
-    return _in_turn(own[:_OF_ONE_KIND] for own in commonest)
+    return _in_turn(own[:most] for own in commonest)
 
 
 def _in_turn(groups: Iterable[Sequence[Difference]]) -> list[Difference]:

@@ -1,5 +1,7 @@
 package pracrepair.worker.inputs;
 
+import java.lang.reflect.Modifier;
+
 /** Plain values as words of ASCII, each a letter and a text. programs.py is the other half. */
 final class Tokens {
   private static final int LONGEST_TEXT = 4000;
@@ -24,7 +26,7 @@ final class Tokens {
         || value instanceof Float
         || value instanceof Double) {
       return value.getClass().getSimpleName().substring(0, 1) + value;
-    } else if (value instanceof Enum) {
+    } else if (value instanceof Enum && canBeNamed(((Enum<?>) value).getDeclaringClass())) {
       Enum<?> constant = (Enum<?>) value;
       return "E" + constant.getDeclaringClass().getName() + " " + constant.name();
     } else if (value instanceof Class && !((Class<?>) value).isPrimitive()) {
@@ -70,6 +72,13 @@ final class Tokens {
       default:
         return null;
     }
+  }
+
+  /** Any other enum, such as the JDK's natural order, is known by the call that gave it. */
+  private static boolean canBeNamed(Class<?> type) {
+    boolean isOfTheJdk = type.getClassLoader() == null;
+    int modifiers = type.getModifiers();
+    return isOfTheJdk ? Modifier.isPublic(modifiers) : !Modifier.isPrivate(modifiers);
   }
 
   private static Object constant(String[] names, ClassLoader loader)
