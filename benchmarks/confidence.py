@@ -75,7 +75,7 @@ def is_right(benchmark: Benchmark, bug: Bug, case: Case, bench: Workbench, chang
 
 def passing_patches(bench: Workbench, seconds: float) -> tuple[Sequence[Repair], float]:
     """With the time that choosing among them took."""
-    chooser = Chooser(bench.prober_for(bench.targets), SETTINGS.witness_time)
+    chooser = Chooser(bench.prober_for(bench.targets), SETTINGS.witness_time, bench.draws_a_doubt)
     parts = bench.project, bench.worker, bench.validator, bench.tracer, bench.coverage
     found = search(*parts, bench.suspects, bench.targets, seconds=seconds, chooser=chooser)
     return found.plausible, SETTINGS.witness_time - chooser.seconds_left
@@ -88,7 +88,8 @@ def measure(benchmark: Benchmark, bug: Bug, seconds: float, in_build: bool) -> d
         repairs, choosing_seconds = passing_patches(bench, seconds)
         patches = [changes_of(bench.project.sources, repair.edits) for repair in repairs]
         row = {"id": bug.id, "rank": rank, "choosing_seconds": choosing_seconds}
-        row["chosen"] = reviewed(bench, patches[0], patches[1:3])[0] if patches else None
+        rivals = [other for other in patches[1:3] if not bench.draws_a_doubt(other)]
+        row["chosen"] = reviewed(bench, patches[0], rivals)[0] if patches else None
         row["fix"], contrasts = reviewed(bench, case.fix)
         row["borne_out"] = borne_out(bench, case.fix, contrasts) if in_build else None
         row["patches"] = [

@@ -95,8 +95,9 @@ def test_a_special_case_for_the_tests_input_is_flagged(reviewed):
     assert "Fares.java:3: `65` is copied from the test, and may be a special case." in found.doubts
 
 
-def test_a_condition_that_became_constant_and_the_passing_run_that_it_changes_are_flagged(reviewed):
-    constant, changed = reviewed(("age > PENSION", "age > 5")).doubts
+def test_a_condition_that_became_constant_is_flagged_and_the_passing_run_that_it_changes_is_named(reviewed):
+    found = reviewed(("age > PENSION", "age > 5"))
+    [constant], [changed] = found.doubts, found.checked
     assert constant == "Fares.java:4: the changed condition is true in every traced test, as a constant would be."
     assert "1 test that passed already" in changed
     assert "returns 7 where before it returns 12" in changed

@@ -19,7 +19,7 @@ WEIGHTS = {
     "in_failing_stretch": 2.0,
     "new_in_failure": 2.5,
     "wrote_state": 2.0,
-    "on_value_chain": 2.0,
+    "on_value_chain": 0.5,
     "forced": 1.5,
     "named_by_test": 1.5,
     "class_under_test": 2.5,

@@ -31,7 +31,7 @@ def trace_ahead(state: State, session: Session, trial: Trial, waiting: Sequence[
     workspace, coverage = session.workspace, session.investigation.coverage
     changes = session.changes_of(trial.edits)
     with contextlib.suppress(PracRepairError, Stopped):  # The review meets the same fault, if it comes to one.
-        _examined(state, session, trial, _rivals(state, waiting, state.trials))
+        _examined(state, session, trial, _rivals(state, session, waiting, state.trials))
         exhibits(workspace.tracer, state.targets[0], changes)
         if state.settings.trust:
             compare_traces(workspace.project, workspace.tracer, coverage, state.targets, changes)
@@ -43,7 +43,7 @@ def _judged(state: State, session: Session, trial: Trial) -> dict[str, object]:
     verdict = trust.review(
         workspace.project, investigation.validator, workspace.tracer, investigation.coverage, state.targets, changes
     )
-    rivals = _rivals(state, state.waiting, state.trials[:-1])
+    rivals = _rivals(state, session, state.waiting, state.trials[:-1])
     seen = _examined(state, session, trial, rivals)
     return {
         "checked": tuple(filter(None, (seen.summary, *verdict.remarks))),
@@ -55,11 +55,14 @@ def _judged(state: State, session: Session, trial: Trial) -> dict[str, object]:
     }
 
 
-def _rivals(state: State, waiting: Sequence[Trial], earlier: Sequence[Trial]) -> list[Trial]:
-    """Other patches that pass. The search's are no rivals any more once a person has decided."""
+def _rivals(state: State, session: Session, waiting: Sequence[Trial], earlier: Sequence[Trial]) -> list[Trial]:
+    """Other patches that pass. One of the search's is no rival if it draws a doubt, or once a person has decided."""
     if state.settings.uses_model:
         return [trial for trial in earlier if trial.plausible and trial.contrasts]
-    return [] if state.decided else [trial for trial in waiting if trial.origin == "patterns"]
+    if state.decided or not session.prober:
+        return []
+    found = (trial for trial in waiting if trial.origin == "patterns")
+    return [trial for trial in found if not session.investigation.draws_a_doubt(session.changes_of(trial.edits))]
 
 
 def _examined(state: State, session: Session, trial: Trial, rivals: Sequence[Trial]) -> Examination:

@@ -47,6 +47,7 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
     workspace, investigation = session.workspace, session.investigation
     suspects = state.suspects if state.located else investigation.suspects
     investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
+    prober = session.prober
     found = search(
         workspace.project,
         workspace.worker,
@@ -58,7 +59,7 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
         seconds=_seconds(state, session),
         journal=journal,
         most_tries=most_tries,
-        chooser=Chooser(prober, state.settings.witness_time) if (prober := session.prober) else None,
+        chooser=Chooser(prober, state.settings.witness_time, investigation.draws_a_doubt) if prober else None,
     )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found

@@ -54,7 +54,8 @@ class Costs:
 
     # Among patches that pass. Those for behaviour are in witnesses/concerns.py, with the doubts that they stand for.
     singles_out_a_value: float = 0.7
-    unmeasured_behaviour: float = 1
+    doubt_from_text_or_traces: float = 2
+    unmeasured_behaviour: float = 1.5
     convincing: float = 2
     """Below this, a patch that passes ends the search soon."""
 

@@ -40,7 +40,8 @@ def examine(prober: Prober, changes: Changes, rivals: Sequence[Changes], seconds
     deadline = began + seconds
     found = found.model_copy(update={"contrasts": tuple(witnesses_of(prober, changes, tests, deadline))})
     for number, rival in enumerate(rivals):
-        if prober.disagreements(rival, changes, deadline):
+        is_worse = not found.doubts and any(concerns(prober.behaviour(rival, deadline)))
+        if not is_worse and prober.disagreements(rival, changes, deadline):
             dispute = simplest_dispute(prober, rival, changes, tests, deadline)
             doubts = (*found.doubts, _doubt(dispute))
             return found.model_copy(update={"dispute": dispute, "rival": number, "doubts": doubts})

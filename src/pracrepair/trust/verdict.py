@@ -63,6 +63,15 @@ def review(
     )
 
 
+def draws_a_doubt(
+    project: Project, tracer: Tracer, coverage: Coverage, targets: Sequence[str], changes: Changes
+) -> bool:
+    """By its text or its traces."""
+    if _read(project, targets, revisions(project.sources, changes)).doubts:
+        return True
+    return bool(compare_traces(project, tracer, coverage, targets, changes).doubts)
+
+
 def _read(project: Project, targets: Sequence[str], revised: Sequence[Revision]) -> Review:
     results = [result for target in targets for result in results_of(target, project.results())]
     failures = "\n".join(result.exception + result.stack for result in results)
@@ -108,10 +117,11 @@ def compare_traces(
         # Clocks and random seeds differ between any two runs. Another request is another run.
         noisy = behaviour.changed_runs(usual, tracer.trace(list(changed), methods, events=_EVENTS + 1))
         if steady := [test for test in changed if test not in noisy]:
-            doubts.append(
+            remark = (
                 f"The patch changes what happens in {count(len(steady), 'test')} that passed already. "
                 f"In {short_name(steady[0])}, {changed[steady[0]]}."
             )
+            return Review(doubts=tuple(doubts), checked=(remark,))  # Real fixes do so as often as wrong patches.
     return Review(doubts=tuple(doubts))
 
 

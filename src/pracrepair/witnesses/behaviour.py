@@ -8,7 +8,9 @@ from pracrepair.witnesses.outcomes import Difference
 from pracrepair.witnesses.programs import Program
 
 Role = Literal["failing", "near failing", "passing", "near passing"]
-"""The first is a call of a failing test whose outcome the patch changes. Any other recorded call counts as passing."""
+"""The first is a call of a failing test whose outcome the patch changes. Any other recorded call counts as passing.
+An input that throws as the failing one does is near that, whichever call it was made from.
+"""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class Behaviour:
     changed: Mapping[Program, Difference] = field(default_factory=dict)
     still_crashing: tuple[Input, ...] = ()
     """Near the failing input, they crash in the way and at the place where that one did."""
+    mends_a_crash: bool = False
+    """Whether the failing input crashed."""
+    moves_a_bound: bool = False
+    """Whether the patch only makes comparisons take in their limit, or leave it out."""
     obstacle: str = ""
     """Why no input was tried."""
 

@@ -25,7 +25,8 @@ def concerns(behaviour: Behaviour) -> Iterator[Concern]:
         changed = len(behaviour.differences(*PASSING_SIDE))
         yield Concern(2, f"The patch changes much else: {changed} of {others} inputs like those that passed.")
     neighbours = behaviour.count("near failing")
-    if neighbours >= _ENOUGH_INPUTS and not behaviour.differences("near failing"):
+    may_be_narrow = behaviour.mends_a_crash or behaviour.moves_a_bound
+    if neighbours >= _ENOUGH_INPUTS and not behaviour.differences("near failing") and not may_be_narrow:
         yield Concern(2, f"The patch mends the test's own input, and none of the {neighbours} like it.")
 
 
@@ -35,11 +36,18 @@ def cost_of(behaviour: Behaviour) -> float:
 
 def grounds(behaviour: Behaviour) -> str:
     """The positive evidence, if there is enough."""
-    mended = len(behaviour.differences("near failing"))
-    kept = behaviour.count(*PASSING_SIDE) - len(behaviour.differences(*PASSING_SIDE))
-    if not mended or kept < _ENOUGH_INPUTS or any(concerns(behaviour)):
+    kept = len(behaviour.tried) - len(behaviour.changed)
+    if not behaviour.differences("failing") or kept < _ENOUGH_INPUTS or any(concerns(behaviour)):
         return ""
-    return f"it carries over to {_inputs(mended)} like the failing one, leaves {kept} others alone, and adds no crash"
+    if mended := len(behaviour.differences("near failing")):
+        reason = f"it carries over to {_inputs(mended)} like the failing one"
+    elif behaviour.moves_a_bound:
+        reason = "it moves a bound past the failing input"
+    elif behaviour.mends_a_crash:
+        reason = "it leaves no input like the failing one crashing"
+    else:
+        return ""
+    return f"{reason}, keeps the outcome of {kept} others, and adds no crash"
 
 
 def _inputs(number: int) -> str:

@@ -1,5 +1,6 @@
 """What a patch changes, and the passing tests that run it."""
 
+import re
 from collections.abc import Sequence
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
@@ -21,6 +22,15 @@ def changed_members(sources: Sources, changes: Changes) -> tuple[str, ...]:
     for path in changes.keys() & sources.files.keys() - {method.path for method in methods}:
         names.update(f"{declared.owner}#*" for declared in sources[path].outline.types)
     return tuple(sorted(names))
+
+
+def only_moves_bounds(sources: Sources, changes: Changes) -> bool:
+    """As from `<` to `<=`, which is meant to change one value alone."""
+
+    def strict(data: bytes) -> bytes:
+        return re.sub(rb"([<>])=", rb"\1", data)
+
+    return all(path in sources.files and strict(sources[path].data) == strict(changes[path]) for path in changes)
 
 
 def passing_tests_near(sources: Sources, coverage: Coverage, changes: Changes, targets: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pracrepair.home import digest
@@ -16,7 +16,7 @@ from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
 from pracrepair.witnesses.behaviour import Behaviour, Input, Role
 from pracrepair.witnesses.explorer import Explorer, Version
-from pracrepair.witnesses.near_tests import changed_members, passing_tests_near
+from pracrepair.witnesses.near_tests import changed_members, only_moves_bounds, passing_tests_near
 from pracrepair.witnesses.outcomes import SLOW, Difference, Outcome, Run
 from pracrepair.witnesses.programs import Program
 from pracrepair.witnesses.seeds import Recording, Seed
@@ -88,6 +88,7 @@ class Prober:
             self._inputs[members] = made
         inputs = self._inputs[members]
         behaviour = self._measure(inputs.all, version, deadline) if inputs.all else Behaviour(obstacle=inputs.obstacle)
+        behaviour = replace(behaviour, moves_a_bound=only_moves_bounds(self.project.sources, changes))
         if behaviour.tried or inputs.obstacle:
             self._behaviours[version.name] = behaviour
         return behaviour
@@ -166,10 +167,22 @@ class Prober:
             if any(run.reply == SLOW for run in again.values()):
                 changed[one.program] = Difference(one.program[: one.focus + 1], _at_focus(before, one), Outcome(SLOW))
                 tried.append(one)
-        crashes = {_at_focus(before, one) for one in ended if one.role == "failing"}
-        crashes = {outcome for outcome in crashes if outcome.is_failure}
+        faults = {_at_focus(before, one) for one in ended if one.role == "failing"}
+        crashes = {outcome for outcome in faults if outcome.is_failure}
         left = (one for one in ended if one.role == "near failing" and _at_focus(after, one) in crashes)
-        return Behaviour(tuple(tried), changed, tuple(left), "" if tried else _TIME_UP)
+
+        def with_role(one: Input) -> Input:
+            outcome = _at_focus(before, one)
+            is_alike = one.role == "near passing" and outcome.throws and outcome in faults
+            return replace(one, role="near failing") if is_alike else one
+
+        return Behaviour(
+            tried=tuple(map(with_role, tried)),
+            changed=changed,
+            still_crashing=tuple(left),
+            mends_a_crash=bool(crashes),
+            obstacle="" if tried else _TIME_UP,
+        )
 
     def _in_module(self, tests: Sequence[str]) -> list[str]:
         homes = tests_by_module(self.project.layout, tests, {})
