@@ -44,6 +44,9 @@ from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+_REQUESTS_BEFORE_THE_GRAPH = 3
+"""A short repair seldom asks the code graph, whose building would slow its confirming build."""
+
 
 class Session:
     """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
@@ -158,7 +161,9 @@ class Session:
         """Start what would slow the way to the first request, and what no verdict waits for."""
         if "bench" in vars(self) and self._state.targets:
             self.workspace.warm_up_meanwhile()
-            if self._state.variant.static_tools:
+            variant = self._state.variant
+            is_due = not variant.additions or self.exchanges.usage.requests >= _REQUESTS_BEFORE_THE_GRAPH
+            if variant.static_tools and is_due:
                 self.workspace.code_graph.start()
 
     @property

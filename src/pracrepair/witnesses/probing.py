@@ -151,7 +151,7 @@ class Prober:
             is_failing = self._is_target(seed.test) and (seed.program in mended or self._is_slow(seed.program))
             sides["failing" if is_failing else "passing"].append(seed)
         variation = Variation(seeds, vocabulary_of(sources, changes), of_targets.constants | of_others.constants)
-        return _Inputs(_inputs_around(sides, variation))
+        return _Inputs(_inputs_around(sides, variation, _share_of(deadline)))
 
     def _measure(self, inputs: Sequence[Input], version: Version, deadline: float) -> Behaviour:
         seeds = [one.program for one in inputs if one.role in ("failing", "passing")]
@@ -208,14 +208,14 @@ def name_of(changes: Changes) -> str:
     return digest(*(part for item in sorted(changes.items()) for part in item))
 
 
-def _inputs_around(sides: dict[Role, list[Seed]], variation: Variation) -> tuple[Input, ...]:
+def _inputs_around(sides: dict[Role, list[Seed]], variation: Variation, deadline: float) -> tuple[Input, ...]:
     """The seeds, and then their neighbours in turn, so that too little time costs each of them some."""
     inputs = {seed.program: Input(seed.program, seed.focus, role) for role in sides for seed in sides[role]}
     neighbours: list[tuple[float, Input]] = []
     for role, seeds in sides.items():
         varied = seeds[: _VARIED_SEEDS[role]]
         near: Role = "near failing" if role == "failing" else "near passing"
-        for seed in varied:
+        for seed in (seed for seed in varied if time.monotonic() < deadline):
             programs = variation.around(seed, _INPUTS_A_SIDE // len(varied))
             neighbours += ((n / len(programs), Input(program, seed.focus, near)) for n, program in enumerate(programs))
     for _, one in sorted(neighbours, key=lambda pair: pair[0]):

@@ -60,9 +60,11 @@ def written(program: Program) -> str:
 
 def text_token(text: str) -> str:
     """A character past U+FFFF may be given whole or as its two halves."""
-    units = text.encode("utf-16-be", "surrogatepass").hex()
-    codes = (units[start : start + 4] for start in range(0, len(units), 4))
-    return "T" + "".join(chr(int(c, 16)) if "0020" <= c <= "007e" and c != "005c" else f"\\{c}" for c in codes)
+
+    def escaped(character: re.Match[str]) -> str:
+        return "\\" + character[0].encode("utf-16-be", "surrogatepass").hex("\\", 2)
+
+    return "T" + re.sub(r"[^ -\[\]-~]", escaped, text)
 
 
 def text_in(token: str) -> str:

@@ -88,7 +88,8 @@ class Variation:
             owner = text.partition(" ")[0]
             yield from (f"E{owner} {name}" for name in self._constants.get(owner, ()))
         elif kind == "T" or (token == NULL and declared in ("Ljava/lang/String;", "Ljava/lang/CharSequence;")):
-            yield from map(text_token, self._texts(text_in(token)))
+            texts = list(self._texts(text_in(token)))
+            yield from [text_token(self._random.choice(texts))] * len(texts)  # Long texts are dear to write.
 
     def _whole_numbers(self, value: int, bits: int) -> list[int]:
         least, most = -(2 ** (bits - 1)), 2 ** (bits - 1) - 1
