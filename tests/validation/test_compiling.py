@@ -212,3 +212,15 @@ def test_a_named_module_is_judged_warm_with_the_providers_of_its_descriptor(tmp_
         fix = court.patch("Polite", "Hi", "Hello")
         verdicts = [court.validator(f"GreeterTest#{name}").judge(fix) for name in ("direct", "provided")]
         assert [(v.outcome, v.confirmed) for v in verdicts] == [("plausible", False), ("plausible", False)]
+
+
+@pytest.mark.slow
+def test_classes_of_one_name_in_two_modules_are_not_mixed_up(tmp_path):
+    files = {"pom.xml": parent_pom("a", "b")}
+    for module in "ab":
+        main = {"Port": f"public class Port {{ public static int {module}() {{ return 1; }} }}"}
+        test = f"public class PortTest {{ @Test public void {module}() {{ assertEquals(2, Port.{module}()); }} }}"
+        files |= {f"{module}/pom.xml": pom(module), **java_files(IMPORTS, main, {"PortTest": test}, f"{module}/")}
+    patch = {path: text.replace("return 1", "return 2").encode() for path, text in files.items() if "Port.java" in path}
+    with open_court(write_files(tmp_path, files)) as court:
+        assert court.validator("PortTest#a", "PortTest#b").judge(patch).outcome == "plausible"

@@ -119,6 +119,12 @@ class Sources:
             raise BadReference(f"The project has no {kind} {name}.{_similar(wanted.rpartition('/')[2], names)}")
         return self.files[paths[0]]
 
+    def has_namesake(self, path: str) -> bool:
+        """Whether another file, as in another module, declares a class of the same full name."""
+        file, name = self.files.get(path), "/" + path.rpartition("/")[2]
+        others = (self.files[other] for other in self.files if other != path and other.endswith(name))
+        return file is not None and any(qualified_name(other) == qualified_name(file) for other in others)
+
     def types(self, name: str) -> list[Declaration]:
         """The types of that name, qualified as far as the caller likes, with `.` or `$` before nested ones."""
         wanted = "." + name.strip().replace("$", ".")

@@ -94,7 +94,7 @@ def compare_traces(
 ) -> Review:
     originals = {revision.before.path: revision.before.data for revision in revisions(project.sources, changes)}
     methods = changed_methods(tracer.sources(changes), originals)
-    if not methods:
+    if not methods or any(map(project.sources.has_namesake, changes)):
         return Review()
     passing = _passing_tests(project, coverage, changes)
     failing = {r.id for target in targets for r in results_of(target, project.results()) if r.broken}

@@ -253,6 +253,8 @@ class Validator:
         """An error counts only in files that we can compile unpatched."""
         if any(path.endswith("module-info.java") for path in changes):
             return False
+        if any(map(self._project.sources.has_namesake, changes)):  # Our JVMs know a patched class by its name alone.
+            return False
         homes = [module for module, _ in tests_by_module(self._project.layout, self.targets, {})]
         if any(module.directory != home.directory for module in self._repackaged(changes) for home in homes):
             return False

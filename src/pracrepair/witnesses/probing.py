@@ -68,6 +68,8 @@ class Prober:
 
     def version(self, changes: Changes) -> Version | None:
         """None if only the build can compile it."""
+        if any(map(self.project.sources.has_namesake, changes)):
+            return None
         name = name_of(changes)
         if name not in self._versions:
             compilation = self.worker.compile(changes)
@@ -78,7 +80,7 @@ class Prober:
         """A patch is measured once. With little time it meets fewer inputs."""
         version = self.version(changes)
         if not version:
-            return Behaviour(obstacle="only the project's own build compiles the patch")
+            return Behaviour(obstacle="only the project's own build can run the patch")
         if version.name in self._behaviours:
             return self._behaviours[version.name]
         members = changed_members(self.project.sources, changes)
