@@ -43,8 +43,8 @@ def find_breaking_change(
     """No further change is tried after `seconds`. One that is found has a minute more to be narrowed."""
     history = Log(project.origin, since)
     undoing = Undoing(project, files, history, coverage, validator.targets)
-    search = _Search(project, history, undoing, validator)
     deadline = time.monotonic() + seconds
+    search = _Search(project, history, undoing, validator, deadline)
     for change, hunks in search.trials(ends_with_the_tests=not since):
         project.stop.check()
         if time.monotonic() > deadline:
@@ -58,8 +58,9 @@ def find_breaking_change(
 
 
 class _Search:
-    def __init__(self, project: Project, history: Log, undoing: Undoing, validator: Validator) -> None:
+    def __init__(self, project: Project, history: Log, undoing: Undoing, validator: Validator, deadline: float) -> None:
         self._project, self._history, self._undoing, self._validator = project, history, undoing, validator
+        self._deadline = deadline
         self._outcome = cache(self._judged)
         self.reached_the_beginning = False
         self._tests: dict[str, set[bytes]] = {}
@@ -154,7 +155,8 @@ class _Search:
         return {path for path, content in before.items() if not _has_any(content, self._tests[path])}
 
     def _does_not_compile(self, hunks: Sequence[Hunk]) -> bool:
-        return bool(hunks) and self._outcome(tuple(sorted(hunks))) == "compilation"
+        is_in_time = time.monotonic() < self._deadline
+        return is_in_time and bool(hunks) and self._outcome(tuple(sorted(hunks))) == "compilation"
 
     def _judged(self, hunks: tuple[Hunk, ...]) -> Outcome:
         changes = undone(self._undoing.today, hunks)

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 def write_tests(state: State, session: Session) -> Update:
     trial, tests = state.trials[-1], session.further_tests
     changes = session.changes(trial)
-    if not tests or not is_all_java(changes) or any(map(session.workspace.project.sources.has_namesake, changes)):
+    if not tests or not is_all_java(changes) or session.workspace.project.sources.has_namesakes(changes):
         return {}
     update: Update = {}
     try:

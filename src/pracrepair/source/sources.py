@@ -119,11 +119,14 @@ class Sources:
             raise BadReference(f"The project has no {kind} {name}.{_similar(wanted.rpartition('/')[2], names)}")
         return self.files[paths[0]]
 
-    def has_namesake(self, path: str) -> bool:
-        """Whether another file, as in another module, declares a class of the same full name."""
-        file, name = self.files.get(path), "/" + path.rpartition("/")[2]
-        others = (self.files[other] for other in self.files if other != path and other.endswith(name))
-        return file is not None and any(qualified_name(other) == qualified_name(file) for other in others)
+    def has_namesakes(self, paths: Iterable[str]) -> bool:
+        """Whether another file, as in another module, declares a class of the same full name as one of these."""
+        for file in filter(None, map(self.files.get, paths)):
+            name = "/" + file.path.rpartition("/")[2]
+            others = (other for other in self if other.path != file.path and other.path.endswith(name))
+            if qualified_name(file) in map(qualified_name, others):
+                return True
+        return False
 
     def types(self, name: str) -> list[Declaration]:
         """The types of that name, qualified as far as the caller likes, with `.` or `$` before nested ones."""

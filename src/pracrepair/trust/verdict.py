@@ -54,7 +54,7 @@ def review(
     parts = (
         _read(project, targets, revised),
         compare_traces(project, tracer, coverage, targets, changes),
-        _take_apart(validator, revised, changes),
+        Review() if project.sources.has_namesakes(changes) else _take_apart(validator, revised, changes),
     )
     return Review(
         checked=tuple(line for part in parts for line in part.checked),
@@ -94,7 +94,7 @@ def compare_traces(
 ) -> Review:
     originals = {revision.before.path: revision.before.data for revision in revisions(project.sources, changes)}
     methods = changed_methods(tracer.sources(changes), originals)
-    if not methods or any(map(project.sources.has_namesake, changes)):
+    if not methods or project.sources.has_namesakes(changes):
         return Review()
     passing = _passing_tests(project, coverage, changes)
     failing = {r.id for target in targets for r in results_of(target, project.results()) if r.broken}

@@ -129,7 +129,7 @@ class Validator:
     def judge_targets(self, changes: Changes) -> Verdict:
         """Whether the targets pass, by the quickest means. Where that is the build, it runs only their classes."""
         self.check()
-        if self._quick and is_all_java(changes):
+        if self._quick and is_all_java(changes) and not self._project.sources.has_namesakes(changes):
             return self.judge(changes, targets_only=True)
         built = self._confirmation.build(changes, sorted({outer_class_of(target) for target in self.targets}))
         if not built.compiled:
@@ -253,7 +253,7 @@ class Validator:
         """An error counts only in files that we can compile unpatched."""
         if any(path.endswith("module-info.java") for path in changes):
             return False
-        if any(map(self._project.sources.has_namesake, changes)):  # Our JVMs know a patched class by its name alone.
+        if self._project.sources.has_namesakes(changes):  # Our JVMs know a patched class by its name alone.
             return False
         homes = [module for module, _ in tests_by_module(self._project.layout, self.targets, {})]
         if any(module.directory != home.directory for module in self._repackaged(changes) for home in homes):

@@ -68,7 +68,7 @@ class Prober:
 
     def version(self, changes: Changes) -> Version | None:
         """None if only the build can compile it."""
-        if any(map(self.project.sources.has_namesake, changes)):
+        if self.project.sources.has_namesakes(changes):
             return None
         name = name_of(changes)
         if name not in self._versions:
