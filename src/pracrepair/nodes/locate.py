@@ -32,6 +32,8 @@ def _ranked(session: Session) -> list[Suspect]:
 
 
 def _traced(state: State, session: Session, suspects: list[Suspect]) -> str:
-    if any(failure.status == "timeout" or failure.seconds > _SLOWEST_TRACED for failure in state.failures[:1]):
-        return ""
+    for failure in state.failures[:1]:
+        is_endless = failure.status == "timeout" or failure.exception.endswith("StackOverflowError")
+        if is_endless or failure.seconds > _SLOWEST_TRACED:
+            return ""
     return failing_path(Runs(session.workspace.tracer, state.targets), suspects)
