@@ -123,7 +123,7 @@ def _write_request(job: Job, integration: str, *, past_test: bool) -> None:
         "integration": integration,
         "pastTest": str(past_test),
         "lenient": str(job.lenient),
-        "allButIncludes": rf"%regex[(?!({named})[$.]).*]",
+        "allButIncludes": rf"%regex[(({named})[$.].*)?+.+]",  # Surefire refuses the ! of a look-ahead.
         "compile": str(job.compile),
         "test": str(job.test),
         "includes": patterns(job.only),
