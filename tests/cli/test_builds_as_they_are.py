@@ -53,7 +53,8 @@ def test_integration_tests_guard_a_patch_or_are_said_not_to_have_run(tmp_path):
     assert any("integration tests were not run" in doubt for doubt in unguarded["doubts"])
 
 
-def test_each_execution_of_tests_keeps_its_own_settings(tmp_path):
+@pytest.mark.parametrize("named", [(), ("--test", "DoorCheck")], ids=["whole suite", "named class"])
+def test_each_execution_of_tests_keeps_its_own_settings(tmp_path, named):
     strict = (
         "<executions><execution><id>strict</id><goals><goal>test</goal></goals><configuration>"
         "<includes><include>**/*Check</include></includes>"
@@ -61,7 +62,7 @@ def test_each_execution_of_tests_keeps_its_own_settings(tmp_path):
     )
     build = pom().replace("</configuration></plugin></plugins>", f"</configuration>{strict}</plugin></plugins>")
     check = junit_class("DoorCheck", AT_EIGHTEEN.replace("18", 'Integer.getInteger("age")'))
-    ran = fix(write_files(tmp_path, {"pom.xml": build} | door() | junit_class("DoorTest", CLEAR_CASES) | check))
+    ran = fix(write_files(tmp_path, {"pom.xml": build} | door() | junit_class("DoorTest", CLEAR_CASES) | check), *named)
     assert MENDED in ran.json["diff"]
     assert "does not repeat" not in ran.stderr
 

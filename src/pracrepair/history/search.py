@@ -24,7 +24,6 @@ log = logging.getLogger(__name__)
 
 SECONDS = 60.0
 
-_NARROWING_SECONDS = 60
 _NEWEST = 3
 """So many changes are tried in every way at once. Of older ones, what needs a build is tried last."""
 _DIFF_LINES = 80
@@ -40,7 +39,7 @@ def find_breaking_change(
     since: str | None = None,
     seconds: float = SECONDS,
 ) -> BreakingChange | None:
-    """No further change is tried after `seconds`. One that is found has a minute more to be narrowed."""
+    """No further change is tried after `seconds`. One that is found has as long again to be narrowed."""
     history = Log(project.origin, since)
     undoing = Undoing(project, files, history, coverage, validator.targets)
     deadline = time.monotonic() + seconds
@@ -51,7 +50,7 @@ def find_breaking_change(
             log.info("No change that broke the tests was found within %.0f s. --since REF narrows the search.", seconds)
             return None
         if hunks and search.mends(hunks):
-            return search.described(change, search.smallest(hunks))
+            return search.described(change, search.smallest(hunks, seconds))
     if search.reached_the_beginning and not since and history.is_shallow:
         log.info("No change in this shallow clone broke the tests. `git fetch --unshallow` brings the older ones.")
     return None
@@ -93,8 +92,8 @@ class _Search:
     def mends(self, hunks: Sequence[Hunk]) -> bool:
         return self._outcome(tuple(sorted(hunks))) == "plausible"
 
-    def smallest(self, hunks: Sequence[Hunk]) -> Sequence[Hunk]:
-        deadline = time.monotonic() + _NARROWING_SECONDS
+    def smallest(self, hunks: Sequence[Hunk], seconds: float) -> Sequence[Hunk]:
+        deadline = time.monotonic() + seconds
 
         def suffices(some: Sequence[Hunk]) -> bool:
             return time.monotonic() < deadline and self.mends(some)

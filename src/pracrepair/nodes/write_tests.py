@@ -67,15 +67,16 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     calls = [str(contrast.witness) for contrast in trial.contrasts]
     if disputed := trial.dispute and trial.dispute.witness:
         calls.append(f"`{disputed.call}` gives {disputed.after}; with your earlier patch it gave {disputed.before}")
-    shown = masked_lines(calls, (*SECRET_NAMES, *state.settings.mask))
-    facts = {"calls": list(shown), "name": tests.name, "package": tests.neighbour.outline.package}
+    shown = list(masked_lines(calls, (*SECRET_NAMES, *state.settings.mask)))
+    facts = {"calls": shown, "name": tests.name, "package": tests.neighbour.outline.package}
     prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
     review = session.model.decide(prompt, WitnessReview, check=usable)
     decided = _decided(state, contrasts, review)
     doubts = tuple(doubt for doubt in trial.doubts if not doubt.startswith(DISPUTED))
     grounds = trial.grounds
-    if decided == state.decided:
-        grounds += (f"the model finds no wrong outcome among {count(len(contrasts), 'changed one')}",)
+    legible = set(shown) & set(calls)  # A masked one tells the model nothing.
+    if decided == state.decided and legible:
+        grounds += (f"the model finds no wrong outcome among {count(len(legible), 'changed one')}",)
     source = asserting(session, decided).source if decided else review.source.strip()
     return {
         "decided": decided,
