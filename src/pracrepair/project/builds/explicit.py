@@ -123,8 +123,8 @@ class Explicit:
                 ]
                 if files:
                     listing = write_argument_file(job.folder / "javac.arguments", arguments, javac=Jdk(module.jdk))
-                    flags = (f"-J{flag}" for flag in (*QUICK_START, COMPILER_STACK))
-                    yield [Jdk(module.jdk).program("javac"), *flags, listing]
+                    for_its_jvm = (f"-J{flag}" for flag in (*QUICK_START, COMPILER_STACK))
+                    yield [Jdk(module.jdk).program("javac"), *for_its_jvm, listing]
 
 
 def _test(module: Module, job: Job, reports: Path) -> Finished:
