@@ -17,6 +17,7 @@ from tests.support.shop import WHOLE_PATCH, debugger, task_of
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.slow
 def test_the_state_the_checkpoints_and_the_report_of_a_stored_run(version, tmp_path, monkeypatch):
     monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path))
     shutil.copytree(Path(__file__).with_name("stored_runs") / f"format-{version}", tmp_path / "runs")

@@ -79,6 +79,7 @@ def test_first_cause_leaves_the_others(two_bugs):
     assert (ran.code, len(ran.json["still_failing"])) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_model_sees_every_failure_and_may_mend_them_at_once(two_bugs):
     with patching(lambda _: [MEND_FEE, MEND_STOCK]) as server:
         ran = fix(two_bugs, server)

@@ -53,6 +53,7 @@ def reproduction(statement):
     return {"source": source, "explanation": "Nothing has no initial."}
 
 
+@pytest.mark.slow
 def test_code_moves_to_the_library_that_replaced_another(tmp_path):
     project = maven_project(tmp_path, NAMES | NAMES_TEST, dependencies=["commons-lang:commons-lang:2.6"])
     commit(project, "Tidy names")

@@ -53,6 +53,7 @@ def test_with_no_model_only_the_lines_that_broke_the_test_are_undone(bad_commit)
     assert snapshot(project) == before
 
 
+@pytest.mark.slow
 def test_why_names_the_commit_the_suspect_and_the_wrong_value(bad_commit):
     project, bad = bad_commit
     told = pracrepair("why", project).text
@@ -81,6 +82,7 @@ def bad_rate(tmp_path_factory):
     return write_files(project, {RATES: "DE=18\r\nIT=22\r\nFR=20\r\npassword=hunter2\r\n"})
 
 
+@pytest.mark.slow
 def test_a_wrong_value_in_a_resource_is_restored_and_the_rest_of_the_edit_kept(bad_rate):
     result = pracrepair("fix", bad_rate, "--json").json
     changed = [line for line in result["diff"].splitlines()[3:] if line.startswith(("-", "+"))]

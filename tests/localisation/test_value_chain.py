@@ -11,7 +11,7 @@ from pracrepair.tools.toolbox import find_tool, run_tool
 from pracrepair.workspace.workbench import Workbench
 from tests.support.projects import junit_class, main_class, maven_project
 
-pytestmark = pytest.mark.jvm
+pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 CART = """final java.util.List<Integer> prices = new java.util.ArrayList<>();
   final long[] extras = new long[1];

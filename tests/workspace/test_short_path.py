@@ -37,6 +37,7 @@ def focused(project):
 
 
 @pytest.mark.parametrize("told_by", ["--test", pytest.param("reports", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_the_model_is_asked_before_the_build_has_run_any_other_class(tmp_path, caplog, told_by):
     caplog.set_level(logging.INFO, "pracrepair")
     project = shop_project(tmp_path, junit_class("OtherTest", "@Test public void isRedAlready() { fail(); }"))
