@@ -14,6 +14,7 @@ pytestmark = pytest.mark.jvm
 
 SAMPLES = Path(__file__).parent / "samples" / "families"
 FAMILIES, SCOPES, TABS, ALLMAN = (f"src/main/java/{name}.java" for name in ("Families", "Scopes", "Tabs", "Allman"))
+DEMANDED = ["java.lang.IllegalStateException", "java.io.IOException", "no.SuchException"]
 EXPECTED = [
     (number, *found.groups())
     for number, line in enumerate((SAMPLES / "Families.java").read_text().splitlines(), 1)
@@ -49,7 +50,7 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def candidates(project):
-    return list_candidates(project, {file.path: range(1, len(file.lines) + 1) for file in project.sources})
+    return list_candidates(project, {file.path: range(1, len(file.lines) + 1) for file in project.sources}, DEMANDED)
 
 
 def results(project, candidates, path, line, family):
@@ -89,7 +90,7 @@ def test_test_code_gets_no_edits(candidates):
 
 
 def test_the_order_is_the_same_every_time_and_no_statement_is_given_up(project, candidates, caplog):
-    again = list_candidates(project, {SCOPES: range(1, 100)})
+    again = list_candidates(project, {SCOPES: range(1, 100)}, DEMANDED)
     assert "No edits for" not in caplog.text
     assert [c.spans for c in again] == [c.spans for c in candidates if c.statement.path == SCOPES]
 

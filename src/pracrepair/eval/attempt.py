@@ -106,8 +106,8 @@ class Attempt:
         if not places and self.plan.location != "none":
             raise UsageError(f"The faulty {self.plan.location} of {self.bug.id} is not known. Use --location none.")
         options = self.plan.model_dump(exclude={"location"}) | {"base_url": self.base_url, "pause": False}
-        # As in the paper, the whole suite informs the search. No figure then depends on speed.
-        options["focus"] = False
+        # Unless PRACREPAIR_FOCUS is set, the whole suite informs the search as in the paper, whatever the speed.
+        options["focus"] = bool(options.get("focus"))
         # A benchmark's history may hold the fix.
         options |= {"history": False, "since": None, "first_cause": True, "require_green": False}
         options["build_args"] = list(case.build_args)

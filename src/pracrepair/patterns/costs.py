@@ -10,6 +10,7 @@ SUSPICION = {
     "method": 0.6,
     "bound": 0.6,
     "guard": 0.5,
+    "rejection": 0.3,
     "operator": 0.2,
 }
 """By family. Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little."""

@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from pathlib import Path
@@ -27,10 +27,12 @@ GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", libraries=ASM, 
 _WORTH_TWO_JVMS = 40
 
 
-def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> list[Candidate]:
+def list_candidates(
+    project: Project, lines: Mapping[str, Iterable[int]], demanded: Sequence[str] = ()
+) -> list[Candidate]:
     """The edits for the statements on these lines: statement by statement, likeliest first within each.
 
-    Only handwritten production code gets any.
+    Only handwritten production code gets any. `demanded` are the exceptions that the failing tests wait for.
     """
     wanted = {path: sorted(numbers) for path, numbers in lines.items() if project.sources[path].role == "main"}
     jobs = []
@@ -38,7 +40,7 @@ def list_candidates(project: Project, lines: Mapping[str, Iterable[int]]) -> lis
         ours = {path: wanted[path] for path in sorted(wanted) if project.layout.module_of(path) is module}
         jobs += [(module, part) for part in _halves(ours) if any(part.values())]
     with ThreadPoolExecutor(2) as threads, project.stop.cancelling_on_interrupt():
-        answers = threads.map(lambda job: _generate(project, *job), jobs)
+        answers = threads.map(lambda job: _generate(project, *job, demanded), jobs)
         return [candidate for rows in answers for row in rows for candidate in _read(row)]
 
 
@@ -51,9 +53,9 @@ def _halves(lines: dict[str, list[int]]) -> list[dict[str, list[int]]]:
     return [dict(files[:cut]), dict(files[cut:])]
 
 
-def _generate(project: Project, module: Module, lines: Mapping[str, list[int]]) -> list[str]:
+def _generate(project: Project, module: Module, lines: Mapping[str, list[int]], demanded: Sequence[str]) -> list[str]:
     jdk = Jdk(module.jdk) if Jdk(module.jdk).version >= GENERATOR.release else tool_jdk()
-    fields = ["\n".join(_options(module, jdk))]
+    fields = ["\n".join(_options(module, jdk)), "\n".join(demanded)]
     for path, numbers in lines.items():
         if numbers:
             text = project.sources[path].text.replace("\ufeff", " ").replace("\0", " ")

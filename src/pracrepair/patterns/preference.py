@@ -26,7 +26,7 @@ def suspicion(patch: Patch) -> float:
     total = 0.0
     for candidate in (part.candidate for part in patch.parts if not part.repeated):
         written = " ".join(text for _, _, text in candidate.spans)
-        singles_out_a_value = candidate.family in ("guard", "condition") and _NARROW.search(written)
+        singles_out_a_value = candidate.family in ("guard", "condition", "rejection") and _NARROW.search(written)
         total += SUSPICION.get(candidate.family, 0) + (COSTS.singles_out_a_value if singles_out_a_value else 0)
     return total
 

@@ -14,6 +14,7 @@ from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.choosing import Chooser
 from pracrepair.patterns.costs import COSTS
+from pracrepair.patterns.demands import demanded_exceptions
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.journal import Journal
@@ -126,6 +127,7 @@ class _Search:
         unpatched = journal.verdict("unpatched", {}, lambda: self._screen.judge({}, targets_only=True))
         self._agenda = Agenda(project.sources, self._places, unpatched)
         self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
+        self._demanded = demanded_exceptions(project.sources, unpatched.failures)
         self._seconds_a_try = unpatched.seconds
         self._waves = list(_WAVES)
         self._seconds_a_place = 0.0
@@ -188,7 +190,7 @@ class _Search:
         lines = defaultdict(list)
         for path, line in places:
             lines[path].append(line)
-        candidates = list_candidates(self._project, lines)
+        candidates = list_candidates(self._project, lines, self._demanded)
         statements = dict.fromkeys(candidate.statement for candidate in candidates)
         weighed = weigh(candidates, self._watcher.watch(statements, witnesses(self._coverage, places, self._targets)))
         acting = sum(not entry.idle for entry in weighed)

@@ -17,7 +17,8 @@ def twins(text: str, candidate: Candidate) -> list[Candidate]:
 
 
 def _twins(text: str, candidate: Candidate) -> Iterator[tuple[int, int, Candidate]]:
-    statement, spans = candidate.statement, sorted(candidate.spans)
+    statement = candidate.statement
+    spans = sorted(span for span in candidate.spans if span[0] >= statement.method)  # One import serves all.
     first = text.rfind("\n", 0, min(statement.start, spans[0][0])) + 1
     last = text.find("\n", max(statement.start, spans[-1][1] - 1)) + 1 or len(text)
     edited = text[first:last]

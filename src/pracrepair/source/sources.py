@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -121,12 +122,14 @@ class Sources:
 
     def has_namesakes(self, paths: Iterable[str]) -> bool:
         """Whether another file, as in another module, declares a class of the same full name as one of these."""
-        for file in filter(None, map(self.files.get, paths)):
-            name = "/" + file.path.rpartition("/")[2]
-            others = (other for other in self if other.path != file.path and other.path.endswith(name))
-            if qualified_name(file) in map(qualified_name, others):
-                return True
-        return False
+        return not self._namesakes.isdisjoint(paths)
+
+    @cached_property
+    def _namesakes(self) -> set[str]:
+        file_names = Counter(Path(path).name for path in self.files)
+        alike = {file.path: qualified_name(file) for file in self if file_names[Path(file.path).name] > 1}
+        declared = Counter(alike.values())
+        return {path for path, name in alike.items() if declared[name] > 1}
 
     def types(self, name: str) -> list[Declaration]:
         """The types of that name, qualified as far as the caller likes, with `.` or `$` before nested ones."""

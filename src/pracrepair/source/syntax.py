@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import tree_sitter_java
@@ -59,6 +60,14 @@ def parse(text: str) -> Tree:
 
 def text_of(node: Node | None) -> str:
     return node.text.decode("utf-8", "replace") if node and node.text else ""
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """The node and all below it, in source order."""
+    pending = [node]
+    while pending:
+        yield (part := pending.pop())
+        pending.extend(reversed(part.children))
 
 
 def simple_type(written: str) -> str:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from pracrepair.records import Changes
 from pracrepair.source.sources import SourceFile, Sources
-from pracrepair.source.syntax import text_of
+from pracrepair.source.syntax import descendants, text_of
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,6 @@ def revisions(sources: Sources, changes: Changes) -> list[Revision]:
     """A new file is compared with an empty one."""
     files = (sources.files.get(path) or SourceFile(path, b"", "UTF-8", "main") for path in sorted(changes))
     return [Revision(file, file.with_data(changes[file.path])) for file in files]
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    """The node and all below it, in source order."""
-    pending = [node]
-    while pending:
-        yield (part := pending.pop())
-        pending.extend(reversed(part.children))
 
 
 def tokens(node: Node) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from tree_sitter import Node
 
 from pracrepair.source.replacements import OMISSION
-from pracrepair.source.syntax import Method, text_of
-from pracrepair.trust.revision import Revision, descendants, quoted, tokens
+from pracrepair.source.syntax import Method, descendants, text_of
+from pracrepair.trust.revision import Revision, quoted, tokens
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _COMMON_LITERAL = re.compile(r"""true|false|null|[012](\.0)?[lfd]?|(["'])\W{0,2}\2""", re.IGNORECASE)

@@ -99,6 +99,33 @@ class Families {
         items.clear(); // move: try { add(item); } finally { items.clear(); }
     }
 
+    void limit(int size) {
+        if (size < 1) {
+            throw new IllegalArgumentException("Too small"); // rejection: new IllegalStateException("Too small");
+        }
+    }
+
+    void resize(int size) {
+        count = size; // rejection: if (size < 1) { throw new IllegalStateException("Too small"); } count = size;
+        mode = size; // rejection: if (count < 0) { throw new IllegalStateException("Required: count >= 0"); } mode
+    }
+
+    List<String> copies(List<String> names, int[] sizes) {
+        items = names; // copy: import java.util.ArrayList; import java.util.List;
+        items = names; // copy: items = names == null ? null : new ArrayList<>(names);
+        sizes[0] = 1; // copy: int[] sizesCopy = sizes.clone(); sizesCopy[0] = 1; count += sizesCopy.length;
+        count += sizes.length; // cast: count = (int) Math.min((long) count + sizes.length, Integer.MAX_VALUE);
+        return items; // copy: return new ArrayList<>(items);
+    }
+
+    boolean has(String item) {
+        return name.equals(item); // method: return Objects.equals(name, item);
+    }
+
+    void drop(String item) {
+        items.remove(item); // guard: if (!has(item)) { return; } items.remove(item);
+    }
+
     String expressions(String text) {
         name = text; // expression: name = text.trim();
         return text.toLowerCase(); // expression: return text; }

@@ -34,6 +34,7 @@ final class Conditions {
     terms.forEach(conditions::addTestsOf);
     conditions.addPairs(terms);
     conditions.addQueries(site.scope.methods, null, 1.8);
+    terms.forEach(conditions::addQueriesAbout);
     site.unit.values.forEach(conditions::addBorrowed);
     Set<String> seen = new HashSet<>();
     return conditions.found.stream()
@@ -129,6 +130,24 @@ final class Conditions {
         String callee = receiver == null ? method.name() : receiver.dot(method.name()).text();
         Code query = Code.call(callee, List.of(), Expressions.isQuery(site.unit, element));
         found.add(Condition.of(query, cost - (method.name().equals("isEmpty") ? 0.7 : 0)));
+      }
+    }
+  }
+
+  /** What the class itself can tell of an argument, such as `contains(item)`. */
+  private void addQueriesAbout(Term term) {
+    Scope.Variable variable = site.scope.variables.get(term.text());
+    if (variable == null || variable.element().getKind() != ElementKind.PARAMETER) {
+      return;
+    }
+    for (Scope.Method method : site.scope.methods) {
+      if (method.takes().size() == 1
+          && Typing.isBoolean(method.gives())
+          && site.typing.same(term.type(), method.takes().get(0))
+          && Expressions.isQuery(site.unit, method.element())
+          && site.mayCall(method)) {
+        Code query = Code.call(method.name(), List.of(term.code()), true);
+        found.add(Condition.of(query, term.cost() + 1.2));
       }
     }
   }

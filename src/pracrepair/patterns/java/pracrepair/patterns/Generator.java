@@ -24,8 +24,8 @@ import javax.tools.ToolProvider;
  * Lists the edits for some lines of some files.
  *
  * <p>The arguments are a request and the file to answer in. The request is UTF-16 text whose fields
- * end in NUL: javac's options, one a line; then, for each file, its path, its line numbers and its
- * text.
+ * end in NUL: javac's options, one a line; the exceptions that the failing tests wait for, one a
+ * line; then, for each file, its path, its line numbers and its text.
  */
 public final class Generator {
   private static final List<Consumer<Site>> FAMILIES =
@@ -41,7 +41,9 @@ public final class Generator {
           WiderNumber::propose,
           InsertedStatement::propose,
           MovedStatement::propose,
-          OtherExpression::propose);
+          OtherExpression::propose,
+          DemandedException::propose,
+          DefensiveCopy::propose);
 
   private Generator() {}
 
@@ -73,7 +75,7 @@ public final class Generator {
     ByteBuffer request = ByteBuffer.wrap(Files.readAllBytes(Path.of(arguments[0])));
     String[] fields = request.asCharBuffer().toString().split("\0");
     Map<URI, Source> sources = new LinkedHashMap<>();
-    for (int i = 1; i + 2 < fields.length; i += 3) {
+    for (int i = 2; i + 2 < fields.length; i += 3) {
       Source source = new Source(i, fields[i], fields[i + 1], fields[i + 2]);
       sources.put(source.toUri(), source);
     }
@@ -89,7 +91,7 @@ public final class Generator {
     try (Writer out = Files.newBufferedWriter(Path.of(arguments[1]))) {
       for (CompilationUnitTree tree : trees) {
         Source source = sources.get(tree.getSourceFile().toUri());
-        Unit unit = new Unit(task, tree, source.text, calls::effectsOf);
+        Unit unit = new Unit(task, tree, source.text, fields[1].lines().toList(), calls::effectsOf);
         for (var found : statementsAt(unit, source.lines).entrySet()) {
           out.write(editsAt(source.path, found.getKey(), found.getValue()));
         }

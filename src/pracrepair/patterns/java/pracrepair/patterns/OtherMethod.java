@@ -55,6 +55,9 @@ final class OtherMethod {
     }
     Node receiver = Expressions.receiver(call);
     String prefix = receiver == null ? "" : receiver.text() + ".";
+    if (receiver != null && Typing.name(called).equals("equals") && arguments.size() == 1) {
+      tolerateNull(receiver);
+    }
     boolean onClass = receiver != null && Typing.isStatic(called);
     for (Scope.Method other :
         receiver == null
@@ -68,6 +71,18 @@ final class OtherMethod {
       } else {
         rename(prefix, other, Typing.name(called));
       }
+    }
+  }
+
+  private void tolerateNull(Node receiver) {
+    if (Expressions.isValue(receiver) && !Expressions.isConstant(receiver)) {
+      Imports.Name objects = site.unit.imports.of("java.util.Objects");
+      List<Code> both = List.of(Code.of(receiver), Code.of(arguments.get(0)));
+      Code safe = Code.call(objects.text() + ".equals", both, true);
+      String summary = "change " + Site.quoted(call.text()) + " to " + Site.quoted(safe.text());
+      Condition isNull = Condition.comparing(both.get(0), "==", Code.word("null"), 0);
+      Trigger trigger = site.canWatch(receiver) ? Trigger.when(isNull, "") : Trigger.UNKNOWN;
+      site.propose(FAMILY, 0.5, summary, trigger, objects.with(List.of(Change.of(call, safe))));
     }
   }
 
@@ -150,11 +165,7 @@ final class OtherMethod {
   }
 
   private boolean takes(List<? extends TypeMirror> parameters, List<Node> given) {
-    boolean fits = parameters.size() == given.size();
-    for (int i = 0; fits && i < given.size(); i++) {
-      fits = site.typing.fits(given.get(i).type(), parameters.get(i));
-    }
-    return fits;
+    return site.typing.allFit(given.stream().map(Node::type).toList(), parameters);
   }
 
   private static <T> List<T> without(List<T> items, int index) {

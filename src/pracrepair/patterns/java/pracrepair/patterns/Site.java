@@ -77,6 +77,11 @@ final class Site {
         && parts.stream().noneMatch(p -> Expressions.changesVariable(p) && p.parent != statement);
   }
 
+  /** Whether this part of the statement can be evaluated just before it, to the same value. */
+  boolean canWatch(Node part) {
+    return isSteady() && Expressions.isPure(part) && scope.admits(part);
+  }
+
   List<Node> reads() {
     return values.stream().filter(Expressions::isRead).toList();
   }

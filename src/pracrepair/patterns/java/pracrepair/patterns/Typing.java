@@ -76,6 +76,14 @@ final class Typing {
             value.getKind().isPrimitive() ? primitive(value.getKind()) : value, place);
   }
 
+  boolean allFit(List<? extends TypeMirror> values, List<? extends TypeMirror> places) {
+    boolean fit = values.size() == places.size();
+    for (int i = 0; fit && i < values.size(); i++) {
+      fit = fits(values.get(i), places.get(i));
+    }
+    return fit;
+  }
+
   boolean isObject(TypeMirror type) {
     return type.getKind() == TypeKind.DECLARED && types.isSameType(type, object);
   }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.TypeElement;
 
 /** One attributed source file. */
 final class Unit {
@@ -23,6 +24,10 @@ final class Unit {
   final Node root;
   final Style style;
   final Targets targets;
+  final Imports imports;
+
+  /** The exceptions that the failing tests wait for. */
+  final List<TypeElement> demanded;
 
   /** Everything in the file that can be lent to another place in it. */
   final List<Node> values;
@@ -45,12 +50,19 @@ final class Unit {
       JavacTask task,
       CompilationUnitTree tree,
       String text,
+      List<String> demandedNames,
       Function<MethodName, Set<Effect>> effectsOf) {
     this.text = text;
     this.tree = tree;
     trees = Trees.instance(task);
     typing = new Typing(task.getTypes(), task.getElements());
     effects = new Effects(typing, effectsOf);
+    imports = new Imports(this, tree);
+    demanded =
+        demandedNames.stream()
+            .map(typing.elements::getTypeElement)
+            .filter(type -> type != null && typing.isA(type.asType(), "java.lang.Throwable"))
+            .toList();
     root = new Node(this, null, new TreePath(tree), 0, text.length());
     new TreeScanner<Void, Node>() {
       @Override

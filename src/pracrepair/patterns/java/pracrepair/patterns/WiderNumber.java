@@ -6,7 +6,10 @@ import java.util.List;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 
-/** Arithmetic in a wider type, a cast dropped or changed, a byte read without its sign. */
+/**
+ * Arithmetic in a wider type or with a ceiling, a cast dropped or changed, a byte read without its
+ * sign.
+ */
 final class WiderNumber {
   private static final String FAMILY = "cast";
 
@@ -25,6 +28,7 @@ final class WiderNumber {
         site.replace(FAMILY, 1, value, Code.of(value).with("&", Code.word("0xff")));
       }
     }
+    site.values.forEach(value -> saturate(site, value));
     if (site.statement.tree instanceof VariableTree declaration && site.statement != site.method) {
       Node type = site.statement.at(declaration.getType());
       if (type != null && (type.text().equals("int") || type.text().equals("float"))) {
@@ -56,6 +60,28 @@ final class WiderNumber {
         && !operation.is(Kind.LEFT_SHIFT)
         && !isInBits(operation)) {
       cast(site, cost + 0.1, operation, left, "double");
+    }
+  }
+
+  /** A sum or a product that has to stay an int stops at the largest one. */
+  private static void saturate(Site site, Node operation) {
+    if (operation.type().getKind() != TypeKind.INT
+        || !operation.is(
+            Kind.PLUS, Kind.MULTIPLY, Kind.PLUS_ASSIGNMENT, Kind.MULTIPLY_ASSIGNMENT)) {
+      return;
+    }
+    Node left = operation.children.get(0);
+    String operator = Expressions.operator(operation).substring(0, 1);
+    Code exact =
+        Code.of(left).prefixed("(long) ").with(operator, Code.of(operation.children.get(1)));
+    Code most = Code.word("Integer.MAX_VALUE");
+    Code result = Code.call("Math.min", List.of(exact, most), exact.pure()).prefixed("(int) ");
+    if (Expressions.isAssignment(operation)) {
+      result = new Code(left.flat() + " = " + result.text(), 0, false);
+    }
+    if (operation.children.stream().allMatch(site::canWatch)) {
+      Trigger overflow = Trigger.when(Condition.comparing(exact, ">", most, 0), "");
+      site.replace(FAMILY, 1.5, operation, result, overflow);
     }
   }
 
