@@ -171,3 +171,20 @@ def test_a_patch_found_just_in_time_is_confirmed_and_its_review_waits_for_a_high
         resumed = checkpoints.resume(result["run"], {"max_time": 6000})
     assert (resumed["diff"], resumed["doubts"], len(resumed["checked"]) > 1) == (result["diff"], [], True)
     assert list(map(task_of, server.requests)) == ["hypothesize", "patch", "write_tests"]
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_keyless_patch_is_confirmed_and_reviewed_though_the_time_ends_during_the_build(tmp_path, monkeypatch):
+    confirm = Validator.confirm
+
+    def confirm_too_late(validator, changes, meanwhile):
+        monkeypatch.setattr(Session, "seconds", 3000)
+        assert validator._project.stop.deadline is None
+        return confirm(validator, changes, meanwhile)
+
+    monkeypatch.setattr(Validator, "confirm", confirm_too_late)
+    project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
+    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000}})
+    assert result["status"] == "plausible"
+    assert any(line.startswith("The patch changes the outcome") for line in result["checked"])

@@ -101,7 +101,8 @@ def _take_step(node: Node, state: State, session: Session) -> Update:
 
 def _within_limits(node: Node, state: State, session: Session) -> Update:
     phase = _PHASES.get(node.__name__, "Thinking it over")
-    deadline = None if node.__name__ == "finish" else session.deadline
+    concludes = node.__name__ == "finish" or (node.__name__ == "review" and not state.settings.uses_model)
+    deadline = None if concludes else session.deadline
     try:
         with session.stop.until(deadline), reporting(lambda: phase):
             return node(state, session)

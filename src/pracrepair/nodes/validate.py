@@ -1,7 +1,6 @@
 """Judge the next patch: in the warm JVM first, and by the project's own build if it passes there."""
 
 import logging
-import time
 from functools import partial
 
 from pracrepair.nodes.prepare import few
@@ -14,8 +13,6 @@ from pracrepair.state import State, Trial, Update
 log = logging.getLogger(__name__)
 
 FAILURES_KEPT = 5
-_SECONDS_TO_START = 10
-"""For the build that confirms a patch which was found in time. Another build after it gets none."""
 
 
 def validate(state: State, session: Session) -> Update:
@@ -64,10 +61,8 @@ def _judge(state: State, session: Session, trial: Trial) -> Verdict:
             return verdict
     if state.confirms_later:
         return Verdict(outcome="plausible", mended=validator.targets)
-    deadline = session.stop.deadline
-    if deadline is not None and (trial.origin == "model" or not state.trials):
-        deadline = max(deadline, time.monotonic() + _SECONDS_TO_START)
-    with session.stop.until(deadline):
+    is_found_in_time = trial.origin == "model" or not state.trials
+    with session.stop.until(None if is_found_in_time else session.stop.deadline):
         session.stop.check()
         log.info("Confirming with the project's own build on a clean copy")
         own = session.changes_of(trial.edits)

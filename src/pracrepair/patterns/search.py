@@ -219,7 +219,9 @@ class _Search:
         log.info("Try %d passes. %s", self.tried, explain(patch))
         costs = [(part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts if not part.repeated]
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)
-        cost += self._chooser.cost_of(patch) if self._chooser else 0
+        if self._chooser:
+            self.plausible[patch] = cost + COSTS.unmeasured_behaviour  # The time may run out while it is measured.
+            cost += self._chooser.cost_of(patch)
         self.plausible[patch] = cost
         further = _FURTHER_TRIES if cost < COSTS.convincing else _FURTHER_TRIES_IF_DOUBTFUL
         if self._seconds_a_try > _SLOW_TRY_SECONDS:

@@ -83,11 +83,32 @@ final class DemandedException {
       String check = check(condition, message);
       String summary = "add " + Site.quoted(check) + " after the statement";
       Change change = site.style.after(site.statement, check);
-      site.propose(FAMILY, 1, summary, Trigger.UNKNOWN, name.with(List.of(change)));
+      double cost = 1 + lateness(condition, site.statement);
+      site.propose(FAMILY, cost, summary, Trigger.UNKNOWN, name.with(List.of(change)));
     }
   }
 
-  private void checkBefore(Condition condition, String message, double cost) {
+  /** A value is checked where it arrives: as an argument, or by the statement before the check. */
+  private double lateness(Condition condition, Node previous) {
+    List<String> words = List.of(condition.code().text().split("\\W+"));
+    if (previous != null && previous.all().anyMatch(part -> sets(part, words))) {
+      return -0.3;
+    }
+    boolean ofAnArgument =
+        words.stream()
+            .map(site.scope.variables::get)
+            .anyMatch(one -> one != null && one.element().getKind() == ElementKind.PARAMETER);
+    return ofAnArgument ? 0 : 1.5;
+  }
+
+  private static boolean sets(Node part, List<String> names) {
+    return part.variable() != null
+        && names.contains(Typing.name(part.variable()))
+        && (part.is(Kind.VARIABLE) || Expressions.isWritten(part));
+  }
+
+  private void checkBefore(Condition condition, String message, double base) {
+    double cost = base + lateness(condition, Statements.neighbour(site.statement, -1));
     if (cost <= DEAREST) {
       String check = check(condition, message);
       site.propose(
