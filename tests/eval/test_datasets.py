@@ -1,5 +1,7 @@
+import io
 import json
 import sys
+import zipfile
 from collections import Counter
 
 import pytest
@@ -183,6 +185,23 @@ def test_the_layout_has_the_generated_sources_and_the_language_level_of_defects4
     [module] = BuildOptions(modules=load_settings(case.project).module).modules
     assert (module.source_roots, module.generated_roots) == (("src/main/java",), ("gen",))
     assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
+
+
+def test_the_checkouts_own_jar_is_compiled_against_if_the_code_imports_from_it(tmp_path):
+    def jar(entry):
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w") as archive:
+            archive.writestr(entry, JAVA_8_CLASS)
+        return data.getvalue()
+
+    fixed = {
+        "src/main/java/shop/Rule.java": "package shop;\nimport rules.Matcher;\ninterface Rule extends Matcher {}",
+        "lib/rules-1.1.jar": jar("rules/Matcher.class"),
+        "lib/build-tool.jar": jar("tool/Task.class"),
+    }
+    case = produce(defects4j(tmp_path, fixed=fixed), tmp_path)
+    [module] = BuildOptions(modules=load_settings(case.project).module).modules
+    assert (module.compile_class_path, module.class_path) == (("lib/rules-1.1.jar",), ())
 
 
 def test_a_slow_test_of_defects4j_is_given_ten_minutes(tmp_path):

@@ -40,7 +40,7 @@ def list_candidates(
         ours = {path: wanted[path] for path in sorted(wanted) if project.layout.module_of(path) is module}
         jobs += [(module, part) for part in _halves(ours) if any(part.values())]
     with ThreadPoolExecutor(2) as threads, project.stop.cancelling_on_interrupt():
-        answers = threads.map(lambda job: _generate(project, *job, demanded), jobs)
+        answers = threads.map(lambda job: _generate(project, job[0], job[1], demanded), jobs)
         return [candidate for rows in answers for row in rows for candidate in _read(row)]
 
 

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ _JVM_ARGS = (f"-Duser.timezone={TIME_ZONE}", "-Djava.awt.headless=true", "-da")
 """Defects4J's tests run inside Ant's own JVM, which has no assertions."""
 _JAVA_0 = 44
 """A class file's major version, less the version of Java that it is for."""
+_IMPORT = re.compile(r"^import ([\w.]+);", re.MULTILINE)
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
@@ -47,6 +49,7 @@ def describe(defects4j: Defects4JCommand, checkout: Path) -> ExplicitModule:
         test_roots=_relative([tests], checkout),
         resource_roots=_relative(resources, checkout),
         class_path=_relative(libraries, checkout),
+        compile_class_path=_relative(_shipped_libraries(checkout, sources, libraries), checkout),
         encoding=_encoding((sources, *generated, tests), built),
         compiler_args=_language_level(classes),
         test_compiler_args=_language_level(test_classes),
@@ -91,6 +94,18 @@ def _further_source_roots(classes: Path, originals: _Originals, known: Sequence[
         if roots and not any(root in (*known, *further) for root in roots):
             further.append(roots[0])
     return further
+
+
+def _shipped_libraries(checkout: Path, sources: Path, known: Sequence[Path]) -> Iterator[Path]:
+    """The checkout's own jars from which its code imports. Defects4J may run the tests with other versions."""
+    texts = (file.read_text(encoding="latin-1") for file in sources.rglob("*.java"))
+    imported = {name.replace(".", "/") for text in texts for name in _IMPORT.findall(text)}
+    foreign = {f"{name}.class" for name in imported if not (sources / f"{name}.java").is_file()}
+    for jar in sorted(checkout.rglob("*.jar")):
+        if jar not in known and zipfile.is_zipfile(jar):
+            with zipfile.ZipFile(jar) as archive:
+                if foreign.intersection(archive.namelist()):
+                    yield jar
 
 
 def _resource_roots(classes: Path, originals: _Originals, spare: Path) -> list[Path]:

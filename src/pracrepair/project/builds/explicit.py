@@ -62,6 +62,7 @@ class Explicit:
         [directory] = self._folders([written.directory], root)
         libraries = [path for pattern in written.class_path for path in self._expand(pattern, root)]
         needed = [*(module.classes for module in earlier), *libraries]
+        to_compile = [path for pattern in written.compile_class_path for path in self._expand(pattern, root)]
         resources = self._folders(written.resource_roots, root)
         inherited = [entry for module in earlier for entry in module.tests.class_path]
         patterns = Patterns(includes=written.includes or USUAL_INCLUDES, excludes=written.excludes or USUAL_EXCLUDES)
@@ -76,7 +77,7 @@ class Explicit:
             test_roots=self._folders(written.test_roots, root),
             classes=classes,
             test_classes=(test_classes,),
-            compile_class_path=tuple(needed),
+            compile_class_path=(*to_compile, *needed),
             compiler_args=written.compiler_args,
             test_compiler_args=test_compiler_args,
             tests=TestSettings(

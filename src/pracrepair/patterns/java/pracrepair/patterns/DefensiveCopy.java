@@ -110,7 +110,8 @@ final class DefensiveCopy {
         site.method.all().filter(node -> node.variable() == value.variable()).toList();
     Node declaration = mentions.get(0);
     String copyName = value.text() + "Copy";
-    if (declaration.parent != site.method || site.method.all().anyMatch(node -> node.text().equals(copyName))) {
+    if (declaration.parent != site.method
+        || site.method.all().anyMatch(node -> node.text().equals(copyName))) {
       return;
     }
     Node first = site.statement;
