@@ -143,6 +143,27 @@ def test_generated_sources_are_compiled_and_tests_have_their_own_flags(tmp_path)
         assert statuses(project.baseline()) == {"PriceTest#isTwo": "passed"}
 
 
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_tests_compile_against_an_older_library_than_they_run_with(tmp_path):
+    def test_file(expected):
+        return junit_class(
+            "PriceTest",
+            f"""
+              org.hamcrest.Matcher<Object> onlyInTheOlder = org.hamcrest.CoreMatchers.is(Integer.class);
+              @Test public void runsWithTheNewer() throws Exception {{
+                Class.forName("org.hamcrest.core.StringContains");
+                assertEquals({expected}, Price.amount());
+              }}""",
+        )
+
+    libraries = {"class_path": jars("junit:junit:4.13.2"), "compile_class_path": jars("org.hamcrest:hamcrest-core:1.1")}
+    folder = write_files(tmp_path, price(1) | test_file(1))
+    with Project.open(folder, options(ROOTS | libraries)) as project, Worker(project) as worker:
+        assert statuses(project.baseline()) == {"PriceTest#runsWithTheNewer": "passed"}
+        assert worker.compile(changes(test_file(2))).ok
+
+
 @pytest.mark.parametrize(
     ("module", "message"),
     [

@@ -26,7 +26,7 @@ class ExplicitModule(Record):
     class_path: tuple[str, ...] = ()
     """Jars and folders, the test framework's included. Patterns such as `lib/*.jar` are expanded."""
     compile_class_path: tuple[str, ...] = ()
-    """They come before `class_path` when `source_roots` are compiled, and are left out when tests run."""
+    """They come before `class_path` when sources and tests are compiled, and are left out when tests run."""
     encoding: str = "UTF-8"
     compiler_args: tuple[str, ...] = ()
     test_compiler_args: tuple[str, ...] | None = None

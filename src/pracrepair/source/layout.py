@@ -69,6 +69,8 @@ class Module(Record):
     test_classes: tuple[Path, ...] = ()
     compile_class_path: tuple[Path, ...] = ()
     """Without this module's own `classes`."""
+    compile_only: tuple[Path, ...] = ()
+    """Libraries that come before `tests.class_path` when the tests are compiled."""
     compiler_args: tuple[str, ...] = ()
     """Language level, processors and the user's flags; no class path, encoding, debug or output option."""
     test_compiler_args: tuple[str, ...] = ()

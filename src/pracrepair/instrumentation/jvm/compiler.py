@@ -253,7 +253,9 @@ class Compiler:
 
 
 def _class_path(module: Module, of_tests: bool) -> Sequence[Path]:
-    return module.tests.class_path if of_tests else (module.classes, *module.compile_class_path)
+    if of_tests:
+        return (*module.compile_only, *module.tests.class_path)
+    return (module.classes, *module.compile_class_path)
 
 
 def _classes_of(file: SourceFile) -> list[str]:

@@ -78,6 +78,7 @@ class Explicit:
             classes=classes,
             test_classes=(test_classes,),
             compile_class_path=(*to_compile, *needed),
+            compile_only=tuple(to_compile),
             compiler_args=written.compiler_args,
             test_compiler_args=test_compiler_args,
             tests=TestSettings(
@@ -112,9 +113,10 @@ class Explicit:
             from_processors, *generated = module.generated_roots
             main = sorted(set(_java_files((*module.source_roots, *generated))) - set(tests))
             [test_classes] = module.test_classes
+            for_tests = (*module.compile_only, *module.tests.class_path)
             for files, into, class_path, generated_into, flags in (
                 (main, module.classes, module.compile_class_path, from_processors, module.compiler_args),
-                (tests, test_classes, module.tests.class_path, test_classes, module.test_compiler_args),
+                (tests, test_classes, for_tests, test_classes, module.test_compiler_args),
             ):
                 into.mkdir(parents=True, exist_ok=True)
                 generated_into.mkdir(exist_ok=True)
