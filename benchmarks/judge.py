@@ -1,9 +1,11 @@
 """Whether the judge accepts real fixes and rejects wrong patches: `python -m benchmarks.judge [ID ...]`.
 
-A fix is compared with itself, so only what differs from run to run could make the judge reject it.
+A fix is compared with itself, so only what differs from run to run could make the judge reject it. The wrong patches
+are those of wrong_patches.json, which fail further tests, and those of subtly_wrong_patches.json, which pass them.
 """
 
 import argparse
+import json
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -17,13 +19,16 @@ from pracrepair.records import Edit
 from pracrepair.source.patching import changes_of
 from pracrepair.workspace.workspace import Workspace
 
+SUBTLY_WRONG = json.loads(Path(__file__).with_name("subtly_wrong_patches.json").read_text(encoding="utf-8"))
+
 
 def outcomes(bug: ReleasedBug, folder: Path) -> Iterator[tuple[str, str]]:
     fix = developers_fix(bug)
     with Workspace.open(folder) as workspace:
         workspace.refresh()
         sources = workspace.project.sources
-        wrong = (changes_of(sources, [Edit(**edit) for edit in edits]) for edits in WRONG.get(bug.id, ()))
+        known = [*WRONG.get(bug.id, ()), *SUBTLY_WRONG.get(bug.id, ())]
+        wrong = (changes_of(sources, [Edit(**edit) for edit in edits]) for edits in known)
         for kind, patch in [("real", fix), *(("wrong", changes) for changes in wrong)]:
             found = compare_with_fix(workspace, bug.triggering_tests, fix, patch)
             figures = f"{found.reached} of {found.programs} programs reach the change"
