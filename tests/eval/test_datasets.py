@@ -133,6 +133,10 @@ else:
         "cp.test": os.pathsep.join([f"{work}/build", f"{work}/build-tests", f"{work}/lib/missing.jar", *JARS]),
         "tests.trigger": "shop.PackerTest::fullBoxesHoldThree", "tests.all": "shop.PackerTest",
     }
+    if flags["-p"] == "cp.test":
+        shutil.rmtree(f"{work}/build-tests", ignore_errors=True)
+    elif flags["-p"] == "tests.all" and os.path.isdir(f"{BUILT}-tests"):
+        shutil.copytree(f"{BUILT}-tests", f"{work}/build-tests")
     print("Running ant (export)...... OK", file=sys.stderr)
     pathlib.Path(flags["-o"]).write_text(answers[flags["-p"]])
 """
@@ -185,6 +189,13 @@ def test_the_layout_has_the_generated_sources_and_the_language_level_of_defects4
     [module] = BuildOptions(modules=load_settings(case.project).module).modules
     assert (module.source_roots, module.generated_roots) == (("src/main/java",), ("gen",))
     assert module.compiler_args[:4] == ("-source", "8", "-target", "8")
+
+
+def test_the_tests_language_level_is_read_though_an_export_deletes_their_classes(tmp_path):
+    write_files(tmp_path / "built-tests", {"shop/PackerTest.class": JAVA_8_CLASS})
+    case = produce(defects4j(tmp_path), tmp_path)
+    [module] = BuildOptions(modules=load_settings(case.project).module).modules
+    assert module.test_compiler_args[:2] == ("-source", "8")
 
 
 def test_the_checkouts_own_jar_is_compiled_against_if_the_code_imports_from_it(tmp_path):

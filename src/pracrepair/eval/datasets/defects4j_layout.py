@@ -35,6 +35,8 @@ def describe(defects4j: Defects4JCommand, checkout: Path) -> ExplicitModule:
     )
     built = (classes, test_classes)
     entries = [(checkout / entry).resolve() for entry in defects4j.export(checkout, "cp.test").split(os.pathsep)]
+    # Exporting the class path can delete the test classes. This export makes them again.
+    test_names = tuple(defects4j.export(checkout, "tests.all").split())
     # The class folders would hide a patch.
     libraries = [entry for entry in entries if entry.exists() and entry not in (checkout, *built)]
     originals = _Originals(checkout, built)
@@ -55,7 +57,7 @@ def describe(defects4j: Defects4JCommand, checkout: Path) -> ExplicitModule:
         test_compiler_args=_language_level(test_classes),
         jvm_args=_JVM_ARGS,
         environment={"TZ": TIME_ZONE},
-        includes=tuple(defects4j.export(checkout, "tests.all").split()),
+        includes=test_names,
         isolate_tests=True,
     )
 
