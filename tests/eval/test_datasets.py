@@ -198,6 +198,13 @@ def test_the_tests_language_level_is_read_though_an_export_deletes_their_classes
     assert module.test_compiler_args[:2] == ("-source", "8")
 
 
+def test_a_class_path_whose_junit_is_missing_gets_that_of_defects4j(tmp_path):
+    write_files(tmp_path, {"d4j/framework/projects/lib/junit-4.12-hamcrest-1.3.jar": ""})
+    case = produce(defects4j(tmp_path, jars=[tmp_path / "absent/junit-3.8.1.jar"]), tmp_path)
+    [module] = BuildOptions(modules=load_settings(case.project).module).modules
+    assert module.class_path == (str(tmp_path / "d4j/framework/projects/lib/junit-4.12-hamcrest-1.3.jar"),)
+
+
 def test_the_checkouts_own_jar_is_compiled_against_if_the_code_imports_from_it(tmp_path):
     def jar(entry):
         data = io.BytesIO()

@@ -24,6 +24,11 @@ class Defects4JCommand:
             raise EnvironmentFault("defects4j was not found. Put it on PATH, or give its folder with --data.")
         self._program = program
 
+    @property
+    def junit(self) -> list[Path]:
+        """The jars that its Ant has, whatever a project's class path says."""
+        return sorted((Path(self._program).resolve().parents[1] / "projects" / "lib").glob("junit-*.jar"))
+
     def run(self, *arguments: str | Path) -> str:
         finished = process.run([self._program, *arguments], timeout=_SECONDS)
         if finished.status != 0:

@@ -39,6 +39,8 @@ def describe(defects4j: Defects4JCommand, checkout: Path) -> ExplicitModule:
     test_names = tuple(defects4j.export(checkout, "tests.all").split())
     # The class folders would hide a patch.
     libraries = [entry for entry in entries if entry.exists() and entry not in (checkout, *built)]
+    if not any("junit" in entry.name for entry in libraries):
+        libraries += defects4j.junit
     originals = _Originals(checkout, built)
     generated = _further_source_roots(classes, originals, (sources, tests))
     resources = [
