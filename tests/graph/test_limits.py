@@ -15,7 +15,9 @@ from pracrepair.llm.model import Prompt
 from pracrepair.nodes import search_patterns
 from pracrepair.nodes.session import Session
 from pracrepair.runs import Run
+from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
+from pracrepair.workspace.investigation import Investigation
 from tests.support.endpoint import Endpoint, completion, error
 from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, shop_project, task_of
 
@@ -188,3 +190,21 @@ def test_a_keyless_patch_is_confirmed_and_reviewed_though_the_time_ends_during_t
     result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000}})
     assert result["status"] == "plausible"
     assert any(line.startswith("The patch changes the outcome") for line in result["checked"])
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_patch_seen_at_a_glance_is_kept_when_the_time_ends_in_the_closer_search(tmp_path, monkeypatch):
+    search = search_patterns._search
+
+    def search_only_at_a_glance(state, session, journal, most_tries):
+        if journal:
+            monkeypatch.setattr(Session, "seconds", 3000)
+            raise TimeUp
+        return search(state, session, journal, most_tries).model_copy(update={"convincing": False})
+
+    monkeypatch.setattr(search_patterns, "_search", search_only_at_a_glance)
+    monkeypatch.setattr(Investigation, "is_at_a_glance", True)
+    project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
+    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000}})
+    assert (result["status"], Session.seconds) == ("plausible", 3000)

@@ -13,6 +13,7 @@ from pracrepair.patterns.search import SearchResult, search
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patching import changes_of
 from pracrepair.state import State, Trial, Update
+from pracrepair.stopping import TimeUp
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +26,24 @@ _TRIES_AT_A_GLANCE = 60
 
 def search_patterns(state: State, session: Session) -> Update:
     investigation = session.investigation
-    if investigation.is_at_a_glance and all(trial.origin == "history" for trial in state.trials):
-        found = _search(state, session, None, _TRIES_AT_A_GLANCE)
-        if found.convincing:
-            return {"waiting": _trials(session, found)[:PROPOSED], "search_goes_on": True}
+    if not investigation.is_at_a_glance or any(trial.origin != "history" for trial in state.trials):
+        return _search_closely(state, session)
+    glimpsed = _search(state, session, None, _TRIES_AT_A_GLANCE)
+    proposal: Update = {"waiting": _trials(session, glimpsed)[:PROPOSED], "search_goes_on": True}
+    if glimpsed.convincing:
+        return proposal
+    try:
+        update = _search_closely(state, session)
+    except TimeUp:
+        update = _no_patch(state, session, glimpsed.model_copy(update={"out_of_time": True}))
+    if glimpsed.plausible and "resume_point" in update:  # The time ran out before the closer search came to them.
+        investigation.return_to_the_glance()
+        return proposal
+    return update
+
+
+def _search_closely(state: State, session: Session) -> Update:
+    investigation = session.investigation
     if investigation.is_at_a_glance:
         investigation.look_closer()
     journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"

@@ -28,6 +28,7 @@ from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+_MEASURED = ("coverage", "suspects", "validator")
 GLANCE_SECONDS = 0.5
 """How long the tests near the targets' classes are measured, where the first suspects are wanted at once."""
 
@@ -71,6 +72,7 @@ class Investigation:
         self._tests, self._focus, self._by_the_build = tests, focus, by_the_build
         self._version = workspace.version
         self._has_turned = False
+        self._glance: dict[str, object] = {}
         self._probers: dict[tuple[object, ...], Prober] = {}
 
     @property
@@ -113,8 +115,13 @@ class Investigation:
 
     def look_closer(self) -> None:
         """Measure for the usual time, and rank and judge by that. The targets stay."""
+        self._glance = {name: found for name, found in vars(self).items() if name in ("coverage_seconds", *_MEASURED)}
         self.coverage_seconds = SECONDS
-        self._forget("coverage", "suspects", "validator")
+        self._forget(*_MEASURED)
+
+    def return_to_the_glance(self) -> None:
+        """Undo `look_closer`, when no time is left to finish measuring."""
+        vars(self).update(self._glance)
 
     @cached_property
     def causes(self) -> list[list[str]]:
