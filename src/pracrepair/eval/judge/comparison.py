@@ -73,7 +73,7 @@ def compare_with_fix(
         arguments = write_argument_file(Path(scratch, "arguments"), [*surroundings.jvm_args, *own])
         java = tool_jdk(max(17, Jdk(module.jdk).version)).program("java")
         command: process.Command = [*surroundings.prefix, java, arguments, "pracrepair.judge.Judge", given, result]
-        finished = process.run(command, cwd=Path(scratch), timeout=seconds + 300)
+        finished = process.run(command, cwd=Path(scratch), timeout=10 * seconds + 300)
         if not result.is_file():
             raise EnvironmentFault(f"The comparison with the developers' fix ended early.\n{finished.tail()}")
         return _read(result.read_bytes().decode("utf-8", "replace"))

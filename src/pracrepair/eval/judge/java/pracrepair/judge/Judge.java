@@ -1,6 +1,8 @@
 package pracrepair.judge;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,9 +67,11 @@ public final class Judge {
   private void compare(Subject subject) throws IOException, InterruptedException {
     Api api = new Api(subject, original);
     Generator generator = new Generator(api, random);
-    long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(subject.number("seconds"));
+    // Processor time, so that a busy machine gives the same score.
+    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    long end = system.getProcessCpuTime() + TimeUnit.SECONDS.toNanos(subject.number("seconds"));
     while (!api.entries.isEmpty() && difference.isEmpty() && hangs < MOST_HANGS) {
-      if (System.nanoTime() > end || programs >= subject.number("programs")) {
+      if (system.getProcessCpuTime() > end || programs >= subject.number("programs")) {
         return;
       }
       List<Program> kept = random.nextInt(5) > 0 && !reaching.isEmpty() ? reaching : others;
