@@ -59,3 +59,9 @@ def test_state_is_compared_but_not_a_clock(workspace):
 def test_a_change_that_no_program_shows_is_unreached(workspace):
     fix = sharing(f"if (String.valueOf(total).hashCode() == heads + 1234567) return 1; {fees.SHARE}")
     assert compare_with_fix(workspace, [fees.TARGET], fix, fix, programs=300).outcome == "unreached"
+
+
+def test_agreement_on_a_few_programs_is_not_enough(workspace):
+    fix = sharing(fees.guard("heads <= 0"))
+    found = compare_with_fix(workspace, [fees.TARGET], fix, fix, programs=3_000_000, seconds=2)
+    assert (found.outcome, found.reached > 0) == ("unreached", True)

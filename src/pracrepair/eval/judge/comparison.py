@@ -21,11 +21,12 @@ JUDGE = JavaTool("judge", Path(__file__).with_name("java"), libraries=(*ASM, *JQ
 
 PROGRAMS = 30_000
 SECONDS = 30
+_PROGRAMS_FOR_EACH_THAT_MUST_REACH = 30
 
 
 class Comparison(Record):
     outcome: Literal["agrees", "differs", "unreached"]
-    """`unreached` is when no program tells the patch from the fix, but none tells the original from it either."""
+    """`unreached`: no program tells the patch from the fix, but few ran the change or none tells the original apart."""
     programs: int = 0
     reached: int = 0
     """How many of them ran a changed method."""
@@ -76,7 +77,7 @@ def compare_with_fix(
         finished = process.run(command, cwd=Path(scratch), timeout=10 * seconds + 300)
         if not result.is_file():
             raise EnvironmentFault(f"The comparison with the developers' fix ended early.\n{finished.tail()}")
-        return _read(result.read_bytes().decode("utf-8", "replace"))
+        return _read(result.read_bytes().decode("utf-8", "replace"), programs // _PROGRAMS_FOR_EACH_THAT_MUST_REACH)
 
 
 def _compiled(workspace: Workspace, changes: Changes) -> Path:
@@ -95,11 +96,12 @@ def _changed(sources: Sources, changes: Changes) -> Iterator[str]:
         yield from (f"{declared.owner}#" for declared in sources[path].outline.types)
 
 
-def _read(result: str) -> Comparison:
+def _read(result: str, enough: int) -> Comparison:
     counts, _, difference = result.partition("\n")
     programs, reached, separates = counts.split()
+    is_telling = separates == "true" and int(reached) >= enough
     return Comparison(
-        outcome="differs" if difference else "agrees" if separates == "true" else "unreached",
+        outcome="differs" if difference else "agrees" if is_telling else "unreached",
         programs=int(programs),
         reached=int(reached),
         difference=difference,
