@@ -63,7 +63,8 @@ def main() -> None:
     arguments = parser.parse_args()
     chosen = [(folder, *fix) for folder in arguments.repositories for fix in fixes(folder, arguments.fixes)]
     counts = Counter(seen for fix in chosen for seen in observations(*fix))
-    print(f"{len(chosen)} fixes; of {counts[None, False]} unchanged methods, {counts[None, True]} more were mended")
+    unchanged = counts[None, True] + counts[None, False]
+    print(f"{len(chosen)} fixes; {counts[None, True]} of {unchanged} unchanged methods mended")
     for back in SPANS:
         cells = [counts[span, is_mended] + 0.5 for span in (back, None) for is_mended in (True, False)]
         weight = math.log(cells[0] / cells[1] / (cells[2] / cells[3]))

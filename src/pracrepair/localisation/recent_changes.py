@@ -7,7 +7,7 @@ from pracrepair.instrumentation.coverage.agent import Place
 from pracrepair.project.copy.git import git_text
 from pracrepair.source.sources import Sources
 
-RECENCY = {10: 0.2, 3: 0.5, 1: 0.8, 0: 1.0}
+RECENCY = {10: 0.3, 3: 0.5, 1: 0.8, 0: 1.0}
 """By how many commits back one has to go to see the change. 0 is a change that is not committed."""
 _HEADER = re.compile(r"^\+\+\+ (?:b/)?(?P<path>.*?)\t?$|^@@ \S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 
