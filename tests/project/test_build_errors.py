@@ -7,7 +7,7 @@ from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jdk import default_jdk
-from tests.support.projects import maven_project, price, price_test, write_files
+from tests.support.projects import main_class, maven_project, price, price_test, write_files
 
 
 def test_a_path_that_does_not_exist_is_a_usage_error(tmp_path):
@@ -61,8 +61,10 @@ def test_a_release_newer_than_the_jdk_is_the_environments_fault(tmp_path):
 
 
 @pytest.mark.jvm
-def test_a_test_jvm_that_cannot_start_is_an_error_and_not_an_empty_baseline(tmp_path):
-    origin = maven_project(tmp_path, price(1) | price_test(), surefire="<argLine>-XX:NoSuchFlag</argLine>")
+def test_a_test_jvm_that_cannot_start_is_no_empty_baseline_and_no_compile_error(tmp_path):
+    warned_of = main_class("Label", 'String text = String.format("%s", new String[] {"a"});')
+    files = price(1) | price_test() | warned_of
+    origin = maven_project(tmp_path, files, surefire="<argLine>-XX:NoSuchFlag</argLine>")
     with (
         pytest.raises(UsageError, match=r"(?s)stops before its tests.*NoSuchFlag"),
         Project.open(origin, with_tests=True) as project,

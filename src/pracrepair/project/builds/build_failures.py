@@ -16,6 +16,7 @@ _LONGEST_LINE = 500
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COMPILER_ERROR = re.compile(r"\.(?:java|kt):(?:\[\d+,\d+\] |\d+: error)|^e: ", re.MULTILINE)
+_COMPILER_WARNING = re.compile(r"^\[WARNING\] .*\.java:\[\d+,\d+\] .*\n(?:  .*\n)*", re.MULTILINE)
 _STYLE_CHECK = re.compile(r"checkstyle|spotless", re.IGNORECASE)
 _NOISE = re.compile(
     r"^(?:\[(?:INFO|DEBUG)\]|Download|Progress|Picked up |\s+at |Note: |WARNING: "
@@ -40,6 +41,8 @@ def _complaints(job: Job, finished: Finished) -> str:
     text = re.sub(r"(?s)\[ERROR\] COMPILATION ERROR.*?(?=\[ERROR\] Failed to execute)", "", text)
     # Maven goes on with an older version of such a plugin.
     text = re.sub(r"The plugin \S+ has unmet prerequisites: *\r?\n.*\n(?=\[INFO\] Latest)", "", text)
+    if "-Werror" not in text and not failed_on_style(finished):
+        text = _COMPILER_WARNING.sub("", text)  # It looks like an error, and stopped nothing.
     lines = [line.rstrip() for line in _FOOTER.split(text)[0].splitlines()]
     if any(line.startswith("[ERROR]") for line in lines):
         lines = [line for line in lines if not line.startswith("[WARNING]") or ".java" in line]
