@@ -1,5 +1,6 @@
 """Nothing that ran before can change a verdict."""
 
+import contextlib
 import os
 import random
 import signal
@@ -13,6 +14,7 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.home import home
 from pracrepair.project.builds.maven import Maven
 from pracrepair.project.copy import folder_watch
+from pracrepair.project.copy.compiled_tree import CompiledTree
 from pracrepair.project.project import Project
 from pracrepair.source.diffs import unified_diff
 from tests.support.command import pracrepair
@@ -74,6 +76,15 @@ def test_what_a_test_or_a_candidate_does_to_the_copy_does_not_reach_the_next(ori
             assert validator.judge(court.patch("Cart", BUG, vandal)).outcome != "plausible"
             assert validator.judge(court.patch("Cart", BUG, RIGHT)).outcome == "plausible", vandal
             assert validator.judge(court.patch("Cart", BUG, TOO_MANY)).outcome == "regression", vandal
+
+
+def test_the_temporary_folder_gets_its_rights_back(tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    with contextlib.closing(CompiledTree(tmp_path / "tree", tmp_path / "model", temporary)) as tree, tree.in_use():
+        (temporary / "left").touch()
+        temporary.chmod(0)
+    assert temporary.stat().st_mode & 0o777 == 0o700
+    assert not any(temporary.iterdir())
 
 
 def test_a_second_baseline_is_taken_where_no_test_has_run(origin):

@@ -43,6 +43,7 @@ class CompiledTree:
 
     def restore(self) -> None:
         self.temporary.mkdir(mode=0o700, exist_ok=True)
+        self.temporary.chmod(0o700)  # A test may have taken our rights away.
         for entry in self.temporary.iterdir():
             with contextlib.suppress(OSError):  # Windows keeps a file that a JVM has open.
                 trees.remove(entry)
