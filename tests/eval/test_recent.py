@@ -129,3 +129,11 @@ def test_mining_two_published_releases_again_gives_the_packaged_bug_and_maven_pr
     command = [sys.executable, "-m", "benchmarks.prove_bugs", "--data", tmp_path / "cli.json", "--suite", "--maven"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=900, check=False)
     assert done.stdout.endswith("1 of 1 proven\n"), done.stdout + done.stderr
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_maven_runs_a_suite_whose_extension_of_junit_names_an_older_launcher():
+    command = [sys.executable, "-m", "benchmarks.prove_bugs", "--recent", "--maven", "Lang-r1"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=900, check=False)
+    assert done.stdout.endswith("1 of 1 proven\n"), done.stdout + done.stderr

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, cast
 
 from pracrepair.eval.recent.manifest import Build
 from pracrepair.eval.recent.pair import Pair
-from pracrepair.eval.recent.worker import LAUNCHER, Worker, WorkerDied
+from pracrepair.eval.recent.worker import Worker, WorkerDied, launcher_for
 from pracrepair.eval.released.layout import TEST, TEST_RESOURCES, write_files
 from pracrepair.eval.released.manifest import JVM_ARGS
 from pracrepair.records import Changes
@@ -139,12 +139,9 @@ def open_bench(pair: Pair) -> Iterator[Bench]:
 def _with_launcher(build: Build) -> list[str]:
     """The release's dependencies, and what Surefire would add to run its tests."""
     listed = [*build.dependencies, *build.test_dependencies]
-    versions = dict(coordinate.rsplit(":", 1) for coordinate in listed)
-    jupiter = next((version for name, version in versions.items() if name.startswith("org.junit.jupiter:")), None)
-    if jupiter:
-        added = {"org.junit.jupiter:junit-jupiter-engine": jupiter}
+    if build.jupiter:
+        listed += [f"org.junit.jupiter:junit-jupiter-engine:{build.jupiter}", launcher_for(build.jupiter)]
     else:
-        jupiter = "5.10.2"
-        added = {"org.junit.vintage:junit-vintage-engine": jupiter, "junit:junit": "4.13.2"}
-    added[LAUNCHER] = "1" + jupiter[1:] if jupiter.startswith("5.") else jupiter
-    return [f"{name}:{version}" for name, version in (versions | added).items()]
+        listed += ["org.junit.vintage:junit-vintage-engine:5.10.2", "junit:junit:4.13.2", launcher_for("5.10.2")]
+    versions = dict(coordinate.rsplit(":", 1) for coordinate in listed)
+    return [f"{name}:{version}" for name, version in versions.items()]

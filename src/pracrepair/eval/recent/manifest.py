@@ -29,6 +29,12 @@ class Build(Release):
     suite_seconds: float = 0
     """What the other test methods compute and wait, without the build tool's own time."""
 
+    @property
+    def jupiter(self) -> str:
+        """Its version, if the tests use it."""
+        listed = (*self.dependencies, *self.test_dependencies)
+        return next((one.rpartition(":")[2] for one in listed if one.startswith("org.junit.jupiter:")), "")
+
 
 class RecentBug(Record):
     model_config = ConfigDict(extra="forbid")

@@ -9,6 +9,7 @@ from pracrepair.eval.recent.declarations import members_of
 from pracrepair.eval.recent.difference import Difference
 from pracrepair.eval.recent.manifest import Build, Manifest, Reason, RecentBug
 from pracrepair.eval.recent.published import Published, fetch
+from pracrepair.eval.recent.worker import launcher_for
 from pracrepair.eval.released import layout
 from pracrepair.eval.released.layout import MAIN, TEST, TEST_RESOURCES, as_bytes, as_text
 from pracrepair.eval.released.manifest import verify
@@ -67,7 +68,9 @@ class Pair:
         build = self.build
         if classes := [test.replace(".", "/") + ".java" for test in left_out if "#" not in test]:
             build = build.model_copy(update={"excludes": (*(build.excludes or USUAL_EXCLUDES), *classes)})
-        pom = layout.pom(self.old.coordinate, build, build.test_dependencies)
+        # Without the release's bill of materials, an extension of JUnit would bring in an older launcher.
+        launcher = [launcher_for(build.jupiter)] if build.jupiter else []
+        pom = layout.pom(self.old.coordinate, build, [*build.test_dependencies, *launcher])
         resources = layout.resource_files(self.old.binary, build)
         layout.write_files({"pom.xml": pom, **self.main.old, **resources, **suite}, folder)
         return folder

@@ -61,3 +61,9 @@ class Worker:
         arguments += ["-cp", os.pathsep.join(map(str, (*TOOL.class_path(), *self._class_path)))]
         listing = write_argument_file(self._mailbox / "arguments", arguments)
         return Child([jdk.program("java"), listing, "pracrepair.recent.Worker", self._mailbox], cwd=self._directory)
+
+
+def launcher_for(jupiter: str) -> str:
+    """The coordinate of the launcher that was released with this version of JUnit."""
+    version = "1" + jupiter[1:] if jupiter.startswith("5.") else jupiter
+    return f"{LAUNCHER}:{version}"
