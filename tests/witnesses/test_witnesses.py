@@ -45,6 +45,27 @@ LOGIN_TEST = """@Test public void counts() {
     assertEquals(8, Login.strength(settings.getProperty("db.password")));
     assertEquals(4, Login.strength("abc"));
   }"""
+BOX = """public static class Lid implements java.io.Serializable {
+    public int size;
+    private void readObject(java.io.ObjectInputStream in) throws Exception {
+      in.defaultReadObject();
+    }
+  }
+  public static int sizeOr(Integer size, java.util.function.IntSupplier other) {
+    return size == null ? other.getAsInt() : size.byteValue();
+  }
+  public static int store() throws Exception {
+    return java.io.File.createTempFile("box", null).delete() ? 1 : 0;
+  }"""
+BOX_TEST = """@Test(expected = IllegalStateException.class) public void refusesABadLid() throws Exception {
+    Box.Lid lid = new Box.Lid();
+    lid.size = -1;
+    java.io.ByteArrayOutputStream bytes = new java.io.ByteArrayOutputStream();
+    new java.io.ObjectOutputStream(bytes).writeObject(lid);
+    new java.io.ObjectInputStream(new java.io.ByteArrayInputStream(bytes.toByteArray())).readObject();
+  }
+  @Test public void keepsALargeSize() { assertEquals(1000, Box.sizeOr(1000, () -> 0)); }
+  @Test public void stores() throws Exception { assertEquals(2, Box.store()); }"""
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +81,7 @@ def court(tmp_path_factory, listener):
     files |= main_class("Notes", NOTES.replace("PORT", str(listener.getsockname()[1])))
     files |= junit_class("NotesTest", NOTES_TEST) | junit_class("LoginTest", LOGIN_TEST)
     files |= main_class("Login", "public static int strength(String word) { return word.length(); }")
+    files |= main_class("Box", BOX) | junit_class("BoxTest", BOX_TEST)
     with open_court(maven_project(tmp_path_factory.mktemp("shop"), files)) as opened:
         yield opened
 
@@ -103,6 +125,25 @@ def test_behaviour_gives_a_wrong_patch_away(examined, new, doubt):
     found = examined(new)
     assert doubt in " ".join(found.doubts)
     assert not found.grounds
+
+
+@pytest.mark.parametrize(
+    ("target", "old", "new", "witness"),
+    [
+        ("refusesABadLid", "Object();", "Object(); if (size < 0) throw new IllegalStateException();", "readObject()`"),
+        ("keepsALargeSize", "byteValue", "intValue", ", null)` returned -"),
+    ],
+    ids=["through serialisation", "beside a lambda"],
+)
+def test_the_failing_input_is_varied(court, prober, target, old, new, witness):
+    found = examine(prober(f"shop.BoxTest#{target}"), court.patch("Box", old, new), (), 60)
+    assert "like the failing one" in found.summary
+    assert any(witness in shown for shown in witnesses(found)), witnesses(found)
+
+
+def test_a_change_that_needs_a_file_is_not_blamed_on_the_time(court, prober):
+    found = examine(prober("shop.BoxTest#stores"), court.patch("Box", "? 1 :", "? 2 :"), (), 60)
+    assert "only with mocks, files" in found.summary
 
 
 def test_only_a_rival_that_behaves_otherwise_is_a_dispute(examined):

@@ -27,6 +27,7 @@ ORIGINAL = Version("original", {})
 _ORIGINAL_AGAIN = Version("original again", {})
 
 _TIME_UP = "the time for that was up"
+_OUT_OF_REACH = "the tests reach the change only with mocks, files, lambdas or injected objects"
 _INPUTS_A_SIDE = 300
 _SEEDS_A_SIDE = 80
 _VARIED_SEEDS = {"failing": 6, "passing": 30}
@@ -145,7 +146,7 @@ class Prober:
         passing = of_others.seeds(lambda test: not self._is_target(test), _SEEDS_A_SIDE)
         seeds = list(filter(self._is_visible, [*failing, *passing]))
         if not seeds:
-            return _Inputs(obstacle="the tests reach the change only with mocks, files, lambdas or injected objects")
+            return _Inputs(obstacle=_OUT_OF_REACH)
         programs = [seed.program for seed in seeds]
         mended = self.compare(programs, ORIGINAL, version, _share_of(deadline, 0.6), _SECONDS_A_SEED)
         sides: dict[Role, list[Seed]] = {"failing": [], "passing": []}
@@ -178,12 +179,14 @@ class Prober:
             is_alike = one.role == "near passing" and outcome.throws and outcome in faults
             return replace(one, role="near failing") if is_alike else one
 
+        has_run_all = all(seed in before and (seed in after or not before[seed].has_ended) for seed in seeds)
+        obstacle = _OUT_OF_REACH if has_run_all else _TIME_UP
         return Behaviour(
             tried=tuple(map(with_role, tried)),
             changed=changed,
             still_crashing=tuple(left),
             mends_a_crash=bool(crashes),
-            obstacle="" if tried else _TIME_UP,
+            obstacle="" if tried else obstacle,
         )
 
     def _in_module(self, tests: Sequence[str]) -> list[str]:

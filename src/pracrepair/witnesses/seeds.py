@@ -74,7 +74,9 @@ class Recording:
 
     def _only_asks(self, number: int) -> bool:
         step = self._steps[number]
-        return step.kind in ("get", "constant", "array", "new") or bool(_QUERY.fullmatch(step.name))
+        if step.kind in ("call", "static"):
+            return bool(_QUERY.fullmatch(step.name))
+        return step.kind != "put"
 
 
 def _spread(numbers: Sequence[int], most: int) -> list[int]:

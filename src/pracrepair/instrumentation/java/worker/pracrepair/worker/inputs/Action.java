@@ -1,5 +1,7 @@
 package pracrepair.worker.inputs;
 
+import java.io.InputStream;
+import java.io.ObjectInputStream;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
@@ -22,8 +24,10 @@ final class Action {
 
   private final List<Class<?>> parameters;
   private final AccessibleObject member;
+  private final ClassLoader loader;
 
   Action(String[] words, ClassLoader loader) throws ReflectiveOperationException {
+    this.loader = loader;
     kind = words[0];
     owner = Class.forName(words[1], false, loader);
     name = words[2];
@@ -61,6 +65,9 @@ final class Action {
   Object perform(Object[] values) throws ReflectiveOperationException {
     switch (kind) {
       case "new":
+        if (owner == ObjectInputStream.class && values.length == 1) {
+          return VersionedObjectInput.over((InputStream) values[0], loader);
+        }
         return ((Constructor<?>) member).newInstance(values);
       case "static":
         return ((Method) member).invoke(null, values);

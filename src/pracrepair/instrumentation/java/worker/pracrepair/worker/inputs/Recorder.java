@@ -114,10 +114,16 @@ public final class Recorder implements TestEvents.Listener {
       String maker = "new\t" + values[0].getClass().getName() + "\t<init>\t()V";
       log.noteResult(log.add(maker, new Object[0]), values[0]);
     }
-    int step = Secrets.isSecret(head.split("\t")[2]) ? -1 : log.add(head, values);
+    Object[] given = Arrays.stream(values).map(Recorder::unlessLambda).toArray();
+    int step = Secrets.isSecret(head.split("\t")[2]) ? -1 : log.add(head, given);
     if (step >= 0) {
       log.entries.get(step).role = "inner";
     }
+  }
+
+  /** No program can make a test's lambda. Null serves wherever it is not called. */
+  private static Object unlessLambda(Object value) {
+    return value != null && value.getClass().isSynthetic() && !log.knows(value) ? null : value;
   }
 
   private static boolean isEasilyMade(Class<?> type) {
