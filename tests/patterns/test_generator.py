@@ -14,6 +14,7 @@ pytestmark = pytest.mark.jvm
 
 SAMPLES = Path(__file__).parent / "samples" / "families"
 FAMILIES, SCOPES, TABS, ALLMAN = (f"src/main/java/{name}.java" for name in ("Families", "Scopes", "Tabs", "Allman"))
+CHECKS = "src/main/java/Checks.java"
 DEMANDED = ["java.lang.IllegalStateException", "java.io.IOException", "no.SuchException"]
 EXPECTED = [
     (number, *found.groups())
@@ -44,6 +45,11 @@ WITH_BRACES_BELOW = """class Allman
 def project(tmp_path_factory):
     files = {f"src/main/java/{file.name}": file.read_text() for file in SAMPLES.iterdir()}
     files |= {TABS: WITH_TABS, ALLMAN: WITH_BRACES_BELOW, "src/test/java/Fixture.java": "class Fixture { int n = 1; }"}
+    files[CHECKS] = """class Checks {
+      void set(String name, String other) {
+        java.util.Objects.requireNonNull(name, other);
+      }
+    }"""
     with Project.open(maven_project(tmp_path_factory.mktemp("families"), files)) as opened:
         yield opened
 
@@ -85,8 +91,14 @@ def test_a_lone_body_gets_braces_in_the_style_of_the_file(project, candidates):
     assert expected in results(project, candidates, ALLMAN, 10, "null check")
 
 
+def test_a_check_for_null_is_not_switched_off_by_a_guard(project, candidates):
+    summaries = [candidate.summary for candidate in candidates if candidate.statement.path == CHECKS]
+    assert any(summary.endswith("only if `other != null`") for summary in summaries)
+    assert not any(summary.endswith("only if `name != null`") for summary in summaries)
+
+
 def test_test_code_gets_no_edits(candidates):
-    assert {candidate.statement.path for candidate in candidates} == {FAMILIES, SCOPES, TABS, ALLMAN}
+    assert {candidate.statement.path for candidate in candidates} == {FAMILIES, SCOPES, TABS, ALLMAN, CHECKS}
 
 
 def test_the_order_is_the_same_every_time_and_no_statement_is_given_up(project, candidates, caplog):

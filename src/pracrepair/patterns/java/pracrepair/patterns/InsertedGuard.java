@@ -3,12 +3,16 @@ package pracrepair.patterns;
 import com.sun.source.tree.Tree.Kind;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** An `if` that leaves before the statement, skips it, or first corrects a value. */
 final class InsertedGuard {
   private static final String FAMILY = "guard";
   private static final int EXITS = 10;
   private static final double DEAREST = 5.5;
+  private static final Pattern NULL_CHECK =
+      Pattern.compile("[\\w.]*(?:requireNonNull|[nN]otNull)\\(([\\w.]+)[,)]");
 
   private InsertedGuard() {}
 
@@ -52,6 +56,10 @@ final class InsertedGuard {
   private static void skip(Site site, Condition condition, Node last, double cost) {
     Node first = site.statement;
     String needed = condition.opposite().text();
+    Matcher check = NULL_CHECK.matcher(first.flat());
+    if (check.lookingAt() && needed.equals(check.group(1) + " != null")) {
+      return; // That only disguises the check's deletion.
+    }
     String guarded = site.style.conditional(needed, site.style.lifted(first, last));
     site.propose(
         condition.family(FAMILY),
