@@ -114,9 +114,11 @@ def test_new_code_that_no_test_reaches_is_flagged(reviewed):
 
 
 def test_one_test_shows_all_that_a_constant_method_does_but_not_a_computed_one(reviewed):
-    assert reviewed(("return false;", "return true;"), target="FaresTest#refund").doubts == ()
-    [doubt] = reviewed(("return false;", "return fine(1) > 0;"), target="FaresTest#refund").doubts
-    assert doubt == "Fares.java:18: the statement was rewritten, and no passing test shows what it has to do."
+    constant = reviewed(("return false;", "return true;"), target="FaresTest#refund")
+    computed = reviewed(("return false;", "return fine(1) > 0;"), target="FaresTest#refund")
+    assert constant.doubts == constant.remarks == computed.doubts == ()
+    [remark] = computed.remarks
+    assert remark == "Fares.java:18: the statement was rewritten, and no passing test shows what it has to do."
 
 
 def test_one_more_case_and_a_reworded_error_are_no_doubt_but_a_catch_all_is(reviewed):

@@ -7,8 +7,8 @@ the checks for switched-off and unreached code are skipped.
 
 Exemptions keep real fixes free of doubts. A copied literal is not 0, 1 or 2, the message of a `throw`, or a single
 value set in an existing field. A check that throws may change its comparison, and a list such as `a == X || a == Y` may
-gain a case. A method that only returns a literal is no unwitnessed rewrite. A hunk that no test needs is named and is
-no doubt, since a developer's fix often mends the same mistake in places that have no test.
+gain a case. A hunk that no test needs is named and is no doubt, since a developer's fix often mends the same mistake in
+places that have no test. So is a rewrite of what no passing test runs, unless the method only returns a literal.
 """
 
 from pracrepair.trust.verdict import Review, review

@@ -109,20 +109,20 @@ def compare_traces(
     # What never happened cannot be read from a trace with a gap.
     whole = not any(trace.dropped for trace in after.values())
     doubts = [*comparison.switched_off(), *comparison.unreached_code()] if whole else []
-    doubts += comparison.unwitnessed_rewrites(
+    rewrites = comparison.unwitnessed_rewrites(
         lambda site: bool(coverage.passing & coverage.tests_covering(site.path, range(site.line, site.last_line + 1)))
     )
+    remarks = list(rewrites)[:1]  # These are no doubts, since too many real fixes draw them.
     usual = {test: before[test] for test in passing if test in before}
     if changed := behaviour.changed_runs(usual, after):
         # Clocks and random seeds differ between any two runs. Another request is another run.
         noisy = behaviour.changed_runs(usual, tracer.trace(list(changed), methods, events=_EVENTS + 1))
         if steady := [test for test in changed if test not in noisy]:
-            remark = (
+            remarks.append(
                 f"The patch changes what happens in {count(len(steady), 'test')} that passed already. "
                 f"In {short_name(steady[0])}, {changed[steady[0]]}."
             )
-            return Review(doubts=tuple(doubts), checked=(remark,))  # Real fixes do so as often as wrong patches.
-    return Review(doubts=tuple(doubts))
+    return Review(doubts=tuple(doubts), checked=tuple(remarks))
 
 
 def _passing_tests(project: Project, coverage: Coverage, changes: Changes) -> list[str]:
