@@ -20,16 +20,19 @@ from pracrepair.eval.datasets.releases import Releases
 from pracrepair.eval.ground_truth import GroundTruth
 from pracrepair.eval.judge import compare_with_fix
 from pracrepair.home import cached, home
+from pracrepair.nodes.search_patterns import PROPOSED
 from pracrepair.patterns.choosing import Chooser
+from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.search import Repair, search
 from pracrepair.records import Changes, Contrast
 from pracrepair.settings import Settings
 from pracrepair.source.patching import changes_of
 from pracrepair.trust.examination import examine
 from pracrepair.witnesses.written_tests import witness_tests
+from pracrepair.workspace.investigation import starting_focus
 from pracrepair.workspace.workbench import Workbench
 
-SETTINGS = Settings(history=False, focus=False)
+SETTINGS = Settings(history=False)
 JUDGE_SECONDS = 6
 
 
@@ -52,6 +55,13 @@ def reviewed(bench: Workbench, changes: Changes, rivals: Sequence[Changes] = ())
     doubts = [*seen.doubts, *review.doubts]
     row = {"doubts": doubts, "high": bool(seen.grounds and not doubts), "seconds": seconds, "summary": seen.summary}
     return row | {"witnesses": [str(contrast.witness) for contrast in seen.contrasts]}, seen.contrasts
+
+
+def reviewed_as_chosen(bench: Workbench, patches: Sequence[Changes], cost: float) -> dict:
+    """The first patch, which has this cost, among its rivals."""
+    best, *others = patches[:PROPOSED]
+    row, _ = reviewed(bench, best, [other for other in others if not bench.draws_a_doubt(other)])
+    return row | {"high": row["high"] and cost < COSTS.convincing}
 
 
 def borne_out(bench: Workbench, changes: Changes, contrasts: Sequence[Contrast]) -> int:
@@ -83,13 +93,13 @@ def passing_patches(bench: Workbench, seconds: float) -> tuple[Sequence[Repair],
 
 def measure(benchmark: Benchmark, bug: Bug, seconds: float, in_build: bool) -> dict:
     case = case_of(benchmark, bug)
-    with Workbench(case.project, SETTINGS, case.tests) as bench:
+    focus = starting_focus(case.project, SETTINGS, case.tests)
+    with Workbench(case.project, SETTINGS, case.tests, focus=focus) as bench:
         rank = GroundTruth(case).rank([(suspect.path, suspect.line) for suspect in bench.suspects])
         repairs, choosing_seconds = passing_patches(bench, seconds)
         patches = [changes_of(bench.project.sources, repair.edits) for repair in repairs]
         row = {"id": bug.id, "rank": rank, "choosing_seconds": choosing_seconds}
-        rivals = [other for other in patches[1:3] if not bench.draws_a_doubt(other)]
-        row["chosen"] = reviewed(bench, patches[0], rivals)[0] if patches else None
+        row["chosen"] = reviewed_as_chosen(bench, patches, repairs[0].cost) if patches else None
         row["fix"], contrasts = reviewed(bench, case.fix)
         row["borne_out"] = borne_out(bench, case.fix, contrasts) if in_build else None
         row["patches"] = [

@@ -76,6 +76,8 @@ class Trial(Record):
     """The simplest input on which another passing patch, whose outcome is `before`, behaves otherwise."""
     rival: str = ""
     """That patch's diff."""
+    cost: float = 0
+    """How unlikely the search for fix patterns finds it."""
 
     @property
     def confidence(self) -> Confidence:

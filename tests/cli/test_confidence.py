@@ -1,9 +1,14 @@
 """Witnesses, guesses and the one question, as a user meets them."""
 
+import math
 import subprocess
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from pracrepair import build_graph
+from pracrepair.nodes import review
 from tests.support import fees
 from tests.support.command import pracrepair
 from tests.support.endpoint import Endpoint, prompt_of, tool_calls
@@ -13,11 +18,18 @@ from tests.support.shop import conclusion, task_of
 pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
 DOOR = main_class("Door", "public static boolean admits(int age) {\n    return age > 18;\n  }")
+DOOR_TESTS = """@Test public void clearCases() { assertFalse(Door.admits(17)); assertTrue(Door.admits(19)); }
+  @Test public void atEighteen() { assertTrue(Door.admits(18)); }"""
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     return fees.fees_project(tmp_path_factory.mktemp("fees"))
+
+
+@pytest.fixture(scope="module")
+def door(tmp_path_factory):
+    return maven_project(tmp_path_factory.mktemp("door"), DOOR | junit_class("DoorTest", DOOR_TESTS))
 
 
 def test_check_reviews_anyones_patch_and_its_tests_apply(project, tmp_path):
@@ -51,13 +63,17 @@ def test_a_guess_can_be_withheld(project):
     assert pracrepair("apply", ran.json["run"]).code == 2
 
 
-def test_a_bound_that_the_tests_pin_down_has_high_confidence(tmp_path):
-    tests = """@Test public void clearCases() { assertFalse(Door.admits(17)); assertTrue(Door.admits(19)); }
-      @Test public void atEighteen() { assertTrue(Door.admits(18)); }"""
-    project = maven_project(tmp_path, DOOR | junit_class("DoorTest", tests))
-    result = pracrepair("fix", project, "--min-confidence", "high", "--json").json
+def test_a_bound_that_the_tests_pin_down_has_high_confidence(door):
+    result = pracrepair("fix", door, "--min-confidence", "high", "--json").json
     assert (result["confidence"], "age >= 18" in result["diff"]) == ("high", True)
     assert result["checked"][-1].startswith("Confidence is high: ")
+
+
+def test_an_edit_that_the_search_finds_unlikely_is_a_guess_although_it_behaves_well(door, monkeypatch):
+    monkeypatch.setattr(review, "COSTS", replace(review.COSTS, convincing=-math.inf))
+    with closing(build_graph()) as graph:
+        result = graph.invoke({"project": str(door)})
+    assert (result["confidence"], result["doubts"], "age >= 18" in result["diff"]) == ("low", [], True)
 
 
 def test_a_persons_answer_chooses_the_patch_and_becomes_a_test(project):

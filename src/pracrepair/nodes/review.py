@@ -7,6 +7,7 @@ from pracrepair import trust
 from pracrepair.errors import PracRepairError
 from pracrepair.nodes.decided import held_to_decisions
 from pracrepair.nodes.session import Session
+from pracrepair.patterns.costs import COSTS
 from pracrepair.report.exhibits import exhibits
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
@@ -48,7 +49,7 @@ def _judged(state: State, session: Session, trial: Trial) -> dict[str, object]:
     return {
         "checked": tuple(filter(None, (seen.summary, *verdict.remarks))),
         "doubts": tuple(dict.fromkeys((*trial.doubts, *seen.doubts, *verdict.doubts))),
-        "grounds": (seen.grounds,) if seen.grounds else (),
+        "grounds": (seen.grounds,) if seen.grounds and trial.cost < COSTS.convincing else (),
         "contrasts": seen.contrasts,
         "dispute": seen.dispute,
         "rival": rivals[seen.rival].diff if seen.dispute else "",

@@ -95,6 +95,7 @@ def _trials(session: Session, found: SearchResult) -> list[Trial]:
             explanation=f"From fix patterns, with no model. {candidate.explanation}",
             edits=candidate.edits,
             diff=readable_diff(sources, changes_of(sources, candidate.edits)),
+            cost=candidate.cost,
         )
         for candidate in found.plausible
     ]

@@ -58,7 +58,7 @@ class Costs:
     doubt_from_text_or_traces: float = 2
     unmeasured_behaviour: float = 1.5
     convincing: float = 2
-    """Below this, a patch that passes ends the search soon."""
+    """Below this, a patch that passes ends the search soon, and its behaviour can give it high confidence."""
 
 
 COSTS = Costs()
