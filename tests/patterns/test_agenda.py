@@ -1,6 +1,7 @@
 from pracrepair.patterns.agenda import Agenda
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.patterns.evidence import Weighed
+from pracrepair.patterns.twins import twins
 from pracrepair.records import Verdict
 from pracrepair.source.sources import SourceFile, Sources
 
@@ -24,3 +25,10 @@ def order(deletion_mends):
 def test_where_a_deletion_mends_the_targets_the_condition_around_it_comes_next():
     assert order(deletion_mends=False) == ["method", "condition"]
     assert order(deletion_mends=True) == ["condition", "method"]
+
+
+def test_an_edit_to_a_field_above_the_method_has_no_twins():
+    text = "class A {\nint size = 1;\nvoid f() {\ng(size);\ng(size);\n} }"
+    start, value = text.index("g(size);"), text.index("1")
+    statement = Statement("A.java", (4,), start, start + len("g(size);"), text.index("void"), True, ())
+    assert twins(text, Candidate(statement, "literal", 0, "", (), "", ((value, value + 1, "2"),))) == []

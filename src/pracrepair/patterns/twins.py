@@ -19,6 +19,8 @@ def twins(text: str, candidate: Candidate) -> list[Candidate]:
 def _twins(text: str, candidate: Candidate) -> Iterator[tuple[int, int, Candidate]]:
     statement = candidate.statement
     spans = sorted(span for span in candidate.spans if span[0] >= statement.method)  # One import serves all.
+    if not spans:  # Only a field is edited, which serves all too.
+        return
     first = text.rfind("\n", 0, min(statement.start, spans[0][0])) + 1
     last = text.find("\n", max(statement.start, spans[-1][1] - 1)) + 1 or len(text)
     edited = text[first:last]
