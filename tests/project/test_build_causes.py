@@ -97,13 +97,13 @@ def test_a_parent_that_was_not_copied(tmp_path, repository, path, told):
 
 
 @slow
-@pytest.mark.parametrize("shaded", [True, False])
-def test_a_sibling_that_is_needed_packaged(tmp_path, shaded):
+@pytest.mark.parametrize("is_made", [True, False])
+def test_a_siblings_packaged_jar_is_built_or_named_as_missing(tmp_path, is_made):
     renaming = "<pattern>shop</pattern><shadedPattern>inner</shadedPattern>"
     relocation = f"<relocations><relocation>{renaming}</relocation></relocations>"
     shade = plugin("org.apache.maven.plugins:maven-shade-plugin:3.6.0", "shade", relocation, "package")
     needed = dependency("org.example:core:1")
-    if not shaded:
+    if not is_made:
         needed = needed.replace("<scope>", "<classifier>all</classifier><scope>")
     files = {
         "pom.xml": parent_pom("core", "app"),
@@ -112,7 +112,13 @@ def test_a_sibling_that_is_needed_packaged(tmp_path, shaded):
         "app/pom.xml": pom("app", dependencies=[needed]),
         **main_class("App", "int amount = inner.Price.amount();", "app/"),
     }
-    assert "its module core makes only when it is packaged" in advice(write_files(tmp_path, files), UsageError)
+    origin = write_files(tmp_path, files)
+    if is_made:
+        with Project.open(origin) as project:
+            assert [module.directory.name for module in project.layout.modules if module.repackaged] == ["core"]
+    else:
+        for _ in range(2):  # Maven words a miss that it remembers differently.
+            assert "its module core makes only when it is packaged" in advice(origin, UsageError)
 
 
 @slow

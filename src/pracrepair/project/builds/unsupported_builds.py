@@ -61,7 +61,8 @@ def _unpackaged_module(root: Path, output: str) -> str | None:
             rf"{re.escape(group)}:{re.escape(module)}:(?!pom:)[\w:-]+:{re.escape(properties.get(version, version))}"
         )
         missing = rf"(?:find artifact|Failure to find|be resolved:|the artifact|dependency:) {artifact}(?![\w.-]*\w)"
-        if re.search(missing, output):
+        remembered_as_missing = rf"{artifact} was not found in"
+        if re.search(missing, output) or re.search(remembered_as_missing, output):
             return module
         for relocation in pom.iterfind(".//{*}relocation"):
             written = _text(relocation, "{*}shadedPattern") or "hidden." + _text(relocation, "{*}pattern")
