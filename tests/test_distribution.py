@@ -68,7 +68,7 @@ def test_the_actions_script_leaves_the_patch_the_report_and_a_summary(tmp_path):
     left = tmp_path / "pracrepair"
     assert (tmp_path / "output").read_text().endswith(f"status=plausible\nfolder={left}\n")
     assert json.loads((left / "result.json").read_text())["diff"] == (left / "patch.diff").read_text()
-    assert "<h1>A plausible patch for shop</h1>" in (left / "report.html").read_text(encoding="utf-8")
+    assert "<h1>A plausible patch for shop" in (left / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow

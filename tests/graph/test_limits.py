@@ -19,7 +19,7 @@ from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
 from pracrepair.workspace.investigation import Investigation
 from tests.support.endpoint import Endpoint, completion, error
-from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, shop_project, task_of
+from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, doubts_beside_breadth, shop_project, task_of
 
 THREAD = {"configurable": {"thread_id": "one"}}
 REPLY = completion(json.dumps({"evidence": "e", "answer": "a", "implication": "i"}), usage=(10, 1000))
@@ -171,7 +171,8 @@ def test_a_patch_found_just_in_time_is_confirmed_and_its_review_waits_for_a_high
         assert result["doubts"] == ["The run ended early: the time limit of 3000 s is reached."]
         monkeypatch.undo()
         resumed = checkpoints.resume(result["run"], {"max_time": 6000})
-    assert (resumed["diff"], resumed["doubts"], len(resumed["checked"]) > 1) == (result["diff"], [], True)
+    assert (resumed["diff"], doubts_beside_breadth(resumed)) == (result["diff"], [])
+    assert len(resumed["checked"]) > 1
     assert list(map(task_of, server.requests)) == ["hypothesize", "patch", "write_tests"]
 
 

@@ -12,7 +12,7 @@ from pracrepair.report.exhibits import exhibits
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
 from pracrepair.stopping import Stopped
-from pracrepair.trust.examination import Examination, examine
+from pracrepair.trust.examination import Examination, examine, undisputed
 from pracrepair.trust.verdict import compare_traces
 
 
@@ -46,9 +46,11 @@ def _judged(state: State, session: Session, trial: Trial) -> dict[str, object]:
     )
     rivals = _rivals(state, session, state.waiting, state.trials[:-1])
     seen = _examined(state, session, trial, rivals)
+    is_refuted = bool(rivals and rivals[seen.rival].further_failures)
+    doubts = undisputed(seen.doubts) if is_refuted else seen.doubts
     return {
         "checked": tuple(filter(None, (seen.summary, *verdict.remarks))),
-        "doubts": tuple(dict.fromkeys((*trial.doubts, *seen.doubts, *verdict.doubts))),
+        "doubts": tuple(dict.fromkeys((*trial.doubts, *doubts, *verdict.doubts))),
         "grounds": (seen.grounds,) if seen.grounds and trial.cost < COSTS.convincing else (),
         "contrasts": seen.contrasts,
         "dispute": seen.dispute,

@@ -19,7 +19,7 @@ from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
-from pracrepair.trust.examination import DISPUTED
+from pracrepair.trust.examination import undisputed
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 
@@ -72,7 +72,7 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
     review = session.model.decide(prompt, WitnessReview, check=usable)
     decided = _decided(state, contrasts, review)
-    doubts = tuple(doubt for doubt in trial.doubts if not doubt.startswith(DISPUTED))
+    doubts = undisputed(trial.doubts)
     grounds = trial.grounds
     legible = set(shown) & set(calls)  # A masked one tells the model nothing.
     if decided == state.decided and legible:

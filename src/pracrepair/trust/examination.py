@@ -48,6 +48,11 @@ def examine(prober: Prober, changes: Changes, rivals: Sequence[Changes], seconds
     return found
 
 
+def undisputed(doubts: Sequence[str]) -> tuple[str, ...]:
+    """The doubts that remain once a dispute is decided."""
+    return tuple(doubt for doubt in doubts if not doubt.startswith(DISPUTED))
+
+
 def _doubt(dispute: Contrast | None) -> str:
     if not dispute:
         return f"{DISPUTED}, and behaves otherwise."
