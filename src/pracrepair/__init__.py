@@ -3,14 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from pracrepair import moved
-
 if TYPE_CHECKING:
     from pracrepair.graph.workflow import build_graph
 
 __all__ = ["build_graph"]
-
-moved.install()
 
 
 def __getattr__(name: str) -> object:
