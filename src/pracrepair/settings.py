@@ -60,6 +60,7 @@ class Settings(Record):
     max_time: Positive | None = None
     test_timeout: Positive = 600
     pause: bool = False
+    guess: bool = False
     first_cause: bool = False
     require_green: bool = False
     update_tests: bool = False
@@ -81,6 +82,7 @@ class Settings(Record):
     hang_timeout: Positive = 60
     confine: bool = False
     protect: bool = True
+    allow_services: bool = False
     writable: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -13,7 +13,7 @@ SETTING_FLAGS = (
     *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
-    *("first_cause", "require_green", "since", "update_tests", "min_confidence"),
+    *("first_cause", "require_green", "since", "update_tests", "min_confidence", "guess", "allow_services"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:
@@ -86,7 +86,9 @@ def _parser() -> argparse.ArgumentParser:
     form.add_argument("--markdown", action="store_true", help="print a short summary, as for a CI job")
     form.add_argument("--json", action="store_true", help="print one JSON object")
     form.add_argument("--replies", action="store_true", help="print the model's replies, for --replay")
-    flags.run(command("apply", "stored:apply", "write a run's patch into its project"))
+    apply = command("apply", "stored:apply", "write a run's patch into its project")
+    flags.run(apply)
+    flags.switch(apply, "--guess", "write a lead too: an edit that was found with no model")
     clean = command("clean", "stored:clean", "delete the working copies and code graphs that nothing is using")
     clean.add_argument("--runs", action="store_true", help="delete the stored runs too, with their patches")
 
@@ -115,6 +117,7 @@ def _parser() -> argparse.ArgumentParser:
     flags.project(check)
     check.add_argument("patches", nargs="*", metavar="PATCH", help="a unified diff, or - for standard input")
     check.add_argument("--quick", action="store_true", help="warm verdicts only: no trace diff, no confirming build")
+    flags.allow_services(check)
     flags.json(check)
 
     flags.project(command("explore", "examine:explore", "load the project's code graph into Neo4j, to query it"))

@@ -46,7 +46,13 @@ def limits_and_result(parser: ArgumentParser) -> None:
     parser.add_argument("--max-tokens", type=int, metavar="N", help="use no more tokens than this (2,000,000)")
     parser.add_argument("--max-time", type=float, metavar="SECONDS", help="stop looking when the run is this old")
     parser.add_argument("--apply", action="store_true", help="write the patch into the project")
+    switch(parser, "--guess", "offer what is found with no model as a patch, and not only as a lead")
+    allow_services(parser)
     json(parser)
+
+
+def allow_services(parser: ArgumentParser) -> None:
+    switch(parser, "--allow-services", "let changed code reach the outside servers that the tests use")
 
 
 def since(parser: ArgumentParser) -> None:

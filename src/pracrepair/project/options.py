@@ -48,6 +48,8 @@ class BuildOptions(Record):
     confine: bool = False
     protect: bool = True
     """Whether patched code is kept from writing outside the working copy. `confine` is stricter."""
+    allow_services: bool = False
+    """Whether patched code may reach the outside servers that the unpatched tests use."""
     writable: tuple[str, ...] = ()
     """Files and folders where it may write all the same."""
     ignore: tuple[str, ...] = ()

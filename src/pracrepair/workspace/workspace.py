@@ -55,6 +55,7 @@ def build_options(settings: Settings) -> BuildOptions:
         integration_tests=settings.integration_tests,
         confine=settings.confine and settings.protect,
         protect=settings.protect,
+        allow_services=settings.allow_services,
         writable=settings.writable,
         ignore=settings.ignore,
         timeout=settings.build_timeout,
