@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 import psutil
 
@@ -52,21 +52,30 @@ def _tell_reaper(line: str) -> None:
         os.write(pipe.fileno(), f"{line}\n".encode())
 
 
-def _environment(extra: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if not is_secret(name)} | dict(extra)
+def _environment(extra: Mapping[str, str | None]) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not is_secret(name)}
+    return {name: value for name, value in {**inherited, **extra}.items() if value is not None}
+
+
+def _drain(stream: IO[bytes], take: Callable[[bytes], object]) -> None:
+    with stream:
+        while chunk := os.read(stream.fileno(), 1 << 16):
+            take(chunk)
 
 
 class Child:
-    """A running process in a group of its own. Its stdout and stderr are drained together."""
+    """A running process in a group of its own. Its stdout and stderr are drained together, as `output`."""
 
     def __init__(
         self,
         command: Command,
         *,
         cwd: Path | None = None,
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         on_output: Callable[[bytes], object] | None = None,
+        on_stdout: Callable[[bytes], object] | None = None,
     ) -> None:
+        """None in `env` unsets a variable. `on_stdout` takes all of stdout, so that `output` is stderr alone."""
         self._on_output = on_output
         self._mark = reaper.new_mark()
         environment = _environment(env or {}) | {reaper.MARK: self._mark}
@@ -79,7 +88,7 @@ class Child:
                     env=environment,
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
+                    stderr=subprocess.PIPE if on_stdout else subprocess.STDOUT,
                     start_new_session=True,
                 )
         except OSError as error:
@@ -90,19 +99,18 @@ class Child:
         _tell_reaper(f"+{self._mark} {self.pid}")
         self._killed = False
         self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
-        self._drainer = threading.Thread(target=self._drain, daemon=True)
-        self._drainer.start()
+        pipes = ((self._process.stdout, on_stdout or self._keep), (self._process.stderr, self._keep))
+        self._drainers = [threading.Thread(target=_drain, args=pipe, daemon=True) for pipe in pipes if pipe[0]]
+        for drainer in self._drainers:
+            drainer.start()
 
-    def _drain(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as stream:
-            while chunk := os.read(stream.fileno(), 1 << 16):
-                if self._on_output:
-                    self._on_output(chunk)
-                (self._head if len(self._head) < KEPT_BYTES else self._tail).extend(chunk)
-                if (excess := len(self._tail) - KEPT_BYTES) > 0:
-                    del self._tail[:excess]
-                    self._dropped += excess
+    def _keep(self, chunk: bytes) -> None:
+        if self._on_output:
+            self._on_output(chunk)
+        (self._head if len(self._head) < KEPT_BYTES else self._tail).extend(chunk)
+        if (excess := len(self._tail) - KEPT_BYTES) > 0:
+            del self._tail[:excess]
+            self._dropped += excess
 
     @property
     def output(self) -> str:
@@ -136,7 +144,8 @@ class Child:
         reaper.kill_each(descendant.pid for descendant in descendants)  # Some leave the group, as Gradle's daemon does.
         reaper.kill_marked([self._mark], reaper.own_session())
         self._process.wait()
-        self._drainer.join(timeout=2)
+        for drainer in self._drainers:
+            drainer.join(timeout=2)
         _tell_reaper(f"-{self._mark}")
 
     def __enter__(self) -> Self:

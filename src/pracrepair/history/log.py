@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pracrepair.errors import UsageError
-from pracrepair.project.copy.git import git_bytes, git_text
+from pracrepair.project.copy.git import git_bytes, git_text, has_commits
 from pracrepair.records import UNCOMMITTED
 
 MOST_COMMITS = 5000
@@ -43,10 +43,9 @@ class Log:
 
     def changes(self) -> Iterator[Change]:
         """Without merges, so that a change is found in the commit that made it."""
-        uncommitted = git_bytes(self._project, "diff-index", *_RAW, "HEAD", "--")
-        if uncommitted is None:
+        if not has_commits(self._project):
             return
-        files = self._files(uncommitted)
+        files = self._files(git_bytes(self._project, "diff-index", *_RAW, "HEAD", "--"))
         yield Change(UNCOMMITTED, tuple(FileChange(file.path, file.before, None) for file in files))
         yield from self._commits("--no-merges", "--date-order")
 
@@ -54,11 +53,12 @@ class Log:
         """Each as the whole change to its first parent, for a fault that came in with a resolved conflict."""
         return self._commits("--merges", "--first-parent", "-m")
 
-    def content(self, name: str) -> bytes | None:
+    def content(self, name: str) -> bytes:
         return git_bytes(self._project, "cat-file", "blob", name)
 
     def committed(self, path: str) -> bytes | None:
-        return self.content(f"HEAD:./{path}")
+        is_there = has_commits(self._project) and git_bytes(self._project, "ls-tree", "HEAD", "--", path)
+        return self.content(f"HEAD:./{path}") if is_there else None
 
     def message(self, commit: str) -> str:
         return "" if commit == UNCOMMITTED else git_text(self._project, "log", "-1", "--format=%B", commit).strip()
@@ -72,7 +72,7 @@ class Log:
         while done < MOST_COMMITS:
             page = (f"--skip={done}", f"--max-count={size}", "--format=%x01%H")
             arguments = ("log", *choice, "--full-history", *_RAW, *page, *self._range, "--", ".")
-            parts = re.split(rb"\x01([0-9a-f]{40,})", git_bytes(self._project, *arguments) or b"")[1:]
+            parts = re.split(rb"\x01([0-9a-f]{40,})", git_bytes(self._project, *arguments))[1:]
             for commit, entries in zip(parts[::2], parts[1::2], strict=True):
                 yield Change(commit.decode(), self._files(entries))
             if len(parts) // 2 < size:
@@ -91,7 +91,8 @@ class Log:
 
 
 def commit_named(project: Path, name: str) -> str:
-    commit = git_text(project, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}").split()
+    asked = ("rev-list", "--max-count=1", "--ignore-missing", "--end-of-options", f"{name}^{{commit}}", "--")
+    commit = git_text(project, *asked).split() if has_commits(project) else []
     if not commit:
         raise UsageError(
             f"Git knows no commit {name} in {project}. Give --since a branch, tag or hash; "

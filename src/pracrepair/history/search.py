@@ -12,6 +12,7 @@ from pracrepair.history.log import Change, Log
 from pracrepair.history.narrowing import narrowed
 from pracrepair.history.undoing import Undoing
 from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.project.copy.git import GitError
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
 from pracrepair.records import UNCOMMITTED, BreakingChange, Edit, Outcome
@@ -40,6 +41,16 @@ def find_breaking_change(
     seconds: float = SECONDS,
 ) -> BreakingChange | None:
     """No further change is tried after `seconds`. One that is found has as long again to be narrowed."""
+    try:
+        return _found(project, files, validator, coverage, since, seconds)
+    except GitError as error:
+        log.warning("The history cannot be read. %s", error)
+        return None
+
+
+def _found(
+    project: Project, files: TextFiles, validator: Validator, coverage: Coverage, since: str | None, seconds: float
+) -> BreakingChange | None:
     history = Log(project.origin, since)
     undoing = Undoing(project, files, history, coverage, validator.targets)
     deadline = time.monotonic() + seconds

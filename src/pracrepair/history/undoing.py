@@ -62,11 +62,10 @@ class Undoing:
         for file in files:
             before = self._content(file.before or "")
             today = self._today(file)
-            if before is None or today is None or len(before) > MOST_BYTES or b"\0" in before:
+            if today is None or len(before) > MOST_BYTES or b"\0" in before:
                 continue
             after = today.data if with_later_work or not file.after else self._content(file.after)
-            if after is not None:
-                hunks += hunks_undoing(file.path, before, after, today.data)
+            hunks += hunks_undoing(file.path, before, after, today.data)
         return hunks
 
     def is_near(self, path: str) -> bool:

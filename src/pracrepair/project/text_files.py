@@ -1,12 +1,13 @@
 """Every text file of a project: which a patch may change, and which a model may see."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from pracrepair.project.copy.git import git_bytes
+from pracrepair.project.copy.git import GitError, git_bytes
 from pracrepair.project.project import Project
 from pracrepair.source.sources import Role, SourceFile, Sources
 
@@ -76,8 +77,8 @@ class TextFiles:
     @cached_property
     def _is_ignored(self) -> Callable[[str], bool]:
         origin = self._project.origin
-        listed = git_bytes(origin, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        if listed is not None:
+        with suppress(GitError):
+            listed = git_bytes(origin, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
             beginnings = tuple(f"{name.rstrip('/')}/" for name in listed.decode("utf-8", "replace").split("\0") if name)
             return lambda path: "./" in beginnings or f"{path}/".startswith(beginnings)
         rules = {
