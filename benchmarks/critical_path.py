@@ -153,7 +153,7 @@ def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tu
     named = ["--test", library.target]
     from_name, with_model = repair_with_model(project, library, *named)
     with empty_home():
-        keyless = timed(command, "fix", project, "--model", "none", *named)
+        keyless = timed(command, "fix", project, "--model", "none", "--guess", *named)
     with empty_home():
         command("locate", project, *named)
         second_locate = timed(command, "locate", project, *named)

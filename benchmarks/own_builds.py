@@ -60,7 +60,18 @@ def repaired(coordinates: str, name: str, right: str, wrong: str) -> bool:
         released = file.read_bytes()
         assert released.count(right.encode()) == 1, f"{right} must stand once in {name}"
         file.write_bytes(released.replace(right.encode(), wrong.encode()))
-        command = [sys.executable, "-m", "pracrepair", "fix", project, "--model", "none", "--json", "--apply"]
+        command = [
+            sys.executable,
+            "-m",
+            "pracrepair",
+            "fix",
+            project,
+            "--model",
+            "none",
+            "--guess",
+            "--json",
+            "--apply",
+        ]
         result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
         restored = "the release's own code" if file.read_bytes() == released else "other code than the release's"
     print(f"{coordinates}, seeded: {result['status']}; {restored}\n{result['diff']}", flush=True)

@@ -14,7 +14,6 @@ from pracrepair.eval.released import make_project, passes_further_tests, release
 from pracrepair.home import cached, home
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
 from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.search import search
 from pracrepair.project.project import Project
@@ -42,7 +41,7 @@ def repair(bug, folder: Path, seconds: float, save: Path | None) -> Row:
         suspects = rank(project, targets, coverage)
         validator = Validator(project, worker, targets, coverage)
         left = seconds - (time.monotonic() - start)
-        result = search(project, worker, validator, Tracer(project, worker), coverage, suspects, targets, seconds=left)
+        result = search(project, worker, validator, coverage, suspects, targets, seconds=left)
         spent = time.monotonic() - start
         patches = [changes_of(project.sources, found.edits) for found in result.plausible]
         for number, changes in enumerate(patches if save else (), 1):

@@ -22,7 +22,7 @@ METHODS = 20
 
 
 def repair(project: Path) -> tuple[float, int]:
-    command = [sys.executable, "-m", "pracrepair", "fix", project, "--model", "none", "--first-cause"]
+    command = [sys.executable, "-m", "pracrepair", "fix", project, "--model", "none", "--guess", "--first-cause"]
     with empty_home(), PeakMemory() as peak:
         return timed(subprocess.run, command, check=True), peak.megabytes
 

@@ -1,7 +1,8 @@
 """Download a real library release and repair its real bug.
 
-With no key, fix patterns are searched; with OPENAI_API_KEY, a model is asked. `--replay` feeds a model's recorded
-replies to the real tools, which shows the debugging without a key. Other arguments go to `pracrepair fix`.
+With no key, fix patterns are searched, and `--guess` offers what they find; with OPENAI_API_KEY, a model is asked.
+`--replay` feeds a model's recorded replies to the real tools, which shows the debugging without a key. Other arguments
+go to `pracrepair fix`.
 """
 
 import sys
@@ -19,8 +20,9 @@ RECORDED_RUN = [
 ]
 
 if __name__ == "__main__":
-    arguments = RECORDED_RUN if "--replay" in sys.argv else ["--first-cause"]  # On a new JDK, more tests fail.
+    arguments = RECORDED_RUN if "--replay" in sys.argv else ["--guess", "--first-cause"]  # On a new JDK, more fail.
     print("Fetching commons-compress 1.6, which writes some 7z archives that cannot be read back", file=sys.stderr)
+    print(f"Running pracrepair fix {' '.join(arguments)}", file=sys.stderr)
     try:
         project = cached(home() / "demo" / BUG, lambda folder: make_project(released_bug(BUG), folder))
     except PracRepairError as error:

@@ -46,7 +46,7 @@ def test_an_install_outside_the_checkout_repairs_a_real_bug(wheel, tmp_path, sou
     wanted = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile", "-c", ROOT / "constraints.txt", wanted)
     project = make_project(released_bug("Lang-51"), tmp_path / "project")
-    assert "BooleanUtils.java" in run(tmp_path / "env/bin/pracrepair", "fix", cwd=project)
+    assert "BooleanUtils.java" in run(tmp_path / "env/bin/pracrepair", "fix", "--guess", cwd=project)
 
 
 @pytest.mark.jvm

@@ -188,7 +188,7 @@ class Cause(Record):
 
     tests: tuple[str, ...]
     """Empty for code that does not compile."""
-    status: Literal["mended", "unmended", "environment", "not attempted"]
+    status: Literal["mended", "lead", "unmended", "environment", "not attempted"]
     explanation: str = ""
     failure: str = ""
     change: BreakingChange | None = None

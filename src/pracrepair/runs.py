@@ -142,11 +142,20 @@ class Run:
         """What the plausible patch makes of each file."""
         return {stored.path: self.kept(stored.after) if stored.after else DELETED for stored in self._stored_files()}
 
-    def apply(self) -> list[str]:
-        """Write the patch into the user's project, if every file is still the one validated. Returns their paths."""
+    def apply(self, *, guess: bool = False) -> list[str]:
+        """Write the patch into the user's project, if every file is still the one validated. Returns their paths.
+
+        A lead is written only with `guess`.
+        """
         if not self.diff_file.is_file():
             raise UsageError(f"Run {self.id} has no plausible patch. `pracrepair show {self.id}` tells why.")
-        project = Path(self.load().project)
+        state = self.load()
+        if state.status != "plausible" and state.gives_leads and not guess:
+            raise UsageError(
+                f"Run {self.id} has only a lead, found with no model, so nothing was written. "
+                f"Read it in {self.diff_file}. If it is right, write it with `pracrepair apply --guess {self.id}`."
+            )
+        project = Path(state.project)
         rewrites = {stored.path: self._rewrite(project, stored) for stored in self._stored_files()}
         pending = {path: rewrite for path, rewrite in rewrites.items() if rewrite.before != rewrite.after}
         rewrite_all(list(pending.values()))

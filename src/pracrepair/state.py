@@ -69,15 +69,13 @@ class Trial(Record):
     objection: str = ""
     """How a patch that passes the project's tests fails a sound further test."""
     grounds: tuple[str, ...] = ()
-    """The positive evidence for it."""
+    """What a judge that knows the intent, the model or a person, has found in its favour."""
     contrasts: tuple[Contrast, ...] = ()
     """Its witnesses."""
     dispute: Contrast | None = None
     """The simplest input on which another passing patch, whose outcome is `before`, behaves otherwise."""
     rival: str = ""
     """That patch's diff."""
-    cost: float = 0
-    """How unlikely the search for fix patterns finds it."""
 
     @property
     def confidence(self) -> Confidence:
@@ -144,10 +142,11 @@ class RepairInput(BaseModel):
 
 
 class RepairOutput(BaseModel):
-    status: Literal["unfinished", "plausible", "unrepaired"] = "unfinished"
+    status: Literal["unfinished", "plausible", "lead", "unrepaired"] = "unfinished"
     run: str = ""
     reason: str = Field("", description="Why the run ended without a patch, or early")
     diff: str = ""
+    lead: str = Field("", description="With no model and without `guess`: an edit that makes the tests pass")
     explanation: str = ""
     hypothesis: SkepticalHypothesis | None = None
     checked: list[str] = []
@@ -300,8 +299,13 @@ class State(RepairInput, RepairOutput):
         return min(plausible, key=lambda trial: trial.further_failures, default=None)
 
     @property
+    def gives_leads(self) -> bool:
+        """Whether what passes the tests is only shown. With no model, nothing knows what the code is meant to do."""
+        return not self.settings.uses_model and not self.settings.guess
+
+    @property
     def withholds_guesses(self) -> bool:
-        return self.settings.min_confidence == "high"
+        return self.settings.min_confidence == "high" and not self.gives_leads
 
     @property
     def offered(self) -> Trial | None:
@@ -310,7 +314,15 @@ class State(RepairInput, RepairOutput):
 
     @property
     def is_guess(self) -> bool:
-        return self.status == "plausible" and self.confidence == "low"
+        return self.status == "plausible" and self.confidence == "low" and not self.settings.uses_model
+
+    @property
+    def is_mended(self) -> bool:
+        """Whether the diff mends every failure that the run took on."""
+        taken_on = ("unmended", "not attempted") if self.takes_every_cause else ("unmended",)
+        if self.status != "plausible" or any(cause.status in taken_on for cause in self.causes):
+            return False
+        return not (self.settings.require_green and self.still_failing)
 
     @property
     def tells_of_causes(self) -> bool:

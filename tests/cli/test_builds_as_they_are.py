@@ -34,7 +34,7 @@ def for_tests(*coordinates):
 
 
 def fix(project, *flags, **options):
-    return pracrepair("fix", project, "--json", *flags, **options)
+    return pracrepair("fix", "--guess", project, "--json", *flags, **options)
 
 
 def test_a_failing_integration_test_is_a_target(tmp_path):

@@ -62,7 +62,7 @@ def test_each_cause_in_the_code_is_mended_and_one_in_the_environment_is_reported
     connect = f'new java.net.Socket("127.0.0.1", {free_port()}).close();'
     remote = junit_class("RemoteTest", f"@Test public void connects() throws Exception {{ {connect} }}")
     project = maven_project(tmp_path, FEE | STOCK | remote)
-    ran = pracrepair("fix", project, "--json", "--require-green", "--apply")
+    ran = pracrepair("fix", "--guess", project, "--json", "--require-green", "--apply")
     connects = "shop.RemoteTest#connects"
     assert statuses(ran.json) == {FREE: "mended", REFUSES: "mended", connects: "environment"}
     assert (ran.code, ran.json["status"], ran.json["still_failing"]) == (1, "plausible", [connects])
@@ -88,13 +88,13 @@ def test_a_model_sees_every_failure_and_may_mend_them_at_once(two_bugs):
     assert [task_of(request) for request in server.requests].count("patch") == 1
 
 
-@pytest.mark.slow
 def test_a_cause_without_a_patch_is_explained_and_does_not_cost_the_other_its_patch(two_bugs):
     useless = {"path": "Fee.java", "old": "total > 50", "new": "total > 51"}
     with patching(lambda prompt: [useless if own_cause(prompt) == [MEND_FEE] else MEND_STOCK]) as server:
         ran = fix(two_bugs, server, "--attempts", 1, "--refinements", 0)
     assert statuses(ran.json) == {FREE: "unmended", REFUSES: "mended"}
-    assert (ran.code, ran.json["still_failing"]) == (0, [FREE])
+    assert (ran.code, ran.json["still_failing"]) == (1, [FREE])
+    assert "Stock.java" in ran.json["diff"]
     assert "Fee.java" not in ran.json["diff"]
     assert "Suspect: Fee#of" in ran.stderr and "The failing path" in ran.stderr
 
@@ -110,7 +110,7 @@ def test_a_limit_in_the_second_cause_keeps_the_first_patch_and_can_be_resumed(tw
         stopped = fix(two_bugs, server, "--max-tokens", 390_000)
         resumed = pracrepair("resume", stopped.json["run"], "--max-tokens", 900_000, "--json")
     assert sorted(statuses(stopped.json).values()) == ["mended", "unmended"]
-    assert (stopped.code, stopped.json["diff"].count("+++")) == (0, 1)
+    assert (stopped.code, stopped.json["diff"].count("+++")) == (1, 1)
     assert statuses(resumed.json) == {FREE: "mended", REFUSES: "mended"}
     assert len(server.prompts) == len(set(server.prompts)) == 6
 
@@ -151,5 +151,5 @@ def test_a_flaky_cause_does_not_keep_another_from_being_mended(tmp_path):
       }}"""
     files = main_class("Coin", "public static int side() { return 1; }") | junit_class("CoinTest", flips)
     project = maven_project(tmp_path / "shop", files | price(1) | price_test())
-    result = pracrepair("fix", project, "--json", env={"PRACREPAIR_WRITABLE": tmp_path / "mark"}).json
+    result = pracrepair("fix", "--guess", project, "--json", env={"PRACREPAIR_WRITABLE": tmp_path / "mark"}).json
     assert (result["targets"], result["still_failing"]) == (["shop.PriceTest#isTwo"], ["shop.CoinTest#flips"])

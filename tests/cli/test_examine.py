@@ -5,7 +5,7 @@ import difflib
 import pytest
 
 from tests.support.command import pracrepair
-from tests.support.shop import FILES, FIXED, PACKER, TARGET, doubts_beside_breadth, shop_project
+from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 
 LABEL = "src/main/java/shop/Label.java"
 OTHER_BUG = {
@@ -92,6 +92,6 @@ def test_check_gives_each_patch_its_verdict_against_the_cause_it_is_for(shop, tm
     assert [result["verdict"] for result in results] == [*patches, "plausible", "compilation"]
     assert [result["patch"] for result in results] == list(map(str, files))
     assert "if (free == 0) (was if (free == 1))" in results[2]["trace_diff"]
-    assert (results[4]["confirmed"], doubts_beside_breadth(results[4])) == (True, [])
+    assert (results[4]["confirmed"], results[4]["doubts"]) == (True, [])
     assert "is test code" in results[6]["diagnostics"]
     assert pracrepair("check", shop, "-", "--quick", stdin=files[2].read_bytes()).code == 1

@@ -128,7 +128,7 @@ def test_clean_keeps_runs_unless_told_otherwise(repaired, pracrepair_home, tmp_p
 
 def test_with_no_key_patterns_repair_a_simple_bug_and_say_so(tmp_path):
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
-    ran = pracrepair("fix", project, "--json", "--apply")
+    ran = pracrepair("fix", "--guess", project, "--json", "--apply")
     assert (ran.code, ran.json["status"], ran.json["source"]) == (0, "plausible", "patterns")
     assert ran.stderr.count("No model is configured") == 1
     assert ran.json["explanation"].startswith("From fix patterns")

@@ -37,7 +37,7 @@ def awkward(tmp_path, pracrepair_home):
 def test_spaces_brackets_and_accents_in_the_paths_of_the_project_the_cache_and_the_installation(awkward):
     project, env = awkward
     assert "my café" in pracrepair(entry=("-c", "import pracrepair; print(pracrepair.__file__)"), env=env).text
-    ran = pracrepair("fix", maven_project(project, price(1) | price_test()), "--apply", env=env)
+    ran = pracrepair("fix", "--guess", maven_project(project, price(1) | price_test()), "--apply", env=env)
     assert ran.code == 0, ran.stderr
     assert (project / next(iter(price(1)))).read_text() == MENDED
 
@@ -58,7 +58,7 @@ def test_latin_1_gbk_and_utf_8_modules_under_the_c_locale(tmp_path):
         mended[path] = text.replace(f'"{word}"', f'"{word * 2}"').encode(encoding)
     with Endpoint([{"explanation": "Twice.", "edits": edits}]) as server:
         arguments = ["--test", "Sign*Test", "--variant", "direct", "--model", "m", "--base-url", server.url]
-        ran = pracrepair("fix", write_files(tmp_path, files), *arguments, env={"LC_ALL": "C"})
+        ran = pracrepair("fix", "--guess", write_files(tmp_path, files), *arguments, env={"LC_ALL": "C"})
     assert (ran.code, "slow" in ran.stderr) == (0, False), ran.stderr
     assert [word for word in words.values() if f'return "{word}"' not in server.prompts[0]] == []
     subprocess.run(["git", "apply"], input=ran.stdout, cwd=tmp_path, check=True)
@@ -75,7 +75,9 @@ def test_two_runs_at_once_on_plain_folders_with_half_a_surrogate_pair_in_the_fai
     }
     before = snapshot(write_files(tmp_path, files))
     with ThreadPoolExecutor() as pool:
-        first, second = (ran.json for ran in pool.map(lambda _: pracrepair("fix", tmp_path, "--json"), range(2)))
+        first, second = (
+            ran.json for ran in pool.map(lambda _: pracrepair("fix", "--guess", tmp_path, "--json"), range(2))
+        )
     assert (first["status"], second["status"], snapshot(tmp_path)) == ("plausible", "plausible", before)
     assert first["diff"] == second["diff"]
     assert Run(first["run"]).checkpoints != Run(second["run"]).checkpoints
@@ -98,6 +100,6 @@ def test_a_gradle_build_with_the_test_in_one_project_and_the_bug_in_another(awkw
         **price(1, "core/"),
         **price_test("checks/", jupiter=True),
     }
-    ran = pracrepair("fix", write_files(project, files), "--apply", env=env)
+    ran = pracrepair("fix", "--guess", write_files(project, files), "--apply", env=env)
     assert ran.code == 0, ran.stderr
     assert (project / next(iter(price(1, "core/")))).read_text() == MENDED

@@ -67,7 +67,9 @@ def test_after_kill_9_in_each_node_in_turn_the_diff_is_the_same_and_no_request_i
 @pytest.mark.slow
 def test_after_kill_9_in_the_search_or_a_restart_the_run_goes_on_and_a_plausible_patch_is_never_lost(home, tmp_path):
     project = shop_project(tmp_path / "shop", {PACKER: FIXED.replace("free < 3", "free > 3")})
-    assert pracrepair("fix", project, entry=DIE_IN, env={"DIE_IN": "search_patterns"}).code == -signal.SIGKILL
+    assert (
+        pracrepair("fix", "--guess", project, entry=DIE_IN, env={"DIE_IN": "search_patterns"}).code == -signal.SIGKILL
+    )
     assert survivors(home) == []
     assert pracrepair("resume", "--json").json["status"] == "plausible"
     wrong, right = (

@@ -19,7 +19,7 @@ from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
 from pracrepair.workspace.investigation import Investigation
 from tests.support.endpoint import Endpoint, completion, error
-from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, doubts_beside_breadth, shop_project, task_of
+from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, shop_project, task_of
 
 THREAD = {"configurable": {"thread_id": "one"}}
 REPLY = completion(json.dumps({"evidence": "e", "answer": "a", "implication": "i"}), usage=(10, 1000))
@@ -132,7 +132,7 @@ def test_a_search_has_its_default_time_to_itself_and_judges_no_edit_again_when_i
     monkeypatch.setattr(Validator, "judge", judge_until_the_time_is_up)
     monkeypatch.setattr(search_patterns, "search", lambda *a, **k: allowed.append(k["seconds"]) or search(*a, **k))
     resumed = None
-    result = build_graph().invoke({"project": str(project), "options": {"trust": False}})
+    result = build_graph().invoke({"project": str(project), "options": {"trust": False, "guess": True}})
     assert (allowed, result["status"], "raise --max-time" in result["reason"]) == ([300], "unrepaired", True)
     resumed = True
     assert checkpoints.resume(result["run"], {"max_time": 3000})["status"] == "plausible"
@@ -171,7 +171,7 @@ def test_a_patch_found_just_in_time_is_confirmed_and_its_review_waits_for_a_high
         assert result["doubts"] == ["The run ended early: the time limit of 3000 s is reached."]
         monkeypatch.undo()
         resumed = checkpoints.resume(result["run"], {"max_time": 6000})
-    assert (resumed["diff"], doubts_beside_breadth(resumed)) == (result["diff"], [])
+    assert (resumed["diff"], resumed["doubts"]) == (result["diff"], [])
     assert len(resumed["checked"]) > 1
     assert list(map(task_of, server.requests)) == ["hypothesize", "patch", "write_tests"]
 
@@ -188,7 +188,7 @@ def test_a_keyless_patch_is_confirmed_and_reviewed_though_the_time_ends_during_t
 
     monkeypatch.setattr(Validator, "confirm", confirm_too_late)
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
-    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000}})
+    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000, "guess": True}})
     assert result["status"] == "plausible"
     assert any(line.startswith("The patch changes the outcome") for line in result["checked"])
 
@@ -207,5 +207,5 @@ def test_a_patch_seen_at_a_glance_is_kept_when_the_time_ends_in_the_closer_searc
     monkeypatch.setattr(search_patterns, "_search", search_only_at_a_glance)
     monkeypatch.setattr(Investigation, "is_at_a_glance", True)
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
-    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000}})
+    result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000, "guess": True}})
     assert (result["status"], Session.seconds) == ("plausible", 3000)

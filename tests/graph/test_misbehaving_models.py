@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from tests.support.endpoint import prompt_of, tool_calls
-from tests.support.shop import FIRST_EDIT, HALF_PATCH, HYPOTHESIS, WHOLE_PATCH, debugger, doubts_beside_breadth, task_of
+from tests.support.shop import FIRST_EDIT, HALF_PATCH, HYPOTHESIS, WHOLE_PATCH, debugger, task_of
 
 pytestmark = pytest.mark.jvm
 
@@ -76,7 +76,7 @@ def test_a_patch_that_fails_a_sound_further_test_goes_back_and_one_already_tried
     assert list(map(task_of, server.requests)) == tasks
     assert "twoItemsNeedABox failed" in prompt_of(server.requests[4])
     assert "it is the same as patch 1" in server.prompts[6]
-    assert ("+        if (free < 3) {" in result["diff"], doubts_beside_breadth(result)) == (True, [])
+    assert ("+        if (free < 3) {" in result["diff"], result["doubts"]) == (True, [])
 
 
 @pytest.mark.slow

@@ -4,9 +4,7 @@ import pytest
 
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
 from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.localisation.ranking import rank
-from pracrepair.patterns.choosing import Chooser
 from pracrepair.patterns.evidence import weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.search import search
@@ -15,7 +13,6 @@ from pracrepair.project.project import Project
 from pracrepair.records import Suspect, SuspectLine, TestReport
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
-from pracrepair.stopping import TimeUp
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
 
@@ -47,12 +44,12 @@ def worker(project):
 def repair(project, worker):
     coverage = measure_coverage(project)
 
-    def run(test, suspects=None, seconds=300, chooser=None):
+    def run(test, suspects=None, seconds=300):
         targets = [f"ShopTest#{test}"] if isinstance(test, str) else test
         validator = Validator(project, worker, targets, coverage)
         suspects = suspects or rank(project, targets, coverage)
-        parts = project, worker, validator, Tracer(project, worker), coverage
-        return search(*parts, suspects, targets, seconds=seconds, chooser=chooser)
+        parts = project, worker, validator, coverage
+        return search(*parts, suspects, targets, seconds=seconds)
 
     return run
 
@@ -108,16 +105,6 @@ def test_a_search_at_one_line_stays_there_and_ends_when_its_edits_run_out(repair
     result = repair("greetsInFrench", [line])
     assert not result.plausible
     assert 0 < result.tried < 50
-
-
-def test_a_patch_is_kept_when_the_time_runs_out_while_its_behaviour_is_measured(repair):
-    class Late(Chooser):
-        def cost_of(self, patch):
-            raise TimeUp
-
-    result = repair("tenItemsEarnADiscount", chooser=Late(None, 15, None))
-    assert result.out_of_time
-    assert len(result.plausible) == 1
 
 
 def test_nothing_is_tried_without_time(repair):

@@ -29,7 +29,7 @@ def test_a_whole_repair(tmp_path, monkeypatch, maven, compiler, junit):
         compiler=processor_paths(LOMBOK),
         versions=SUREFIRE | {"maven-compiler-plugin": compiler},
     )
-    ran = pracrepair("fix", origin, "--model", "none")
+    ran = pracrepair("fix", "--guess", origin, "--model", "none")
     assert ran.code == 0, ran.stderr
     assert "+  public static int amount() { return 2; }" in ran.text
     with Project.open(origin) as project:

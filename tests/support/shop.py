@@ -97,11 +97,6 @@ def shop_project(folder, changed=None, **options):
     return maven_project(folder, FILES | (changed or {}), **options)
 
 
-def doubts_beside_breadth(result):
-    """The bug spoils most inputs, so even the right patch changes much else."""
-    return [doubt for doubt in result["doubts"] if not doubt.startswith("The patch changes much else")]
-
-
 def task_of(request):
     task = prompt_of(request).partition("# Your task")[2]
     return next(name for words, name in _TASKS.items() if words in task)

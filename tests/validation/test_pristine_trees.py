@@ -143,7 +143,7 @@ def test_no_sequence_of_commands_and_kills_changes_a_verdict(tmp_path, monkeypat
     for _ in range(5):
         command = choose.choice(
             [
-                ["fix", origin, "--model", "none", "--max-time", "25"],
+                ["fix", "--guess", origin, "--model", "none", "--max-time", "25"],
                 ["locate", origin],
                 ["check", origin, *choose.choices(vandals, k=20), "--quick"],
                 ["check", origin, choose.choice(vandals)],

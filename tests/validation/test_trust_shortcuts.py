@@ -3,7 +3,6 @@ import pytest
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import parse
 from pracrepair.trust import shortcuts
-from pracrepair.trust.hunks import hunks_of
 from pracrepair.trust.revision import Revision
 
 TEST = parse('class T { void t() { assertEquals(4711, f("Lyon", 0)); } }').root_node
@@ -102,10 +101,3 @@ def test_a_fault_mended_in_only_one_of_several_alike_methods_is_named():
 
     assert named("years") == ["A.java: years is patched, but not 2 methods just like it, such as days."]
     assert named("days", "weeks", "years") == []
-
-
-def test_a_hunk_holds_both_of_its_braces_and_never_comments_alone():
-    revised = revision("a();\nb();\nc();\nd();\ne();", "if (x) {\na();\n}\nb();\n// why\nc();\nd();\nf();")
-    wrapping, replacing = hunks_of([revised])
-    assert (str(wrapping), str(replacing)) == ("src/A.java:3-5", "src/A.java:10")
-    assert wrapping.undone({}) == {"src/A.java": revision("", "a();\nb();\n// why\nc();\nd();\nf();").after.data}

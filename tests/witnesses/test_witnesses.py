@@ -6,7 +6,7 @@ import pytest
 
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
 from pracrepair.source.masking import SECRET_NAMES
-from pracrepair.trust.examination import examine
+from pracrepair.trust.review import review
 from pracrepair.witnesses.explorer import Explorer
 from pracrepair.witnesses.probing import Prober
 from pracrepair.witnesses.written_tests import witness_tests
@@ -67,6 +67,12 @@ BOX_TEST = """@Test(expected = IllegalStateException.class) public void refusesA
   @Test public void keepsALargeSize() { assertEquals(1000, Box.sizeOr(1000, () -> 0)); }
   @Test public void stores() throws Exception { assertEquals(2, Box.store()); }"""
 
+POST = """public static String region;
+  public static int fee(int total) { return total >= 50 ? 0 : region.length(); }"""
+POST_TEST = """@BeforeClass public static void start() { Post.region = "south"; }
+  @Test public void below() { assertEquals(5, Post.fee(49)); }
+  @Test public void atTheLimit() { assertEquals(5, Post.fee(50)); }"""
+
 
 @pytest.fixture(scope="module")
 def listener():
@@ -82,6 +88,7 @@ def court(tmp_path_factory, listener):
     files |= junit_class("NotesTest", NOTES_TEST) | junit_class("LoginTest", LOGIN_TEST)
     files |= main_class("Login", "public static int strength(String word) { return word.length(); }")
     files |= main_class("Box", BOX) | junit_class("BoxTest", BOX_TEST)
+    files |= main_class("Post", POST) | junit_class("PostTest", POST_TEST)
     with open_court(maven_project(tmp_path_factory.mktemp("shop"), files)) as opened:
         yield opened
 
@@ -97,7 +104,7 @@ def prober(court):
 def examined(court, prober):
     def run(new, *rivals):
         patches = [court.patch("Fees", fees.SHARE, text) for text in (new, *rivals)]
-        return examine(prober(fees.TARGET), patches[0], patches[1:], 60)
+        return review(prober(fees.TARGET), patches[0], 60, patches[1:])
 
     return run
 
@@ -106,25 +113,24 @@ def witnesses(examination):
     return [str(contrast.witness) for contrast in examination.contrasts]
 
 
-def test_a_right_patch_has_grounds_and_the_smallest_witness(examined):
+def test_a_right_patch_has_no_doubt_and_the_smallest_witness(examined):
     found = examined(fees.guard("heads == 0"))
-    assert (found.doubts, bool(found.grounds)) == ((), True)
+    assert found.doubts == ()
     assert witnesses(found)[0] == "`Fees.share(0, 0)` threw ArithmeticException, and now returns 0"
 
 
 @pytest.mark.parametrize(
     ("new", "doubt"),
     [
-        (fees.guard("heads == 0 && total == 30"), "still crash"),
-        ("return heads == 0 ? 0 : total / heads + total % heads;", "changes much else"),
+        (fees.guard("heads == 0 && total == 30"), "`30` is copied from the test"),
+        (f"try {{ {fees.SHARE} }} catch (Exception e) {{ return 0; }}", "caught and swallowed"),
         ("return heads == 0 ? 0 : total / heads + 0 / total;", "crash or hang"),
         ("while (total < 0) { } return heads == 0 ? 0 : total / heads;", "crash or hang"),
     ],
 )
-def test_behaviour_gives_a_wrong_patch_away(examined, new, doubt):
+def test_a_blatant_cheat_draws_a_doubt(examined, new, doubt):
     found = examined(new)
     assert doubt in " ".join(found.doubts)
-    assert not found.grounds
 
 
 @pytest.mark.parametrize(
@@ -136,26 +142,33 @@ def test_behaviour_gives_a_wrong_patch_away(examined, new, doubt):
     ids=["through serialisation", "beside a lambda"],
 )
 def test_the_failing_input_is_varied(court, prober, target, old, new, witness):
-    found = examine(prober(f"shop.BoxTest#{target}"), court.patch("Box", old, new), (), 60)
-    assert "like the failing one" in found.summary
+    found = review(prober(f"shop.BoxTest#{target}"), court.patch("Box", old, new), 60)
+    assert "like the failing one" in found.checked[0]
     assert any(witness in shown for shown in witnesses(found)), witnesses(found)
 
 
 def test_a_change_that_needs_a_file_is_not_blamed_on_the_time(court, prober):
-    found = examine(prober("shop.BoxTest#stores"), court.patch("Box", "? 1 :", "? 2 :"), (), 60)
-    assert "only with mocks, files" in found.summary
+    found = review(prober("shop.BoxTest#stores"), court.patch("Box", "? 1 :", "? 2 :"), 60)
+    assert "only with mocks, files" in found.checked[0]
 
 
 def test_only_a_rival_that_behaves_otherwise_is_a_dispute(examined):
     found = examined(fees.guard("heads == 0"), fees.guard("0 == heads"), fees.guard("heads <= 0"))
     witness = found.dispute.witness
     assert (found.rival, witness.call, witness.before, witness.after) == (1, "Fees.share(1, -1)", "0", "-1")
+    assert found.doubts == ()
+
+
+def test_a_crash_that_comes_from_a_missing_set_up_is_neither_a_doubt_nor_a_witness(court, prober):
+    found = review(prober("shop.PostTest#atTheLimit"), court.patch("Post", "total >= 50", "total > 50"), 60)
+    assert found.doubts == ()
+    assert not any("NullPointerException" in witness for witness in witnesses(found))
 
 
 @pytest.mark.slow
 def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(court, prober):
     patch = court.patch("Cart", "? item :", "? item.trim() :")
-    found = examine(prober("shop.CartTest#trims"), patch, (), 60)
+    found = review(prober("shop.CartTest#trims"), patch, 60)
     assert any("new Cart().add(Cart.Size.LARGE, new String[] {" in witness for witness in witnesses(found))
     assert not any("getMade" in witness for witness in witnesses(found))
     tests = witness_tests(court.project, "shop.CartTest#trims", found.contrasts)
@@ -168,7 +181,7 @@ def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(c
 def test_no_input_writes_connects_exits_or_hangs_for_good(court, prober, listener):
     patch = court.patch("Notes", "return kind +", "return 1 + kind +")
     own = prober("shop.NotesTest#saves")
-    assert examine(own, patch, (), 60).contrasts
+    assert review(own, patch, 60).contrasts
     kinds = {int(one.program[0].arguments[0][1:]) for one in own.behaviour(patch, 0).tried}
     assert min(kinds) == 3
     with pytest.raises(BlockingIOError):
@@ -178,5 +191,5 @@ def test_no_input_writes_connects_exits_or_hangs_for_good(court, prober, listene
 def test_a_text_that_a_test_got_under_a_secret_name_is_in_no_input(court, prober):
     patch = court.patch("Login", "word.length()", "word.length() + 1")
     own = prober("shop.LoginTest#counts")
-    assert examine(own, patch, (), 60).contrasts
+    assert review(own, patch, 60).contrasts
     assert "hunter" not in str(own.behaviour(patch, 0).tried)

@@ -18,6 +18,7 @@ from pracrepair.nodes.limits import can_go_on, spent_limit
 from pracrepair.nodes.start import start
 from pracrepair.records import told
 from pracrepair.report.cause_text import causes_text, some_tests
+from pracrepair.report.summary import heading
 from pracrepair.runs import Run
 from pracrepair.saved_text import saved_lines
 from pracrepair.settings import NO_MODEL, from_environment, override
@@ -138,31 +139,17 @@ def _reply_to(prompt: str) -> str:
 
 
 def _report(run: Run, state: State, args: argparse.Namespace) -> int:
-    spent = f"{state.seconds:.0f} s" + (f", {state.usage}" if state.settings.uses_model else "")
-    replayed = " from a replay" if state.settings.replay else ""
-    if state.status == "plausible":
-        guess = ", but only a guess" if state.is_guess else ""
-        log.info("A plausible patch%s%s (%s). %s", replayed, guess, spent, state.explanation)
-        for witness in state.witnesses:
-            log.info("Witness: %s", witness)
-        for line in state.checked:
-            log.info("Checked: %s", line)
-        for line in state.doubts:
-            log.warning("Doubt: %s", line)
-    else:
-        log.info("No patch%s (%s): %s.", replayed, spent, state.reason.rstrip("."))
+    _tell_of_result(state)
     _tell_of_tests(run, state)
     if state.tells_of_causes:
         print(harmless(causes_text(state.causes)), file=sys.stderr)
-    if state.status == "plausible" and state.still_failing:
-        log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
     args.result = result_of(run, state)
-    if state.status == "plausible" and not args.json:
-        print_bytes(run.diff_file.read_bytes())
-    if state.status == "plausible" and args.apply:
-        write_patch(run)
-    elif state.status == "plausible":
-        log.info("Read it, then write it with `pracrepair apply %s`.", run.id)
+    if state.status == "plausible":
+        _hand_over(run, state, args)
+    elif state.status == "lead":
+        log.info("This edit makes the tests pass. With no model, nothing knows whether it is what was meant.")
+        print(harmless(state.lead), end="", file=sys.stderr)
+        log.info("Nothing was written. If it is right, write it with `pracrepair apply --guess %s`.", run.id)
     else:
         log.info("`pracrepair show %s` tells what was tried.", run.id)
     if limit := spent_limit(state):
@@ -173,8 +160,31 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
         )
     if args.json:
         print_json(args.result)
-    falls_short = state.settings.require_green and state.still_failing
-    return 0 if state.status == "plausible" and not falls_short else 1
+    return 0 if state.is_mended else 1
+
+
+def _tell_of_result(state: State) -> None:
+    spent = f"{state.seconds:.0f} s" + (f", {state.usage}" if state.settings.uses_model else "")
+    replayed = " from a replay" if state.settings.replay else ""
+    ending = f": {state.reason.rstrip('.')}." if state.status == "unrepaired" else f". {state.explanation}"
+    log.info("%s%s (%s)%s", heading(state), replayed, spent, ending)
+    for witness in state.witnesses:
+        log.info("Witness: %s", witness)
+    for line in state.checked:
+        log.info("Checked: %s", line)
+    for line in state.doubts:
+        log.warning("Doubt: %s", line)
+
+
+def _hand_over(run: Run, state: State, args: argparse.Namespace) -> None:
+    if state.still_failing:
+        log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
+    if not args.json:
+        print_bytes(run.diff_file.read_bytes())
+    if args.apply:
+        write_patch(run)
+    else:
+        log.info("Read it, then write it with `pracrepair apply %s`.", run.id)
 
 
 def _tell_of_tests(run: Run, state: State) -> None:

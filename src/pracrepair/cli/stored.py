@@ -14,6 +14,7 @@ from pracrepair.plain_text import visible
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
+from pracrepair.settings import load_settings
 from pracrepair.state import Finding, State, Trial
 
 log = logging.getLogger(__name__)
@@ -127,12 +128,17 @@ def apply(args: argparse.Namespace) -> int:
     run = Run.named(args.run or "last")
     if not args.run and (warning := _other_project()):
         raise UsageError(f"{warning} Name the one to apply.")
-    write_patch(run)
+    write_patch(run, guess=args.guess or _guesses_by_setting(run))
     return 0
 
 
-def write_patch(run: Run) -> None:
-    if written := run.apply():
+def _guesses_by_setting(run: Run) -> bool:
+    state = run.load()
+    return state.gives_leads and load_settings(Path(state.project)).guess
+
+
+def write_patch(run: Run, *, guess: bool = False) -> None:
+    if written := run.apply(guess=guess):
         log.info("Wrote %s in %s", ", ".join(written), run.load().project)
     else:
         log.info("The patch is in the project already.")

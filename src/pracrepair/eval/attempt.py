@@ -110,6 +110,7 @@ class Attempt:
         options["focus"] = bool(options.get("focus"))
         # A benchmark's history may hold the fix.
         options |= {"history": False, "since": None, "first_cause": True, "require_green": False}
+        options["guess"] = True  # What patterns find is scored as a patch.
         options["build_args"] = list(case.build_args)
         run = Run.new()
         state = start(RepairInput(project=str(case.project), tests=list(case.tests), at=places, options=options), run)

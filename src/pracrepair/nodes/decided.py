@@ -8,7 +8,6 @@ from pracrepair.records import Contrast, Expectation, TestResult
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import State, Update
-from pracrepair.trust.examination import undisputed
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 from pracrepair.witnesses.outcomes import Outcome
@@ -43,12 +42,11 @@ def held_to_decisions(state: State, session: Session) -> Update:
     """With no model: judge the latest patch by what the person has said."""
     trial, tests = state.trials[-1], asserting(session, state.decided)
     failures = tests.run(session.workspace.worker, session.changes(trial)).failures
-    doubts = undisputed(trial.doubts)
     if failures:
-        doubts += ("The patch does not do what you answered.",)
+        doubts = (*trial.doubts, "The patch does not do what you answered.")
         return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}
     grounds = (*trial.grounds, "it does what you answered, where the passing patches disagree")
-    return kept(session, tests) | {"trials": state.with_last_trial(doubts=doubts, grounds=grounds)}
+    return kept(session, tests) | {"trials": state.with_last_trial(grounds=grounds)}
 
 
 def kept(session: Session, tests: FurtherTestClass) -> Update:

@@ -18,7 +18,7 @@ def episode_of(state: State, session: Session) -> Episode:
         failure=failure_line(state.failures),
         change=state.change,
     )
-    is_unsure = not patch or (patch.confidence == "low" and not patch.updates_tests)
+    is_unsure = not patch or not state.settings.uses_model
     if is_unsure and state.targets and state.variant.additions and not has_no_money_left(state):
         with session.stop.until(session.deadline):
             cause = traced(session.investigation, cause, state.suspects) if session.has_time else cause
@@ -48,5 +48,5 @@ def cause_of_groundwork(state: State, *, is_offered: bool) -> Cause:
 
 def ending_of(state: State) -> str:
     if not state.reason and state.withholds_guesses and (state.best or state.groundwork):
-        return "the patch that passes the tests is only a guess, which --min-confidence high withholds"
+        return "the patch that passes the tests has low confidence, which --min-confidence high withholds"
     return state.reason or f"none of the {len(state.trials)} patches passes the tests"

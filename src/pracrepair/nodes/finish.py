@@ -41,7 +41,19 @@ def finish(state: State, session: Session) -> Update:
     if not patches and not (state.first_errors and causes[0].status == "mended"):
         tests_diff = _store_tests(session, state.base, (), "new test") if state.reported else state.tests_diff
         return result | {"status": "unrepaired", "reason": ending_of(ended), "tests_diff": tests_diff}
-    return result | _offer(ended, session, patches)
+    offer = _offer(ended, session, patches)
+    return result | offer | (_as_lead(offer["diff"], causes) if state.gives_leads else {})
+
+
+def _as_lead(diff: str, causes: Sequence[Cause]) -> Update:
+    """Nothing is offered, so every failure remains."""
+    return {
+        "status": "lead",
+        "diff": "",
+        "lead": diff,
+        "causes": [c.model_copy(update={"status": "lead"}) if c.status == "mended" else c for c in causes],
+        "still_failing": sorted(test for cause in causes for test in cause.tests),
+    }
 
 
 def _stands_alone(state: State, causes: Sequence[Cause]) -> bool:

@@ -7,7 +7,6 @@ from contextlib import closing
 from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
 from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
-from pracrepair.patterns.choosing import Chooser
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import SearchResult, search
 from pracrepair.source.diffs import readable_diff
@@ -29,7 +28,7 @@ def search_patterns(state: State, session: Session) -> Update:
     if not investigation.is_at_a_glance or any(trial.origin != "history" for trial in state.trials):
         return _search_closely(state, session)
     glimpsed = _search(state, session, None, _TRIES_AT_A_GLANCE)
-    proposal: Update = {"waiting": _trials(session, glimpsed)[:PROPOSED], "search_goes_on": True}
+    proposal: Update = {"waiting": _proposed(state, _trials(session, glimpsed)), "search_goes_on": True}
     if glimpsed.convincing:
         return proposal
     try:
@@ -53,7 +52,7 @@ def _search_closely(state: State, session: Session) -> Update:
         journal_file.unlink()
     update = locate(state, session) if _ranks_otherwise(state, session) else {}
     tried = {trial.diff for trial in state.trials}
-    if waiting := [trial for trial in _trials(session, found) if trial.diff not in tried][:PROPOSED]:
+    if waiting := _proposed(state, [trial for trial in _trials(session, found) if trial.diff not in tried]):
         return update | {"waiting": waiting, "search_goes_on": False}
     return update | _no_patch(state, session, found) | {"waiting": []}
 
@@ -62,19 +61,16 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
     workspace, investigation = session.workspace, session.investigation
     suspects = state.suspects if state.located else investigation.suspects
     investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
-    prober = session.prober
     found = search(
         workspace.project,
         workspace.worker,
         investigation.validator,
-        workspace.tracer,
         investigation.coverage,
         suspects,
         state.targets,
         seconds=_seconds(state, session),
         journal=journal,
         most_tries=most_tries,
-        chooser=Chooser(prober, state.settings.witness_time, investigation.draws_a_doubt) if prober else None,
     )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found
@@ -95,10 +91,14 @@ def _trials(session: Session, found: SearchResult) -> list[Trial]:
             explanation=f"From fix patterns, with no model. {candidate.explanation}",
             edits=candidate.edits,
             diff=readable_diff(sources, changes_of(sources, candidate.edits)),
-            cost=candidate.cost,
         )
         for candidate in found.plausible
     ]
+
+
+def _proposed(state: State, trials: list[Trial]) -> list[Trial]:
+    """With `pause` all are kept, since any of them may be the one that a person's answer chooses."""
+    return trials if state.settings.pause else trials[:PROPOSED]
 
 
 def _ranks_otherwise(state: State, session: Session) -> bool:

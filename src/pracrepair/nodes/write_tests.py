@@ -19,7 +19,6 @@ from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import FAILS_FURTHER_TEST, State, Update
-from pracrepair.trust.examination import undisputed
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 
@@ -72,17 +71,12 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
     review = session.model.decide(prompt, WitnessReview, check=usable)
     decided = _decided(state, contrasts, review)
-    doubts = undisputed(trial.doubts)
     grounds = trial.grounds
     legible = set(shown) & set(calls)  # A masked one tells the model nothing.
     if decided == state.decided and legible:
         grounds += (f"the model finds no wrong outcome among {count(len(legible), 'changed one')}",)
     source = asserting(session, decided).source if decided else review.source.strip()
-    return {
-        "decided": decided,
-        "further_tests": source,
-        "trials": state.with_last_trial(doubts=doubts, grounds=grounds),
-    }
+    return {"decided": decided, "further_tests": source, "trials": state.with_last_trial(grounds=grounds)}
 
 
 def _decided(state: State, contrasts: Sequence[Contrast], review: WitnessReview) -> list[Expectation]:

@@ -53,12 +53,10 @@ class Costs:
     dearest_second_edit: float = 3
     dearest_second_edit_elsewhere: float = 2
 
-    # Among patches that pass. Those for behaviour are in witnesses/concerns.py, with the doubts that they stand for.
+    # Among patches that pass.
     singles_out_a_value: float = 0.7
-    doubt_from_text_or_traces: float = 2
-    unmeasured_behaviour: float = 1.5
     convincing: float = 2
-    """Below this, a patch that passes ends the search soon, and its behaviour can give it high confidence."""
+    """Below this, a patch that passes ends the search soon."""
 
 
 COSTS = Costs()

@@ -10,9 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.patterns.agenda import Agenda, Attempt
-from pracrepair.patterns.choosing import Chooser
 from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.demands import demanded_exceptions
 from pracrepair.patterns.evidence import Weighed, weigh
@@ -20,7 +18,7 @@ from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.patches import Patch
 from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
-from pracrepair.patterns.preference import best_first, explain, suspicion
+from pracrepair.patterns.preference import explain, suspicion
 from pracrepair.patterns.watching import Watcher
 from pracrepair.progress import reporting
 from pracrepair.project.project import Project
@@ -46,8 +44,6 @@ class Repair(Record):
     edits: tuple[Edit, ...]
     family: str
     explanation: str
-    cost: float = 0.0
-    """How unlikely it is to be right."""
 
 
 class SearchResult(Record):
@@ -64,7 +60,6 @@ def search(
     project: Project,
     worker: Worker,
     validator: Validator,
-    tracer: Tracer,
     coverage: Coverage,
     suspects: Sequence[Suspect],
     targets: Sequence[str],
@@ -72,32 +67,21 @@ def search(
     seconds: float,
     journal: Journal | None = None,
     most_tries: float = math.inf,
-    chooser: Chooser | None = None,
 ) -> SearchResult:
-    """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts.
-
-    With a `chooser`, what passing patches do on generated inputs decides among them, and how long to search on.
-    """
+    """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts."""
     stop = project.stop
     deadline = min(time.monotonic() + seconds, stop.deadline or math.inf)
     with contextlib.ExitStack() as resources:
         journal = journal or resources.enter_context(contextlib.closing(Journal()))
-        run = _Search(project, worker, validator, coverage, suspects, targets, journal, most_tries, chooser)
+        run = _Search(project, worker, validator, coverage, suspects, targets, journal, most_tries)
         try:
             with stop.until(deadline), reporting(run.progress), run.threads, stop.cancelling_on_interrupt():
                 while run.step(deadline - time.monotonic()):
                     pass
         except TimeUp:
             run.out_of_time = True
-    try:
-        patches = chooser.best_first(run.plausible) if chooser else None
-        patches = patches or best_first(run.plausible, project.sources, tracer, coverage, targets)
-    except TimeUp:
-        patches = sorted(run.plausible, key=run.plausible.__getitem__)
-    repairs = (
-        Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p), cost=run.plausible[p])
-        for p in patches
-    )
+    patches = sorted(run.plausible, key=run.plausible.__getitem__)
+    repairs = (Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p)) for p in patches)
     convincing = min(run.plausible.values(), default=math.inf) < COSTS.convincing
     return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time, convincing=convincing)
 
@@ -113,9 +97,7 @@ class _Search:
         targets: Sequence[str],
         journal: Journal,
         most_tries: float,
-        chooser: Chooser | None,
     ) -> None:
-        self._chooser = chooser
         self._journal = journal
         self._project = project
         self._validator = validator
@@ -219,9 +201,6 @@ class _Search:
         log.info("Try %d passes. %s", self.tried, explain(patch))
         costs = [(part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts if not part.repeated]
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)
-        if self._chooser:
-            self.plausible[patch] = cost + COSTS.unmeasured_behaviour  # The time may run out while it is measured.
-            cost += self._chooser.cost_of(patch)
         self.plausible[patch] = cost
         further = _FURTHER_TRIES if cost < COSTS.convincing else _FURTHER_TRIES_IF_DOUBTFUL
         if self._seconds_a_try > _SLOW_TRY_SECONDS:

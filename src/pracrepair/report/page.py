@@ -7,6 +7,7 @@ import jinja2
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.plain_text import visible
 from pracrepair.report.exhibits import Exhibits, Series
+from pracrepair.report.summary import heading
 from pracrepair.runs import Run
 from pracrepair.state import State
 
@@ -23,6 +24,7 @@ _TEMPLATES = jinja2.Environment(
 def render_page(run: Run, state: State) -> str:
     page = _TEMPLATES.get_template("report.html.jinja").render(
         state=state,
+        heading=heading(state),
         usage=ExchangeLog(run.folder).usage,
         kept=lambda name: run.kept(name).decode(),
         exhibits=lambda name: Exhibits.model_validate_json(run.kept(name)),

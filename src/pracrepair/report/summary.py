@@ -12,16 +12,28 @@ def render_summary(state: State) -> str:
     return visible("\n".join(_lines(state))) + "\n"
 
 
+def heading(state: State) -> str:
+    """What the run has to show, in a few words."""
+    if state.status != "plausible":
+        return {"lead": "A lead, not a repair", "unrepaired": "No patch", "unfinished": "An unfinished run"}[
+            state.status
+        ]
+    patch = "A plausible patch" if state.is_mended else "A plausible patch for some of the failures"
+    return patch + (", but only a guess" if state.is_guess else "")
+
+
 def _lines(state: State) -> Iterator[str]:
     has_patch = state.status == "plausible"
-    guess = ", but only a guess" if state.is_guess else ""
-    yield f"## PracRepair: {'a plausible patch' if has_patch else 'no patch'}{guess}\n"
+    yield f"## PracRepair: {heading(state).lower()}\n"
     yield f"For {_text(', '.join(state.targets) or 'the build')}\n"
     yield _text(state.explanation or state.reason) + "\n"
     if state.hypothesis:
         yield f"**Root cause:** {_text(state.hypothesis.root_cause)}\n"
     if state.diff:
         yield _fenced(state.diff, "diff")
+    if state.lead:
+        yield "This edit makes the tests pass. With no model, nothing knows whether it is what was meant.\n"
+        yield _fenced(state.lead, "diff")
     if state.has_updated_tests:
         yield _fenced(state.tests_diff, "diff")
     if state.witnesses:

@@ -1,4 +1,4 @@
-"""How a patch changes the outcomes of the inputs near the tests, and what that says for and against it."""
+"""How a patch changes the outcomes of the inputs near the tests."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,12 +25,6 @@ class Behaviour:
     tried: tuple[Input, ...] = ()
     """Those that came as far as the call which runs the changed code."""
     changed: Mapping[Program, Difference] = field(default_factory=dict)
-    still_crashing: tuple[Input, ...] = ()
-    """Near the failing input, they crash in the way and at the place where that one did."""
-    mends_a_crash: bool = False
-    """Whether the failing input crashed."""
-    moves_a_bound: bool = False
-    """Whether the patch only makes comparisons take in their limit, or leave it out."""
     obstacle: str = ""
     """Why no input was tried."""
 
@@ -39,10 +33,6 @@ class Behaviour:
 
     def differences(self, *roles: Role) -> list[Difference]:
         return [self.changed[one.program] for one in self.tried if one.role in roles and one.program in self.changed]
-
-    def share(self, *roles: Role) -> float:
-        """Of these inputs, whose outcome changes."""
-        return len(self.differences(*roles)) / max(1, self.count(*roles))
 
     @property
     def new_failures(self) -> list[Difference]:

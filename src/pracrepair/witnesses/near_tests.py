@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.records import Changes
 from pracrepair.source.patching import changed_methods
-from pracrepair.source.sources import SourceFile, Sources
-from pracrepair.source.syntax import descendants, text_of
+from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 
 _MOST_TESTS = 24
@@ -22,18 +21,6 @@ def changed_members(sources: Sources, changes: Changes) -> tuple[str, ...]:
     for path in changes.keys() & sources.files.keys() - {method.path for method in methods}:
         names.update(f"{declared.owner}#*" for declared in sources[path].outline.types)
     return tuple(sorted(names))
-
-
-def only_moves_bounds(sources: Sources, changes: Changes) -> bool:
-    """As from `<` to `<=`, which is meant to change one value alone."""
-
-    def strict(file: SourceFile) -> list[str]:
-        leaves = (node for node in descendants(file.outline.root) if not node.children)
-        return [node.type[0] if node.type in ("<=", ">=") else text_of(node) for node in leaves]
-
-    if not changes.keys() <= sources.files.keys():
-        return False
-    return all(strict(sources[path]) == strict(sources[path].with_data(data)) for path, data in changes.items())
 
 
 def passing_tests_near(sources: Sources, coverage: Coverage, changes: Changes, targets: Sequence[str]) -> list[str]:

@@ -16,7 +16,7 @@ from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
 from pracrepair.witnesses.behaviour import Behaviour, Input, Role
 from pracrepair.witnesses.explorer import Explorer, Version
-from pracrepair.witnesses.near_tests import changed_members, only_moves_bounds, passing_tests_near
+from pracrepair.witnesses.near_tests import changed_members, passing_tests_near
 from pracrepair.witnesses.outcomes import SLOW, Difference, Outcome, Run
 from pracrepair.witnesses.programs import Program
 from pracrepair.witnesses.seeds import Recording, Seed
@@ -61,6 +61,8 @@ class Prober:
         self._runs: dict[str, dict[Program, Run]] = {}
         self._noisy: set[object] = set()
         """Members that gave two outcomes in the original."""
+        self._unprepared: set[Outcome] = set()
+        """Crashes of the tests' own calls under a patch that passes those tests. Our program lacks their set-up."""
 
     @cached_property
     def module(self) -> Module:
@@ -91,7 +93,6 @@ class Prober:
             self._inputs[members] = made
         inputs = self._inputs[members]
         behaviour = self._measure(inputs.all, version, deadline) if inputs.all else Behaviour(obstacle=inputs.obstacle)
-        behaviour = replace(behaviour, moves_a_bound=only_moves_bounds(self.project.sources, changes))
         if behaviour.tried or inputs.obstacle:
             self._behaviours[version.name] = behaviour
         return behaviour
@@ -116,7 +117,7 @@ class Prober:
         for program in steady:
             self._noisy.update(noise.program[-1].member for noise in usual[program].differences(again[program]))
         found = {program: next(first[program].differences(second[program], self._noisy), None) for program in steady}
-        return {program: difference for program, difference in found.items() if difference}
+        return {p: d for p, d in found.items() if d and self._unprepared.isdisjoint((d.before, d.after))}
 
     def _run(self, programs: Sequence[Program], version: Version, deadline: float, each: float) -> dict[Program, Run]:
         known = self._runs.setdefault(version.name, {})
@@ -159,6 +160,8 @@ class Prober:
     def _measure(self, inputs: Sequence[Input], version: Version, deadline: float) -> Behaviour:
         seeds = [one.program for one in inputs if one.role in ("failing", "passing")]
         self.compare(seeds, ORIGINAL, version, _share_of(deadline), _SECONDS_A_SEED)
+        replayed = (run for seed in seeds if (run := self._runs[version.name].get(seed)) and run.has_ended)
+        self._unprepared.update(outcome for run in replayed for outcome in run.outcomes if outcome.is_failure)
         changed = self.compare([one.program for one in inputs], ORIGINAL, version, _share_of(deadline, 0.8))
         before, after = self._runs[ORIGINAL.name], self._runs[version.name]
         compared = [one for one in inputs if one.program in after and before[one.program].has_ended]
@@ -171,8 +174,6 @@ class Prober:
                 changed[one.program] = Difference(one.program[: one.focus + 1], _at_focus(before, one), Outcome(SLOW))
                 tried.append(one)
         faults = {_at_focus(before, one) for one in ended if one.role == "failing"}
-        crashes = {outcome for outcome in faults if outcome.is_failure}
-        left = (one for one in ended if one.role == "near failing" and _at_focus(after, one) in crashes)
 
         def with_role(one: Input) -> Input:
             outcome = _at_focus(before, one)
@@ -181,13 +182,7 @@ class Prober:
 
         has_run_all = all(seed in before and (seed in after or not before[seed].has_ended) for seed in seeds)
         obstacle = _OUT_OF_REACH if has_run_all else _TIME_UP
-        return Behaviour(
-            tried=tuple(map(with_role, tried)),
-            changed=changed,
-            still_crashing=tuple(left),
-            mends_a_crash=bool(crashes),
-            obstacle="" if tried else obstacle,
-        )
+        return Behaviour(tuple(map(with_role, tried)), changed, obstacle="" if tried else obstacle)
 
     def _in_module(self, tests: Sequence[str]) -> list[str]:
         homes = tests_by_module(self.project.layout, tests, {})

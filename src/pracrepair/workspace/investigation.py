@@ -18,9 +18,8 @@ from pracrepair.progress import reporting
 from pracrepair.project.copy.repository import Repository
 from pracrepair.project.failing import failing_among, failing_tests
 from pracrepair.project.focus import Focus, folder_focus, named_focus, reported_focus
-from pracrepair.records import BreakingChange, Changes, Suspect
+from pracrepair.records import BreakingChange, Suspect
 from pracrepair.settings import Settings
-from pracrepair.trust.verdict import draws_a_doubt
 from pracrepair.validation.validator import Validator
 from pracrepair.variants import VARIANTS
 from pracrepair.witnesses.probing import Prober
@@ -204,9 +203,6 @@ class Investigation:
         if key not in self._probers:
             self._probers[key] = Prober(self.project, workspace.worker, workspace.explorer, self.coverage, targets)
         return self._probers[key]
-
-    def draws_a_doubt(self, changes: Changes) -> bool:
-        return draws_a_doubt(self.project, self.workspace.tracer, self.coverage, self.targets, changes)
 
     def _forget(self, *findings: str) -> None:
         for finding in findings:

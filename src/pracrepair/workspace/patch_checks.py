@@ -3,7 +3,6 @@
 import functools
 import re
 
-from pracrepair import trust
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.project.copy.repository import repository_prefix
@@ -11,7 +10,7 @@ from pracrepair.records import Changes, Confidence, Outcome, Record, Verdict, Wi
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patch_files import FilePatch, apply_patch
 from pracrepair.source.patching import is_all_java
-from pracrepair.trust.examination import Examination, examine
+from pracrepair.trust.review import review
 from pracrepair.validation.validator import Validator
 from pracrepair.witnesses.written_tests import witness_tests
 from pracrepair.workspace.investigation import Investigation
@@ -28,6 +27,7 @@ class PatchCheck(Record):
     checked: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     confidence: Confidence = "low"
+    """Never high, since `check` has no judge that knows the intent."""
     witnesses: tuple[Witness, ...] = ()
     tests_diff: str = ""
     """The witnesses as tests."""
@@ -36,10 +36,9 @@ class PatchCheck(Record):
 
     def __str__(self) -> str:
         judge = ", by the project's own build" if self.confirmed else ""
-        guess = ", but only a guess" if self.verdict == "plausible" and self.confidence == "low" else ""
         notes = [f"Witness: {witness}" for witness in self.witnesses]
         notes += [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
-        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge}){guess}"
+        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge})"
         return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
 
 
@@ -84,17 +83,12 @@ class PatchChecker:
         return checked
 
     def _reviewed(self, targets: tuple[str, ...], changes: Changes) -> dict[str, object]:
-        bench, seconds = self._bench, self._bench.workspace.settings.witness_time
-        project, tracer = bench.project, bench.workspace.tracer
-        review = trust.review(project, self._validator(targets), tracer, bench.coverage, targets, changes)
-        seen = examine(bench.prober_for(targets), changes, (), seconds) if seconds else Examination()
-        doubts = (*seen.doubts, *review.doubts)
-        grounds = f"Confidence is high: {seen.grounds}." if seen.grounds and not doubts else ""
+        bench, project = self._bench, self._bench.project
+        seen = review(bench.prober_for(targets), changes, bench.workspace.settings.witness_time)
         tests = witness_tests(project, targets[0], seen.contrasts)
         return {
-            "checked": tuple(filter(None, (seen.summary, *review.remarks, grounds))),
-            "doubts": doubts,
-            "confidence": "high" if grounds else "low",
+            "checked": seen.checked,
+            "doubts": seen.doubts,
             "witnesses": tuple(contrast.witness for contrast in seen.contrasts),
             "tests_diff": readable_diff(project.sources, tests, repository_prefix(project.origin)),
         }
