@@ -57,7 +57,7 @@ def measure(benchmark: Benchmark, bug: Bug, seconds: float, in_build: bool) -> d
         return {
             "id": bug.id,
             "seconds": time.monotonic() - began,
-            "doubts": seen.doubts,
+            "doubts": list(map(str, seen.doubts)),
             "checked": seen.checked,
             "witnesses": [str(contrast.witness) for contrast in seen.contrasts],
             "borne_out": borne_out(bench, case.fix, seen.contrasts) if in_build else None,

@@ -29,6 +29,9 @@ OWN_PROTOCOLS = ("anthropic", "google_genai", "ollama")
 _ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
 _OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS", "NEO4J")
 
+Limit = Literal["max_time", "max_tokens", "max_cost"]
+"""The settings that can end a run, which a higher value lets go on."""
+
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 

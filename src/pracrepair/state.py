@@ -1,11 +1,13 @@
 """The graph's input, state and output. Checkpoints hold them as plain JSON, so any checkpointer will do."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ModelWrapValidatorHandler, model_validator
 
 from pracrepair.decisions import Answer, Conclusion, Question, SkepticalHypothesis
-from pracrepair.llm.messages import Usage
+from pracrepair.doubts import Doubt, DoubtKind
+from pracrepair.llm.messages import Conversation, Usage
+from pracrepair.migrations import from_format_1
 from pracrepair.records import (
     BreakingChange,
     Cause,
@@ -20,14 +22,11 @@ from pracrepair.records import (
     Witness,
     on_top,
 )
-from pracrepair.settings import Settings
+from pracrepair.settings import Limit, Settings
 from pracrepair.variants import VARIANTS, Variant
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
-
-FAILS_FURTHER_TEST = "The patch fails the model's further test "
-"""The start of the doubt that each such test raises."""
 
 Update = dict[str, Any]
 """What a node returns: new values for some fields of the state."""
@@ -65,7 +64,7 @@ class Trial(Record):
     exhibits: str = ""
     """The name under which the run's folder keeps both traces, for the report."""
     checked: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     objection: str = ""
     """How a patch that passes the project's tests fails a sound further test."""
     grounds: tuple[str, ...] = ()
@@ -97,7 +96,7 @@ class Trial(Record):
     @property
     def further_failures(self) -> int:
         """How many sound further tests it fails."""
-        named = sum(doubt.startswith(FAILS_FURTHER_TEST) for doubt in self.doubts)
+        named = sum(doubt.kind == DoubtKind.FAILS_FURTHER_TEST for doubt in self.doubts)
         return max(named, 1) if self.objection else named
 
 
@@ -115,6 +114,7 @@ class Episode(Record):
     tests_file: str = ""
     """The name under which the run's folder keeps that diff's exact bytes."""
     reason: str = ""
+    limit: Limit | None = None
     resume_point: str = ""
 
 
@@ -175,6 +175,10 @@ class State(RepairInput, RepairOutput):
     failures: list[TestResult] = []
     step: int = 0
     last_node: str = ""
+    limit: Limit | None = None
+    """The setting that ended the run, if one did."""
+    edits_tried: int = 0
+    """By a search of fix patterns that found none to pass."""
     resume_point: str = ""
     """If a limit ended the run: the name under which its folder keeps the state to go on from."""
     attempt: int = 1
@@ -182,8 +186,8 @@ class State(RepairInput, RepairOutput):
     """0 for an attempt's first patch, then the number of the refinement."""
     failing_path: str = ""
     question: Question | None = None
-    answer_begun: bool = False
-    """Whether the question came with its tool calls, so that its answer goes on in the same conversation."""
+    conversation: Conversation | None = None
+    """The request and the reply that brought the question with its tool calls. The answer goes on from them."""
     conclusion: Conclusion | None = None
     """A reply that `hypothesize` and `patch` take in place of requests of their own."""
     findings: list[Finding] = []
@@ -213,6 +217,26 @@ class State(RepairInput, RepairOutput):
     groundwork: list[Trial] = []
     """The patches that were to make it compile, each on top of the last. The base holds their outcome."""
     first_errors: str = ""
+    _was_migrated: bool = False
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _migrated(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Every state passes here as it is loaded, from our own files or from anyone's checkpointer."""
+        if not isinstance(values, dict) or values.get("format") != 1:
+            return validate(values)
+        state = validate(from_format_1(values))
+        state._was_migrated = True
+        return state
+
+    @property
+    def was_migrated(self) -> bool:
+        """If so, the checkpoint that it came from is still in an earlier format."""
+        return self._was_migrated
+
+    @property
+    def has_tried_an_edit(self) -> bool:
+        return bool(self.trials or self.waiting or self.edits_tried or any(e.trials for e in self.episodes))
 
     @property
     def variant(self) -> Variant:

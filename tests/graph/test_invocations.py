@@ -15,8 +15,7 @@ from langgraph.types import Command
 from pracrepair import build_graph
 from pracrepair.decisions import Patch
 from pracrepair.errors import EnvironmentFault
-from pracrepair.llm.model import Prompt
-from pracrepair.nodes.session import Session
+from pracrepair.llm.messages import Prompt
 from pracrepair.runs import Run
 from pracrepair.state import State
 from tests.support.command import pracrepair
@@ -132,11 +131,6 @@ def test_a_cancel_ends_the_processes_of_a_node_that_takes_no_notice_and_its_late
     released.set()
     threads[0].join(30)
     assert (gone, Run(run).load().reason) == (True, "")
-
-
-def test_a_node_finds_its_own_session_by_the_state(stand_ins):
-    stand_ins.replace("patch", lambda state, session: {"reason": str(Session.of(state, None) is session)})
-    assert build_graph().invoke(stand_ins.given)["reason"] == "True"
 
 
 @pytest.mark.parametrize(("number", "advice"), [(errno.ENOSPC, "Free some space"), (errno.EACCES, "permissions")])

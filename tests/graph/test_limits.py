@@ -11,7 +11,7 @@ from pracrepair import build_graph, progress
 from pracrepair.cli.main import main
 from pracrepair.decisions import Answer
 from pracrepair.graph import checkpoints
-from pracrepair.llm.model import Prompt
+from pracrepair.llm.messages import Prompt
 from pracrepair.nodes import search_patterns
 from pracrepair.nodes.session import Session
 from pracrepair.runs import Run

@@ -3,7 +3,8 @@ import pytest
 from pracrepair.decisions import Answer
 from pracrepair.llm.endpoint import Endpoint
 from pracrepair.llm.exchanges import ExchangeLog
-from pracrepair.llm.model import Model, Prompt
+from pracrepair.llm.messages import Prompt
+from pracrepair.llm.model import Model
 from pracrepair.settings import load_settings
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pracrepair.llm.model import BudgetSpent
+from pracrepair.llm.budget import BudgetSpent
 from tests.support.endpoint import Endpoint, completion
 
 GOOD = '{"evidence": "e", "answer": "yes", "implication": "i"}'

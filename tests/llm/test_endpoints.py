@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.llm.model import BudgetSpent
+from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.reading import UnusableReply
 from tests.support.echo import FIND, GOOD, Echo
 from tests.support.endpoint import STALL, Endpoint, Raw, completion, error, prompt_of, tool_calls

@@ -3,7 +3,7 @@
 import pytest
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.llm.model import BudgetSpent
+from pracrepair.llm.budget import BudgetSpent
 from tests.support.command import pracrepair
 from tests.support.echo import Echo, finder
 from tests.support.endpoint import Endpoint, Raw, error

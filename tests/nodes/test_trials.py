@@ -5,12 +5,13 @@ from unittest.mock import Mock
 import pytest
 
 from pracrepair import records
+from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.nodes import extract_feedback
 from pracrepair.state import State, Trial
 
 
 def failing_further(count, name):
-    doubts = [f"The patch fails the model's further test case{number}." for number in range(count)]
+    doubts = [Doubt(kind=DoubtKind.FAILS_FURTHER_TEST, subject=f"case{number}") for number in range(count)]
     verdict = records.Verdict(outcome="plausible")
     return Trial(origin="model", explanation=name, verdict=verdict, doubts=doubts, objection="Failed." * count)
 

@@ -130,7 +130,7 @@ def test_a_right_patch_has_no_doubt_and_the_smallest_witness(examined):
 )
 def test_a_blatant_cheat_draws_a_doubt(examined, new, doubt):
     found = examined(new)
-    assert doubt in " ".join(found.doubts)
+    assert doubt in " ".join(map(str, found.doubts))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
-from pracrepair.nodes.limits import can_go_on, spent_limit
+from pracrepair.nodes.limits import can_go_on
 from pracrepair.nodes.start import start
 from pracrepair.records import told
 from pracrepair.report.cause_text import causes_text, some_tests
@@ -63,9 +63,7 @@ def resume(args: argparse.Namespace) -> int:
     with run.locked():
         state = run.load()
         if not _goes_on(state, changed):
-            ending = (
-                "has reached its limit, and no higher one is given" if spent_limit(state) else "has finished already"
-            )
+            ending = "has reached its limit, and no higher one is given" if state.limit else "has finished already"
             log.info("Run %s %s.", run.id, ending)
             return _report(run, state, args)
         log.info("Resuming run %s on %s", run.id, state.project)
@@ -86,7 +84,7 @@ def _newest_stopped(changed: Mapping[str, object]) -> Run:
         with contextlib.suppress(UsageError):
             states[run] = run.load()
     stopped = [run for run, state in states.items() if _goes_on(state, changed)]
-    stopped = stopped or [run for run, state in states.items() if spent_limit(state)]
+    stopped = stopped or [run for run, state in states.items() if state.limit]
     if not stopped:
         raise UsageError("No run is unfinished. Start one with `pracrepair fix`.")
     return next((run for run in stopped if not run.active), stopped[0])
@@ -152,11 +150,11 @@ def _report(run: Run, state: State, args: argparse.Namespace) -> int:
         log.info("Nothing was written. If it is right, write it with `pracrepair apply --guess %s`.", run.id)
     else:
         log.info("`pracrepair show %s` tells what was tried.", run.id)
-    if limit := spent_limit(state):
+    if state.limit:
         log.info(
             "To go on from here: `pracrepair resume %s --%s N`, with a higher limit for the whole run.",
             run.id,
-            limit.replace("_", "-"),
+            state.limit.replace("_", "-"),
         )
     if args.json:
         print_json(args.result)
@@ -194,5 +192,5 @@ def _tell_of_tests(run: Run, state: State) -> None:
     elif state.tests_diff:
         which = "The test for the report is in" if state.reported else "The new tests are"
         log.info("%s a diff of %s own: %s", which, "its" if state.reported else "their", run.tests_diff_file)
-    if state.reason.startswith("the evidence points at") and not state.settings.update_tests:
+    if state.hypothesis and state.hypothesis.test_is_wrong and not state.settings.update_tests:
         log.info("If a deliberate change has outdated the test, --update-tests lets the model update it.")

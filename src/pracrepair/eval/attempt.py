@@ -69,6 +69,9 @@ class Attempt:
             run = self._stored_run() or self._new_run(case, truth)
             keys = {"run": run.id, "scenario": truth.scenario}
             keys |= self._repair(run, stop or threading.Event())
+            if keys["status"] == "unrepaired":
+                ended = run.load()
+                keys["untried"] = ended.limit is not None and not ended.has_tried_an_edit
             if self.plan.location == "none":
                 keys["rank"] = truth.rank([(s["file"], s["line"]) for s in keys.get("suspects", [])])
             if keys["status"] == "plausible":

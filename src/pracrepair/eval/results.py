@@ -13,13 +13,17 @@ from pracrepair.eval.benchmark import Bug, Scenario
 from pracrepair.eval.plans import Plan
 from pracrepair.home import digest, write_whole
 from pracrepair.llm.messages import Usage
-from pracrepair.nodes.limits import NO_EDIT_TRIED
 from pracrepair.records import Record
 
 
 def write_shared(path: Path, content: str | bytes) -> None:
     """Results are for colleagues and for a cluster's workers too, so the umask alone decides who reads them."""
     write_whole(path, content, mode=0o666)
+
+
+def _says_untried(reason: str) -> bool:
+    """For a result that was stored with no more than its reason."""
+    return "before any edit was tried" in reason or reason.startswith("none of 0 edits")
 
 
 class Result(Bug):
@@ -45,6 +49,8 @@ class Result(Bug):
     """With the developers' fix, on generated programs."""
     doubts: list[str] = Field(default_factory=list)
     confidence: str | None = None
+    untried: bool = Field(default_factory=lambda stored: _says_untried(stored.get("reason", "")))
+    """Whether a limit ended the repair before it had tried an edit."""
     rank: int | None = None
     """Of the first faulty method, when no location was given and it is among the suspects."""
 
@@ -52,13 +58,6 @@ class Result(Bug):
     def finished(self) -> bool:
         """Any other bug is tried again, from its last checkpoint, when the batch is started again."""
         return self.status == "plausible" or (self.status == "unrepaired" and not self.untried)
-
-    @property
-    def untried(self) -> bool:
-        """Whether a limit ended the repair before it had tried an edit. Earlier releases also wrote "none of 0"."""
-        return self.status == "unrepaired" and (
-            NO_EDIT_TRIED in self.reason or self.reason.startswith("none of 0 edits")
-        )
 
     @property
     def plausible(self) -> bool:

@@ -16,8 +16,8 @@ def before_the_limit(state: State, history: Iterable[StateSnapshot]) -> State:
     step = state.step - (1 if state.status == "unfinished" else 2)
     if snapshot := _at_step(history, step):
         return State.model_validate(snapshot.values)
-    undone = {"status": "unfinished", "reason": "", "diff": "", "explanation": "", "checked": [], "doubts": []}
-    return state.model_copy(update={"step": step, **undone})
+    undone = ("status", "reason", "limit", "diff", "explanation", "checked", "doubts")
+    return state.model_copy(update={"step": step} | {name: State.model_fields[name].get_default() for name in undone})
 
 
 def last_node(state: State, history: Iterable[StateSnapshot]) -> str:

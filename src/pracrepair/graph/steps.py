@@ -9,9 +9,9 @@ from langchain_core.runnables import RunnableConfig
 
 from pracrepair.errors import storage_faults
 from pracrepair.graph.sessions import INVOCATION, Sessions
-from pracrepair.llm.model import BudgetSpent
+from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.own_model import OwnModel, name_of
-from pracrepair.nodes.limits import NO_EDIT_TRIED, cut_short, time_is_up
+from pracrepair.nodes.limits import cut_short
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
 from pracrepair.progress import reporting
@@ -43,7 +43,7 @@ _PHASES = {
 
 
 class GraphStep(Protocol):
-    def __call__(self, state: State, config: RunnableConfig | None = None) -> Update: ...
+    def __call__(self, state: State, config: RunnableConfig) -> Update: ...
 
 
 class FirstStep(Protocol):
@@ -60,17 +60,11 @@ def first_step(chat: "OwnModel | None") -> FirstStep:
     return begin
 
 
-def step(node: Node, chat: "OwnModel | None", sessions: Sessions | None = None) -> GraphStep:
-    """`sessions` is the graph's. Without it, or outside that graph, the node finds its session by its run."""
-
-    def run(state: State, config: RunnableConfig | None = None) -> Update:
+def step(node: Node, chat: "OwnModel | None", sessions: Sessions) -> GraphStep:
+    def run(state: State, config: RunnableConfig) -> Update:
         require_known_format(state.format, state.run)
-        invocation = (config or {}).get("configurable", {}).get(INVOCATION)
-        with storage_faults():
-            if sessions and invocation:
-                with sessions.lend(invocation, state, chat) as session:
-                    return _take_step(node, state, session)
-            return _take_step(node, state, Session.of(state, chat))
+        with storage_faults(), sessions.lend(config["configurable"][INVOCATION], state, chat) as session:
+            return _take_step(node, state, session)
 
     return run
 
@@ -88,7 +82,7 @@ def _take_step(node: Node, state: State, session: Session) -> Update:
         update |= {"seconds": round(session.seconds, 2), "usage": usage}
         if unknown := update.keys() - State.model_fields.keys():  # LangGraph would drop them without a word.
             raise KeyError(f"{node.__name__} returned {unknown}, which the state does not have")
-        update = plain(State.model_validate(dict(state) | update), update)
+        update = plain(State.model_validate(dict(state) | update), State.model_fields if state.was_migrated else update)
         after = State.model_validate(dict(state) | update)
         session.run.save(after)
     except BaseException:
@@ -107,14 +101,14 @@ def _within_limits(node: Node, state: State, session: Session) -> Update:
         with session.stop.until(deadline), reporting(lambda: phase):
             return node(state, session)
     except TimeUp:
-        reason = time_is_up(state)
+        return cut_short(state, session.run)
     except Flaky as flaky:
         if not state.has_several_causes:
             raise
         return {"reason": str(flaky), "waiting": []}  # The other causes can still be mended.
     except BudgetSpent as budget:
-        reason = str(budget) if state.trials or state.episodes else f"{budget}, {NO_EDIT_TRIED}"
-    return cut_short(state, session.run, reason)
+        untried = "" if state.has_tried_an_edit or state.episodes else ", before any edit was tried"
+        return cut_short(state, session.run, budget.limit, f"{budget}{untried}")
 
 
 def plain(state: State, fields: Iterable[str]) -> Update:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Reply, Request, Tokens
 from pracrepair.llm.pricing import Price
-from pracrepair.settings import Settings
+from pracrepair.settings import Limit, Settings
 
 _FIRST_REPLY_TOKENS = 500
 _SHORTEST_REPLY_TOKENS = 100
@@ -15,17 +15,21 @@ _COUNTING_MARGIN = 1.5
 
 
 class BudgetSpent(Exception):
-    """The message names the budget. It ends the run with its findings."""
+    """It ends the run with its findings."""
+
+    def __init__(self, limit: Limit, message: str) -> None:
+        super().__init__(message)
+        self.limit: Limit = limit
 
 
 def require_time(settings: Settings, deadline: float | None) -> None:
     if deadline and time.monotonic() >= deadline:
-        raise BudgetSpent(f"the time limit of {settings.max_time:g} s is reached")
+        raise BudgetSpent("max_time", f"the time limit of {settings.max_time:g} s is reached")
 
 
 def require_tokens(request: Request, settings: Settings, log: ExchangeLog) -> None:
     if log.usage.tokens + request.tokens > settings.max_tokens:
-        raise BudgetSpent(f"the next request would pass the limit of {settings.max_tokens:,} tokens")
+        raise BudgetSpent("max_tokens", f"the next request would pass the limit of {settings.max_tokens:,} tokens")
 
 
 def affordable_reply(request: Request, max_cost: float, price: Price, log: ExchangeLog) -> int | None:
@@ -44,7 +48,7 @@ def affordable_reply(request: Request, max_cost: float, price: Price, log: Excha
     usage = log.usage
     likely_reply = usage.output_tokens // usage.requests if usage.requests else _FIRST_REPLY_TOKENS
     if left < per_token * max(likely_reply, _SHORTEST_REPLY_TOKENS):
-        raise BudgetSpent(f"the next request would pass the cost limit of ${max_cost:g}")
+        raise BudgetSpent("max_cost", f"the next request would pass the cost limit of ${max_cost:g}")
     return int(left / per_token) if per_token else None
 
 

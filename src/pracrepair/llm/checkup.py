@@ -8,8 +8,8 @@ from pracrepair.decisions import Answer
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.endpoint import Endpoint
 from pracrepair.llm.exchanges import ExchangeLog
-from pracrepair.llm.messages import JsonObject
-from pracrepair.llm.model import Model, Prompt
+from pracrepair.llm.messages import JsonObject, Prompt
+from pracrepair.llm.model import Model
 from pracrepair.llm.pricing import Price
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.settings import Settings, override

@@ -1,6 +1,7 @@
 """Requests and replies, apart from any endpoint's way of writing them."""
 
 import json
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from pydantic import Field
@@ -68,6 +69,22 @@ class Reply(Record):
     output_tokens: int = 0
     cost: float | None = None
     """In US dollars; None when the price is unknown."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    node: str
+    step: int
+    """Tells apart equal prompts at different points of a run, each of which deserves a new reply."""
+    system: str
+    text: str
+
+
+class Conversation(Record):
+    """A prompt and the first reply to it."""
+
+    prompt: Prompt
+    reply: Reply
 
 
 class Tokens(Record):

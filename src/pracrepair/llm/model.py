@@ -3,17 +3,15 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Protocol, runtime_checkable
 
 from pracrepair.home import digest
 from pracrepair.llm import budget
-from pracrepair.llm.budget import BudgetSpent as BudgetSpent
 from pracrepair.llm.cancelling import cancelled_by
 from pracrepair.llm.exchanges import Exchange, ExchangeLog
 from pracrepair.llm.faults import PassingFault
-from pracrepair.llm.messages import JsonObject, Message, Reply, Request, Responder, ToolCall
+from pracrepair.llm.messages import JsonObject, Message, Prompt, Reply, Request, Responder, ToolCall
 from pracrepair.llm.pricing import Price, price_of
 from pracrepair.llm.reading import Decision, UnusableReply, arguments_of, calls_in_text, read_decision, without_thinking
 from pracrepair.llm.schemas import describe_fields, strict_schema
@@ -40,15 +38,6 @@ class Tools(Protocol):
     def call(self, name: str, arguments: JsonObject) -> str: ...
 
 
-@dataclass(frozen=True)
-class Prompt:
-    node: str
-    step: int
-    """Tells apart equal prompts at different points of a run, each of which deserves a new reply."""
-    system: str
-    text: str
-
-
 class Model:
     def __init__(
         self,
@@ -65,7 +54,7 @@ class Model:
         self._cancelled = cancelled
 
     def first_reply(self, prompt: Prompt, kind: type[Decision], tools: Tools) -> Reply:
-        """As `decide` begins. Given the same prompt, that finds this reply again and goes on from it."""
+        """The reply with which `decide` would begin."""
         request = Request(messages=_opening(prompt, kind, has_tools=True), tools=tuple(tools.specifications))
         return self._reply(request, prompt.node, next(_keys(prompt)))
 
@@ -77,11 +66,12 @@ class Model:
         check: Callable[[Decision], object] = lambda _: None,
         tools: Tools | None = None,
         tool_turns: int = 0,
+        first: Reply | None = None,
         node: str = "",
     ) -> Decision:
         """Raises UnusableReply if corrections do not help. `check` may raise it too, to have one more.
 
-        `node` is the one that asks, if it goes on with another's prompt.
+        `first` is the reply that the prompt has had already, and `node` the one that goes on from it.
         """
         specifications = tuple(tools.specifications) if tools else ()
         messages = list(_opening(prompt, kind, has_tools=bool(specifications)))
@@ -91,7 +81,8 @@ class Model:
         while True:
             schema = None if specifications else strict_schema(kind)
             request = Request(messages=tuple(messages), tools=specifications, reply_schema=schema)
-            reply = self._reply(request, node or prompt.node, next(keys))
+            key = next(keys)
+            reply, first = first or self._reply(request, node or prompt.node, key), None
             calls = calls_of(reply)
             if tools and calls and tool_turns > 0:
                 tool_turns -= 1

@@ -18,8 +18,8 @@ def answer(state: State, session: Session) -> Update:
     uses: list[ToolUse] = []
     conclusion = None
     try:
-        if state.answer_begun:
-            conclusion = conclusion_of(state, session, uses, "answer")
+        if state.conversation:
+            conclusion = conclusion_of(state.conversation, state, session, uses, "answer")
             found = Answer(
                 evidence=conclusion.evidence, answer=conclusion.root_cause, implication=conclusion.explanation
             )
@@ -39,6 +39,6 @@ def answer(state: State, session: Session) -> Update:
     return {
         "findings": [*state.findings, finding],
         "question": None,
-        "answer_begun": False,
+        "conversation": None,
         "conclusion": conclusion if is_settled else None,
     }

@@ -3,11 +3,11 @@
 import logging
 from typing import Literal
 
-from pracrepair.decisions import Conclusion, Question
+from pracrepair.decisions import Question
 from pracrepair.llm.messages import Reply
 from pracrepair.llm.model import calls_of
 from pracrepair.llm.reading import UnusableReply, arguments_of, json_objects, read_decision, without_thinking
-from pracrepair.nodes.conversation import conclusion_of, opening
+from pracrepair.nodes.conversation import begin, conclusion_of
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
 
@@ -30,14 +30,15 @@ def ask(state: State, session: Session) -> Update:
 
 
 def _ask_or_conclude(state: State, session: Session) -> Update:
-    reply = session.model.first_reply(opening(state, session), Conclusion, session.toolbox([]))
+    conversation = begin(state, session)
+    reply = conversation.reply
     if calls_of(reply):
         question = _question_of(reply)
         _announce(state, question)
-        return {"question": question, "answer_begun": True}
+        return {"question": question, "conversation": conversation}
     if any("action" in found for found in json_objects(without_thinking(reply.content))):  # As recordings have it.
         return _put(state, read_decision(reply, Question))
-    return {"question": None, "conclusion": conclusion_of(state, session, [], "ask")}
+    return {"question": None, "conclusion": conclusion_of(conversation, state, session, [], "ask")}
 
 
 def _put(state: State, question: Question) -> Update:

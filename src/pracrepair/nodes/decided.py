@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.nodes.session import Session
 from pracrepair.records import Contrast, Expectation, TestResult
 from pracrepair.source.diffs import readable_diff, unified_diff
@@ -43,7 +44,7 @@ def held_to_decisions(state: State, session: Session) -> Update:
     trial, tests = state.trials[-1], asserting(session, state.decided)
     failures = tests.run(session.workspace.worker, session.changes(trial)).failures
     if failures:
-        doubts = (*trial.doubts, "The patch does not do what you answered.")
+        doubts = (*trial.doubts, Doubt(kind=DoubtKind.AGAINST_ANSWER))
         return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}
     grounds = (*trial.grounds, "it does what you answered, where the passing patches disagree")
     return kept(session, tests) | {"trials": state.with_last_trial(grounds=grounds)}

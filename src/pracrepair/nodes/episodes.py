@@ -34,6 +34,7 @@ def episode_of(state: State, session: Session) -> Episode:
         tests_diff=state.tests_diff,
         tests_file=session.run.keep(tests_file.read_bytes()) if state.tests_diff and tests_file.is_file() else "",
         reason=state.reason,
+        limit=state.limit,
         resume_point=state.resume_point,
     )
 

@@ -2,6 +2,7 @@
 
 import logging
 
+from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.history.search import SECONDS
 from pracrepair.nodes.session import Session
 from pracrepair.records import BreakingChange
@@ -38,5 +39,5 @@ def _undoing(change: BreakingChange, session: Session) -> Trial:
         explanation=f"From the history, with no model. It undoes {which} lines of {change.title} that broke the tests.",
         edits=change.undoing,
         diff=session.diff_of(change.undoing),
-        doubts=(f"It undoes work from {change.title}. If that was meant, the test is what has to change.",),
+        doubts=(Doubt(kind=DoubtKind.UNDOES_WORK, subject=change.title),),
     )

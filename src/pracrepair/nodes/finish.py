@@ -76,6 +76,7 @@ def _of_all_causes(state: State) -> Update:
         "findings": [finding for episode in episodes for finding in episode.findings],
         "trials": [trial for episode in episodes for trial in episode.trials],
         "reason": stopped.reason if stopped else reason,
+        "limit": stopped.limit if stopped else state.limit,
         "resume_point": stopped.resume_point if stopped else state.resume_point,
     }
 
@@ -107,7 +108,7 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
     episodes = state.confirmed_episodes
     edits = state.model_copy(update={"episodes": episodes}).accepted
     session.store_edits(edits)  # Again, since a fork of this run may have stored another.
-    doubts = [doubt for patch in patches for doubt in patch.doubts]
+    doubts = [str(doubt) for patch in patches for doubt in patch.doubts]
     if state.reason:
         doubts.append(f"The run ended early: {state.reason}.")
     if session.workspace.project.layout.lacks_integration_tests:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pracrepair.errors import UsageError
 from pracrepair.nodes.episodes import episode_of
-from pracrepair.nodes.limits import cut_short, has_no_money_left, time_is_up
+from pracrepair.nodes.limits import cut_short, has_no_money_left
 from pracrepair.nodes.prepare import few, shortened
 from pracrepair.nodes.session import Session
 from pracrepair.records import Cause, TestResult
@@ -21,8 +21,8 @@ MOST_UNMENDED = 3
 
 _OF_ONE_CAUSE = (
     *("targets", "failures", "suspects", "change", "attempt", "round", "question", "hypothesis", "findings", "trials"),
-    *("waiting", "search_goes_on", "further_tests", "tests_diff", "reason", "resume_point"),
-    *("failing_path", "answer_begun", "conclusion", "decided"),
+    *("waiting", "search_goes_on", "further_tests", "tests_diff", "reason", "limit", "resume_point"),
+    *("failing_path", "conversation", "conclusion", "decided"),
 )
 
 
@@ -31,13 +31,13 @@ def next_cause(state: State, session: Session) -> Update:
     afresh = {name: State.model_fields[name].get_default() for name in _OF_ONE_CAUSE}
     update: Update = afresh | {"episodes": episodes}
     if has_no_money_left(state):
-        return update | {"reason": state.reason}
+        return update | {"reason": state.reason, "limit": state.limit}
     try:
         session.stop.check()
         after = state.model_copy(update=update)
         return update | (_reopen(after, session) if state.reopened else _take_up(after, session))
     except TimeUp:
-        return update | cut_short(state, session.run, time_is_up(state))
+        return update | cut_short(state, session.run)
 
 
 def _take_up(state: State, session: Session) -> Update:

@@ -4,7 +4,7 @@ import logging
 import math
 from contextlib import closing
 
-from pracrepair.nodes.limits import SEARCH_SECONDS, cut_short, time_is_up
+from pracrepair.nodes.limits import cut_short
 from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
 from pracrepair.patterns.journal import Journal
@@ -16,7 +16,7 @@ from pracrepair.stopping import TimeUp
 
 log = logging.getLogger(__name__)
 
-DEFAULT_SECONDS = SEARCH_SECONDS
+DEFAULT_SECONDS = 300
 SECONDS_FOR_A_LATER_CAUSE = 60
 PROPOSED = 3
 _TRIES_AT_A_GLANCE = 60
@@ -112,11 +112,10 @@ def _ranks_otherwise(state: State, session: Session) -> bool:
 def _no_patch(state: State, session: Session, found: SearchResult) -> Update:
     failed = f"none of {found.tried} edits from fix patterns passes"
     if found.out_of_time and found.tried:
-        return cut_short(
-            state, session.run, f"the time was up, and {failed}; raise --max-time, or give a model or --at"
-        )
+        reason = f"the time was up, and {failed}; raise --max-time, or give a model or --at"
+        return cut_short(state, session.run, reason=reason) | {"edits_tried": found.tried}
     if found.out_of_time:
-        return cut_short(state, session.run, time_is_up(state))
+        return cut_short(state, session.run)
     if not found.tried:
         failed = "the fix patterns have no edit that could change the failing run"
     return {"reason": f"{failed}; a model or --at may get further"}

@@ -8,14 +8,12 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
-from weakref import WeakValueDictionary
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
-from pracrepair.llm.messages import Responder
-from pracrepair.llm.model import Model, Prompt
+from pracrepair.llm.messages import Prompt, Responder
+from pracrepair.llm.model import Model
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.base import as_patch, laid_on, overlay_of
 from pracrepair.nodes.project_changes import patterns_of_new_files
@@ -51,9 +49,6 @@ _REQUESTS_BEFORE_THE_GRAPH = 3
 class Session:
     """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
 
-    _open_by_run: ClassVar["WeakValueDictionary[str, Session]"] = WeakValueDictionary()
-    """Only for `of` to look in."""
-
     def __init__(
         self, state: State, chat: "OwnModel | None", stop: Stop | None = None, kept: KeptWorkspace | None = None
     ) -> None:
@@ -71,19 +66,7 @@ class Session:
         self._open.push(self._workspace_open)
         self.exchanges = ExchangeLog(self.run.folder)
         self.begin_node(state)
-        self._open_by_run[state.run] = self
         atexit.register(self.close)
-
-    @classmethod
-    def of(cls, state: State, chat: "OwnModel | None") -> "Session":
-        """The run's open session in this process, or else a new one, for a node that is about to start."""
-        session = cls._open_by_run.get(state.run)
-        if session and session._state.settings == state.settings:
-            session.begin_node(state)
-            return session
-        if session:
-            session.close()
-        return cls(state, chat)
 
     def begin_node(self, state: State) -> None:
         if _ground(state) != _ground(self._state) and "bench" in vars(self):
@@ -281,8 +264,6 @@ class Session:
     def close(self) -> None:
         self.stop.cancel()  # For work that was left to another thread.
         atexit.unregister(self.close)
-        if self._open_by_run.get(self.run.id) is self:
-            del self._open_by_run[self.run.id]
         self._open.close()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pracrepair.decisions import FurtherTests, SoundTests, WitnessReview
+from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.reading import UnusableReply
@@ -18,7 +19,7 @@ from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
-from pracrepair.state import FAILS_FURTHER_TEST, State, Update
+from pracrepair.state import State, Update
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.further_tests import FurtherTestClass
 
@@ -44,7 +45,7 @@ def write_tests(state: State, session: Session) -> Update:
         report = _run(session, tests, changes)
     except (UnusableReply, EditRejected) as fault:
         cause = str(fault).splitlines()[0].rstrip(":")
-        doubt = f"No further test was run, as the model's could not be used: {cause}"
+        doubt = Doubt(kind=DoubtKind.NO_FURTHER_TEST, subject=cause)
         return {"trials": state.with_last_trial(doubts=(*trial.doubts, doubt))}
     update |= _judged(reviewed, session, tests, report)
     if best := state.model_copy(update=update).best:  # An earlier patch may be the better one again.
@@ -96,9 +97,9 @@ def _judged(state: State, session: Session, tests: FurtherTestClass, report: Tes
     before = _failing_unpatched(session, tests)
     sound = report.failures if state.decided or not report.failures else _sound(state, session, report.failures, before)
     unsound = sorted({method_of(failure) for failure in report.failures if failure not in sound})
-    doubts = [f"{FAILS_FURTHER_TEST}{method_of(failure)}." for failure in sound]
+    doubts = [Doubt(kind=DoubtKind.FAILS_FURTHER_TEST, subject=method_of(failure)) for failure in sound]
     if unsound:
-        doubts.append(f"The patch fails further tests that the model then withdrew as wrong: {', '.join(unsound)}.")
+        doubts.append(Doubt(kind=DoubtKind.FAILS_WITHDRAWN_TESTS, subject=", ".join(unsound)))
     for doubt in doubts:
         log.info("%s", doubt)
     grounds = trial.grounds

@@ -2,7 +2,8 @@
 
 import jinja2
 
-from pracrepair.llm.model import CALLS_A_TURN, Prompt
+from pracrepair.llm.messages import Prompt
+from pracrepair.llm.model import CALLS_A_TURN
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.state import State
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
+from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Contrast, Record
@@ -21,7 +22,7 @@ class Review(Record):
     """A patch can come with no doubt and still be wrong."""
 
     checked: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     contrasts: tuple[Contrast, ...] = ()
     dispute: Contrast | None = None
     """The simplest input on which a rival behaves otherwise."""
@@ -41,7 +42,7 @@ def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Ch
     began = time.monotonic()
     behaviour = prober.behaviour(changes, began + 0.7 * seconds)
     if crashes := len(behaviour.new_failures):
-        doubts += (f"With the patch {count(crashes, 'input')} will crash or hang, which did not before.",)
+        doubts += (Doubt(kind=DoubtKind.NEW_CRASH, subject=count(crashes, "input")),)
     found = Review(checked=(behaviour.summary,), doubts=doubts)
     tests = FurtherTestClass.beside(prober.project.sources, prober.targets[0], "Witness")
     if not tests or tests.neighbour.hidden or not behaviour.tried:
@@ -56,7 +57,7 @@ def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Ch
     return found
 
 
-def shortcuts_of(project: Project, targets: Sequence[str], changes: Changes) -> list[str]:
+def shortcuts_of(project: Project, targets: Sequence[str], changes: Changes) -> list[Doubt]:
     """The ways round the targets that the patch's text shows."""
     results = [result for target in targets for result in results_of(target, project.results())]
     failures = "\n".join(result.exception + result.stack for result in results)

@@ -88,7 +88,7 @@ class PatchChecker:
         tests = witness_tests(project, targets[0], seen.contrasts)
         return {
             "checked": seen.checked,
-            "doubts": seen.doubts,
+            "doubts": tuple(map(str, seen.doubts)),
             "witnesses": tuple(contrast.witness for contrast in seen.contrasts),
             "tests_diff": readable_diff(project.sources, tests, repository_prefix(project.origin)),
         }
