@@ -23,6 +23,7 @@ def test_each_fault_comes_with_its_remedy(tmp_path):
         unused.bind(("127.0.0.1", 0))  # Ours, and not listening.
         (tmp_path / "a file").touch()
         env = {"JAVA_HOME": tmp_path, "PATH": tmp_path, "PRACREPAIR_HOME": tmp_path / "a file" / "home"}
+        env["PRACREPAIR_NEO4J"] = "external"
         env["NEO4J_URI"] = f"bolt://127.0.0.1:{unused.getsockname()[1]}"
         ran = pracrepair("doctor", tmp_path, "--base-url", server.url, env=env)
     remedies = ["Point it at a JDK", "put mvn on PATH", "Point PRACREPAIR_HOME", "Check OPENAI_API_KEY", "NEO4J_URI"]

@@ -115,11 +115,12 @@ def test_a_wrong_login_or_address_names_the_setting(shop, server):
             check_server(Neo4jServer(uri=uri))
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        with pytest.raises(EnvironmentFault, match="If NEO4J_URI is set, check it and that server"):
+        with pytest.raises(EnvironmentFault, match="check NEO4J_URI and that server"):
             check_server(Neo4jServer(uri=f"bolt://127.0.0.1:{unused.getsockname()[1]}"))
 
 
 def test_a_server_from_the_variables_is_announced_and_its_database_is_used(shop, server, monkeypatch, caplog):
+    monkeypatch.setenv("PRACREPAIR_NEO4J", "external")
     monkeypatch.setenv("NEO4J_URI", server.uri)
     monkeypatch.setenv("NEO4J_PASSWORD", server.password)
     monkeypatch.setenv("NEO4J_DATABASE", "absent")
@@ -131,17 +132,20 @@ def test_a_server_from_the_variables_is_announced_and_its_database_is_used(shop,
     with CodeGraph(shop, users_neo4j()) as graph, pytest.raises(EnvironmentFault, match=missing):
         graph.wait()
     assert f"goes to {server.uri}, database absent" in caplog.text
-    assert "PRACREPAIR_NEO4J=private" in caplog.text
     monkeypatch.setenv("NEO4J_DATABASE", "neo4j")
     assert check_server(users_neo4j()).endswith("database neo4j")
 
 
-def test_a_server_can_be_kept_for_other_work(monkeypatch):
-    monkeypatch.setenv("NEO4J_URI", "bolt://127.0.0.1:1")
-    monkeypatch.setenv("PRACREPAIR_NEO4J", "private")
+def test_a_server_in_the_variables_is_used_only_when_asked_for(monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", "bolt://graphs.example")
     assert users_neo4j() is None
+    monkeypatch.setenv("PRACREPAIR_NEO4J", "external")
+    assert users_neo4j().uri == "bolt://graphs.example"
+    monkeypatch.delenv("NEO4J_URI")
+    with pytest.raises(UsageError, match="NEO4J_URI is not set"):
+        users_neo4j()
     monkeypatch.setenv("PRACREPAIR_NEO4J", "privat")
-    with pytest.raises(UsageError, match="can only be `private`"):
+    with pytest.raises(UsageError, match="can be `external`"):
         users_neo4j()
 
 

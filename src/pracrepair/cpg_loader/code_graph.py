@@ -183,8 +183,7 @@ class CodeGraph:
         store = self._own(Store(server))
         if isinstance(chosen, Neo4jServer):
             log.warning(
-                "NEO4J_URI is set, so the code graph, with names and fragments of source, goes to %s and stays until "
-                "`pracrepair clean`. Set PRACREPAIR_NEO4J=private to keep it off that server.",
+                "The code graph, with names and fragments of source, goes to %s and stays until `pracrepair clean`.",
                 server.place,
             )
         store.prepare()

@@ -54,12 +54,16 @@ class Neo4jServer(Record):
 
 
 def users_neo4j() -> Neo4jServer | None:
-    """The server that Neo4j's usual variables name, unless the user keeps it for other work."""
-    choice = os.environ.get("PRACREPAIR_NEO4J", "").strip()
-    if choice and choice.lower() != "private":
-        raise UsageError("PRACREPAIR_NEO4J can only be `private`. Set it to that, or unset it to use NEO4J_URI.")
-    if choice or not (uri := os.environ.get("NEO4J_URI")):
+    """The server that Neo4j's usual variables name, if the user asks for it: they may be set for other work."""
+    choice = os.environ.get("PRACREPAIR_NEO4J", "").strip().lower() or "private"
+    if choice == "private":
         return None
+    if choice != "external":
+        raise UsageError(
+            "PRACREPAIR_NEO4J can be `external`, to use the server at NEO4J_URI, or `private`. Correct it."
+        )
+    if not (uri := os.environ.get("NEO4J_URI")):
+        raise UsageError("PRACREPAIR_NEO4J is `external`, but NEO4J_URI is not set. Set it, or unset PRACREPAIR_NEO4J.")
     return Neo4jServer(
         uri=uri,
         username=os.environ.get("NEO4J_USERNAME", "neo4j"),
@@ -103,8 +107,8 @@ class PrivateNeo4j:
                 port = next(socket.laddr.port for socket in sockets if socket.status == psutil.CONN_LISTEN)
                 return Neo4jServer(uri=f"bolt://127.0.0.1:{port}", password=self._password)
         raise EnvironmentFault(
-            "The private Neo4j did not start. Check the free memory and disk, or set NEO4J_URI to a server of your "
-            f"own.\n{Finished(status, self._child.output).tail()[-2000:]}"
+            "The private Neo4j did not start. Check the free memory and disk, or use a server of your own with "
+            f"PRACREPAIR_NEO4J=external and NEO4J_URI.\n{Finished(status, self._child.output).tail()[-2000:]}"
         )
 
     def close(self) -> None:

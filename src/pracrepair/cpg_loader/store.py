@@ -52,7 +52,7 @@ class Store:
         if not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://[^@]+", server.uri):
             raise EnvironmentFault(
                 "NEO4J_URI has to look like bolt://HOST:7687 or neo4j+s://HOST, with the login in NEO4J_USERNAME "
-                "and NEO4J_PASSWORD. Correct it, or unset it to use a private server."
+                "and NEO4J_PASSWORD. Correct it, or unset PRACREPAIR_NEO4J to use a private server."
             )
         self._server = server
         self._lock = threading.Lock()
@@ -74,7 +74,7 @@ class Store:
         with self._request():
             version = self._driver.get_server_info().agent.partition("/")[2]
         if tuple(int(part) for part in version.partition("-")[0].split(".")[:2] if part.isdigit()) < OLDEST_SERVER:
-            raise EnvironmentFault(f"Neo4j {version} is too old. Use 5.26 or later, or unset NEO4J_URI.")
+            raise EnvironmentFault(f"Neo4j {version} is too old. Use 5.26 or later, or unset PRACREPAIR_NEO4J.")
         return version
 
     def prepare(self) -> None:
@@ -146,8 +146,8 @@ class Store:
                 ) from error
             cause = str(error).strip().partition("\n")[0]
             raise EnvironmentFault(
-                f"Cannot use Neo4j at {self._server.uri}: {cause.rstrip('.:')}. If NEO4J_URI is set, check it and "
-                "that server, or unset it to use a private one. Then try again."
+                f"Cannot use Neo4j at {self._server.uri}: {cause.rstrip('.:')}. If it is your own, check "
+                "NEO4J_URI and that server, or unset PRACREPAIR_NEO4J to use a private one. Then try again."
             ) from error
 
     @contextlib.contextmanager
