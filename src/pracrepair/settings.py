@@ -3,6 +3,7 @@
 import difflib
 import fnmatch
 import functools
+import json
 import logging
 import os
 import shlex
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from pracrepair.errors import UsageError
+from pracrepair.home import digest, home, write_whole
 from pracrepair.records import Record
 from pracrepair.saved_text import saved_lines
 from pracrepair.variants import VARIANTS
@@ -25,9 +27,20 @@ FILE_NAME = "pracrepair.toml"
 NO_MODEL = "none"
 DEFAULT_MODEL = "gpt-6.1-sol"
 OWN_PROTOCOLS = ("anthropic", "google_genai", "ollama")
-"""The providers to which `base_url` can point, and OPENAI_BASE_URL never does."""
-_ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "AZURE_OPENAI_ENDPOINT")
+"""The providers to which `base_url` can point in their own protocol."""
+OWN_ADDRESSES = (*OWN_PROTOCOLS, "azure_openai")
+"""The providers to which OpenAI's address in the environment never applies."""
+_ENDPOINT_VARIABLES = ("OPENAI_API_KEY", "AZURE_OPENAI_ENDPOINT")
 _OTHER_VARIABLES = ("HOME", "JAVA_HOME", "CHECKPOINTS", "NEO4J")
+_HARMLESS = {
+    *("temperature", "reasoning_effort", "request_timeout", "context_window", "reply_tokens"),
+    *("variant", "questions", "refinements", "attempts", "max_cost", "max_time", "test_timeout", "pause"),
+    *("first_cause", "require_green", "since", "min_confidence", "witness_time"),
+    *("debugger", "trust", "further_tests", "skip_tried", "focus", "history"),
+    *("build_args", "integration_tests", "module", "build_timeout", "hang_timeout"),
+    *("confine", "ignore", "exclude", "mask"),
+}
+"""The settings that any project's file may give. The others need `pracrepair trust`, and so does each new one."""
 
 Limit = Literal["max_time", "max_tokens", "max_cost"]
 """The settings that can end a run, which a higher value lets go on."""
@@ -43,6 +56,7 @@ class Settings(Record):
 
     model: str | None = None
     base_url: str | None = None
+    allow_http: bool = False
     temperature: float = Field(1.0, ge=0, le=2)
     reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     request_timeout: Positive = 600
@@ -136,13 +150,15 @@ def settings_folder(named: Path, top: Path) -> Path:
 
 def load_settings(project: Path, given: Mapping[str, object] | None = None) -> Settings:
     file = project / FILE_NAME
-    in_file, environment, given = _from_file(file), from_environment(), given or {}
+    content = file.read_bytes() if file.is_file() else b""
+    in_file, environment, given = _parsed(content, file), from_environment(), given or {}
     provider, colon, _ = str(given.get("model") or environment.get("model") or in_file.get("model")).partition(":")
-    if colon and provider in OWN_PROTOCOLS and environment["base_url"] == os.environ.get("OPENAI_BASE_URL"):
+    if colon and provider in OWN_ADDRESSES and environment["base_url"] == openai_address():
         del environment["base_url"]
-    settings = Settings()
-    for origin, values in ((str(file), in_file), ("the environment", environment), ("the arguments", given)):
-        settings = override(settings, values, origin)
+    of_the_file = override(Settings(), in_file, str(file))
+    outranked = {*_present(environment), *_present(given)}
+    _require_trust(file, content, [name for name in _needing_trust(of_the_file) if name not in outranked])
+    settings = override(override(of_the_file, environment, "the environment"), given)
     if settings.model is None and settings.replay:
         return override(settings, {"model": "replay"})
     if settings.model is None and (settings.base_url or any(map(os.environ.get, _ENDPOINT_VARIABLES))):
@@ -150,9 +166,52 @@ def load_settings(project: Path, given: Mapping[str, object] | None = None) -> S
     return settings
 
 
+def trust_file(file: Path) -> str:
+    """Accept a settings file as it is now. Returns the settings that needed it, as the file would write them."""
+    if not file.is_file():
+        raise UsageError(f"{file.parent} has no {FILE_NAME}, so there is nothing to trust. Name the project's folder.")
+    content = file.read_bytes()
+    settings = override(Settings(), _parsed(content, file), str(file))
+    write_whole(_trusted_copy(file), content)
+    return ", ".join(f"{name} = {json.dumps(getattr(settings, name))}" for name in _needing_trust(settings))
+
+
+def _needing_trust(settings: Settings) -> list[str]:
+    """The settings that would redirect requests, loosen a limit on spending, or loosen protection."""
+    usual = Settings()
+    modest = {
+        # A name with no provider goes only where the user's own variables and flags send it.
+        "model": ":" not in (settings.model or ""),
+        "max_tokens": settings.max_tokens < usual.max_tokens,
+        "retries": settings.retries < usual.retries,  # A request that times out may be billed, and is not counted.
+    }
+    changed = (name for name, value in settings if value != getattr(usual, name))
+    return [name for name in changed if name not in _HARMLESS and not modest.get(name)]
+
+
+def _require_trust(file: Path, content: bytes, names: list[str]) -> None:
+    copy = _trusted_copy(file)
+    if not names or (copy.is_file() and copy.read_bytes() == content):
+        return
+    state = "it has changed since you trusted it" if copy.is_file() else "you have not trusted it"
+    raise UsageError(
+        f"{file} sets {', '.join(names)}, and {state}. Such settings decide where your code and keys go, what is "
+        f"spent or what a patch may touch. Read the file, then run `pracrepair trust {shlex.quote(str(file.parent))}`. "
+        f"Or give your own {', '.join(f'PRACREPAIR_{name.upper()}' for name in names)}."
+    )
+
+
+def _trusted_copy(file: Path) -> Path:
+    return home() / "trusted" / f"{digest(str(file.parent.resolve()))}.toml"
+
+
+def _present(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value not in (None, [])}
+
+
 def override(settings: Settings, values: Mapping[str, object], origin: str = "the arguments") -> Settings:
     try:
-        return Settings.model_validate(dict(settings) | {k: v for k, v in values.items() if v not in (None, [])})
+        return Settings.model_validate(dict(settings) | _present(values))
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
@@ -167,10 +226,15 @@ def override(settings: Settings, values: Mapping[str, object], origin: str = "th
         raise UsageError(f"Unknown setting {name} in {origin}. {advice}") from None
 
 
+def openai_address() -> str | None:
+    """The address that the environment gives to OpenAI's clients. LangChain's knows the older variable too."""
+    return os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or None
+
+
 def from_environment() -> dict[str, object]:
     for variable in os.environ:
         _warn_if_misspelt(variable)
-    values: dict[str, object] = {"base_url": os.environ.get("OPENAI_BASE_URL") or None}
+    values: dict[str, object] = {"base_url": openai_address()}
     for name, field in Settings.model_fields.items():
         if text := os.environ.get(f"PRACREPAIR_{name.upper()}", "").strip():
             values[name] = _words(name, text) if get_origin(field.annotation) is tuple else text
@@ -197,11 +261,9 @@ def _words(name: str, text: str) -> list[str]:
         raise UsageError(f"Cannot split PRACREPAIR_{name.upper()} into words: {error}. Check its quotes.") from None
 
 
-def _from_file(file: Path) -> dict[str, object]:
-    if not file.is_file():
-        return {}
+def _parsed(content: bytes, file: Path) -> dict[str, object]:
     try:
-        table = tomllib.loads("\n".join(saved_lines(file.read_bytes())).replace("\xa0", " "))
+        table = tomllib.loads("\n".join(saved_lines(content)).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         advice = "Text needs straight quotes, and a path with backslashes needs single ones."
         raise UsageError(f"Cannot read {file}: {error}. {advice}") from None

@@ -10,7 +10,7 @@ from pracrepair.cli import evaluate, flags, positionals
 from pracrepair.variants import VARIANTS
 
 SETTING_FLAGS = (
-    *("model", "base_url", "variant", "replay", "pause", "questions", "refinements", "attempts"),
+    *("model", "base_url", "allow_http", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
     *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
     *("first_cause", "require_green", "since", "update_tests", "min_confidence", "guess", "allow_services"),
@@ -123,6 +123,8 @@ def _parser() -> argparse.ArgumentParser:
     flags.project(command("explore", "examine:explore", "load the project's code graph into Neo4j, to query it"))
     evaluate.add_arguments(command("eval", "evaluate:run", "repair a benchmark's bugs and tabulate the results"))
     flags.project(command("mcp", "serve_mcp:serve", "serve run_tests, the debugger and check to a coding agent"))
+    trust = command("trust", "trust:trust", "accept this project's pracrepair.toml as it is now")
+    flags.folder(trust)
     doctor = command("doctor", "doctor:doctor", "check the JDK, the build tool, the caches, the endpoint and Neo4j")
     flags.project(doctor)
     flags.model(doctor)

@@ -5,8 +5,12 @@ from argparse import ArgumentParser
 from pracrepair.cli.positionals import Words
 
 
-def project(parser: ArgumentParser) -> None:
+def folder(parser: ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="the project's folder; this one by default")
+
+
+def project(parser: ArgumentParser) -> None:
+    folder(parser)
     words(parser, "--test", "ID", "only these targets: pkg.Class or pkg.Class#method")
     parser.add_argument(
         "--build-arg", dest="build_args", action="append", metavar="ARG", help="passed to Maven or Gradle, such as -Pci"
@@ -23,6 +27,7 @@ def project(parser: ArgumentParser) -> None:
 def model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="NAME or PROVIDER:NAME; `none` searches fix patterns instead")
     base_url(parser)
+    switch(parser, "--allow-http", "send the key to another machine even over plain HTTP")
     effort_and_prices(parser)
 
 

@@ -15,7 +15,7 @@ from pracrepair.variants import VARIANTS
 Location = Literal["statements", "method", "none"]
 
 _PAPER = {"variant": "paper", "location": "statements", "refinements": 3}
-_FREE_TO_CHANGE = {"base_url", "request_timeout", "retries", "pause"}
+_FREE_TO_CHANGE = {"base_url", "allow_http", "request_timeout", "retries", "pause"}
 """The settings that decide no result."""
 
 
