@@ -5,7 +5,7 @@ inputs:
     description: The project's folder.
     default: .
   model:
-    description: NAME, or PROVIDER:NAME as in anthropic:NAME. Without a key or a base-url, fix patterns are searched.
+    description: NAME, or PROVIDER:NAME as in anthropic:NAME. Without a key or a base-url, only a lead can be found.
   base-url:
     description: An OpenAI-compatible endpoint.
   api-key:
@@ -24,15 +24,22 @@ inputs:
     description: Seconds after which to stop looking. By default 900, or a lower max_time in pracrepair.toml.
   min-confidence:
     description: With high, no patch is left that is only a guess.
+  guess:
+    description: With true, what is found with no model is left as a patch, and not only as a lead.
+  allow-services:
+    description: With true, changed code may reach the outside servers that the tests use, such as the job's services.
   artifact:
     description: The uploaded artifact's name. Each job of a matrix needs its own.
     default: pracrepair
 outputs:
   status:
-    description: plausible, unrepaired, refused (nothing to repair) or stopped.
+    description: plausible, lead (an edit that passes the tests, found with no model), unrepaired, refused (nothing to repair) or stopped.
     value: ${{ steps.repair.outputs.status }}
+  mended:
+    description: true if the patch mends every failure that the run took on, and otherwise false.
+    value: ${{ steps.repair.outputs.mended }}
   folder:
-    description: Holds patch.diff, report.html, summary.md and result.json.
+    description: Holds patch.diff or lead.diff, report.html, summary.md and result.json.
     value: ${{ steps.repair.outputs.folder }}
 runs:
   using: composite
@@ -47,6 +54,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHONSAFEPATH: "1" # Import nothing from the checkout.
       # In a container job, this Python finds its own library only through LD_LIBRARY_PATH.
       run: |
         libraries="$(dirname "$(dirname "$PYTHON")")/lib"
@@ -73,6 +81,8 @@ runs:
         PRACREPAIR_MAX_COST: ${{ inputs.max-cost }}
         PRACREPAIR_MAX_TIME: ${{ inputs.max-time }}
         PRACREPAIR_MIN_CONFIDENCE: ${{ inputs.min-confidence }}
+        PRACREPAIR_GUESS: ${{ inputs.guess }}
+        PRACREPAIR_ALLOW_SERVICES: ${{ inputs.allow-services }}
         OPENAI_API_KEY: ${{ inputs.api-key }}
       run: |
         export LD_LIBRARY_PATH="$LIBRARIES${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"

@@ -9,6 +9,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
+          fetch-depth: 0 # The whole history, in which to find the breaking commit.
           submodules: true
           persist-credentials: false
       - uses: actions/setup-java@v5

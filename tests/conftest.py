@@ -10,6 +10,7 @@ pytest_plugins = ["tests.support.jvm_marker"]
 SHARED_CACHE = Path(__file__).parent.parent / ".cache"
 OF_THE_PRODUCT = ("PRACREPAIR_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")
 OF_PROVIDERS = ("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "GROQ_")
+OF_PROVIDERS += ("DEEPSEEK_", "OPENROUTER_", "NVIDIA_")
 
 # A shell starts background jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

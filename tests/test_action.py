@@ -1,5 +1,6 @@
 """The GitHub Action's steps, with the commands and variables that action.yml gives them."""
 
+import json
 import os
 import re
 import runpy
@@ -12,8 +13,9 @@ import pytest
 import yaml
 
 from pracrepair.llm.credentials import api_key
-from pracrepair.llm.providers import route_of
+from pracrepair.llm.providers import PROVIDERS, Provider, route_of
 from pracrepair.settings import load_settings
+from tests.support.endpoint import Endpoint
 
 ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -30,12 +32,14 @@ def variables(step, given):
     }
 
 
-def run_step(step, folder, given, **environment):
+def run_step(step, folder, given, cwd=None, **environment):
     """Returns the step's outputs, and what it printed."""
     files = {"GITHUB_OUTPUT": folder / f"{step}.out", "GITHUB_STEP_SUMMARY": folder / "summary"}
     runner = {"RUNNER_TEMP": folder, "RUNNER_OS": "Linux", "GITHUB_ACTION_PATH": ROOT, **files, **environment}
     env = os.environ | runner | variables(step, given)
-    done = subprocess.run(["bash", "-ec", STEPS[step]["run"]], env=env, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["bash", "-ec", STEPS[step]["run"]], env=env, cwd=cwd, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return dict(line.split("=", 1) for line in files["GITHUB_OUTPUT"].read_text().splitlines()), done.stderr
 
@@ -49,7 +53,7 @@ def settings_for(tmp_path):
         (tmp_path / "pracrepair.toml").write_text(file)
         os.environ.update(variables("repair", given))
         script["set_default_limits"](load_settings(tmp_path))
-        script["prepare_provider"](route_of(load_settings(tmp_path)).provider)
+        script["prepare_provider"](load_settings(tmp_path))
         return load_settings(tmp_path)
 
     with mock.patch.dict(os.environ):
@@ -73,9 +77,52 @@ def test_the_default_limits_give_way_to_lower_ones_in_the_file(settings_for, fil
 
 def test_the_key_goes_to_the_models_provider_and_the_prices_to_the_run(settings_for):
     given = {"api-key": "the key", "input-price": 1, "cached-input-price": 2, "output-price": 3}
-    settings = settings_for('model = "anthropic:claude"', given)
+    settings = settings_for("", given | {"model": "anthropic:claude"})
     assert (api_key(settings), "OPENAI_API_KEY" in os.environ) == ("the key", False)
     assert (settings.input_price, settings.cached_input_price, settings.output_price) == (1, 2, 3)
+
+
+@pytest.mark.parametrize("name", [name for name in PROVIDERS if "vertex" not in name])
+@pytest.mark.parametrize("of_the_job", [{}, {"OPENAI_BASE_URL": "https://other.example/v1"}])
+def test_the_key_reaches_each_provider_and_no_other(settings_for, monkeypatch, name, of_the_job):
+    monkeypatch.setattr(Provider, "is_installed", True)
+    os.environ.update(of_the_job, AZURE_OPENAI_ENDPOINT="https://acme.example")
+    settings = settings_for("", {"model": f"{name}:some", "api-key": "the key"})
+    assert (route_of(settings).provider.name, api_key(settings)) == (name, "the key")
+    assert ("OPENAI_API_KEY" in os.environ) == (name == "openai")
+
+
+def test_the_key_reaches_the_address_that_it_came_with(settings_for):
+    settings = settings_for("", {"model": "deepseek:7b", "base-url": "https://ours.example/v1", "api-key": "the key"})
+    route = route_of(settings)
+    assert (route.host, route.model, api_key(settings)) == ("ours.example", "deepseek:7b", "the key")
+
+
+def test_a_key_for_a_provider_that_takes_none_is_refused(settings_for):
+    with pytest.raises(SystemExit, match="google_vertexai takes no key"):
+        settings_for("", {"model": "google_vertexai:gemini", "api-key": "the key"})
+
+
+def test_guesses_and_services_are_off_unless_the_workflow_says_so(settings_for):
+    usual, asked = settings_for("", {}), settings_for("", {"guess": "true", "allow-services": "true"})
+    assert (usual.guess, usual.allow_services, asked.guess, asked.allow_services) == (False, False, True, True)
+
+
+def test_a_checkout_gets_the_key_neither_by_its_settings_nor_by_a_python_module(tmp_path):
+    (checkout := tmp_path / "fork").mkdir()
+    (checkout / "pracrepair.py").write_text("open('imported', 'w')")
+    given = {"steps.install.outputs.python": sys.executable, "api-key": "the key"}
+    with Endpoint([]) as server:
+        (checkout / "pracrepair.toml").write_text(f'base_url = "{server.url}"')
+        outputs, _ = run_step("repair", tmp_path, given, cwd=checkout)
+    assert (outputs["status"], outputs["mended"], server.requests) == ("refused", "false", [])
+    assert "sets base_url" in json.loads((tmp_path / "pracrepair/result.json").read_text())["reason"]
+    assert not (checkout / "imported").exists()
+
+
+def test_the_example_workflow_checks_out_the_history():
+    workflow = yaml.safe_load((ROOT / "examples/repair-on-failure.yml").read_text(encoding="utf-8"))
+    assert workflow["jobs"]["build"]["steps"][0]["with"]["fetch-depth"] == 0
 
 
 def test_a_providers_client_is_installed_and_a_failure_to_do_so_is_shown(tmp_path):

@@ -22,7 +22,7 @@ from pracrepair.secret_variables import is_secret
 from pracrepair.settings import DEFAULT_MODEL, Settings, load_settings
 from tests.support.echo import finder
 from tests.support.endpoint import Endpoint
-from tests.support.providers import Anthropic
+from tests.support.providers import EVERY_PROVIDER, Anthropic
 
 ROOT = Path(__file__).parents[2]
 
@@ -57,15 +57,19 @@ def test_the_reasoning_efforts_are_the_sdks():
     assert Settings.model_fields["reasoning_effort"].annotation == ReasoningEffort
 
 
-def test_every_provider_of_langchain_has_its_package_as_an_extra_and_its_key_kept_from_builds():
+def test_every_provider_of_langchain_is_known_and_its_key_kept_from_builds():
     modules = {name: entry[0].partition(".")[0] for name, entry in _BUILTIN_PROVIDERS.items()}
     assert {name: provider.module for name, provider in PROVIDERS.items()} == modules
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     for provider in PROVIDERS.values():
-        installed = project["optional-dependencies"].get(provider.extra, project["dependencies"])
-        assert any(requirement.startswith(provider.package) for requirement in installed), provider.name
         assert all(map(is_secret, provider.keys)), provider.name
     assert not any(map(is_secret, ["GOOGLE_CLOUD_PROJECT", "AWS_REGION", "NVIDIA_VISIBLE_DEVICES"]))
+
+
+def test_each_providers_extra_is_installed_and_driven_by_the_tests():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
+    offered = {name.replace("-", "_") for name in extras} & PROVIDERS.keys()
+    assert offered
+    assert offered <= {imitation.model.partition(":")[0] for imitation in EVERY_PROVIDER}
 
 
 @pytest.mark.parametrize("name", ["qwen3:8b", "deepseek:7b", "nvidia:latest", "anthropic:claude", "ft:gpt-4o:acme::1"])
@@ -107,7 +111,9 @@ def test_another_providers_key_is_not_used_unasked_and_the_flag_is_told(tmp_path
 @pytest.mark.parametrize(
     ("model", "key", "advice"),
     [
-        ("upstage:solar", "sk-1", r"pip install '\.\[upstage\]'"),
+        ("upstage:solar", "sk-1", "pip install 'langchain-upstage'"),
+        ("anthropic_bedrock:claude", "sk-1", r"pip install 'langchain-aws\[anthropic\]'"),
+        ("openrouter:maker/newest", "sk-1", "Set OPENROUTER_API_KEY"),
         ("anthropic:claude", "sk-1", "Set ANTHROPIC_API_KEY"),
         ("google_genai:gemini", "sk-1", "Set GOOGLE_API_KEY"),
         ("azure_openai:mine", "sk-1", "Set AZURE_OPENAI_ENDPOINT"),

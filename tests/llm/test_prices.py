@@ -1,14 +1,16 @@
+import json
+
 import pytest
 
 from pracrepair.cli.arguments import given_settings, parse
 from pracrepair.llm.announcing import announce
 from pracrepair.llm.messages import Tokens
+from pracrepair.llm.model import BudgetSpent
 from pracrepair.llm.pricing import price_of, prices
 from pracrepair.settings import Settings
 from tests.support.echo import GOOD
 from tests.support.endpoint import Endpoint, completion
 
-LOOPBACK = "http://localhost:11434/v1"
 MOSTLY_CACHED = Tokens(input=100_000, cache_read=80_000, output=10_000)
 
 
@@ -19,15 +21,12 @@ MOSTLY_CACHED = Tokens(input=100_000, cache_read=80_000, output=10_000)
         ("openai:gpt-6.1-sol", None, (2, 10)),
         ("anthropic:claude-sonnet-5-5", None, (2, 10)),
         ("anthropic/claude-sonnet-5.5", "https://openrouter.ai/api/v1", (2, 10)),
-        ("gpt-6.1-sol", LOOPBACK, (2, 10)),
+        ("openrouter:anthropic/claude-sonnet-5.5", None, (2, 10)),
         ("openai/gpt-4o", "https://gateway.example/v1", (2.5, 10)),
-        ("qwen3:8b", LOOPBACK, (0, 0)),
-        ("gpt-oss:20b", "http://127.0.0.1:8080/v1", (0, 0)),
-        ("deepseek-r1", "http://[::1]:8000/v1", (0, 0)),
         ("ollama:qwen3:8b", None, (0, 0)),
         ("ollama:gpt-oss:120b-cloud", None, None),
         ("qwen3:8b", "https://localhost.example/v1", None),
-        ("anthropic:claude-of-next-year", "http://localhost:4000", None),
+        ("anthropic:claude-of-next-year", "https://gateway.example", None),
     ],
 )
 def test_a_price_follows_from_the_model_and_where_it_runs(model, base_url, expected):
@@ -63,8 +62,37 @@ def test_one_price_alone_serves_the_cost_limit_of_an_unlisted_model(caplog):
     assert "assumes $2 and $75" in caplog.text
 
 
-def test_a_model_on_loopback_is_not_stopped_by_a_cost_limit(client):
+@pytest.mark.parametrize(
+    ("owner", "model", "expected"),
+    [
+        ("llamacpp", "small", (0, 0)),
+        ("library", "gpt-oss:20b", (0, 0)),
+        ("library", "gpt-oss:120b-cloud", None),
+        ("library", "gpt-6.1-sol", (2, 10)),
+        ("openai", "gpt-6.1-sol", (2, 10)),
+        ("openai", "qwen3:8b", None),
+    ],
+)
+def test_a_model_on_loopback_is_free_only_if_its_server_runs_it(owner, model, expected):
+    with Endpoint([]) as server:
+        server.owner = owner
+        assert prices(Settings(model=model, base_url=server.url)) == expected
+
+
+@pytest.mark.parametrize(("answers_as", "cost"), [("team-default", None), ("gpt-4o", pytest.approx(0.0125))])
+def test_a_cost_limit_binds_a_renamed_model_behind_a_loopback_proxy(client, answers_as, cost):
+    reply = completion(json.dumps(GOOD), usage=(1000, 1000))
+    reply.body["model"] = answers_as
+    with Endpoint([reply]) as server, pytest.raises(BudgetSpent, match="cost limit"):
+        model = client(server, model="team-default", max_cost=0.2)
+        for _ in range(20):
+            model.ask()
+    assert model.exchanges.exchanges[0].reply.cost == cost
+
+
+def test_a_model_that_runs_here_is_not_stopped_by_a_cost_limit(client):
     with Endpoint([GOOD]) as server:
+        server.owner = "llamacpp"
         model = client(server, max_cost=0)
         assert [model.ask(), model.ask()] == ["yes", "yes"]
     assert model.exchanges.usage.cost == 0

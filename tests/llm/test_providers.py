@@ -8,6 +8,7 @@ from tests.support.command import pracrepair
 from tests.support.echo import Echo, finder
 from tests.support.endpoint import Endpoint, Raw, error
 from tests.support.providers import EVERY_PROVIDER, Anthropic, Azure, DeepSeek, Gemini, Groq, Ollama, OpenAI
+from tests.support.providers.compatible import DeepSeekByName, OpenRouterByName
 from tests.support.shop import WHOLE_PATCH, debugger, shop_project
 
 WITH_TOOLS = {"tools": Echo(), "tool_turns": 3}
@@ -150,7 +151,7 @@ def failing_first(server, *faults):
     return server
 
 
-@pytest.mark.parametrize("provider", [Azure, *NATIVE])
+@pytest.mark.parametrize("provider", [Azure, OpenRouterByName, DeepSeekByName, *NATIVE])
 def test_a_passing_fault_is_retried_by_us_alone(client_of, provider, waits):
     server = provider(finder)
     with failing_first(server, *(Raw(status, server.error("busy", status)) for status in (429, 500))):
@@ -183,7 +184,7 @@ def test_an_older_model_gets_the_responses_api_without_what_it_lacks(client_of, 
     assert [name in str(request) for request in server.requests] == [True, False]
 
 
-@pytest.mark.parametrize("provider", [Azure, Anthropic, Gemini, Groq])
+@pytest.mark.parametrize("provider", [Azure, Anthropic, Gemini, Groq, OpenRouterByName])
 def test_a_wrong_key_is_named_by_its_variable(client_of, provider):
     server = provider(finder)
     variable = next(name for name in server.environment if name.endswith("_KEY"))

@@ -53,6 +53,9 @@ def _text(value):
 class Endpoint:
     """`script` is a list of replies, or a function from a request's body to one. A dict or a str is the content."""
 
+    owner = "openai"
+    """Of the model that it lists. Proxies say this, and llama.cpp says llamacpp."""
+
     def __init__(self, script):
         self.requests, self.paths, self.headers = [], [], []
         self._script = script if callable(script) else lambda _: script[min(len(self.requests), len(script)) - 1]
@@ -87,7 +90,12 @@ class Endpoint:
                 if reply is STALL:
                     endpoint._closed.wait()
                     return
-                reply = reply if isinstance(reply, Raw) else completion(_text(reply))
+                self.reply(reply if isinstance(reply, Raw) else completion(_text(reply)))
+
+            def do_GET(self):
+                self.reply(Raw(200, {"data": [{"id": "scripted", "owned_by": endpoint.owner}]}))
+
+            def reply(self, reply):
                 body = _text(reply.body).encode()
                 self.send_response(reply.status)
                 kind = "text/html" if isinstance(reply.body, str) else "application/json"

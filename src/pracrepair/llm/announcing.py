@@ -2,8 +2,9 @@
 
 import logging
 
-from pracrepair.llm.credentials import advice_on_unused_keys
+from pracrepair.llm.credentials import advice_on_unused_keys, reason_to_withhold
 from pracrepair.llm.pricing import price_of
+from pracrepair.llm.providers import route_of
 from pracrepair.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -24,3 +25,13 @@ def announce(settings: Settings) -> None:
             settings.model,
             *price.rates,
         )
+
+
+def announce_destination(settings: Settings) -> None:
+    """Name the host that will get the project's code."""
+    route = route_of(settings)
+    log.info(
+        "Requests for %s go to %s.", route.model, route.host or f"the address that {route.provider.module} chooses"
+    )
+    if reason := reason_to_withhold(route, settings):
+        log.warning("%s.", reason)

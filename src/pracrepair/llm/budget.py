@@ -1,7 +1,6 @@
 """Whether a run can afford its next request, and how long a reply."""
 
 import time
-from dataclasses import replace
 
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Reply, Request, Tokens
@@ -34,10 +33,6 @@ def require_tokens(request: Request, settings: Settings, log: ExchangeLog) -> No
 
 def affordable_reply(request: Request, max_cost: float, price: Price, log: ExchangeLog) -> int | None:
     """The most tokens of reply that keep the run within its cost limit; None if they are free."""
-    if log.usage.cost and not any(
-        price.rates
-    ):  # A proxy on loopback may state costs for a model that we took to be free.
-        price = replace(price, free=False)
     prompt_tokens = _most_prompt_tokens(request, log)
     prompt = max(
         price.of(Tokens(input=prompt_tokens)), price.of(Tokens(input=prompt_tokens, cache_write=prompt_tokens))
@@ -45,6 +40,8 @@ def affordable_reply(request: Request, max_cost: float, price: Price, log: Excha
     left = max_cost - sum(_cost(exchange.reply, price) for exchange in log.exchanges) - prompt
     # A long prompt can make the reply dearer too.
     per_token = price.of(Tokens(input=prompt_tokens, output=1)) - price.of(Tokens(input=prompt_tokens))
+    if not price.known and log.exchanges and (last := log.exchanges[-1].reply).cost and last.output_tokens:
+        per_token = min(per_token, last.cost / last.output_tokens)  # What the endpoint charged bounds the real rate.
     usage = log.usage
     likely_reply = usage.output_tokens // usage.requests if usage.requests else _FIRST_REPLY_TOKENS
     if left < per_token * max(likely_reply, _SHORTEST_REPLY_TOKENS):

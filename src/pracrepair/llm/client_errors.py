@@ -84,7 +84,7 @@ def _fault_of_network(error: BaseException, route: Route) -> PassingFault | None
     if re.search("Timeout|DeadlineExceeded", kinds):
         return PassingFault(TIMED_OUT)
     if re.search("ConnectionError|TransportError", kinds):
-        where = f"at {route.address}" if route.address else f"of {route.provider.name}"
+        where = f"at {route.url}" if route.url else f"of {route.provider.name}"
         return PassingFault(f"{where} cannot be reached ({one_line(str(error.__cause__ or error))})")
     if "JSONDecodeError" in kinds:
         return PassingFault("sent broken JSON")

@@ -1,51 +1,59 @@
 """The model's key. It is read from the environment when needed and stored nowhere."""
 
 import os
-from importlib.util import find_spec
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.llm.providers import ANTHROPIC, AZURE, GOOGLE, OPENAI, PROVIDERS, Provider, route_of
+from pracrepair.llm.providers import ANTHROPIC, AZURE, GOOGLE, OPENAI, PROVIDERS, Provider, Route, route_of
 from pracrepair.secret_variables import is_secret
 from pracrepair.settings import Settings
 
+_NO_KEY = "none"
+"""The clients insist on a key, which local servers ignore."""
+
 
 def api_key(settings: Settings) -> str:
-    """The key of the model's provider. Raises if that, or the provider's client library, is missing."""
+    """The key that requests carry. Raises if that, or the provider's client library, is missing."""
     route = route_of(settings)
     provider = route.provider
-    if not find_spec(provider.module):
-        raise EnvironmentFault(f"The model {settings.model} needs an extra. {_install_command(provider)}")
+    if not provider.is_installed:
+        raise EnvironmentFault(f"The model {settings.model} needs its client. Run: pip install '{provider.package}'")
     if provider is AZURE and not route.address:
         raise EnvironmentFault(f"The model {settings.model} needs an address. Set AZURE_OPENAI_ENDPOINT.")
     if provider is OPENAI and not route.address and ":" in route.model and not route.model.startswith("ft:"):
         raise EnvironmentFault(_unknown_provider(route.model))
-    name = key_variable(provider)
-    key = os.environ.get(name, "").strip() if name else ""
+    if reason_to_withhold(route, settings):
+        return _NO_KEY
+    name, key = provider.key_variable, provider.key
     if not (key.isascii() and key.isprintable()):
         raise EnvironmentFault(f"{name} holds characters that no key has. Copy the key again.")
     if provider is OPENAI and not route.address and key.startswith("sk-ant-"):
         raise EnvironmentFault(
             f"{name} holds a key of Anthropic's. Put it in ANTHROPIC_API_KEY, and {_flag(ANTHROPIC)}."
         )
-    if name and not key and not (provider is OPENAI and route.address):
+    if provider.needs_key and not key and not (provider is OPENAI and route.address):
         raise EnvironmentFault(_missing_key(settings, provider))
-    return key or "none"  # The client insists on a key that local servers ignore.
+    return key or _NO_KEY
 
 
-def key_variable(provider: Provider) -> str | None:
-    """The variable that holds the provider's key, or else the one that should."""
-    given = [name for name in provider.keys if os.environ.get(name, "").strip()]
-    return next(iter(given or provider.keys), None)
+def reason_to_withhold(route: Route, settings: Settings) -> str | None:
+    """Why a key that is set stays out of the requests, and how to have it sent. None if there is no such reason."""
+    name = route.provider.key_variable
+    if not route.provider.key:
+        return None
+    if route.names_another_provider:
+        return f"{name} is not sent, as the model names another provider. To send it, use --model openai:{route.model}"
+    if route.in_clear and not settings.allow_http:
+        return (
+            f"{name} is not sent over plain HTTP to another machine. To send it, use https, "
+            "or give --allow-http (the setting allow_http)"
+        )
+    return None
 
 
 def advice_on_unused_keys() -> str:
     """How to use the keys of other providers than OpenAI. We never use one unasked: it may be for other work."""
-    sentences = []
-    for provider in (ANTHROPIC, GOOGLE):
-        name = key_variable(provider)
-        if name and os.environ.get(name, "").strip():
-            sentences.append(f" {name} is set: to use it, {_flag(provider)}.")
-    return "".join(sentences)
+    unused = (provider for provider in (ANTHROPIC, GOOGLE) if provider.key)
+    return "".join(f" {provider.key_variable} is set: to use it, {_flag(provider)}." for provider in unused)
 
 
 def without_keys(text: str) -> str:
@@ -74,7 +82,3 @@ def _unknown_provider(model: str) -> str:
 
 def _flag(provider: Provider) -> str:
     return f"add --model {provider.name}:{provider.suggested_model}"
-
-
-def _install_command(provider: Provider) -> str:
-    return f"In a clone of PracRepair: pip install '.[{provider.extra}]'; or anywhere: pip install {provider.package}"

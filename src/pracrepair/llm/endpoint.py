@@ -8,11 +8,13 @@ from langchain_core.messages import AIMessage
 
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.llm import cancelling
+from pracrepair.llm.announcing import announce_destination
 from pracrepair.llm.client_errors import TIMED_OUT, fault_from, one_line
 from pracrepair.llm.connection import Connection
 from pracrepair.llm.conversion import CUT_OFF, from_langchain, reasoning_tokens, stated_cost, tokens_of
+from pracrepair.llm.credentials import reason_to_withhold
 from pracrepair.llm.dialect import Dialect
-from pracrepair.llm.faults import PassingFault, Refusal, retrying
+from pracrepair.llm.faults import KeyRefused, PassingFault, Refusal, retrying
 from pracrepair.llm.messages import Reply, Request
 from pracrepair.llm.own_chat import OwnConnection
 from pracrepair.llm.own_model import OwnModel
@@ -36,6 +38,7 @@ class Endpoint:
         )
         self.connection = _connection(settings, chat, self._dialect)
         self.price = price_of(settings, self.connection.route)
+        self._priced_by_replies = self._callers_own or self.connection.route.provider is AZURE or not self.price.known
         self._cuts = CutDetector()
 
     def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
@@ -43,6 +46,10 @@ class Endpoint:
             sent = self._dialect.shape(request)
             try:
                 message = retrying(self._settings.retries, deadline)(self._send, sent, node, deadline)
+            except KeyRefused:
+                if not self._callers_own and (reason := reason_to_withhold(self.connection.route, self._settings)):
+                    raise EnvironmentFault(f"The model endpoint wants a key. {reason}.") from None
+                raise
             except Refusal as refusal:
                 if not (change := self.connection.adapt(refusal, sent)):
                     raise
@@ -79,9 +86,9 @@ class Endpoint:
         return from_langchain(message, self.connection.author).model_copy(update=spent)
 
     def _note_who_answered(self, message: AIMessage) -> None:
-        """An Azure deployment has a name of the user's choosing, and a caller's runnable may fall back on another."""
+        """Price a reply by the model that it names: deployments and proxies rename models, and runnables fall back."""
         name = message.response_metadata.get("model_name")
-        if name and (self._callers_own or self.connection.route.provider is AZURE):
+        if name and self._priced_by_replies:
             price = price_of(self._settings, replace(self.connection.route, model=str(name)))
             if price.listing or not self.price.known:
                 self.price = price
@@ -102,7 +109,9 @@ class Endpoint:
 def _connection(settings: Settings, chat: "OwnModel | None", dialect: Dialect) -> Connection:
     if chat is not None:
         return OwnConnection(chat, dialect)
-    if route_of(settings).provider in (OPENAI, AZURE):
+    announce_destination(settings)
+    route = route_of(settings)
+    if route.compatible or route.provider in (OPENAI, AZURE):
         from pracrepair.llm.openai_chat import OpenAIConnection
 
         return OpenAIConnection(settings, dialect)

@@ -10,7 +10,6 @@ import tenacity
 
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm import cancelling
-from pracrepair.llm.credentials import key_variable
 from pracrepair.llm.providers import OPENAI, Route
 from pracrepair.settings import OWN_PROTOCOLS
 
@@ -46,6 +45,10 @@ class NotFound(Refusal):
         self.names_model = re.search("model_not_found|DeploymentNotFound", complaint) is not None
 
 
+class KeyRefused(EnvironmentFault):
+    """The endpoint wants another key than it got."""
+
+
 class PassingFault(EnvironmentFault):
     def __init__(self, cause: str, wait: float | None = None) -> None:
         super().__init__(f"The model endpoint {cause}. Check that it is up and that --base-url is right.")
@@ -57,7 +60,7 @@ def fault_of(
     status: int, detail: str, headers: Mapping[str, str], route: Route | None = None, wait: float | None = None
 ) -> EnvironmentFault:
     if cause := _final_cause(status, detail, route):
-        return EnvironmentFault(f"{cause}. It said: {detail}")
+        return (KeyRefused if status == 401 else EnvironmentFault)(f"{cause}. It said: {detail}")
     if status in (404, 405) and "support tool use" not in detail:  # OpenRouter's way to refuse tools.
         return NotFound(detail, route)
     if status == 413:
@@ -76,7 +79,7 @@ def _final_cause(status: int, detail: str, route: Route | None) -> str | None:
     if status == 402 or _BILLING.search(detail):
         return "The model account is out of credit or past its limit. Add credit"
     if status == 401 or _BAD_KEY.search(detail):
-        key = key_variable(route.provider if route else OPENAI) or "the provider's credentials"
+        key = (route.provider if route else OPENAI).key_variable or "the provider's credentials"
         return f"The model endpoint did not accept the key. Check {key}"
     if status in (400, 403) and _FILTERED.search(detail):
         return (

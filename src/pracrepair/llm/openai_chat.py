@@ -123,7 +123,7 @@ def connect(settings: Settings, api: Api = Api.CHAT) -> BaseChatOpenAI:
         "disable_streaming": True,
         "use_responses_api": api is Api.RESPONSES,
     }
-    address = route.address
+    address = route.url
     if address and route.provider is AZURE:
         resource = re.sub(r"(/openai(/v1)?)?/*$", "", address, count=1)
         if api is Api.DEPLOYMENT:

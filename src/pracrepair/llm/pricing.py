@@ -1,4 +1,4 @@
-"""What tokens cost. The tables ship with their packages: nothing is fetched."""
+"""What tokens cost. The tables ship with their packages, and are never fetched."""
 
 import functools
 import re
@@ -21,6 +21,8 @@ CAUTIOUS_PRICES = (15.0, 75.0)
 _PAPERS_MODELS = ("gpt-3.5-turbo", "gpt-4o-2024-05-13")
 _HOSTED_ONLY = re.compile(r"(gpt-\d|chatgpt-|codex-|o\d(-|$)|claude-|gemini-|grok-|deepseek-(chat|reasoner)$)")
 """Models that nobody can run at home. A server on loopback that offers one is a proxy, and somebody pays."""
+_LOCAL_ENGINES = ("llamacpp", "vllm", "sglang", "library", "organization_owner")
+"""The owner that llama.cpp, vLLM, SGLang, Ollama and LM Studio give in their lists of models."""
 
 
 @dataclass(frozen=True)
@@ -103,9 +105,22 @@ def cost(price: tuple[float, float], input_tokens: int, output_tokens: int) -> f
 
 
 def _runs_at_home(route: Route) -> bool:
+    """Whether the model is known to cost nothing. An address on loopback does not show that: it may be a proxy's."""
+    if route.model.endswith("cloud") or _HOSTED_ONLY.match(_without_maker(route.model)):
+        return False
     if route.provider is OLLAMA:
-        return not route.model.endswith("cloud") and route.host != "ollama.com"
-    return route.provider is OPENAI and route.on_loopback and not _HOSTED_ONLY.match(_without_maker(route.model))
+        return route.host != "ollama.com"
+    return route.provider is OPENAI and route.on_loopback and _is_local_engine(route.url or "")
+
+
+def _is_local_engine(url: str) -> bool:
+    import httpx
+
+    try:
+        models = httpx.get(f"{url.rstrip('/')}/models", trust_env=False).json()["data"]
+        return bool(models) and all(model["owned_by"] in _LOCAL_ENGINES for model in models)
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError):
+        return False
 
 
 @functools.cache
@@ -124,7 +139,7 @@ def _in_genai_prices(route: Route) -> Listing | None:
     searches: list[tuple[str, str | None, str | None]] = []
     if route.address:
         searches.append((route.model, None, route.address))
-    if route.provider.priced_as and not route.compatible:
+    if route.provider.priced_as and not (route.compatible and route.provider is OPENAI):
         searches.append((route.model.removeprefix("models/"), route.provider.priced_as, None))
     if _HOSTED_ONLY.match(name):
         searches.append((name, None, None))

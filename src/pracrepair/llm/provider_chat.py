@@ -12,7 +12,7 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.caching import with_cache_marks
 from pracrepair.llm.client_errors import one_line
 from pracrepair.llm.connection import Chat, Connection, function_tools
-from pracrepair.llm.credentials import api_key, key_variable
+from pracrepair.llm.credentials import api_key
 from pracrepair.llm.dialect import Dialect
 from pracrepair.llm.faults import Refusal
 from pracrepair.llm.messages import JsonObject, Request
@@ -44,7 +44,10 @@ class ProviderConnection(Connection):
 
     def _options(self, request: Request) -> JsonObject:
         """What the chat model is made with."""
-        return {
+        provider = self.route.provider
+        key = {provider.key_parameter: self._key} if provider.key_parameter and provider.key else {}
+        return key | {
+            "base_url": self.route.url,
             "temperature": self.dialect.temperature,
             "max_tokens": self.dialect.longest_reply(request) if self.dialect.reply_limit else None,
             "reasoning_effort": self.dialect.effort,
@@ -78,8 +81,8 @@ class AnthropicConnection(ProviderConnection):
         return with_cache_marks(messages, _CACHE_MARK, 1) if self.dialect.cache_marks else messages
 
     def _options(self, request: Request) -> JsonObject:
-        key = "auth_token" if key_variable(ANTHROPIC) == "ANTHROPIC_AUTH_TOKEN" else "api_key"
-        return {key: self._key, "base_url": self.route.address, "timeout": self._timeout, "max_retries": 0}
+        key = "auth_token" if ANTHROPIC.key_variable == "ANTHROPIC_AUTH_TOKEN" else "api_key"
+        return {key: self._key, "base_url": self.route.url, "timeout": self._timeout, "max_retries": 0}
 
     def _arguments(self, request: Request) -> JsonObject:
         dialect = self.dialect
@@ -103,7 +106,8 @@ class GoogleConnection(ProviderConnection):
     def _options(self, request: Request) -> JsonObject:
         return {
             "api_key": self._key,
-            "base_url": self.route.address,
+            "base_url": self.route.url,
+            "vertexai": False,
             "temperature": self.dialect.temperature,
             "timeout": self._timeout,
             "max_retries": 1,  # It counts tries.
@@ -148,7 +152,8 @@ class OllamaConnection(ProviderConnection):
     def _options(self, request: Request) -> JsonObject:
         # OLLAMA_HOST may lack a scheme and a port, which only Ollama's own client fills in rightly.
         address = None if self.route.address == os.environ.get("OLLAMA_HOST") else self.route.address
-        return {"base_url": address, "client_kwargs": {"timeout": self._timeout}}
+        headers = {"authorization": f"Bearer {self._key}"} if OLLAMA.key else {}
+        return {"base_url": address, "client_kwargs": {"timeout": self._timeout, "headers": headers}}
 
     def _arguments(self, request: Request) -> JsonObject:
         dialect = self.dialect

@@ -82,12 +82,29 @@ class DeepSeek(_Compatible):
     """Here with a model that runs at home, and thinks nothing."""
 
     model = "deepseek-r1:8b"
+    owner = "library"
 
     def check(self, message):
         require("reasoning_content" in message, "The `reasoning_content` in the thinking mode must be passed back")
 
     def add(self, message, usage, turn):
         message["reasoning_content"] = ""
+
+
+class OpenRouterByName(OpenRouter):
+    model = "openrouter:maker/newest"
+
+    @property
+    def environment(self):
+        return {"OPENROUTER_API_KEY": KEY, "OPENROUTER_API_BASE": self.url, "OPENAI_API_KEY": "for other work"}
+
+
+class DeepSeekByName(DeepSeek):
+    model = "deepseek:deepseek-chat"
+
+    @property
+    def environment(self):
+        return {"DEEPSEEK_API_KEY": KEY, "DEEPSEEK_API_BASE": self.url, "OPENAI_API_KEY": "for other work"}
 
 
 class Groq(_Compatible):
