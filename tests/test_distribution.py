@@ -52,21 +52,26 @@ def test_an_install_outside_the_checkout_repairs_a_real_bug(wheel, tmp_path, sou
 @pytest.mark.jvm
 @pytest.mark.slow
 def test_the_actions_script_leaves_the_patch_the_report_and_a_summary(tmp_path):
-    def action(project):
+    def action(project, **inputs):
         files = {"GITHUB_OUTPUT": tmp_path / "output", "GITHUB_STEP_SUMMARY": tmp_path / "summary"}
         unset = dict.fromkeys(("PRACREPAIR_MODEL", "PRACREPAIR_BASE_URL", "OPENAI_API_KEY"), "")
         run(
             sys.executable,
             ROOT / "scripts/action.py",
-            env=os.environ | files | unset | {"RUNNER_TEMP": tmp_path, "PROJECT": project},
+            env=os.environ | files | unset | inputs | {"RUNNER_TEMP": tmp_path, "PROJECT": project},
         )
         return (tmp_path / "summary").read_text()
 
     assert "does not exist" in action(tmp_path / "nowhere")
     project = shop_project(tmp_path / "shop", {PACKER: FIXED.replace("free < 3", "free > 3")})
-    assert "## PracRepair: a plausible patch" in action(project)
     left = tmp_path / "pracrepair"
-    assert (tmp_path / "output").read_text().endswith(f"status=plausible\nfolder={left}\n")
+    assert "a lead" in action(project).rpartition("## PracRepair:")[2].splitlines()[0]
+    assert (tmp_path / "output").read_text().endswith(f"mended=false\nstatus=lead\nfolder={left}\n")
+    assert "-        if (free > 3) {" in (left / "lead.diff").read_text()
+    assert not (left / "patch.diff").exists()
+    assert "## PracRepair: a plausible patch" in action(project, PRACREPAIR_GUESS="true")
+    assert (tmp_path / "output").read_text().endswith(f"mended=true\nstatus=plausible\nfolder={left}\n")
+    assert not (left / "lead.diff").exists()
     assert json.loads((left / "result.json").read_text())["diff"] == (left / "patch.diff").read_text()
     assert "<h1>A plausible patch for shop" in (left / "report.html").read_text(encoding="utf-8")
 
