@@ -127,8 +127,8 @@ def test_a_stored_run_that_is_missing_damaged_or_too_new(tmp_path):
         assert (ran.code, message in ran.stderr) == (2, True), ran.stderr
 
 
-def test_build_arguments_may_look_like_flags_and_the_project_may_come_last(tmp_path):
-    args = parse(["fix", "--build-arg", "-Pci", "-s", "my settings.xml", "--json", "--test", "A#b", str(tmp_path)])
+def test_build_arguments_may_look_like_flags_and_the_project_may_follow_them(tmp_path):
+    args = parse(["fix", "--build-arg", "-Pci", "-s", "my settings.xml", "--json", str(tmp_path), "--test", "A#b"])
     assert (args.build_args, args.json) == (["-Pci", "-s", "my settings.xml"], True)
     assert (args.test, args.project) == (["A#b"], str(tmp_path))
 

@@ -2,11 +2,13 @@
 
 import argparse
 import difflib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pracrepair.cli import evaluate, flags, positionals
+from pracrepair.cli import evaluate, flags
+from pracrepair.plain_text import visible
 from pracrepair.variants import VARIANTS
 
 SETTING_FLAGS = (
@@ -17,27 +19,59 @@ SETTING_FLAGS = (
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}
 _EXIT_CODES = """exit codes:
-  0    a plausible patch
-  1    none within the budget, or with --require-green a test that still fails
+  0    a patch that mends every failure that the run took on
+  1    only a lead, a partial patch or none; with --require-green, any test that still fails
   2    bad usage, or nothing to repair
   3    the environment stopped the run; it can be resumed
   130  interrupted; it can be resumed"""
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    args, left = _parser().parse_known_args(list(_joined_build_args(argv)))
-    command: argparse.ArgumentParser = args.parser
-    if flag := next((word for word in left if word.startswith("-") and word not in ("-", "--")), None):
+    parser, commands = _parsers()
+    if not argv or argv[0] not in commands:
+        parser.parse_args(argv[:1])  # It prints the help, the version or an error, and exits.
+    command = commands[argv[0]]
+    args, left = command.parse_known_intermixed_args(list(_joined_build_args(argv[1:])))
+    if flag := next((word for word in left if word.startswith("-") and word != "-"), None):
         command.error(f"there is no flag {flag}. {_advice(flag, command)}".rstrip())
-    positionals.place(args, [word for word in left if word != "--"])
+    if left:
+        command.error(visible(f"unrecognized arguments: {' '.join(left)}"))
+    if hasattr(args, "project"):
+        _settle_project(args, command)
     return args
+
+
+def _settle_project(args: argparse.Namespace, command: argparse.ArgumentParser) -> None:
+    """Fill in the project. Where other words follow it, the first word is the project only if it is a folder."""
+    words: list[str] | None = getattr(args, "patches", getattr(args, "call", None))
+    if words is not None and args.project is not None and not _is_folder(args.project):
+        words.insert(0, args.project)
+        args.project = None
+    for flag in ("test", "at", "exclude"):
+        if args.project is None and (folder := next(filter(_is_folder, getattr(args, flag, [])[1:]), None)):
+            command.error(
+                visible(
+                    f"{folder} is ambiguous: it could be the project, or one more word for --{flag}. "
+                    f"Name the project first, as in `{command.prog} . --{flag} ...`."
+                )
+            )
+    if hasattr(args, "patches") and not words:
+        command.error("give a PATCH, before any --test: the path of a unified diff, or - for standard input")
+    if hasattr(args, "call") and not words and args.test:
+        command.error("give a TOOL, before --test")
+    args.project = "." if args.project is None else args.project
+
+
+def _is_folder(word: str) -> bool:
+    return os.path.isdir(word)  # noqa: PTH112 - Path.is_dir raises on a word too long for a name, as a test's may be.
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, object]:
     return {name: value for name in SETTING_FLAGS if (value := getattr(args, name, None)) not in (None, [])}
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The program's parser, and each command's."""
     parser = argparse.ArgumentParser(
         prog="pracrepair",
         description="Repair a Java project that has a failing test. Start with `pracrepair fix` in the project.",
@@ -49,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        sub.set_defaults(handler=handler, parser=sub)
+        sub.set_defaults(handler=handler)
         return sub
 
     fix = command("fix", "repair:fix", "find the failing tests and repair the code; the diff alone goes to stdout")
@@ -109,8 +143,9 @@ def _parser() -> argparse.ArgumentParser:
 
     inspect = command("inspect", "examine:inspect", "call one of the model's tools, with no model")
     flags.project(inspect)
-    inspect.add_argument("tool", nargs="?", metavar="TOOL", help="leave it out to list the tools")
-    inspect.add_argument("arguments", nargs="*", metavar="NAME=VALUE", help="the tool's, such as method=Cart#total")
+    inspect.add_argument(
+        "call", nargs="*", metavar="TOOL NAME=VALUE", help="as in find_class name=Cart; leave it out to list the tools"
+    )
     inspect.add_argument("--patch", metavar="FILE", help="the unified diff that version=patched shows")
 
     check = command("check", "examine:check", "give the verdict and trace diff for anyone's patches")
@@ -128,7 +163,7 @@ def _parser() -> argparse.ArgumentParser:
     doctor = command("doctor", "doctor:doctor", "check the JDK, the build tool, the caches, the endpoint and Neo4j")
     flags.project(doctor)
     flags.model(doctor)
-    return parser
+    return parser, commands.choices
 
 
 class _Version(argparse.Action):

@@ -53,16 +53,16 @@ def explore(args: argparse.Namespace) -> int:
 
 
 def inspect(args: argparse.Namespace) -> int:
-    if not args.tool:
+    if not args.call:
         for tool in ALL_TOOLS:
             fields = tool.arguments.model_fields.items()
             names = " ".join(f"{name}=" if field.is_required() else f"[{name}=]" for name, field in fields)
             print(f"{tool.name} {names}\n    {tool.description}")
         return 0
-    tool = find_tool(args.tool)
-    if bare := [word for word in args.arguments if "=" not in word]:
+    tool, words = find_tool(args.call[0]), args.call[1:]
+    if bare := [word for word in words if "=" not in word]:
         raise UsageError(f"Write {bare[0]} as NAME=VALUE. {tool.name} takes {', '.join(tool.arguments.model_fields)}.")
-    arguments = dict(word.split("=", 1) for word in args.arguments)
+    arguments = dict(word.split("=", 1) for word in words)
     tool.check(arguments)
     if arguments.get("version") == "patched" and not args.patch:
         raise UsageError("version=patched needs a patch. Give one with --patch FILE.")

@@ -2,8 +2,6 @@
 
 from argparse import ArgumentParser
 
-from pracrepair.cli.positionals import Words
-
 
 def folder(parser: ArgumentParser) -> None:
     parser.add_argument("project", nargs="?", metavar="PROJECT", help="the project's folder; this one by default")
@@ -77,4 +75,4 @@ def run(parser: ArgumentParser) -> None:
 
 
 def words(parser: ArgumentParser, flag: str, name: str, summary: str) -> None:
-    parser.add_argument(flag, nargs="+", action=Words, default=[], metavar=name, help=summary)
+    parser.add_argument(flag, nargs="+", action="extend", default=[], metavar=name, help=summary)
