@@ -1,34 +1,25 @@
-"""Decoding a text file as editors and shells really save it."""
+"""Turns the bytes of a file that a person saved into text."""
 
-import codecs
+import logging
 import re
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from pracrepair.errors import UsageError
+
+logging.getLogger("bs4.dammit").disabled = True  # It warns of lost characters in an empty file.
 
 
-def decode_saved(data: bytes) -> str:
-    """UTF-8 with or without a mark, UTF-16 as PowerShell and Notepad write it, or else Windows-1252."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", "replace")
-    try:
-        return data.decode("utf-8").lstrip("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+def decode_saved(data: bytes, encoding: str = "utf-8") -> str:
+    """Decodes by the byte order mark, or else as the first that fits of `encoding`, UTF-8 and Windows-1252."""
+    from bs4 import UnicodeDammit  # Most commands read no such file, and need not wait for the import.
 
-
-def declares_encoding(data: bytes) -> bool:
-    """Whether its first bytes tell how the whole of it is encoded."""
-    return data.startswith((codecs.BOM_UTF8, *(mark for mark, _ in _MARKS))) or b"\0" in data[:2]
+    # Latin-1 fits any bytes, so the library never comes to its statistical guess.
+    text = UnicodeDammit(data, user_encodings=[encoding, "utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text[:2]:
+        start = text[:80].replace("\0", "")
+        raise UsageError(f"The file that begins {start!r} is binary, or UTF-16 with no mark. Save it as UTF-8.")
+    return text
 
 
 def saved_lines(data: bytes) -> list[str]:
-    """Whatever the line ending, and without the end mark of DOS. `splitlines` would also cut at U+2028 in a value."""
-    return re.split(r"\r\n?|\n", decode_saved(data).rstrip("\x1a"))
+    """Decodes and splits at any line ending. `splitlines` would also cut at U+2028 in a value."""
+    return re.split(r"\r\n?|\n", decode_saved(data))

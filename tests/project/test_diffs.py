@@ -187,3 +187,10 @@ def test_hunks_are_read_in_each_files_own_encoding_or_as_an_editor_saved_them(re
     text = readable_diff(sources, changes)
     for saved in (text, text.encode(), text.encode("utf-8-sig"), text.encode("utf-16")):
         assert read(saved, sources) == changes
+
+
+def test_a_diff_that_a_shell_garbled_is_refused_only_if_it_would_add_garbled_text(read):
+    with pytest.raises(EditRejected, match="If a shell garbled its letters"):
+        read(DIFF.encode().decode("cp850").replace("donn├®es", "données").encode("utf-16"))
+    harmless = DIFF.replace("ü", "u").replace('"é"', '"├®"')
+    assert read(harmless.encode("utf-16")) == {PATH: AFTER.replace("ü", "u").encode()}

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from pathlib import Path
 
 from pracrepair.errors import UsageError
@@ -49,11 +50,12 @@ class _Sheet:
         self.file = file
         lines = saved_lines(file.read_bytes()) if file.is_file() else []
         self._lines = lines if any(map(str.strip, lines)) else [_HEADER]
-        for number, line in enumerate(self._lines, 1):
-            self._delimiter = max(",;\t", key=line.count)  # It depends on the user's locale.
-            self._columns = [name.strip().strip('"').strip().lower() for name in line.split(self._delimiter)]
+        # A title may stand above the header, and the delimiter depends on the user's locale.
+        for (number, line), delimiter in product(enumerate(self._lines, 1), ",;\t"):
+            [names] = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+            self._columns = [name.strip().lower() for name in names]
             if {"verdict", "run"} <= set(self._columns):
-                self._header_line = number
+                self._header_line, self._delimiter = number, delimiter
                 return
         raise UsageError(f"{file} has lost its verdict or run column. Put them back, or delete the file.")
 

@@ -4,13 +4,14 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import PurePosixPath
 
 from pracrepair.errors import EditRejected, UsageError
 from pracrepair.records import DELETED, Changes, Edit
 from pracrepair.saved_text import decode_saved
 from pracrepair.source.layout import Layout
-from pracrepair.source.patch_text import diff_lines, encoding_of
+from pracrepair.source.patch_text import decoded_rows, diff_lines
 from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable, require_no_new_controls
 from pracrepair.source.replacements import line_ending
 from pracrepair.source.sources import SourceFile, Sources
@@ -157,30 +158,27 @@ def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
 
 def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[Hunk]:
     rows = [row for hunk in patch.hunks for row in hunk.rows]
-    encoding = encoding_of(rows, file) if patch.undecoded else "utf-8"
-
-    def decoded(row: str) -> str:
-        text = row.encode("utf-8", "surrogateescape").decode(encoding, "surrogateescape")
-        # Pages and mail clients indent with no-break spaces.
-        return re.sub(r"^[+-]?[\xa0 ]+", lambda margin: margin[0].replace("\xa0", " "), text)
-
-    return [replace(hunk, rows=list(map(decoded, hunk.rows))) for hunk in patch.hunks]
-
-
-def _comparable(line: str) -> str:
-    """Without white space and without non-ASCII characters, which a change of encoding may have altered."""
-    return re.sub(r"[^!-~]", "", line)
+    # Pages and mail clients indent with no-break spaces.
+    decoded = (
+        re.sub(r"^[+-]?[\xa0 ]+", lambda margin: margin[0].replace("\xa0", " "), row)
+        for row in (decoded_rows(rows, file) if patch.undecoded else rows)
+    )
+    return [replace(hunk, rows=list(islice(decoded, len(hunk.rows)))) for hunk in patch.hunks]
 
 
 def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
     lines = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", file.text)
-    plain = [_comparable(line) for line in lines]
+    # A shell may have garbled what is not ASCII. That does no harm unless the patch adds such text.
+    adds_only_ascii = all(row.isascii() for hunk in hunks for row in hunk.rows if row[0] == "+")
+    ignored = re.compile(r"[^!-~]" if adds_only_ascii else r"[\s\ufeff]")
+    plain = [ignored.sub("", line) for line in lines]
     for hunk in hunks:
-        wanted = [_comparable(row[1:]) for row in hunk.rows if row[0] != "+"]
+        wanted = [ignored.sub("", row[1:]) for row in hunk.rows if row[0] != "+"]
         places = [n for n in range(len(lines) - len(wanted) + 1) if plain[n : n + len(wanted)] == wanted]
         if not places:
             raise EditRejected(
                 f"The hunk at line {hunk.line} does not match {file.path}. Make the diff against this version."
+                + ("" if adds_only_ascii else " If a shell garbled its letters, use `git diff --output=FILE`.")
             )
         at = first = min(places, key=lambda place: abs(place + 1 - hunk.line))
         start = sum(map(len, lines[:first]))

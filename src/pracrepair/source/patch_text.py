@@ -4,7 +4,7 @@ import email
 import re
 from collections.abc import Sequence
 
-from pracrepair.saved_text import declares_encoding, decode_saved
+from pracrepair.saved_text import decode_saved
 from pracrepair.source.sources import SourceFile
 
 _MAIL = re.compile(rb"^(?=From [0-9a-f]{40,} )", re.MULTILINE)
@@ -20,13 +20,13 @@ _SVN_PROPERTIES = re.compile(
 
 def diff_lines(saved: bytes | str) -> tuple[list[str], bool]:
     """The lines of a diff, and whether they hold bytes, as surrogates, whose encoding is yet to be settled."""
-    undecoded = False
     if isinstance(saved, str):
-        text = saved.lstrip("\ufeff")
-    elif declares_encoding(data := b"".join(map(_mail_body, _MAIL.split(saved)))):
-        text = decode_saved(data)
-    else:
-        text, undecoded = data.decode("utf-8", "surrogateescape"), True
+        saved = saved.lstrip("\ufeff").encode("utf-8-sig", "replace")
+    data = b"".join(map(_mail_body, _MAIL.split(saved)))
+    text = decode_saved(data, "latin-1")
+    # Without a byte order mark, no byte is dropped. Each file's rows may then have an encoding of their own.
+    if undecoded := len(text) == len(data):
+        text = data.decode("utf-8", "surrogateescape")
     text = re.sub(r"\r*\n|\r", "\n", text)
     text = "".join(map(_without_message, _COMMIT.split(text)))
     lines = _SVN_PROPERTIES.sub(_blank, text).rstrip("\n").split("\n")
@@ -35,20 +35,12 @@ def diff_lines(saved: bytes | str) -> tuple[list[str], bool]:
     return [line.removeprefix(margin) if line.strip() != margin.strip() else "" for line in lines], undecoded
 
 
-def encoding_of(rows: Sequence[str], file: SourceFile) -> str:
-    """The encoding of a file's rows in a diff: its own, as tools write them, unless an editor saved them anew."""
+def decoded_rows(rows: Sequence[str], file: SourceFile) -> list[str]:
+    """Decodes a file's rows of a diff: in its own encoding, as tools write them, or as an editor saved them anew."""
     data = "\n".join(rows).encode("utf-8", "surrogateescape")
-    readings = {}
-    for encoding in (file.encoding, "utf-8", "cp1252"):
-        if b"+\n".decode(encoding, "replace") == "+\n":  # No tool writes rows in UTF-16 below a header that is not.
-            readings[encoding] = data.decode(encoding, "surrogateescape")
-    for encoding, text in readings.items():
-        quoted = [row[1:].strip() for row in text.split("\n") if not row.startswith("+") and not row.isascii()]
-        if quoted and all(line in file.text for line in quoted):
-            return encoding
-    valid = [encoding for encoding, text in readings.items() if not re.search("[\udc80-\udcff]", text)]
-    # Text that is read in the wrong encoding falls into more characters. Of equals, the file's own comes first.
-    return min(valid, key=lambda encoding: len(readings[encoding]), default=file.encoding)
+    own = file.encoding if "\n".encode(file.encoding) == b"\n" else "utf-8"  # Below a header that is not in UTF-16.
+    # Text that is read in the wrong encoding falls into more characters.
+    return min(decode_saved(data, own), decode_saved(data), key=len).split("\n")
 
 
 def _mail_body(mail: bytes) -> bytes:
