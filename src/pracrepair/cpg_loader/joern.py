@@ -14,7 +14,7 @@ from pracrepair.home import cached, digest, home
 from pracrepair.process import Command, Finished
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
 
 JOERN = JavaTool(
@@ -23,6 +23,7 @@ JOERN = JavaTool(
     libraries=("io.joern:javasrc2cpg_3:4.0.379",),
     exclusions=("org.gradle:*",),
     release=17,
+    shared=(JSON_WRITER,),
 )
 
 Row = dict[str, Any]

@@ -17,12 +17,12 @@ from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.language_level import language_level
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Module
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
 
 log = logging.getLogger(__name__)
 
-GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", libraries=ASM, release=17)
+GENERATOR = JavaTool("patterns", Path(__file__).parent / "java", libraries=ASM, release=17, shared=(JSON_WRITER,))
 
 _WORTH_TWO_JVMS = 40
 

@@ -12,6 +12,8 @@ from pracrepair.home import cached, digest, home
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
+JSON_WRITER = Path(__file__).parent / "java" / "json"
+
 
 @dataclass(frozen=True)
 class JavaTool:
@@ -26,6 +28,8 @@ class JavaTool:
     """Libraries and tools of ours that it is compiled against, and that something else supplies when it runs."""
     release: int = 8
     manifest: str = ""
+    shared: tuple[Path, ...] = ()
+    """Further roots of Java sources, which other tools compile into their jars too."""
 
     def jar(self) -> Path:
         return cached(home() / "tools" / f"{self.name}-{self._key()}", self._build) / f"{self.name}.jar"
@@ -50,7 +54,7 @@ class JavaTool:
         return process.run([jdk.program("javac"), *(f"-J{flag}" for flag in QUICK_START), listing], timeout=600)
 
     def _files(self) -> list[Path]:
-        return sorted(file for file in self.sources.rglob("*") if file.is_file())
+        return sorted(file for root in (self.sources, *self.shared) for file in root.rglob("*") if file.is_file())
 
     def _key(self) -> str:
         provided = (needed if isinstance(needed, str) else needed._key() for needed in self.provided)

@@ -23,11 +23,11 @@ from pracrepair.source.masking import SECRET_NAMES as SECRET_NAMES
 from pracrepair.source.sources import SourceFile, Sources, qualified_name
 from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 
 log = logging.getLogger(__name__)
 
-TRACE_RUNTIME = JavaTool("trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,))
+TRACE_RUNTIME = JavaTool("trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,), shared=(JSON_WRITER,))
 TRACE_AGENT = JavaTool("trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT))
 _AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent", HELPERS)
 

@@ -16,13 +16,16 @@ from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.options import BuildOptions
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.launchers import NO_CACHES, launcher, maven_opts
 
 log = logging.getLogger(__name__)
 
 EXTENSION = JavaTool(
-    "maven-extension", Path(__file__).parent / "java" / "maven", provided=("org.apache.maven:maven-core:3.8.7",)
+    "maven-extension",
+    Path(__file__).parent / "java" / "maven",
+    provided=("org.apache.maven:maven-core:3.8.7",),
+    shared=(JSON_WRITER,),
 )
 
 _UNWANTED_GOALS = (

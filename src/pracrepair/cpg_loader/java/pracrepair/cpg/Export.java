@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
+import pracrepair.json.Json;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -183,7 +184,9 @@ final class Export {
 
   private static String shorten(Object value) {
     String text = value.toString();
-    return text.length() <= CODE_WIDTH ? text : text.substring(0, CODE_WIDTH) + "...";
+    String cut = text.length() <= CODE_WIDTH ? text : text.substring(0, CODE_WIDTH) + "...";
+    // Encoding replaces half a surrogate pair, which Neo4j would refuse.
+    return new String(cut.getBytes(UTF_8), UTF_8);
   }
 
   private static byte[] compress(String text) throws IOException {

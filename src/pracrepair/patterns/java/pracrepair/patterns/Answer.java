@@ -7,8 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import pracrepair.json.Json;
 
 /** A site as one line of JSON. Positions count code points, as Python does. */
 final class Answer {
@@ -27,64 +26,47 @@ final class Answer {
     Answer answer = new Answer(site.unit.text);
     Set<List<Change>> seen = new HashSet<>();
     Map<String, Integer> counts = new HashMap<>();
-    String proposals =
-        list(
-            site.proposals.stream()
-                .sorted(Comparator.comparingDouble(Site.Proposal::cost))
-                .filter(proposal -> seen.add(proposal.changes()))
-                .filter(p -> counts.merge(p.family(), 1, Integer::sum) <= MOST_OF_A_FAMILY)
-                .map(answer::describe));
+    List<?> proposals =
+        site.proposals.stream()
+            .sorted(Comparator.comparingDouble(Site.Proposal::cost))
+            .filter(proposal -> seen.add(proposal.changes()))
+            .filter(p -> counts.merge(p.family(), 1, Integer::sum) <= MOST_OF_A_FAMILY)
+            .map(answer::describe)
+            .toList();
     Node statement = site.statement;
-    return list(
-            Stream.of(
-                string(path),
-                lines,
-                answer.position(statement.start),
-                answer.position(statement.end),
-                answer.position(site.method.start),
-                Statements.isListed(statement),
-                list(answer.watched.keySet().stream().map(Answer::string)),
-                proposals))
-        + "\n";
+    List<?> row =
+        List.of(
+            path,
+            lines,
+            answer.position(statement.start),
+            answer.position(statement.end),
+            answer.position(site.method.start),
+            Statements.isListed(statement),
+            answer.watched.keySet(),
+            proposals);
+    return Json.of(row) + "\n";
   }
 
-  private String describe(Site.Proposal proposal) {
-    return list(
-        Stream.of(
-            string(proposal.family()),
-            Math.round(proposal.cost() * 100) / 100.0,
-            string(proposal.summary()),
-            list(proposal.trigger().clauses().stream().map(this::describe)),
-            string(proposal.trigger().effect()),
-            list(proposal.changes().stream().map(this::describe))));
+  private List<?> describe(Site.Proposal proposal) {
+    return List.of(
+        proposal.family(),
+        Math.round(proposal.cost() * 100) / 100.0,
+        proposal.summary(),
+        proposal.trigger().clauses().stream().map(this::describe).toList(),
+        proposal.trigger().effect(),
+        proposal.changes().stream().map(this::describe).toList());
   }
 
-  private String describe(Trigger.Clause clause) {
+  private List<?> describe(Trigger.Clause clause) {
     watched.putIfAbsent(clause.expression(), watched.size());
-    return list(Stream.of(watched.get(clause.expression()), clause.value()));
+    return List.of(watched.get(clause.expression()), clause.value());
   }
 
-  private String describe(Change change) {
-    return list(Stream.of(position(change.start()), position(change.end()), string(change.text())));
+  private List<?> describe(Change change) {
+    return List.of(position(change.start()), position(change.end()), change.text());
   }
 
   private int position(int index) {
     return plain ? index : source.codePointCount(0, index);
-  }
-
-  private static String list(Stream<?> items) {
-    return items.map(String::valueOf).collect(Collectors.joining(",", "[", "]"));
-  }
-
-  private static String string(String text) {
-    StringBuilder json = new StringBuilder("\"");
-    for (char c : text.toCharArray()) {
-      if (c < ' ' || c > '~' || c == '"' || c == '\\') {
-        json.append("\\u").append(Integer.toHexString(0x10000 | c), 1, 5);
-      } else {
-        json.append(c);
-      }
-    }
-    return json.append('"').toString();
   }
 }

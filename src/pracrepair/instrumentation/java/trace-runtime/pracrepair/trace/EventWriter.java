@@ -2,6 +2,7 @@ package pracrepair.trace;
 
 import java.util.HashMap;
 import java.util.Map;
+import pracrepair.json.Json;
 
 /**
  * Turns events into lines of tab-separated fields: kind, invocation, number, then each variable as

@@ -11,6 +11,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import pracrepair.json.Json;
 
 /**
  * The events of one execution of one test. The first ones go straight to the head file, so that a

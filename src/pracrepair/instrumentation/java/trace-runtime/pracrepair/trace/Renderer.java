@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Vector;
+import pracrepair.json.Json;
 
 /**
  * Writes a value as JSON without calling any of the user's code. An int, a boolean and null are

@@ -31,6 +31,7 @@ import org.apache.maven.model.PluginExecution;
 import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.project.MavenProject;
+import pracrepair.json.Json;
 
 /**
  * Writes down how the compiler and Surefire are configured at the moment they start, and steers
