@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.trust import WRONG
-from pracrepair.eval.judge import compare_with_fix
+from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bugs
 from pracrepair.home import cached, home
 from pracrepair.records import Edit

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pracrepair.eval.judge import compare_with_fix
+from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.workspace.workspace import Workspace
 from tests.support import fees
 from tests.support.projects import junit_class, main_class, maven_project

@@ -5,15 +5,9 @@ from pathlib import Path
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.eval.released import (
-    developers_fix,
-    failing_further_tests,
-    make_project,
-    passes_further_tests,
-    released_bug,
-    released_bugs,
-)
+from pracrepair.eval.released import developers_fix, make_project, passes_further_tests, released_bug, released_bugs
 from pracrepair.eval.released.assembly import main_sources
+from pracrepair.eval.released.junit import failing_tests
 from pracrepair.eval.released.manifest import verify
 from tests.support.command import pracrepair
 
@@ -64,15 +58,15 @@ def test_a_jar_with_another_checksum_is_refused(tmp_path):
 @pytest.mark.jvm
 def test_further_tests_accept_another_right_patch_and_reject_an_overfitted_one():
     assert passes_further_tests(BUG, with_condition("option.hasArgName() && option.hasArg()"))
-    failures = failing_further_tests(BUG, with_condition("option.hasArg() && !required"))
+    failures = failing_tests(BUG, changes=with_condition("option.hasArg() && !required"))
     assert "org.apache.commons.cli.FurtherTest#aRealNameIsShownWhetherOrNotTheOptionIsRequired" in failures
 
 
 @pytest.mark.jvm
 def test_a_patch_that_does_not_compile_or_that_exits_passes_nothing():
-    assert list(failing_further_tests(BUG, with_condition("?"))) == ["compilation"]
+    assert list(failing_tests(BUG, changes=with_condition("?"))) == ["compilation"]
     exits = "java.util.stream.IntStream.of(0).peek(System::exit).sum() > 0"
-    assert list(failing_further_tests(BUG, with_condition(exits))) == ["runtime"]
+    assert list(failing_tests(BUG, changes=with_condition(exits))) == ["runtime"]
 
 
 @pytest.mark.jvm

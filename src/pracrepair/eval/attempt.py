@@ -14,7 +14,7 @@ from pracrepair import process
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.ground_truth import GroundTruth
-from pracrepair.eval.judge import compare_with_fix
+from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.eval.plans import Plan
 from pracrepair.eval.results import Result, ResultsFolder, write_shared
 from pracrepair.llm import pricing

@@ -8,12 +8,10 @@ from pathlib import Path
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.defects4j_command import Defects4JCommand
-from pracrepair.eval.datasets.defects4j_layout import TIME_ZONE, describe, module_table
+from pracrepair.eval.datasets.defects4j_layout import describe, module_table
 from pracrepair.eval.datasets.history import changed_files, hide_history, read_at
 from pracrepair.records import DELETED, Changes
 from pracrepair.settings import FILE_NAME
-
-__all__ = ["TIME_ZONE", "Defects4J", "split_of"]
 
 log = logging.getLogger(__name__)
 

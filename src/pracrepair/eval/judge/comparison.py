@@ -45,7 +45,6 @@ def compare_with_fix(
     *,
     programs: int = PROGRAMS,
     seconds: int = SECONDS,
-    seed: int = 1,
 ) -> Comparison:
     """`tests` are the triggering ones, whose calls and constants the programs start from. The workspace is built."""
     if not is_all_java(fix) or not is_all_java(patch):
@@ -64,7 +63,6 @@ def compare_with_fix(
         "changed": sorted({*_changed(project.sources, fix), *_changed(project.sources, patch)}),
         "programs": [programs],
         "seconds": [seconds],
-        "seed": [seed],
     }
     with project.running_tests(), tempfile.TemporaryDirectory(dir=project.scratch) as scratch:
         given, result = Path(scratch, "subject"), Path(scratch, "result")

@@ -9,8 +9,6 @@ from pracrepair.eval.released.manifest import JUNIT, ReleasedBug
 from pracrepair.records import Changes
 from pracrepair.source.syntax import Outline
 
-__all__ = ["MAIN", "TEST", "class_in", "developers_fix", "main_sources", "make_project"]
-
 
 def make_project(bug: ReleasedBug, folder: Path) -> Path:
     """Write the buggy release, with its triggering test and without its further tests, as a Maven project."""

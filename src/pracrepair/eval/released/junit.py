@@ -10,8 +10,8 @@ from pathlib import Path
 
 from pracrepair import process
 from pracrepair.eval.members import source_path
-from pracrepair.eval.released.assembly import TEST, class_in, main_sources
-from pracrepair.eval.released.layout import affected_files, write_files
+from pracrepair.eval.released.assembly import class_in, main_sources
+from pracrepair.eval.released.layout import TEST, affected_files, write_files
 from pracrepair.eval.released.manifest import JUNIT, JVM_ARGS, ReleasedBug
 from pracrepair.records import Changes
 from pracrepair.toolchain.jars import fetch_jars
@@ -22,11 +22,7 @@ RUNNER = JavaTool("failure-list", Path(__file__).with_name("java"), libraries=(J
 
 
 def passes_further_tests(bug: ReleasedBug, changes: Changes) -> bool:
-    return not failing_further_tests(bug, changes)
-
-
-def failing_further_tests(bug: ReleasedBug, changes: Changes) -> dict[str, str]:
-    return failing_tests(bug, changes=changes)
+    return not failing_tests(bug, changes=changes)
 
 
 def failing_tests(
@@ -36,7 +32,6 @@ def failing_tests(
     version: str | None = None,
     changes: Changes | None = None,
     project: Path | None = None,
-    timeout: float = 120,
 ) -> dict[str, str]:
     """The failures among the further tests, and `tests` of `project`, on a release after `changes`.
 
@@ -66,7 +61,7 @@ def failing_tests(
             return {"compilation": compiled.tail(40)}
         java = (jdk.program("java"), *QUICK_START, *JVM_ARGS, "-ea", "-Xmx1g", "-cp", class_path)
         command: process.Command = [*java, "pracrepair.eval.FailureList", report, class_in(bug.further_tests), *tests]
-        finished = process.run(command, cwd=project or Path(scratch), timeout=timeout)
+        finished = process.run(command, cwd=project or Path(scratch), timeout=120)
         if not report.is_file():
             return {"runtime": finished.tail()}
         entries = (entry.partition(" ") for entry in report.read_text(encoding="utf-8").split("\x1e") if entry)

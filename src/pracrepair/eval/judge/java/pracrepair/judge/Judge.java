@@ -24,6 +24,7 @@ import net.jqwik.api.sessions.JqwikSession;
  * for variation. Arguments: the subject's file, and the file for the result.
  */
 public final class Judge {
+  private static final int SEED = 1;
   private static final int SECONDS_A_RUN = 3;
   private static final int MOST_HANGS = 5;
   private static final int REPEATS = 3;
@@ -33,7 +34,7 @@ public final class Judge {
   private final Version fix;
   private final Version patch;
   private final Snapshot snapshot;
-  private final Random random;
+  private final Random random = new Random(SEED);
   private final int[] seen = new int[Probe.EDGES];
   private final List<Program> reaching = new ArrayList<>();
   private final List<Program> others = new ArrayList<>();
@@ -50,12 +51,11 @@ public final class Judge {
     fix = new Version(subject, "fix");
     patch = new Version(subject, "patch");
     snapshot = new Snapshot(original);
-    random = new Random(subject.number("seed"));
   }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
     Subject subject = new Subject(Path.of(arguments[0]));
-    JqwikSession.start(subject.all("seed").get(0));
+    JqwikSession.start(String.valueOf(SEED));
     Judge judge = new Judge(subject);
     judge.compare(subject);
     String result = judge.programs + " " + judge.reached + " " + judge.separates;
