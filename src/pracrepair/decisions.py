@@ -1,10 +1,20 @@
 """What the model is asked to decide. The field descriptions go into the prompts."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
+from pracrepair.plain_text import MASK
 from pracrepair.records import Record
+
+
+def _without_masks(source: str) -> str:
+    if MASK in source:
+        raise ValueError(f"{MASK} stands for a value that is not shown. Make one up, or use the name that holds it")
+    return source
+
+
+_JavaFile = Annotated[str, AfterValidator(_without_masks)]
 
 
 class Question(Record):
@@ -86,12 +96,12 @@ class Conclusion(WidePatch, _Grounds):
 
 
 class Reproduction(Record):
-    source: str = Field(description="the whole Java file; empty if the report gives too little to go on")
+    source: _JavaFile = Field(description="the whole Java file; empty if the report gives too little to go on")
     explanation: str = Field(description="what the test expects and why, or else what the report lacks")
 
 
 class FurtherTests(Record):
-    source: str = Field(description="the whole Java file")
+    source: _JavaFile = Field(description="the whole Java file")
 
 
 class Objection(Record):
@@ -102,7 +112,7 @@ class Objection(Record):
 
 class WitnessReview(Record):
     objections: tuple[Objection, ...] = Field((), description="only for outcomes that are wrong with the patch")
-    source: str = Field(
+    source: _JavaFile = Field(
         "", description="a whole Java test file, only for a documented case that you suspect and no call shows"
     )
 

@@ -2,6 +2,8 @@
 
 import re
 
+MASK = "[masked]"
+"""What a model is shown in a secret's place."""
 CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
 """For a character class: all that a terminal may obey, but for the tab and the line feed."""
 
@@ -20,3 +22,8 @@ def spreadsheet_text(text: str) -> str:
     """The text for a CSV cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
     shown = visible(text)
     return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown
+
+
+def shared_start(one: str, other: str) -> int:
+    """Counts the characters with which both texts begin."""
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

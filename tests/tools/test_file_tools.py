@@ -9,7 +9,7 @@ from pracrepair.tools.file_tools import get_history_of_line, read_file, search_t
 from pracrepair.tools.library_tools import get_library_class
 from pracrepair.workspace.workspace import Workspace
 from tests.support.projects import maven_project, price, price_test, write_files
-from tests.support.shop_history import commit
+from tests.support.shop_history import commit, git
 
 pytestmark = pytest.mark.jvm
 
@@ -87,3 +87,26 @@ def test_a_class_of_the_jdk_is_shown_too(workspace):
 def test_an_unknown_library_class_is_answered_with_advice(workspace, name):
     with pytest.raises(BadReference, match="class"):
         get_library_class(workspace, name=name)
+
+
+@pytest.fixture
+def nested(tmp_path):
+    """A project with a repository inside it, and in each a file that only Git knows to be ignored."""
+    project = maven_project(tmp_path, price(2) | price_test())
+    for folder in (project / "part", project):
+        commit(folder, "Start", {"shown.txt": "plain\n"})
+        write_files(folder, {".git/info/exclude": "local.txt\n", "local.txt": "hunter2\n"})
+    with Workspace(project, Settings()) as opened:
+        opened.refresh()
+        yield opened
+
+
+def test_what_git_ignores_stays_hidden_in_a_submodule_after_a_warning_and_when_git_refuses(nested, monkeypatch):
+    def shown():
+        return sorted(file.path for file in nested.files if not file.hidden and file.path.endswith(".txt"))
+
+    assert shown() == ["part/shown.txt", "shown.txt"]
+    git(nested.project.origin, "config", "core.fsyncObjectFiles", "true")  # Git warns that it is deprecated.
+    assert shown() == ["part/shown.txt", "shown.txt"]
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert shown() == []

@@ -7,7 +7,7 @@ from typing import Any
 
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.results import METHODS_SHOWN, diagnosis_of, ranking, ranking_text
-from pracrepair.errors import storage_faults
+from pracrepair.errors import PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus
@@ -17,6 +17,7 @@ from pracrepair.report.diagnosis import diagnose_all
 from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import parse_patch
 from pracrepair.source.patching import is_all_java
+from pracrepair.source.scrubber import Scrubber
 from pracrepair.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
@@ -61,12 +62,27 @@ class McpSession:
             try:
                 stop.check_cancelled()
                 text = self._call(name, dict(arguments))
-                return ToolResult(text, self.structured or {"text": text})
+                return self._scrubbed(text, self.structured or {"text": text})
+            except PracRepairError as error:
+                error.args = (self._scrubbed(str(error), {}).text,)
+                raise
             finally:
                 with self._cancelling:
                     self._calling = None
                 if self._stop.cancelled.is_set():
                     self.close()
+
+    def _scrubbed(self, text: str, structured: JsonObject) -> ToolResult:
+        scrubber = self._workspace.scrubber() if self._workspace else Scrubber()
+
+        def clean(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {scrubber.scrub(str(key)): clean(inner) for key, inner in value.items()}
+            if isinstance(value, list | tuple):
+                return list(map(clean, value))
+            return scrubber.scrub(value) if isinstance(value, str) else value
+
+        return ToolResult(clean(text), clean(structured))
 
     def cancel(self, stop: Stop) -> None:
         """End a call. If it is under way, all processes go with it. The workspace's files stay."""

@@ -10,6 +10,7 @@ from pracrepair.cli.mcp_session import OWN_TOOLS, McpSession, ToolResult, check,
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
+from pracrepair.source.scrubber import Scrubber
 from pracrepair.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS
@@ -33,7 +34,7 @@ def serve(args: argparse.Namespace) -> int:
         from mcp.server.stdio import stdio_server
     except ImportError:
         raise EnvironmentFault("The MCP server is an extra. In a clone of PracRepair: pip install '.[mcp]'") from None
-    session = McpSession(args)
+    session, scrubber = McpSession(args), Scrubber()
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         tools = (*OWN_TOOLS, *ALL_TOOLS)
@@ -44,7 +45,7 @@ def serve(args: argparse.Namespace) -> int:
     async def report_progress(context: ServerRequestContext[Any]) -> None:
         for seconds in itertools.count(_PROGRESS_SECONDS, _PROGRESS_SECONDS):
             await anyio.sleep(_PROGRESS_SECONDS)
-            await context.session.report_progress(seconds, message=progress.current() or "Working")
+            await context.session.report_progress(seconds, message=scrubber.scrub(progress.current() or "Working"))
 
     async def answer(call: types.CallToolRequestParams) -> types.CallToolResult:
         stop = Stop()

@@ -46,7 +46,10 @@ class Model:
         settings: Settings,
         deadline: float | None,
         cancelled: threading.Event | None = None,
+        scrub: Callable[[Sequence[str]], list[str]] = list,
     ) -> None:
+        """`scrub` takes the secrets out of a request's texts. Only prompts with nothing of a project can do without."""
+        self._scrub = scrub
         self._responder = responder
         self._exchanges = exchanges
         self._settings = settings
@@ -108,7 +111,7 @@ class Model:
     def _reply(self, request: Request, node: str, key: str) -> Reply:
         if stored := self._exchanges.find(key):
             return stored
-        request = self._within_budget(request)
+        request = self._within_budget(self._scrubbed(request))
         try:
             with cancelled_by(self._cancelled):
                 reply = self._responder.respond(request, node, self._deadline)
@@ -117,6 +120,14 @@ class Model:
             raise
         self._exchanges.add(Exchange(node=node, key=key, request=request, reply=reply))
         return reply
+
+    def _scrubbed(self, request: Request) -> Request:
+        """The model's own messages go back as they came, since they may be signed."""
+        texts = iter(self._scrub([message.content for message in request.messages if message.role != "assistant"]))
+        messages = (
+            m if m.role == "assistant" else m.model_copy(update={"content": next(texts)}) for m in request.messages
+        )
+        return request.model_copy(update={"messages": tuple(messages)})
 
     def _within_budget(self, request: Request) -> Request:
         """The request, with the reply that the run can afford. Raises BudgetSpent if it cannot afford one."""

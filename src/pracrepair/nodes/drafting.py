@@ -17,6 +17,7 @@ from pracrepair.source.patching import (
 )
 from pracrepair.source.replacements import add_imports, replace
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.unmasking import require_no_masks
 from pracrepair.state import State, Trial
 from pracrepair.trust.weakening import weakenings
 
@@ -93,6 +94,7 @@ def _addition(edit: Replacement, session: Session) -> Edit:
     if (project.origin / path).exists() or (project.pristine_root / path).exists():
         raise EditRejected(f"{path} cannot be added, as it exists.")
     require_no_new_controls(path, "", edit.new)
+    require_no_masks("", edit.new)
     newline = "\r\n" if "\r\n" in nearest_source(project.sources, path).text else "\n"
     text = "".join(line + newline for line in edit.new.replace("\r\n", "\n").rstrip("\n").split("\n"))
     return Edit(path=path, start=0, end=0, text=text, kind="add")

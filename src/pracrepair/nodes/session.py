@@ -28,6 +28,7 @@ from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.patching import changes_of, is_all_java
+from pracrepair.source.scrubber import Scrubber
 from pracrepair.source.sources import Sources
 from pracrepair.state import BaseFile, RepairInput, State, ToolUse, Trial
 from pracrepair.stopping import Stop
@@ -151,7 +152,12 @@ class Session:
 
     @property
     def model(self) -> Model:
-        return Model(self._responder, self.exchanges, self._state.settings, self.deadline, self.stop.cancelled)
+        settings = self._state.settings
+        return Model(self._responder, self.exchanges, settings, self.deadline, self.stop.cancelled, self._scrub)
+
+    def _scrub(self, texts: Sequence[str]) -> list[str]:
+        """A prompt can hold a project's text only once its workspace is open."""
+        return (self.workspace.scrubber() if "bench" in vars(self) else Scrubber()).scrub_all(texts)
 
     def require_model(self) -> None:
         """Fail now, and not after the build, if the key or the recording is missing."""

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from pracrepair.errors import EditRejected, UsageError
+from pracrepair.plain_text import MASK
 from pracrepair.records import DELETED, Changes, Edit
 from pracrepair.saved_text import decode_saved
 from pracrepair.source.layout import Layout
@@ -15,6 +16,7 @@ from pracrepair.source.patch_text import decoded_rows, diff_lines
 from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable, require_no_new_controls
 from pracrepair.source.replacements import line_ending
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.unmasking import masked_values, unmasked
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _NO_FILE = "/dev/null"
@@ -166,6 +168,18 @@ def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[Hunk]:
     return [replace(hunk, rows=list(islice(decoded, len(hunk.rows)))) for hunk in patch.hunks]
 
 
+def _fits(wanted: str, line: str) -> bool:
+    return wanted == line or (MASK in wanted and bool(masked_values(wanted, line)))
+
+
+def _unmasked_rows(rows: list[str], lines: list[str]) -> list[str]:
+    """For a diff that quotes the masks of an answer over MCP. `lines` begin where the hunk does."""
+    quoted = (row[1:].strip() for row in rows if row[0] != "+")
+    found = [(old, masked_values(old, line.strip())) for old, line in zip(quoted, lines, strict=False) if MASK in old]
+    old, values = "\n".join(row for row, own in found if own), [value for _, own in found for value in own]
+    return [f"+{unmasked(row[1:], old, values)}" if row[0] == "+" and values else row for row in rows]
+
+
 def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
     lines = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", file.text)
     # A shell may have garbled what is not ASCII. That does no harm unless the patch adds such text.
@@ -174,7 +188,7 @@ def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
     plain = [ignored.sub("", line) for line in lines]
     for hunk in hunks:
         wanted = [ignored.sub("", row[1:]) for row in hunk.rows if row[0] != "+"]
-        places = [n for n in range(len(lines) - len(wanted) + 1) if plain[n : n + len(wanted)] == wanted]
+        places = [n for n in range(len(lines) - len(wanted) + 1) if all(map(_fits, wanted, plain[n : n + len(wanted)]))]
         if not places:
             raise EditRejected(
                 f"The hunk at line {hunk.line} does not match {file.path}. Make the diff against this version."
@@ -184,7 +198,7 @@ def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
         start = sum(map(len, lines[:first]))
         newline = line_ending(file.text, start)
         text = ""
-        for row in hunk.rows:
+        for row in _unmasked_rows(hunk.rows, lines[first:]):
             if row[0] != "-":
                 text += newline if text and not text.endswith(("\n", "\r")) else ""
                 text += lines[at] if row[0] == " " else row[1:] + newline

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pracrepair.errors import EditRejected
+from pracrepair.plain_text import MASK, shared_start
 from pracrepair.records import Edit
 from pracrepair.source.patching import require_no_new_controls
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import text_of
+from pracrepair.source.unmasking import require_no_masks, unmasked
 
 _TAB = 4
 OMISSION = re.compile(
@@ -36,6 +38,7 @@ OMISSION = re.compile(
 _STRING_OR_COMMENT = re.compile(r"""(//.*|/\*.*?(?:\*/|$))|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""")
 # Numbers and operators of several characters. `>>` is missing, since it also closes two lists of type arguments.
 _COMPOUND = re.compile(r"(?<![\w$])\d\w*\.\d\w*|(?:<<|>>>?|[-+*/%&|^<>=!])=|\+\+|--|&&|\|\||<<|->|::")
+_TOKEN = re.compile(rf"(?P<mask>{re.escape(MASK)})(?P<last>(?=[ \t]*(?:[\r\n]|$)))?|(?P<word>[\w$]+)|\S")
 _LINE_NUMBER = re.compile(r"^[> ]*\d+\| ?", re.MULTILINE)
 _IMPORT = re.compile(r"(?:import\s+)?((?:static\s+)?[\w$]+(?:\.[\w$]+)*(?:\.\*)?)\s*;?")
 
@@ -55,6 +58,9 @@ def replace(file: SourceFile, old: str, new: str, near_line: int | None = None) 
             raise EditRejected(f"{line.strip()!r} stands for code that was left out. Write the replacement in full.")
     text = file.text
     found = _find(file, old, near_line)
+    if found.groups():
+        new = unmasked(new, old, found.groups())
+    require_no_masks(text, new)
     require_no_new_controls(file.path, found[0], new)
     start = max(text.rfind("\n", 0, found.start()), text.rfind("\r", 0, found.start())) + 1
     rest = re.compile(r"([^\r\n]*)(\r\n|\n|\r|)").match(text, found.end())
@@ -122,15 +128,20 @@ def _find(file: SourceFile, old: str, near_line: int | None) -> re.Match[str]:
 
 def _occurrences(code: str, text: str) -> Iterator[re.Match[str]]:
     """Each place where the code stands, and neither begins nor ends inside a name, a number or an operator."""
-    parts = re.findall(r"([\w$]+)|(\S)", code)
-    tokens = (rf"(?<![\w$]){re.escape(word)}(?![\w$])" if word else re.escape(mark) for word, mark in parts)
-    pattern = re.compile(r"\s*".join(tokens))
+    pattern = re.compile(r"\s*".join(map(_token_pattern, _TOKEN.finditer(code))))
     inside = {at for compound in _COMPOUND.finditer(text) for at in range(compound.start() + 1, compound.end())}
     start = 0
     while match := pattern.search(text, start):
         if inside.isdisjoint(match.span()):
             yield match
         start = match.start() + 1
+
+
+def _token_pattern(token: re.Match[str]) -> str:
+    """A mask matches the value that it stands for, in a group."""
+    if token["mask"]:
+        return r"(\S(?:[^\r\n]*\S)?)" if token["last"] is not None else r"((?:\\.|[^\r\n])+?)"
+    return rf"(?<![\w$]){re.escape(token[0])}(?![\w$])" if token["word"] else re.escape(token[0])
 
 
 def _closest(file: SourceFile, old: str, near_line: int | None) -> str:
@@ -194,11 +205,7 @@ def _differences(file: SourceFile, start: int, before: list[str], after: list[st
         new = "".join(line + newline for line in after[new_first:new_last])
         if unended and last == len(before):
             new = (new if old else newline + new).removesuffix(newline)
-        head = _shared(old, new)
-        tail = _shared(old[head:][::-1], new[head:][::-1])
+        head = shared_start(old, new)
+        tail = shared_start(old[head:][::-1], new[head:][::-1])
         at = start + sum(map(len, before[:first]))
         yield Edit(path=file.path, start=at + head, end=at + len(old) - tail, text=new[head : len(new) - tail])
-
-
-def _shared(one: str, other: str) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

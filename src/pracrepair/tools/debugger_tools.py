@@ -72,10 +72,11 @@ def evaluate_expression(
     """The value of a Java expression just before each execution of a line, from a separate run."""
     experiments.check_expression(runs.tracer, expression)
     view = runs.view(method, test, version, line)
-    view.steps_at(line, invocation)
+    experiments.check_variables(runs.tracer, expression, view.steps_at(line, invocation))
     site = min(view.sites_at(line), key=lambda site: site.kind != "loop")
     edited = experiments.with_evaluation(view.sources[site.path], site, expression)
-    tried = replace(view, trace=_experiment(runs, view, edited, f"{expression} does not compile at line {line}"))
+    refusal, withheld = f"{expression} does not compile at line {line}", experiments.withheld_files(runs.tracer)
+    tried = replace(view, trace=_experiment(runs, view, edited, refusal, withheld=withheld))
     histories = [
         (one.number, [_evaluated(step) for step in one.steps if step.site.text == experiments.SEEN])
         for one in tried.chosen(invocation)
@@ -95,11 +96,16 @@ def _evaluated(step: Step) -> tuple[str, Value | None]:
     return ("thrown", thrown) if thrown and not thrown.is_null else ("", step.before.get(experiments.VALUE))
 
 
-def _experiment(runs: Runs, view: View, edited: bytes, refusal: str, timeout: float = 60) -> Trace:
+def _experiment(
+    runs: Runs, view: View, edited: bytes, refusal: str, timeout: float = 60, withheld: set[str] | None = None
+) -> Trace:
     changes = {**runs.changes(view.version), view.method.path: edited}
     test = view.trace.test
     try:
-        return ran(runs.tracer.trace([test], [view.method], changes, timeout=timeout, case=view.trace.case), test)
+        return ran(
+            runs.tracer.trace([test], [view.method], changes, timeout=timeout, case=view.trace.case, withheld=withheld),
+            test,
+        )
     except EditRejected as error:
         # javac's lines and excerpts are those of a file that the model never saw.
         reasons = re.findall(r"error: (.*)(?:\n\s*symbol: (.*))?", str(error))

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from pracrepair.errors import BadReference
 from pracrepair.history.line_history import history_of_line
+from pracrepair.source.scrubber import Scrubber
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.tools.definition import Page, Tool
 from pracrepair.tools.library_tools import get_library_class
@@ -31,8 +32,9 @@ def search_text(
     """The lines that hold a text, in all files of the project."""
     files = (file for file in workspace.files if not file.hidden and fnmatch.fnmatch(file.path, f"*{path}*"))
     rows: list[str] = []
+    scrubber = workspace.scrubber()
     for file in sorted(files, key=lambda file: file.role not in ("main", "resource")):
-        if matches := list(_matches(file, text.lower())):
+        if matches := list(_matches(file, text.lower(), scrubber)):
             rows += [file.path, *matches]
         if len(rows) > _MOST_MATCHES:
             rows[_MOST_MATCHES:] = ["[There are more. Give a longer text, or a path.]"]
@@ -70,8 +72,9 @@ def visible_file(workspace: Workspace, name: str) -> SourceFile:
     return visible.file(re.sub(r":\d+$", "", name))
 
 
-def _matches(file: SourceFile, text: str) -> Iterator[str]:
+def _matches(file: SourceFile, text: str, scrubber: Scrubber) -> Iterator[str]:
+    """A match inside a masked value is none, or a secret could be guessed letter by letter."""
     if text in file.text.lower():
         for number in range(1, len(file.lines) + 1):
-            if text in (line := file.quote(number)).lower():
+            if text in file.quote(number).lower() and text in (line := scrubber.scrub(file.quote(number))).lower():
                 yield f"  {number}| {clip(line.strip(), _MATCH_WIDTH)}"

@@ -24,6 +24,7 @@ from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
 from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.masking import SECRET_NAMES
+from pracrepair.source.scrubber import Scrubber
 from pracrepair.stopping import Stop, Stopped
 from pracrepair.witnesses.explorer import Explorer
 from pracrepair.workspace.edit_kinds import NeedsBuild
@@ -71,6 +72,8 @@ class Workspace:
         self.version = 0
         """It rises whenever what was known of the code and the tests may no longer hold."""
         self._environment = dict(os.environ)
+        self._scrubber = Scrubber((*SECRET_NAMES, *settings.mask))
+        self._scrubbed: dict[str, str] = {}
         self._neo4j: PrivateNeo4j | None = None
         self._graph: CodeGraph | None = None
         self._warming: threading.Thread | None = None
@@ -194,7 +197,17 @@ class Workspace:
 
     @cached_property
     def tracer(self) -> Tracer:
-        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask))
+        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
+
+    def scrubber(self) -> Scrubber:
+        """Returns the gate for all that leaves, once it has read the files that are new to it."""
+        if hasattr(self.project, "layout"):  # There is none before the first build.
+            files = self.files
+            for path, content in self.project.digests().items():
+                if self._scrubbed.get(path) != content and (file := files.get(path)):
+                    self._scrubber.read(file)
+                self._scrubbed[path] = content
+        return self._scrubber
 
     def rest(self) -> None:
         """End all but the warm JVMs."""

@@ -4,7 +4,7 @@ import logging
 import re
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
 from pracrepair.instrumentation.tracing.values import DEPTH
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Record, TestReport, TestResult
-from pracrepair.source.masking import SECRET_NAMES as SECRET_NAMES
+from pracrepair.source.masking import SECRET_NAMES, holds_secret_word, letters
 from pracrepair.source.sources import SourceFile, Sources, qualified_name
 from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
@@ -76,17 +76,25 @@ class Tracer:
         timeout: float = 60,
         events: int = 10_000,
         case: str = "",
+        withheld: Collection[str] | None = None,
     ) -> dict[str, Trace]:
         """Trace the methods, which may be of either version, in one JVM. A test that did not run is absent.
 
         Each test keeps its first `events` and its last thousand. Of a parameterized test we keep
-        `case`, or else the first case that fails.
+        `case`, or else the first case that fails. `withheld` is for changes that evaluate an expression: it can read
+        no credential, nothing outside the project, and no file with one of these names.
         """
         sources = self.sources(changes)
         found = filter(None, (counterpart(sources, method) for method in methods))
         chosen = sorted(set(found), key=lambda method: (method.path, method.start))
         plan = Plan((sources[method.path], method) for method in chosen)
         settings = {"events": str(events), "depth": str(DEPTH), "called": "", "case": case}
+        if withheld is not None:
+            modules = self.project.layout.modules
+            readable = [self.project.root, self.project.scratch, *(p for m in modules for p in m.tests.class_path)]
+            settings["readable"] = "\n".join(dict.fromkeys(map(str, readable)))
+            settings["withheld"] = "\n".join(sorted(withheld))
+            settings["own.temporary"] = str(bool(self.project.protection))
         return self._traces(_Request(tests, plan, changes or {}, timeout, settings), sources)
 
     def trace_calls(self, test: str, changes: Changes | None = None, *, timeout: float = 60) -> dict[str, Trace]:
@@ -119,15 +127,12 @@ class Tracer:
         return [file for file in self.project.sources.hiding(self.hidden) if file.hidden]
 
     def is_masked(self, name: str) -> bool:
-        return any(word in _letters(name) for word in self._masked_words())
-
-    def _masked_words(self) -> list[str]:
-        return list(filter(None, map(_letters, self.masked)))
+        return holds_secret_word(name, self.masked)
 
     def _traces(self, request: _Request, sources: Sources) -> dict[str, Trace]:
         settings = request.settings | {
             "plan": request.plan.text,
-            "masked": " ".join(self._masked_words()),
+            "masked": " ".join(filter(None, map(letters, self.masked))),
             "opaque": " ".join(name for file in self.hidden_files for name in _top_level_classes(file)),
         }
         changed = (part for item in sorted(request.changes.items()) for part in item)
@@ -279,7 +284,3 @@ def _top_level_classes(file: SourceFile) -> list[str]:
     package, dot, own = qualified_name(file).rpartition(".")
     names = re.findall(r"^(?:\w+ +)*(?:class|interface|enum|record) +(\w+)", file.text, re.MULTILINE)
     return [package + dot + name for name in dict.fromkeys([own, *names])]
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).lower()

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ public final class TraceAgent implements ClassFileTransformer {
   }
 
   public static void start(Properties settings, Instrumentation instrumentation)
-      throws IOException {
+      throws IOException, UnmodifiableClassException {
     // Each module's tests have a JVM of their own, and a crashed one is replaced.
     File folder;
     int jvm = 0;
@@ -55,6 +56,9 @@ public final class TraceAgent implements ClassFileTransformer {
       folder = new File(settings.getProperty("output"), Integer.toString(jvm++));
     } while (!folder.mkdir() && folder.exists());
     Session.start(settings, instrumentation, folder);
+    if (settings.containsKey("withheld")) {
+      ReadHooks.start(settings, instrumentation);
+    }
     OutputStream log = new FileOutputStream(new File(folder, "agent.log"));
     // The JVM keeps the result of a transformer that cannot retransform: no probe is doubled.
     instrumentation.addTransformer(new TraceAgent(settings, log), false);
