@@ -73,7 +73,7 @@ def test_the_actions_script_leaves_the_patch_the_report_and_a_summary(tmp_path):
     assert (tmp_path / "output").read_text().endswith(f"mended=true\nstatus=plausible\nfolder={left}\n")
     assert not (left / "lead.diff").exists()
     assert json.loads((left / "result.json").read_text())["diff"] == (left / "patch.diff").read_text()
-    assert "<h1>A plausible patch for shop" in (left / "report.html").read_text(encoding="utf-8")
+    assert "<h1>shop: a plausible patch" in (left / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
