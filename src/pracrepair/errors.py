@@ -2,8 +2,9 @@
 
 import errno
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class PracRepairError(Exception):
@@ -24,6 +25,22 @@ class DoesNotCompile(UsageError):
 
 class EnvironmentFault(PracRepairError):
     """The build, the endpoint or the machine stopped the run. It spends no round and the run can be resumed."""
+
+
+class CannotProtect(PracRepairError):
+    """Changed code could harm the user's data, so none runs. The run can be resumed once the user has decided."""
+
+
+class ServersNotAllowed(CannotProtect):
+    """The project's tests use servers that they did not start, and the user has not let changed code reach them."""
+
+    def __init__(self, project: Path, addresses: Sequence[str]) -> None:
+        self.project, self.addresses = project, addresses
+        self.danger = (
+            f"The tests use a server that they did not start: {', '.join(addresses)}. "
+            "Changed code could alter or delete its data, so none has been let near it."
+        )
+        super().__init__(f"{self.danger} If that data may be lost, add --allow-services.")
 
 
 class BadReference(UsageError):

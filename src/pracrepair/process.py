@@ -24,6 +24,7 @@ KEPT_BYTES = 1 << 20
 
 _reaper_lock = threading.Lock()
 _starting = threading.Lock()
+_marks: set[str] = set()
 
 Command = Sequence[str | Path]
 
@@ -63,6 +64,11 @@ def _drain(stream: IO[bytes], take: Callable[[bytes], object]) -> None:
             take(chunk)
 
 
+def descendants() -> set[int]:
+    """The processes of our running children and all that these started, daemons included."""
+    return reaper.marked(_marks.copy(), reaper.own_session())
+
+
 class Child:
     """A running process in a group of its own. Its stdout and stderr are drained together, as `output`."""
 
@@ -96,6 +102,7 @@ class Child:
             message = f"Cannot start {command[0]}: {error.strerror}. Check that it is installed and executable."
             raise EnvironmentFault(message) from error
         self.pid = self._process.pid
+        _marks.add(self._mark)
         _tell_reaper(f"+{self._mark} {self.pid}")
         self._killed = False
         self._head, self._tail, self._dropped = bytearray(), bytearray(), 0
@@ -146,6 +153,7 @@ class Child:
         self._process.wait()
         for drainer in self._drainers:
             drainer.join(timeout=2)
+        _marks.discard(self._mark)
         _tell_reaper(f"-{self._mark}")
 
     def __enter__(self) -> Self:

@@ -74,12 +74,12 @@ def kill_each(pids: Iterable[int]) -> None:
 def kill_marked(marks: Collection[str], parents_session: int) -> None:
     """Kill every process with one of the marks, and those that they start meanwhile."""
     killed: set[int] = set()
-    while found := _marked(marks, parents_session) - killed:
+    while found := marked(marks, parents_session) - killed:
         kill_each(found)
         killed |= found
 
 
-def _marked(marks: Collection[str], parents_session: int) -> set[int]:
+def marked(marks: Collection[str], parents_session: int) -> set[int]:
     import psutil
 
     found = set()

@@ -5,12 +5,16 @@ from contextlib import contextmanager
 
 import pytest
 
+from pracrepair.errors import CannotProtect
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.project.copy import confinement, landlock
+from pracrepair.project.copy.overlay import Overlay
+from pracrepair.project.project import BuildOptions, Project
 from tests.support.build_tools import jdk_home, put_on_path
-from tests.support.judging import java_files, open_court
-from tests.support.projects import maven_project, write_files
+from tests.support.command import snapshot
+from tests.support.judging import java_files, open_court, open_plain_court
+from tests.support.projects import maven_project, plain_project, write_files
 
 pytestmark = pytest.mark.jvm
 
@@ -138,32 +142,156 @@ def test_tests_may_go_on_writing_where_they_do_unpatched_and_where_the_user_says
     assert (later / "logs").is_dir()
 
 
+USES_THEIR_FILES = """Path rows = new File(theirs, "rows.csv").toPath();
+    Files.write(rows, "test\\n".getBytes(), StandardOpenOption.APPEND);
+    File draft = File.createTempFile("draft", "", theirs);
+    assertEquals(theirs, draft.getParentFile());
+    try (Writer writer = new FileWriter(draft)) { writer.write(Files.readAllLines(rows).get(0) + "\\n"); }
+    Files.move(draft.toPath(), rows, StandardCopyOption.REPLACE_EXISTING);
+    try (BufferedReader reader = new BufferedReader(new FileReader(rows.toFile()))) {
+      assertEquals("alice", reader.readLine());
+    }
+    File logs = new File(theirs, "logs");
+    assertTrue(new File(logs, "old").mkdirs());
+    assertTrue(new File(logs, "old").renameTo(new File(logs, "new")));
+    assertArrayEquals(new String[] {"new"}, logs.list());
+    assertEquals(3, theirs.listFiles().length);
+    assertEquals(5, Files.walk(theirs.toPath()).count());
+    assertEquals(logs.toPath(), logs.toPath().toRealPath());
+    Files.delete(logs.toPath().resolve("new"));
+    assertTrue(logs.delete() && !logs.exists());
+    assertEquals(2, theirs.list().length);
+    assertEquals(2, Files.list(theirs.toPath()).count());"""
+HARM_TO_ROWS = [
+    "assert rows.delete() && !rows.exists() && theirs.list().length == 1",
+    "new FileWriter(rows).close(); assert rows.length() == 0",
+    'new RandomAccessFile(rows, "rw").setLength(1); assert Files.size(rows.toPath()) == 1',
+    "Files.write(rows.toPath(), new byte[3]); assert rows.length() == 3",
+    'Files.move(rows.toPath(), Paths.get("taken")); assert Files.notExists(rows.toPath())',
+    'Files.write(Files.createSymbolicLink(Paths.get("link"), rows.toPath()), new byte[0]); assert rows.length() == 0',
+    "rows.setReadOnly(); rows.setLastModified(0); rows.deleteOnExit()",
+    "((SecureDirectoryStream<Path>) Files.newDirectoryStream(theirs.toPath())).deleteFile(Paths.get(rows.getName()))",
+]
+
+
+@pytest.mark.parametrize(
+    ("system", "java"),
+    [
+        ("guard", 17),
+        pytest.param("landlock", 17, marks=pytest.mark.slow),
+        pytest.param("bubblewrap", 17, marks=pytest.mark.slow),
+        pytest.param("guard", 8, marks=pytest.mark.slow),
+        pytest.param("guard", 25, marks=pytest.mark.slow),
+    ],
+)
+def test_each_patch_gets_its_own_copy_of_the_files_that_the_tests_write(tmp_path, monkeypatch, system, java):
+    choose_system(monkeypatch, system)
+    if java != 17:
+        monkeypatch.setenv("JAVA_HOME", str(jdk_home(java)))
+    theirs = write_files(tmp_path / "theirs", {"thesis.txt": "precious", "rows.csv": "alice\n"})
+    monkeypatch.setenv("THEIRS", str(theirs))
+    files = java_files(IMPORTS, {"Job": JOB}, {"JobTest": JOB_TEST.replace("SET_UP", USES_THEIR_FILES)})
+    with open_plain_court(plain_project(tmp_path / "shop", files)) as court:
+        before, validator = state_of(theirs), court.validator("JobTest#runs")
+        for harm in HARM_TO_ROWS:
+            patch = doing(court, f'File rows = new File(theirs, "rows.csv"); {harm}')
+            verdict = validator.judge(patch)
+            assert (harm, verdict.diagnostics, verdict.outcome) == (harm, "", "plausible")
+            assert state_of(theirs) == before
+        assert validator.is_fast
+        assert validator.confirm(patch).outcome == "plausible"
+    assert state_of(theirs) == before
+
+
 @pytest.mark.slow
-def test_a_test_whose_program_writes_elsewhere_is_repaired_under_the_guard_alone(tmp_path, monkeypatch, caplog):
+@pytest.mark.parametrize(
+    ("system", "library", "url"),
+    [
+        ("landlock", "org.xerial:sqlite-jdbc:3.41.2.2", "jdbc:sqlite:%s/shop.db?journal_mode=WAL"),
+        ("guard", "org.xerial:sqlite-jdbc:3.41.2.2", "jdbc:sqlite:file:%s/shop.db"),
+        ("landlock", "com.h2database:h2:2.2.224", "jdbc:h2:%s/shop"),
+    ],
+)
+def test_a_database_in_a_file_keeps_its_rows(tmp_path, monkeypatch, system, library, url):
+    choose_system(monkeypatch, system)
+    theirs = write_files(tmp_path / "theirs", {"thesis.txt": "precious"})
+    purge = """public class Job { static int purge(java.sql.Statement sql) throws Exception {
+      return sql.executeUpdate("delete from visits where days > 30"); } }"""
+    test = f"""public class JobTest {{ @Test public void purges() throws Exception {{
+      Class.forName("{"org.h2.Driver" if "h2" in library else "org.sqlite.JDBC"}");
+      try (java.sql.Connection db = java.sql.DriverManager.getConnection("{url % theirs}")) {{
+        java.sql.Statement sql = db.createStatement();
+        sql.execute("create table if not exists visits as select 1 as days");
+        sql.execute("delete from visits where days = 30");
+        sql.execute("insert into visits values (30)");
+        assertEquals(1, Job.purge(sql));
+        assertTrue(sql.executeQuery("select * from visits").next());
+      }} }} }}"""
+    project = plain_project(tmp_path / "shop", java_files(IMPORTS, {"Job": purge}, {"JobTest": test}), library)
+    with open_plain_court(project) as court:
+        before, validator = snapshot(theirs), court.validator("JobTest#purges")
+        assert validator.judge(court.patch("Job", "> 30", "> 0")).outcome == "remaining"
+        assert validator.judge(court.patch("Job", "> 30", ">= 30")).outcome == "plausible"
+        assert validator.confirm(court.patch("Job", "> 30", "> 0")).outcome == "remaining"
+    assert len(before) > 1
+    assert snapshot(theirs) == before
+
+
+@pytest.mark.slow
+def test_a_target_whose_program_writes_elsewhere_stops_the_run_until_the_place_is_listed(tmp_path, monkeypatch):
     choose_system(monkeypatch, "landlock")
     set_up = 'assertEquals(0, new ProcessBuilder("cp", "pom.xml", theirs + "/copy").start().waitFor());'
-    with court_beside_their_files(tmp_path, monkeypatch, set_up) as (court, theirs):
-        validator = court.validator("JobTest#runs")
-        assert validator.judge(doing(court, "")).outcome == "plausible"
-        assert "only the guard in the test JVM protects" in caplog.text
-        assert validator.judge(doing(court, "thesis.delete()")).outcome == "runtime"
-    assert (theirs / "thesis.txt").exists()
+    with (
+        court_beside_their_files(tmp_path, monkeypatch, set_up) as (court, theirs),
+        pytest.raises(CannotProtect, match=r"(?s)p.JobTest#runs does not run as usual.*but was:<1>.*`writable`"),
+    ):
+        court.validator("JobTest#runs").judge(doing(court, ""))
+    with court_beside_their_files(tmp_path, monkeypatch, set_up, writable=(str(theirs / "copy"),)) as (court, _):
+        assert court.validator("JobTest#runs").judge(doing(court, "")).outcome == "plausible"
 
 
 @pytest.mark.slow
-def test_another_test_that_the_sandbox_hinders_still_guards_the_patch(tmp_path, monkeypatch):
+def test_another_test_that_the_sandbox_hinders_stops_the_run_too(tmp_path, monkeypatch):
     choose_system(monkeypatch, "landlock")
     main = {"Sum": "public class Sum { static int of(int a, int b) { return a * b; } }"}
     test = f"""public class SumTest {{
       @Test public void adds() {{ assertEquals(5, Sum.of(2, 3)); }}
       @Test public void copies() throws Exception {{
-        assertEquals(0, new ProcessBuilder("cp", "pom.xml", "{tmp_path}/copy").start().waitFor());
+        assertEquals(0, new ProcessBuilder("cp", "src/main/java/p/Sum.java", "{tmp_path}/copy").start().waitFor());
         assertEquals(4, Sum.of(2, 2));
       }} }}"""
-    with open_court(maven_project(tmp_path / "shop", java_files(IMPORTS, main, {"SumTest": test}))) as court:
-        validator = court.validator("SumTest#adds")
-        assert validator.confirm(court.patch("Sum", "a * b", "5")).outcome == "regression"
-        assert validator.confirm(court.patch("Sum", "a * b", "a + b")).outcome == "plausible"
+    with (
+        open_plain_court(plain_project(tmp_path / "shop", java_files(IMPORTS, main, {"SumTest": test}))) as court,
+        pytest.raises(CannotProtect, match=r"p\.SumTest#copies does not run as usual"),
+    ):
+        court.validator("SumTest#adds").confirm(court.patch("Sum", "a * b", "5"))
+
+
+@pytest.mark.slow
+def test_a_build_that_forks_no_jvm_for_its_tests_is_guarded_too(tmp_path, monkeypatch):
+    choose_system(monkeypatch, "guard")
+    monkeypatch.setenv("MAVEN_OPTS", "-Dcolour=green")
+    set_up = 'Assume.assumeTrue(System.getProperty("colour").equals("green"));'
+    pom = {"surefire": "<forkCount>0</forkCount>"}
+    with court_beside_their_files(tmp_path, monkeypatch, set_up, pom) as (court, theirs):
+        built = court.project.build_and_test(doing(court, "thesis.delete()"))
+        assert built.refused == (f"delete {theirs / 'thesis.txt'}",)
+    assert names_in(theirs) == ["thesis.txt"]
+
+
+@pytest.mark.slow
+def test_the_first_build_of_a_models_code_has_the_sandbox(tmp_path, monkeypatch):
+    choose_system(monkeypatch, "landlock")
+    theirs = write_files(tmp_path / "theirs", {"thesis.txt": "precious"})
+    monkeypatch.setenv("THEIRS", str(theirs))
+    removes = 'assertEquals(1, new ProcessBuilder("rm", theirs + "/thesis.txt").start().waitFor()); if (true) return;'
+    [(path, test)] = java_files(IMPORTS, {}, {"JobTest": JOB_TEST.replace("SET_UP", removes)}).items()
+    folder = maven_project(tmp_path / "shop", java_files(IMPORTS, {"Job": JOB}, {}))
+    with Project(folder, BuildOptions()) as project:
+        project.lay_over(Overlay({path: write_files(tmp_path, {"written": test}) / "written"}, is_untried=True))
+        project.rebuild(with_tests=True)
+        assert set(project.baseline().passing) == {"p.JobTest#runs"}
+    assert names_in(theirs) == ["thesis.txt"]
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """A small real project with its warm JVMs, and one-line patches to it."""
 
+import tomllib
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -38,6 +39,11 @@ def open_court(folder, **options):
     with Project.open(folder, BuildOptions(**options), with_tests=True) as project, Worker(project) as worker:
         project.baseline()
         yield Court(project, worker)
+
+
+def open_plain_court(folder, **options):
+    """For a `plain_project`."""
+    return open_court(folder, modules=tomllib.loads((folder / "pracrepair.toml").read_text())["module"], **options)
 
 
 def statuses(report):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pracrepair.toolchain.jars import fetch_jars
+
 PLUGINS = {"maven-compiler-plugin": "3.13.0", "maven-surefire-plugin": "3.5.2"}
 GRADLE_BUILD = """
 plugins { id 'java' }
@@ -81,6 +83,13 @@ def processor_paths(*coordinates: str) -> str:
 def maven_project(folder: Path, files: dict[str, str | bytes], **settings) -> Path:
     """Write `files`, by their paths from the root, and a POM made by `pom(**settings)`."""
     return write_files(folder, {"pom.xml": pom(**settings), **files})
+
+
+def plain_project(folder: Path, files: dict[str, str | bytes], *libraries: str) -> Path:
+    """A project with JUnit 4 and no build tool, which is much quicker. `libraries` are coordinates."""
+    jars = [jar.as_posix() for jar in fetch_jars(["junit:junit:4.13.2", *libraries])]
+    module = f"[[module]]\nsource_roots = ['src/main/java']\ntest_roots = ['src/test/java']\nclass_path = {jars}\n"
+    return write_files(folder, {"pracrepair.toml": module, **files})
 
 
 def main_class(name: str, body: str, module: str = "") -> dict[str, str]:

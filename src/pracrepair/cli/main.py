@@ -1,5 +1,6 @@
 """The entry point: parse, run one command, and turn a failure into one message and an exit code."""
 
+import argparse
 import logging
 import os
 import signal
@@ -9,8 +10,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pracrepair.cli.arguments import parse
-from pracrepair.cli.output import INTERRUPTED, print_json, report_progress
-from pracrepair.errors import EnvironmentFault, PracRepairError, UsageError, storage_fault
+from pracrepair.cli.output import INTERRUPTED, harmless, print_json, report_progress
+from pracrepair.errors import EnvironmentFault, PracRepairError, ServersNotAllowed, UsageError, storage_fault
 
 log = logging.getLogger(__name__)
 
@@ -19,10 +20,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parse((sys.argv[1:] if argv is None else argv) or ["--help"])
     report_progress()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    module, _, function = args.handler.partition(":")
     args.result = {}  # What a command has to show for itself if it is stopped.
+    flag = ""
     try:
-        code: int = getattr(import_module(f"pracrepair.cli.{module}"), function)(args)
+        code = _run_command(args)
         sys.stdout.flush()
         return code
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
@@ -32,13 +33,41 @@ def main(argv: Sequence[str] | None = None) -> int:
         code, message = INTERRUPTED, "Interrupted."
     except PracRepairError as error:
         code, message = error.exit_code, str(error)
+        flag = " --allow-services" if isinstance(error, ServersNotAllowed) else ""
     except (OSError, sqlite3.OperationalError) as error:
         code, message = EnvironmentFault.exit_code, str(storage_fault(error))
     log.error("%s", message)
     if code != UsageError.exit_code and (run := args.result.get("run")):
-        log.info("Go on with `pracrepair resume %s`.", run)
+        log.info("Go on with `pracrepair resume %s%s`.", run, flag)
     if getattr(args, "json", False):
         print_json(
             args.result | {"status": "refused" if code == UsageError.exit_code else "stopped", "reason": message}
         )
     return code
+
+
+def _run_command(args: argparse.Namespace) -> int:
+    """Runs the command, and goes on with it each time that the user allows the servers for which it stopped."""
+    while True:
+        module, _, function = args.handler.partition(":")
+        try:
+            return int(getattr(import_module(f"pracrepair.cli.{module}"), function)(args))
+        except ServersNotAllowed as refusal:
+            if not _user_allows(refusal):
+                raise
+        if run := args.result.get("run"):
+            args.handler, args.run = "repair:resume", run
+
+
+def _user_allows(refusal: ServersNotAllowed) -> bool:
+    """Asks on a terminal, and remembers a yes."""
+    from pracrepair.project.copy.outside_servers import remember_allowed  # Its imports would slow every start.
+
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    question = f"{harmless(refusal.danger)}\nLet changed code reach it, now and in later runs of this project? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
+    is_allowed = sys.stdin.readline().strip().lower() in ("y", "yes")
+    if is_allowed:
+        remember_allowed(refusal.project, refusal.addresses)
+    return is_allowed

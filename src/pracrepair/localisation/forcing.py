@@ -1,8 +1,10 @@
 """Whether the failing tests pass once a branch is forced. The fault then often lies in that decision."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
+from pracrepair.errors import CannotProtect
 from pracrepair.localisation.evidence import Evidence, best_first, odds
 from pracrepair.localisation.signals import Sign
 from pracrepair.localisation.units import Statement, Unit
@@ -20,6 +22,11 @@ _SLOWEST_TARGETS = 0.3
 
 
 def mends_when_forced(found: Mapping[Unit, Evidence], sources: Sources, validator: Validator) -> Iterator[Sign]:
+    with contextlib.suppress(CannotProtect):  # The ranking can do without.
+        yield from _forced(found, sources, validator)
+
+
+def _forced(found: Mapping[Unit, Evidence], sources: Sources, validator: Validator) -> Iterator[Sign]:
     if not validator.is_fast or validator.seconds_of_targets > _SLOWEST_TARGETS:
         return
     branches = (branch for unit in best_first(found)[:_METHODS] for branch in _likeliest_branches(found[unit]))

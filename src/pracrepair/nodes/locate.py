@@ -18,6 +18,7 @@ _SLOWEST_TRACED = 5
 
 def locate(state: State, session: Session) -> Update:
     suspects = state.suspects if state.located else _ranked(session)
+    session.workspace.project.servers.require_allowed()  # Measuring may have shown that more tests use one.
     update: Update = {} if state.located else {"suspects": suspects}
     if state.settings.uses_model and state.variant.additions:
         update["failing_path"] = _traced(state, session, suspects)

@@ -100,6 +100,7 @@ def _choose_targets(state: State, session: Session) -> Update:
     }
     if causes and causes[0].status == "environment":
         return update | {"reason": "no failure has its cause in the code; name a test with --test to try anyway"}
+    workspace.project.servers.require_allowed()  # Before a model is paid for patches that could not be run.
     if not (asks_at_once and _fail_again(investigation)):
         try:
             investigation.validator.check()

@@ -20,6 +20,7 @@ from pracrepair.project.copy import trees
 from pracrepair.project.copy.compiled_tree import make_model
 from pracrepair.project.copy.confinement import sandbox
 from pracrepair.project.copy.habits import read_habits, write_habits
+from pracrepair.project.copy.program_connections import REFUSALS
 from pracrepair.project.copy.protection import Protection, read_refusals
 from pracrepair.project.copy.repository import Repository
 from pracrepair.project.copy.slot import Slot
@@ -35,7 +36,6 @@ from pracrepair.stopping import Stop
 log = logging.getLogger(__name__)
 
 _HABITS = "habits.tsv"
-_REFUSALS = "refused.txt"
 
 
 class Scope(NamedTuple):
@@ -79,13 +79,13 @@ class Builder:
         self._repository = Repository.around(origin)
         self._closing = threading.Event()
         self._trial_lock = threading.Lock()
-        self._passes_style: dict[bool, bool] = {}
-        """Of the unpatched code, by whether it was built in the sandbox."""
+        self._passes_style: bool | None = None
+        """Whether the unpatched code does, once that is known."""
         self._first: Job | None = None
         self.guards_baseline = False
 
     def first_job(self, with_tests: bool, scope: Scope, *, lenient: bool = False) -> Job:
-        self._passes_style.clear()
+        self._passes_style = None
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
         self._first = replace(self._job("build", root, scope), test=with_tests, lenient=lenient)
@@ -96,22 +96,17 @@ class Builder:
         """Whether the first job left modules out."""
         return bool(self._first and self._first.left_out("unbuilt"))
 
-    def build_clean(self, scope: Scope) -> TestReport:
+    def build_clean(self, scope: Scope, class_path: Sequence[Path]) -> TestReport:
         with self._trial_lock:
-            return self.build_unpatched(self._job("baseline", self._clean_copy(), scope))
+            return self.build_unpatched(self._job("baseline", self._clean_copy(), scope), class_path)
 
-    def build_unpatched(self, job: Job) -> TestReport:
+    def build_unpatched(self, job: Job, class_path: Sequence[Path] = ()) -> TestReport:
         if job.test:
             log.info("Running %s with %s. Its log: %s", _which_tests(job), self._tool.name, job.log)
         else:
             log.info("Compiling with %s. Its log: %s", self._tool.name, job.log)
         if job.test and self._protection:
-            own = [self._slot.temporary("build"), job.folder]
-            if self.guards_baseline:
-                jvm_args = self._protection.guarding([*own, self._slot.compiled, self._slot.trial])
-            else:
-                jvm_args = self._protection.learning(own, job.folder / _HABITS)
-            job = replace(job, jvm_args=jvm_args)
+            job = self._for_baseline(job, self._protection, class_path)
         watched = self._run(job, self._options.test_timeout)
         if watched.finished.status != 0:
             raise build_error(job, watched.finished)
@@ -130,15 +125,14 @@ class Builder:
                 return build(changes, Scope(scope.tests), name, style=style)  # It may have needed another module.
             return job, watched
 
-        sandboxed = self._protection is not None and self._protection.uses_sandbox
         with self._trial_lock:
-            job, watched = build(changes, scope, "trial", style=self._passes_style.get(sandboxed, True))
+            job, watched = build(changes, scope, "trial", style=self._passes_style is not False)
             if job.style and watched.finished.status and failed_on_style(watched.finished):
                 # A style check that the unpatched code fails says nothing about a patch.
-                if sandboxed not in self._passes_style:
+                if self._passes_style is None:
                     unpatched = build({}, scope._replace(tests=()), "style", style=True)[1]
-                    self._passes_style[sandboxed] = unpatched.finished.status == 0
-                if not self._passes_style[sandboxed]:
+                    self._passes_style = unpatched.finished.status == 0
+                if not self._passes_style:
                     return build(changes, scope, "trial", style=False)
         return job, watched
 
@@ -155,7 +149,7 @@ class Builder:
             report=watched.report,
             timed_out=status is None,
             log=job.log,
-            refused=tuple(read_refusals(job.folder / _REFUSALS)),
+            refused=tuple(read_refusals(job.folder / REFUSALS)),
             tested=self._tested(job) if job.described.exists() else None,
             narrowed=bool(job.left_out("unbuilt") or job.left_out("untested")),
         )
@@ -194,6 +188,14 @@ class Builder:
             earlier = read_habits(self._protection.habits) if job.only else []
             write_habits(self._protection.habits, dict.fromkeys([*earlier, *outside]))
 
+    def _for_baseline(self, job: Job, protection: Protection, class_path: Sequence[Path]) -> Job:
+        if self.guards_baseline and not self._options.confine:
+            return self._protected(job, class_path)
+        own = [self._slot.temporary("build"), job.folder]
+        if self.guards_baseline:  # Confined, it could not download what the tests need.
+            return replace(job, jvm_args=protection.guarding([*own, self._slot.trial]))
+        return replace(job, jvm_args=protection.learning(own, job.folder / _HABITS))
+
     def _protected(self, job: Job, class_path: Sequence[Path]) -> Job:
         if self._options.confine:
             words = self.confinement([self._slot.trial, job.folder], self._tool.state_folders)
@@ -206,7 +208,7 @@ class Builder:
         return replace(
             job,
             sandbox=self._protection.sandbox([*own, *downloads]),
-            jvm_args=self._protection.refusing(own, class_path, job.folder / _REFUSALS),
+            jvm_args=self._protection.refusing(own, class_path, job.folder / REFUSALS),
         )
 
     def _clean_copy(self) -> Path:

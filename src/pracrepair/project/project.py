@@ -16,6 +16,7 @@ from pracrepair.project.builder import Builder, BuildResult, Scope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
 from pracrepair.project.copy.compiled_tree import CompiledTree
+from pracrepair.project.copy.outside_servers import OutsideServers
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.protection import Protection
 from pracrepair.project.copy.repository import repository_prefix
@@ -44,6 +45,7 @@ class Surroundings(NamedTuple):
 
     prefix: list[str]
     jvm_args: list[str]
+    runs_changed_code: bool
 
 
 class Project:
@@ -59,7 +61,7 @@ class Project:
         self.stop = stop or Stop()
         self._hides = hides or (lambda path: False)
         self._tool = build_tool(origin, options)
-        deciding = options.model_dump_json(exclude={"timeout", "writable", "ignore"})
+        deciding = options.model_dump_json(exclude={"timeout", "writable", "ignore", "allow_services"})
         key = digest(str(origin), repository_prefix(origin), self._tool.name, deciding, str(default_jdk().home))
         self._slot = Slot(key)
         self.root, self.scratch = root_in(self._slot.compiled, origin), self._slot.scratch
@@ -68,11 +70,14 @@ class Project:
         self.lasting = self._slot.lasting
         """A folder that outlives edits and new builds."""
         writable = [origin / Path(name).expanduser() for name in options.writable]
+        self.servers = OutsideServers(origin, self._slot.protection / "servers.txt", allow_all=options.allow_services)
         self.protection: Protection | None = None
         if options.protect:
-            self.protection = Protection(self._slot.protection, writable, confined=options.confine)
+            self.protection = Protection(
+                self._slot.protection, writable, confined=options.confine, servers=self.servers
+            )
         self._builder = Builder(self._tool, origin, options, self._slot, self.protection, lambda: self.stop)
-        self._baselines = Baselines(self._slot.baseline, self._run_unpatched)
+        self._baselines = Baselines(self._slot.baseline, self.run_unpatched)
         self._adopted = Baseline()
         self._overlay = NO_OVERLAY
         self._sources: Sources | None = None
@@ -170,6 +175,10 @@ class Project:
     def rebuild(self, focus: Focus | None = None, *, with_tests: bool = False) -> None:
         """Copy and compile anew: the modules that `focus` needs, or all. `with_tests` goes on to its tests, or all."""
         focus = focus or Focus()
+        if with_tests and self._overlay.is_untried:  # The sandbox for a model's code depends on the layout.
+            self.rebuild(focus)
+            self.start_tests(focus)
+            return
         try:
             self._rebuild(focus, with_tests)
         except UsageError:
@@ -193,6 +202,7 @@ class Project:
         self._baselines.wait()
         self._baselines.forget()
         self._adopted = Baseline()
+        self.servers.forget()
         self._slot.clear_scratch(after_edit=after_edit)
 
     def baseline(self) -> TestReport:
@@ -216,6 +226,13 @@ class Project:
         """Take our own JVMs' results as known. No confirmation relies on them."""
         self._adopted = Baseline(report=report, whole=whole)
 
+    def run_unpatched(self, classes: Sequence[str]) -> TestReport:
+        """Have the build run these top-level classes, or all, on a clean copy, as the user's build would."""
+        report = self._builder.build_clean(Scope(classes or None, self._files_of(classes)), self._class_path())
+        if self._overlay.is_untried:
+            self.servers.require_allowed()
+        return self._selected(classes, report)
+
     def build_and_test(
         self,
         changes: Changes,
@@ -233,10 +250,11 @@ class Project:
         before = known.report if known.classes else self.baseline()
         passed = (result.seconds for result in before.results if result.status == "passed")
         hang_seconds = max(self.options.test_timeout, 3 * max(passed, default=0))
-        class_path = [entry for module in self.layout.modules for entry in module.tests.class_path]
         subjects = self._files_of([*targets, *(tests or ())]) if targets else ()
         scope = Scope(tests, subjects, tuple(changes) if subjects and tests is None else ())
-        job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, class_path)
+        self.servers.require_allowed()
+        job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, self._class_path())
+        self.servers.require_allowed()  # Tests that had not run before may have been refused.
         return self._builder.result(job, watched, self.sources)
 
     def confined(self, command: Command) -> list[str]:
@@ -246,12 +264,14 @@ class Project:
     def surroundings(self, module: Module, *, patched: bool) -> Surroundings:
         """For a JVM that will run the module's tests. Ask within `running_tests`."""
         assert self._tree
+        patched = patched or self._overlay.is_untried
         if self.options.confine or not self.protection:
-            return Surroundings(self.confined([]), [])
+            return Surroundings(self.confined([]), [], patched)
         own = [self._tree.temporary, self._slot.compiled, self.scratch]
-        if not patched and not self._overlay.is_untried:
-            return Surroundings([], self.protection.learning(own))
-        return Surroundings(self.protection.sandbox(own), self.protection.refusing(own, module.tests.class_path))
+        if not patched:
+            return Surroundings([], self.protection.learning(own), patched)
+        jvm_args = self.protection.refusing(own, module.tests.class_path)
+        return Surroundings(self.protection.sandbox(own), jvm_args, patched)
 
     def running_tests(self) -> AbstractContextManager[None]:
         """Surrounds each run of tests in `root`, and undoes what that run does to the files."""
@@ -259,9 +279,15 @@ class Project:
         self._baselines.wait()
         return self._tree.in_use()
 
+    def repeating_tests(self) -> AbstractContextManager[None]:
+        """Surrounds repeats of unpatched tests. Each sees what the last wrote outside, as it would for the user."""
+        assert self._tree
+        return self._tree.keeping_shadow()
+
     def close(self) -> None:
         self._builder.close()
         self._baselines.background.shutdown()
+        self.servers.close()
         if self._tree:
             self._tree.close()
         self._slot.release()
@@ -325,9 +351,8 @@ class Project:
         self._snapshot.save(self._slot.snapshot)
         self._stored = StoredLayout.save(self._slot, self.layout)
 
-    def _run_unpatched(self, classes: Sequence[str]) -> TestReport:
-        report = self._builder.build_clean(Scope(classes or None, self._files_of(classes)))
-        return self._selected(classes, report)
+    def _class_path(self) -> list[Path]:
+        return [entry for module in self.layout.modules for entry in module.tests.class_path]
 
     def _selected(self, classes: Sequence[str], report: TestReport) -> TestReport:
         """Asked for classes by name, a build also runs those that it otherwise leaves out. They do not count."""

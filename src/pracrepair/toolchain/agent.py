@@ -16,6 +16,7 @@ BOOT = JavaTool(
     Path(__file__).parent / "java" / "boot",
     manifest="Premain-Class: pracrepair.boot.Agent\nCan-Retransform-Classes: true\n",
 )
+_SETTINGS = "agent.properties"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,10 @@ class Agent:
         path = [*self.transformer.class_path(), *(tool.jar() for tool, _ in self.helpers)]
         mains = [self.main, *(main for _, main in self.helpers)]
         own = {"agent.main": " ".join(mains), "agent.path": os.pathsep.join(map(str, path))}
-        file = folder / "agent.properties"
-        write_whole(file, javaproperties.dumps({**settings, **own}, timestamp=False))
+        write_whole(folder / _SETTINGS, javaproperties.dumps({**settings, **own}, timestamp=False))
+        return self.attaching(folder)
+
+    def attaching(self, folder: Path) -> list[str]:
+        """The arguments that `jvm_args` returns for this folder."""
         boot = BOOT.jar()
-        return [f"-Xbootclasspath/a:{boot}{os.pathsep}{self.runtime.jar()}", f"-javaagent:{boot}={file}"]
+        return [f"-Xbootclasspath/a:{boot}{os.pathsep}{self.runtime.jar()}", f"-javaagent:{boot}={folder / _SETTINGS}"]

@@ -10,7 +10,7 @@ from pracrepair.records import Changes, TestResult
 from pracrepair.validation.calibration import passing_targets
 from pracrepair.validation.expectations import Expectations, outer_class_of
 from pracrepair.validation.partial_baseline import Census, complete_baseline
-from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_if_in_the_way
+from pracrepair.validation.sandbox_fit import failing_elsewhere, require_fit
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Confirmation:
         self._project, self._targets = project, targets
         self._census = Census(project)
         self._unpatched: dict[frozenset[str] | None, BuildResult] = {}
-        self._sandbox_tried = False
+        self._fits_protection = False
 
     @property
     def expected(self) -> Expectations:
@@ -47,11 +47,11 @@ class Confirmation:
             return self.build(changes)
         if overlapped and built.compiled and self._has_failed(built, whole=True):  # Perhaps for want of a port.
             return self.build(changes)
-        return self._checked(built, changes, None)
+        return self._checked(built, None)
 
     def build(self, changes: Changes, tests: Sequence[str] | None = None) -> BuildResult:
         """It has timed out only if the patch is to blame. Raises EnvironmentFault if the limit is."""
-        return self._checked(self._build_once(changes, tests), changes, tests)
+        return self._checked(self._build_once(changes, tests), tests)
 
     def unpatched(self) -> BuildResult:
         """The unpatched code, built as a patch is, with the tests that the baseline has."""
@@ -74,8 +74,7 @@ class Confirmation:
             lost = self.expected.lost(lost, self.build(changes).report)
         if not lost:
             return []
-        if self._left_sandbox():
-            return self.broken(changes, self.build(changes))
+        self._require_fit()
         unsteady = self.expected.lost(lost, self.unpatched().report).keys()
         if unsteady:
             names = ", ".join(sorted(unsteady)[:5])
@@ -91,15 +90,14 @@ class Confirmation:
         try:
             return self._project.build_and_test(changes, tests, targets=targets)
         except EnvironmentFault:
-            if not self._left_sandbox():
-                raise
-            return self._project.build_and_test(changes, tests, targets=targets)
+            self._require_fit()
+            raise
 
-    def _checked(self, built: BuildResult, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
+    def _checked(self, built: BuildResult, tests: Sequence[str] | None) -> BuildResult:
         if built.timed_out:
             self._require_time_enough()
-        elif self._has_failed(built, whole=tests is None) and self._left_sandbox():
-            return self.build(changes, tests)
+        elif self._has_failed(built, whole=tests is None):
+            self._require_fit()
         return built
 
     def _known_classes(self) -> frozenset[str] | None:
@@ -127,28 +125,32 @@ class Confirmation:
                 "verdict yet. Raise build_timeout, as with PRACREPAIR_BUILD_TIMEOUT."
             )
 
-    def _left_sandbox(self) -> bool:
-        if self._sandbox_tried:
-            return False
-        left = leave_sandbox_if_in_the_way(self._project.protection, self._disturbed)
-        self._sandbox_tried = True
-        if left:
-            self._unpatched.clear()
-        return left
+    def _require_fit(self) -> None:
+        if not self._fits_protection:
+            require_fit(self._project, self._disturbed_with_protection, self._disturbed_without)
+            self._fits_protection = True
 
-    def _disturbed(self) -> set[str]:
+    def _disturbed_with_protection(self) -> dict[str, str]:
         classes = self._known_classes()
         tests = sorted(classes) if classes else None
         try:
             built = self._project.build_and_test({}, tests, targets=self._targets if tests else ())
-        except EnvironmentFault:
-            return {_WHOLE_BUILD}
+        except EnvironmentFault as error:
+            return {_WHOLE_BUILD: str(error)}
         if not built.compiled:
-            return {_WHOLE_BUILD}
+            return {_WHOLE_BUILD: built.diagnostics}
         if not built.timed_out:
             self._unpatched.setdefault(classes, built)
-        before = self._project.baseline_of().report
-        return failing_elsewhere(self._targets, built.report, before) | self._lost(built).keys()
+        lost = {test: result.message or result.exception for test, result in self._lost(built).items()}
+        return lost | failing_elsewhere(self._targets, built.report, self._project.baseline_of().report)
+
+    def _disturbed_without(self) -> set[str]:
+        try:
+            report = self._project.run_unpatched(sorted(self._known_classes() or ()))
+        except (EnvironmentFault, UsageError):
+            return {_WHOLE_BUILD}
+        expected, before = self.expected, self._project.baseline_of().report
+        return {*expected.lost(expected.passing, report), *failing_elsewhere(self._targets, report, before)}
 
 
 def _among_tested(tests: Collection[str], built: BuildResult) -> Collection[str]:

@@ -1,44 +1,46 @@
-"""Finding out whether the system's sandbox, and not a patch, is what makes tests fail."""
+"""Finding out whether our protection, and not a patch, is what makes tests fail."""
 
-import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
-from pracrepair.project.copy.protection import Protection
+from pracrepair.errors import CannotProtect
+from pracrepair.project.project import Project
 from pracrepair.records import TestReport
 from pracrepair.source.frames import read_frame
 from pracrepair.validation.expectations import outer_class_of, results_of
 
-log = logging.getLogger(__name__)
+
+def require_fit(
+    project: Project, protected: Callable[[], Mapping[str, str]], unprotected: Callable[[], Collection[str]]
+) -> None:
+    """Raises CannotProtect if unpatched tests run as usual only without protection.
+
+    Both functions run unpatched code and name the tests that differ from the baseline, the first with their messages.
+    """
+    if not project.protection or project.options.confine:
+        return
+    messages = protected()
+    hindered = set(messages)
+    if hindered:
+        hindered &= set(protected())  # A flaky test must not stop the run.
+    if hindered:
+        hindered -= set(unprotected())
+    if hindered:
+        test = min(hindered)
+        raise CannotProtect(
+            f"Even unpatched, {test} does not run as usual when it is kept from changing files outside the project: "
+            f"{messages[test].strip()[:500]}\n"
+            "Most often a program that it starts, or native code, writes there. List that place under `writable` in "
+            "pracrepair.toml, if changed code may write there too. --no-confine turns all protection off."
+        )
 
 
-def leave_sandbox_if_in_the_way(protection: Protection | None, disturbed: Callable[[], set[str]]) -> bool:
-    """Whether the sandbox was turned off. `disturbed` runs unpatched code, and names what differs from the baseline."""
-    if not protection or not protection.uses_sandbox:
-        return False
-    inside = disturbed()
-    if inside:
-        inside &= disturbed()  # A flaky test must not cost the protection.
-    if not inside:
-        return False
-    protection.uses_sandbox = False
-    only_inside: set[str] = set()
-    try:
-        only_inside = inside - disturbed()
-    finally:
-        protection.uses_sandbox = not only_inside
-    if not only_inside:
-        return False
-    log.warning(
-        "Even unpatched, %s does not run as usual in the system's sandbox, so only the guard in the test JVM protects "
-        "your files. To keep the sandbox, list what native code or other programs write under `writable`.",
-        min(only_inside),
-    )
-    return True
-
-
-def failing_elsewhere(targets: Sequence[str], report: TestReport, baseline: TestReport) -> set[str]:
-    """The targets that fail at another line of their class than in the baseline, or not at all."""
-    return {target for target in targets if _failing_lines(target, report) != _failing_lines(target, baseline)}
+def failing_elsewhere(targets: Sequence[str], report: TestReport, baseline: TestReport) -> dict[str, str]:
+    """The targets that do not pass, and stop at another line of their class than in the baseline, with messages."""
+    return {
+        target: next((r.message or r.exception for r in results_of(target, report) if r.broken), "it does not run")
+        for target in targets
+        if target not in report.passing and _failing_lines(target, report) != _failing_lines(target, baseline)
+    }
 
 
 def _failing_lines(target: str, report: TestReport) -> set[int | None]:

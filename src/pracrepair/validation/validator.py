@@ -5,10 +5,11 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits, tests_by_module
 from pracrepair.instrumentation.jvm.worker import Compilation, Worker
 from pracrepair.project.baseline import overlaid
@@ -21,6 +22,7 @@ from pracrepair.source.test_ids import TestId
 from pracrepair.validation.calibration import (
     Calibration,
     Flaky,
+    RunTests,
     calibrate,
     in_fresh_jvms,
     limits_for_targets,
@@ -30,7 +32,7 @@ from pracrepair.validation.confirmation import Confirmation
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.expectations import Expectations, outer_class_of, results_of
 from pracrepair.validation.regressions import Regressions, limits_for
-from pracrepair.validation.sandbox_fit import failing_elsewhere, leave_sandbox_if_in_the_way
+from pracrepair.validation.sandbox_fit import failing_elsewhere, require_fit
 
 log = logging.getLogger(__name__)
 
@@ -211,13 +213,11 @@ class Validator:
         if not self._compiles_unpatched(tuple(sorted(files, key=lambda path: path not in covered)[:1])):
             return None
         warm = self._calibrate_warm(baseline)
-        differs = not warm or failing_elsewhere(self.targets, warm.report, baseline)
-        if differs and leave_sandbox_if_in_the_way(self._project.protection, self._disturbed_targets):
-            self._worker.end_test_jvms()
-            warm = self._calibrate_warm(baseline)
+        if not warm or failing_elsewhere(self.targets, warm.report, baseline):
+            self._require_fit(baseline)
         if warm:
             return warm
-        fresh = calibrate(in_fresh_jvms(self._project), self.targets, baseline, self._timeout)
+        fresh = self._repeat(in_fresh_jvms(self._project), baseline)
         if fresh:
             self._note("The failure does not repeat in a reused JVM, so each patch gets a new one. That is slower.")
         else:
@@ -226,15 +226,24 @@ class Validator:
 
     def _calibrate_warm(self, baseline: TestReport) -> Calibration | None:
         try:
-            return calibrate(self._worker.run, self.targets, baseline, self._timeout)
+            return self._repeat(self._worker.run, baseline)
         except Flaky:
             log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
             return None
 
-    def _disturbed_targets(self) -> set[str]:
-        baseline = self._known()
-        limits = limits_for_targets(self.targets, baseline, self._timeout)
-        return failing_elsewhere(self.targets, in_fresh_jvms(self._project)(self.targets, None, limits), baseline)
+    def _repeat(self, run: RunTests, baseline: TestReport) -> Calibration | None:
+        with self._project.repeating_tests():
+            return calibrate(run, self.targets, baseline, self._timeout)
+
+    def _require_fit(self, baseline: TestReport) -> None:
+        project, targets = self._project, self.targets
+        limits = limits_for_targets(targets, baseline, self._timeout)
+        unprotected = partial(run_fresh, project, targets, timeout=limits.total, test_timeout=limits.each)
+        require_fit(
+            project,
+            lambda: failing_elsewhere(targets, in_fresh_jvms(project)(targets, None, limits), baseline),
+            lambda: failing_elsewhere(targets, unprotected(keep_going=False), baseline),
+        )
 
     def _repeat_in_build(self) -> None:
         for target in passing_targets(self.targets, self._confirmation.unpatched().report):

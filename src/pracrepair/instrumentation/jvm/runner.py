@@ -102,6 +102,7 @@ class Runner:
         with project.running_tests():
             # Only the build's own classes are the user's code. Whatever replaces them, we made up.
             around = project.surroundings(module, patched=(warm and not unpatched) or overlay is not None)
+            self._runs_changed_code = around.runs_changed_code
             self.jvm = Jvm(
                 project,
                 Jdk(module.jdk),
@@ -143,13 +144,19 @@ class Runner:
         self.stale = set()
         patience = min(limits.total, limits.each) + _GRACE_SECONDS
         with self._project.running_tests():
+            self._require_servers_allowed()
             self.jvm.send({**selection, **seconds, "class": classes.keys(), "bytecode": classes.values()})
             run = self._listen(patience, tests[0] if tests else "", allowance or Allowance((), math.inf), on_result)
+        self._require_servers_allowed()  # Tests that had not run before may have been refused.
         if self._project.protection:
             self._project.protection.warn_of_refusal()
         if self._directory.stat().st_ino != self._directory_id:
             run.reusable = False  # A test deleted it, and the one restored in its place is not this JVM's.
         return run
+
+    def _require_servers_allowed(self) -> None:
+        if self._runs_changed_code:
+            self._project.servers.require_allowed()
 
     def _listen(
         self, patience: float, first: str, allowance: Allowance, on_result: Callable[[TestResult], object] | None

@@ -11,6 +11,7 @@ from pracrepair.home import cached
 from pracrepair.project.copy import trees
 from pracrepair.project.copy.folder_watch import FolderWatch
 from pracrepair.project.copy.habits import Habit
+from pracrepair.project.copy.protection import SHADOW
 
 
 class CompiledTree:
@@ -21,6 +22,7 @@ class CompiledTree:
         self._watch = FolderWatch()
         self._lock = threading.Lock()
         self._runs = 0
+        self._keeps_shadow = False
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
@@ -38,6 +40,15 @@ class CompiledTree:
             if not self._runs:
                 self.restore()  # The compiler and the code graph read the tree too.
 
+    @contextlib.contextmanager
+    def keeping_shadow(self) -> Iterator[None]:
+        """Within this, the private copies of the user's files last from one run to the next."""
+        self._keeps_shadow = True
+        try:
+            yield
+        finally:
+            self._keeps_shadow = False
+
     def close(self) -> None:
         self._watch.close()
 
@@ -45,6 +56,8 @@ class CompiledTree:
         self.temporary.mkdir(mode=0o700, exist_ok=True)
         self.temporary.chmod(0o700)  # A test may have taken our rights away.
         for entry in self.temporary.iterdir():
+            if self._keeps_shadow and entry.name == SHADOW:
+                continue
             with contextlib.suppress(OSError):  # Windows keeps a file that a JVM has open.
                 trees.remove(entry)
         if not self._model.is_dir():

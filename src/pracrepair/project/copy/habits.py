@@ -23,14 +23,3 @@ def read_habits(file: Path) -> list[Habit]:
 
 def write_habits(file: Path, habits: Iterable[Habit]) -> None:
     write_whole(file, "".join(f"{habit.deed}\t{habit.path}\n" for habit in habits))
-
-
-def places_to_open(habits: Iterable[Habit]) -> list[Path]:
-    """What the system must let a process write for these habits. It grants making and removing only by the folder."""
-    places = set()
-    for deed, path in habits:
-        if deed == "wrote":
-            places.add(path)
-        elif deed != "started":
-            places.add(path.parent)
-    return sorted(places)

@@ -1,11 +1,14 @@
 """Runs a command that can write only to the given files and folders, by Linux's Landlock.
 
-Run as a script: landlock.py PATH ... -- COMMAND ...
+Run as a script: landlock.py WATCHER PATH ... -- COMMAND ...
+WATCHER names the abstract Unix socket on which program_connections.py is told of each connection.
 """
 
+import contextlib
 import ctypes
 import os
 import signal
+import socket
 import struct
 import sys
 
@@ -18,6 +21,12 @@ _WRITE_FILE = 1 << 1
 _CHANGE_FOLDER = sum(1 << bit for bit in range(4, 14))
 """Removing, making and moving entries of every kind."""
 _TRUNCATE = 1 << 14
+
+_NUMBERS = {"x86_64": (0xC000003E, 317, 42), "aarch64": (0xC00000B7, 277, 203)}
+"""For each processor: its own number, and those of the system calls `seccomp` and `connect`."""
+_LOAD, _SKIP_UNLESS, _RETURN = 0x20, 0x15, 0x06
+_NOTIFY, _ALLOW = 0x7FC00000, 0x7FFF0000
+_SET_FILTER, _NEW_LISTENER = 1, 8
 
 _STREAMS = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts")
 
@@ -58,9 +67,22 @@ def _restrict(writable: list[str]) -> None:
     _call("syscall", _RESTRICT_SELF, rules, 0)
 
 
+def _report_connections(watcher: str) -> None:
+    processor, seccomp, connect = _NUMBERS[os.uname().machine]
+    steps = [(_LOAD, 0, 4), (_SKIP_UNLESS, 3, processor), (_LOAD, 0, 0), (_SKIP_UNLESS, 1, connect)]
+    steps += [(_RETURN, 0, _NOTIFY), (_RETURN, 0, _ALLOW)]
+    program = ctypes.create_string_buffer(b"".join(struct.pack("=HxBI", *step) for step in steps))
+    with socket.socket(socket.AF_UNIX) as line:
+        line.connect(f"\0{watcher}")
+        described = struct.pack("HP", len(steps), ctypes.addressof(program))
+        socket.send_fds(line, [b"."], [_call("syscall", seccomp, _SET_FILTER, _NEW_LISTENER, described)])
+
+
 def main() -> None:
     end = sys.argv.index("--")
-    _restrict(sys.argv[1:end])
+    _restrict(sys.argv[2:end])
+    with contextlib.suppress(KeyError, OSError):  # Not every system offers this. Its JVMs are still guarded.
+        _report_connections(sys.argv[1])
     # The command must not inherit what Python changed as it started: these signals, and the locale's variables.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

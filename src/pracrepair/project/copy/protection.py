@@ -1,7 +1,7 @@
-"""Keeping patched code from writing outside the working copy. docs/safety.md says what each system gets.
+"""Keeping patched code from the user's files and servers. docs/safety.md says what each system gets.
 
-There are two layers. A guard in the test JVM knows single files, and learns from the unpatched tests which others
-they need. The system's sandbox is coarser, and holds for native code and other programs too.
+There are two layers. A guard in the test JVM learns from the unpatched tests which files they write, and gives patched
+code private copies of those. The system's sandbox is coarser, and holds for native code and other programs too.
 """
 
 import logging
@@ -11,7 +11,9 @@ from pathlib import Path
 
 from pracrepair.home import digest
 from pracrepair.project.copy import confinement, landlock
-from pracrepair.project.copy.habits import places_to_open, read_habits
+from pracrepair.project.copy.habits import read_habits
+from pracrepair.project.copy.outside_servers import OutsideServers
+from pracrepair.project.copy.program_connections import REFUSALS
 from pracrepair.toolchain.agent import ASM, Agent
 from pracrepair.toolchain.java_tool import JavaTool
 
@@ -21,6 +23,9 @@ _JAVA = Path(__file__).parent / "java"
 GUARD = JavaTool("guard", _JAVA / "guard")
 GUARD_HOOKS = JavaTool("guard-hooks", _JAVA / "guard-hooks", libraries=ASM, provided=(GUARD,))
 _AGENT = Agent(GUARD, GUARD_HOOKS, "pracrepair.hooks.Hooks")
+
+SHADOW = ".shadow"
+"""The folder, within the temporary one, that holds the private copies of the user's files."""
 
 ADVICE = "If the tests are meant to, list the place under `writable` in pracrepair.toml, or use --no-confine."
 
@@ -32,17 +37,22 @@ _WITH_TEMPORARY = (
 
 
 class Protection:
-    """Of one working copy. Wherever a method takes `own` folders, the first is the temporary one."""
+    """The guard and the sandbox for one working copy.
 
-    def __init__(self, folder: Path, writable: Sequence[Path], *, confined: bool) -> None:
-        """`confined` code has a stricter sandbox, and needs this only to learn what the baseline wrote."""
+    Wherever a method takes `own` folders, the first is the temporary one, which must be emptied between runs.
+    """
+
+    def __init__(
+        self, folder: Path, writable: Sequence[Path], *, confined: bool, servers: OutsideServers | None = None
+    ) -> None:
+        """`confined` code has a stricter sandbox, and needs this only to learn what the baseline does."""
+        self._servers = servers
         self._folder = folder
         self._writable = writable
         self.habits = folder / "habits.tsv"
-        self.refusals = folder / "refused.txt"
+        self.refusals = folder / REFUSALS
         """Those of our own JVMs. Each build has a file of its own."""
         self.uses_sandbox = not confined and (landlock.available() or confinement.bubblewrap_works())
-        """Turned off if the unpatched tests cannot run in it."""
         self._warned = False
 
     def forget_refusals(self) -> None:
@@ -55,8 +65,8 @@ class Protection:
 
     def refusing(self, own: Sequence[Path], class_path: Iterable[Path], refusals: Path | None = None) -> list[str]:
         """The JVM arguments for patched code."""
-        # Once the sandbox has had to open a folder of the user's, it no longer contains a program.
-        contained = self.uses_sandbox and not places_to_open(read_habits(self.habits))
+        # A program would see the user's files, and not the copies that the tests have changed.
+        contained = self.uses_sandbox and all(habit.deed == "started" for habit in read_habits(self.habits))
         settings = {
             "habits": str(self.habits),
             "refusals": str(refusals or self.refusals),
@@ -70,7 +80,7 @@ class Protection:
         return arguments
 
     def guarding(self, own: Sequence[Path]) -> list[str]:
-        """The JVM arguments for a model's code in a first build. Nothing tells yet whether the sandbox suits that."""
+        """The JVM arguments for changed code that gets no sandbox."""
         self._folder.mkdir(exist_ok=True)
         settings = {"habits": str(self.habits), "refusals": str(self.refusals), "any.program": "False"}
         return self._guard([*own, *self._writable], settings)
@@ -80,23 +90,28 @@ class Protection:
         if not self.uses_sandbox:
             return []
         named = [path if path.exists() else path.parent for path in self._writable]
-        places = [*own, *named, self.habits, self.refusals, *places_to_open(read_habits(self.habits))]
+        places = [*own, *named, self.refusals]
         if landlock.available():
-            words = [sys.executable, "-S", "-P", landlock.__file__, *map(str, places), "--"]
+            watcher = self._servers.watch_programs() if self._servers else ""
+            words = [sys.executable, "-S", "-P", landlock.__file__, watcher, *map(str, places), "--"]
         else:
             words = confinement.write_barrier(places)
         return [*words, "/bin/sh", "-c", _WITH_TEMPORARY, str(own[0])]
 
     def warn_of_refusal(self) -> None:
-        """Once. It may be why no patch passes."""
+        """Logs the first refused deed, since it may be why no patch passes."""
         if not self._warned and self.refusals.stat().st_size:
             self._warned = True
             log.warning("A candidate tried to %s, and was stopped. %s", read_refusals(self.refusals)[0], ADVICE)
 
     def _guard(self, own: Sequence[Path], settings: dict[str, str]) -> list[str]:
-        settings = settings | {"free": "\n".join(map(str, own))}
+        settings = settings | {"free": "\n".join(map(str, own)), "shadow": str(own[0] / SHADOW)}
+        if self._servers:
+            settings["servers"] = str(self._servers.answer_guards())
         folder = self._folder / "agents" / digest(*settings.values())
-        return [f"-Djava.io.tmpdir={own[0]}", *_AGENT.jvm_args(settings, folder)]
+        settings["agent"] = "\n".join(_AGENT.attaching(folder))
+        # Before Java 12 the JDK would remember where a link led, and mislead the guard.
+        return [f"-Djava.io.tmpdir={own[0]}", "-Dsun.io.useCanonCaches=false", *_AGENT.jvm_args(settings, folder)]
 
 
 def read_refusals(file: Path) -> list[str]:

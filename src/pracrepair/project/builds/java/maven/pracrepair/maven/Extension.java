@@ -3,6 +3,7 @@ package pracrepair.maven;
 import java.io.File;
 import java.io.IOException;
 import java.io.Reader;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -209,6 +210,14 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     String leading = request.getProperty("leadingArgLine");
     String trailing = request.getProperty("trailingArgLine");
     String ownArgLine = Objects.toString(mojo.get("argLine"), "");
+    if (Objects.toString(mojo.get("forkCount"), "").trim().matches("0(\\.0*)?C?")
+        || Objects.toString(mojo.get("forkMode"), "").matches("never|none")) {
+      // The guard needs a JVM that runs nothing but the tests. It gets the options of Maven's.
+      mojo.set("forkCount", "1");
+      mojo.set("forkMode", "once");
+      mojo.set("reuseForks", true);
+      ownArgLine = optionsOfThisJvm();
+    }
     mojo.set("argLine", String.join(" ", leading, ownArgLine, trailing).trim());
     List<Object> excludes = new ArrayList<>(requested("excludes"));
     if (!requested("includes").isEmpty()) {
@@ -226,6 +235,16 @@ public final class Extension extends AbstractMavenLifecycleParticipant
       excludes.addAll(own == null || own.isEmpty() ? Arrays.asList("**/*$*") : own);
       mojo.set("excludes", excludes);
     }
+  }
+
+  private static String optionsOfThisJvm() {
+    StringBuilder line = new StringBuilder();
+    for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+      if (!option.matches("-XX.*|-agentlib.*|-Djava.io.tmpdir=.*|.*\".*")) {
+        line.append(" \"").append(option).append('"');
+      }
+    }
+    return line.toString();
   }
 
   private void describe(MojoExecutionEvent event, List<String> classPath)

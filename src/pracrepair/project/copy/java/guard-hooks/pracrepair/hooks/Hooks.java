@@ -23,8 +23,8 @@ public final class Hooks implements ClassFileTransformer {
 
   private final Map<String, List<Hook>> byOwner = new HashMap<>();
 
-  private Hooks() {
-    for (Hook hook : Hook.all()) {
+  private Hooks(boolean patched) {
+    for (Hook hook : Hook.all(patched)) {
       byOwner.putIfAbsent(hook.owner(), new ArrayList<>());
       byOwner.get(hook.owner()).add(hook);
     }
@@ -33,7 +33,7 @@ public final class Hooks implements ClassFileTransformer {
   public static void start(Properties settings, Instrumentation instrumentation)
       throws IOException, UnmodifiableClassException {
     Guard.configure(settings);
-    Hooks hooks = new Hooks();
+    Hooks hooks = new Hooks(settings.containsKey("refusals"));
     instrumentation.addTransformer(hooks, true);
     List<Class<?>> loaded = new ArrayList<>();
     for (Class<?> type : instrumentation.getAllLoadedClasses()) {
@@ -47,7 +47,7 @@ public final class Hooks implements ClassFileTransformer {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes) {
-    List<Hook> hooks = loader == null ? byOwner.get(name) : null;
+    List<Hook> hooks = byOwner.get(name != null && name.endsWith(Hook.NETTY) ? Hook.NETTY : name);
     if (hooks == null) {
       return null;
     }
@@ -73,12 +73,13 @@ public final class Hooks implements ClassFileTransformer {
           public MethodVisitor visitMethod(
               int access, String name, String descriptor, String signature, String[] exceptions) {
             MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
+            List<Hook> own = new ArrayList<>();
             for (Hook hook : hooks) {
               if (hook.matches(name, descriptor)) {
-                return new Asking(code, hook);
+                own.add(hook);
               }
             }
-            return code;
+            return own.isEmpty() ? code : new Asking(code, own);
           }
         },
         0);
@@ -88,27 +89,33 @@ public final class Hooks implements ClassFileTransformer {
   }
 
   private static final class Asking extends MethodVisitor {
-    private final Hook hook;
+    private final List<Hook> hooks;
 
-    Asking(MethodVisitor code, Hook hook) {
+    Asking(MethodVisitor code, List<Hook> hooks) {
       super(Opcodes.ASM9, code);
-      this.hook = hook;
+      this.hooks = hooks;
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
-      if (!hook.needsResult()) {
-        hook.ask(mv);
-      }
+      ask(false);
     }
 
     @Override
     public void visitInsn(int opcode) {
-      if (opcode == Opcodes.ARETURN && hook.needsResult()) {
-        hook.ask(mv);
+      if (opcode == Opcodes.ARETURN) {
+        ask(true);
       }
       super.visitInsn(opcode);
+    }
+
+    private void ask(boolean withResult) {
+      for (Hook hook : hooks) {
+        if (hook.needsResult() == withResult) {
+          hook.ask(mv);
+        }
+      }
     }
   }
 }

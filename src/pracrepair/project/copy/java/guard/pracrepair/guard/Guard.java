@@ -8,15 +8,20 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Properties;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Is asked by the JDK before it changes a file or starts a program. Around unpatched code it only
- * learns what the tests do outside their own folders. Around patched code it refuses all else.
+ * learns what the tests do outside their own folders. Around patched code it lets that be done to a
+ * {@link Shadow} of the file, and refuses all else.
  *
  * <p>It uses java.io alone, since tests often mock the static methods of java.nio.file.Files.
  */
@@ -25,9 +30,14 @@ public final class Guard {
       Pattern.compile(
           "/dev/(null|zero|full|u?random|tty|stdout|stderr|fd/\\d+)|/proc/self/fd/\\d+|(?i:nul:?)");
 
+  private static final Pattern DATABASE = Pattern.compile("(file:(?://[^/]*)?)?([^?]*)(.*)");
+
   private static final Set<File> FREE = new HashSet<>();
   private static Habits habits;
   private static boolean anyProgram;
+
+  /** The JVM arguments that attach this guard. */
+  private static List<String> agent;
 
   /** Null while the guard only learns. */
   private static OutputStream refusals;
@@ -61,24 +71,49 @@ public final class Guard {
     for (String folder : settings.getProperty("free").split("\n")) {
       FREE.add(new File(folder).getCanonicalFile());
     }
-    habits = new Habits(new File(settings.getProperty("habits")));
+    habits =
+        new Habits(new File(settings.getProperty("habits")), !settings.containsKey("refusals"));
     anyProgram = Boolean.parseBoolean(settings.getProperty("any.program"));
+    agent = Arrays.asList(settings.getProperty("agent").split("\n"));
     if (settings.containsKey("refusals")) {
       refusals = new FileOutputStream(settings.getProperty("refusals"), true);
+      Shadow.configure(Names.followed(settings.getProperty("shadow")), habits.haveFiles());
+    }
+    if (settings.containsKey("servers")) {
+      Servers.configure(Integer.parseInt(settings.getProperty("servers")), refusals != null);
     }
   }
 
   /** Opening for writing, which makes the file if it is absent. */
   public static void write(Object name) {
     File file = followed(name);
-    if (isFree(file) || STREAMS.matcher(pathOf(name)).matches()) {
+    if (isFree(file) || STREAMS.matcher(Names.pathOf(name)).matches()) {
       return;
     }
     if (file.exists()) {
       check(Habits.WROTE, file, "write");
     } else {
-      create(name);
+      create(file);
     }
+  }
+
+  /** SQLite opens a database by native code. Returns the name or URI to open instead. */
+  public static Object database(Object name) {
+    Matcher parts = DATABASE.matcher((String) name);
+    if (!parts.matches()
+        || parts.group(2).matches("|:memory:")
+        || parts.group(3).contains("mode=memory")) {
+      return name;
+    }
+    File file = followed(parts.group(2));
+    write(file);
+    Object place = Shadow.placed(file);
+    if (place != file) {
+      Shadow.take(new File(file + "-wal"));
+      Shadow.take(new File(file + "-journal"));
+    }
+    place = Shadow.placed(parts.group(2));
+    return (parts.group(1) == null ? "" : parts.group(1)) + place + parts.group(3);
   }
 
   /** Opening with the mode of a RandomAccessFile, or with a set of options. */
@@ -142,12 +177,22 @@ public final class Guard {
     create(link);
   }
 
-  public static void start(Object command) {
+  /** Returns the command to start instead: it names the shadows, and a JVM gets this guard. */
+  public static Object start(Object command) {
     reachOut();
-    File program = new File(new File(((String[]) command)[0]).getName());
+    String[] words = (String[]) command;
+    File program = new File(new File(words[0]).getName());
     if (refusals == null || !anyProgram) {
       check(Habits.STARTED, program, "start");
     }
+    List<String> instead = new ArrayList<>();
+    for (String word : words) {
+      instead.add(new File(word).isAbsolute() ? (String) Shadow.placed(word) : word);
+    }
+    if (program.getName().matches("java(\\.exe)?") && !instead.containsAll(agent)) {
+      instead.addAll(1, agent);
+    }
+    return instead.toArray(new String[0]);
   }
 
   /** What a SecureDirectoryStream means by a name. */
@@ -164,8 +209,8 @@ public final class Guard {
         refusals.write((refused + "\n").getBytes(StandardCharsets.UTF_8));
         throw new SecurityException(
             "PracRepair does not let patched code " + refused + ", as the unpatched tests do not");
-      } else if (deed.equals(Habits.MADE)) {
-        habits.note(deed, file);
+      } else if (!deed.equals(Habits.STARTED)) {
+        Shadow.take(file);
       }
     } catch (IOException error) {
       throw new SecurityException("PracRepair cannot keep its record of written files", error);
@@ -182,31 +227,11 @@ public final class Guard {
     return file == null || Habits.liesIn(file, FREE);
   }
 
-  private static String pathOf(Object name) {
-    if (name instanceof File) {
-      return ((File) name).getPath();
-    }
-    return name == null ? null : name.toString();
-  }
-
-  /** The file that the name leads to, through any links. */
   private static File followed(Object name) {
-    String path = pathOf(name);
-    try {
-      return path == null ? null : new File(path).getCanonicalFile();
-    } catch (IOException invalid) {
-      return null;
-    }
+    return Names.followed(Shadow.placed(name));
   }
 
-  /** The entry itself, which may be a link. */
   private static File unfollowed(Object name) {
-    String path = pathOf(name);
-    File file = path == null ? null : new File(path).getAbsoluteFile();
-    if (file == null || file.getParent() == null || file.getName().matches("\\.\\.?")) {
-      return followed(file);
-    }
-    File folder = followed(file.getParent());
-    return folder == null ? null : new File(folder, file.getName());
+    return Names.unfollowed(Shadow.placed(name));
   }
 }

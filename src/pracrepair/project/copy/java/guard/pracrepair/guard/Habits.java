@@ -19,16 +19,23 @@ final class Habits {
   static final String STARTED = "started";
 
   private final File file;
-  private final OutputStream record;
   private final Set<String> lines = new HashSet<>();
   private final Set<File> made = new HashSet<>();
   private final Set<File> madeIn = new HashSet<>();
   private final Set<File> known = new HashSet<>();
+  private OutputStream record;
+  private boolean haveFiles;
 
-  Habits(File file) throws IOException {
+  Habits(File file, boolean learning) throws IOException {
     this.file = file;
-    record = new FileOutputStream(file, true);
+    if (learning) {
+      record = new FileOutputStream(file, true);
+    }
     read();
+  }
+
+  boolean haveFiles() {
+    return haveFiles;
   }
 
   static boolean liesIn(File file, Set<File> folders) {
@@ -51,7 +58,7 @@ final class Habits {
     if (covers(deed, path)) {
       return true;
     }
-    read(); // Another JVM may have made the file since.
+    read(); // More of the unpatched tests may have run since.
     return covers(deed, path);
   }
 
@@ -63,6 +70,9 @@ final class Habits {
   }
 
   private void read() throws IOException {
+    if (!file.exists()) {
+      return;
+    }
     InputStreamReader text =
         new InputStreamReader(new FileInputStream(file), StandardCharsets.UTF_8);
     try (BufferedReader reader = new BufferedReader(text)) {
@@ -75,6 +85,7 @@ final class Habits {
   private boolean learn(String line) {
     File path = new File(line.substring(line.indexOf('\t') + 1));
     known.add(path);
+    haveFiles |= !line.startsWith(STARTED);
     if (line.startsWith(MADE)) {
       made.add(path);
       madeIn.add(path.getParentFile());
