@@ -91,7 +91,8 @@ def test_ordinary_code_and_messages_stay_as_they_are(monkeypatch):
     scrubber = Scrubber()
     scrubber.read(file("Parser.java", ORDINARY))
     scrubber.read(file("messages.properties", "error.password=Wrong password\nlogin.password=Password"))
-    for text in (ORDINARY, "Password field in /a/b: hasPassword=true, password=<masked>, token=IDENTIFIER"):
+    message = "Password field in /a/b: hasPassword=true, password=<masked>, token=IDENTIFIER"
+    for text in (ORDINARY, message, '"name": "DB_PASSWORD",\n"value": [masked]'):
         assert scrubber.scrub(text) == text
 
 

@@ -70,7 +70,8 @@ def named_literals(text: str, names: Sequence[str]) -> Iterator[Span]:
                 and holds_secret_word(value, names)
             )
             is_prose = " " in value and (found["call"] or value.endswith((" ", ".")))
-            if _is_a_value(value) and not is_a_key and not is_prose:
+            is_the_next_field = found["call"] and text.startswith(":", literal.end())
+            if _is_a_value(value) and not (is_a_key or is_prose or is_the_next_field):
                 start = text.index(value, literal.start() + 1)
                 yield start, start + len(value)
 
