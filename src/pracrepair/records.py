@@ -1,7 +1,7 @@
 """The plain values that pass between layers and into checkpoints."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -20,7 +20,11 @@ Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regressio
 
 Confidence = Literal["high", "low"]
 
+LiesIn = Literal["production", "tests", "build", "other"]
+
 UNCOMMITTED = "uncommitted"
+
+NOT_SEARCHED = "The history was not searched. That takes a failing test, a Git repository and the setting `history`."
 
 
 class Record(BaseModel):
@@ -161,26 +165,41 @@ def told(outcome: str, *, past: bool = False) -> str:
 
 
 class BreakingChange(Record):
-    """A change whose undoing mends some tests. Its diffs run from the good code to today's, as a model may see them."""
+    """A change before which some tests pass, and with which they fail.
+
+    Its diffs run from the good code to today's, as a model may see them.
+    """
 
     commit: str
     """The whole hash, or `uncommitted`."""
     message: str = ""
     paths: tuple[str, ...]
-    lies_in: Literal["production", "tests", "build"]
+    lies_in: LiesIn
     diff: str
     """The smallest part of it that was found to matter."""
     whole_diff: str = ""
     """Empty if there is no more to it."""
     undoing: tuple[Edit, ...] = Field((), exclude=True)
     """Empty if no patch may do that. It is not stored, as it may hold a secret."""
+    lines: Mapping[str, Sequence[int]] = Field({}, exclude=True)
+    """Where all of it lies in today's files."""
 
     @property
     def title(self) -> str:
-        if self.commit == UNCOMMITTED:
-            return "the uncommitted edits"
-        subject = self.message.partition("\n")[0]
-        return f'commit {self.commit[:10]} ("{subject}")'
+        return title_of(self.commit, self.message)
+
+
+def title_of(commit: str, message: str) -> str:
+    """Names a change for a person."""
+    subject = message.partition("\n")[0]
+    return "the uncommitted edits" if commit == UNCOMMITTED else f'commit {commit[:10]} ("{subject}")'
+
+
+class Blame(NamedTuple):
+    """The result of a search of the history: a change, or else the reason why none is named."""
+
+    change: BreakingChange | None = None
+    reason: str | None = None
 
 
 class Cause(Record):
@@ -192,8 +211,17 @@ class Cause(Record):
     explanation: str = ""
     failure: str = ""
     change: BreakingChange | None = None
+    broken_by_reason: str | None = None
+    """Why no change is named, if one was looked for."""
     suspects: tuple[Suspect, ...] = ()
     path: str = ""
     """The first suspect's statements in the failing run."""
     origin: str = ""
     """Where the values at the failing line came from."""
+
+
+def blame_of(causes: Sequence[Cause], reason: str | None = None) -> dict[str, str | None]:
+    """Returns the fields `broken_by` and `broken_by_reason` of a whole result. One of them is None."""
+    commit = next((cause.change.commit for cause in causes if cause.change), None)
+    reason = next((cause.broken_by_reason for cause in causes if cause.broken_by_reason), reason)
+    return {"broken_by": commit, "broken_by_reason": None if commit else reason or NOT_SEARCHED}

@@ -159,6 +159,7 @@ class RepairOutput(BaseModel):
     causes: list[Cause] = Field([], description="Each group of failing tests, and what became of it")
     still_failing: list[str] = Field([], description="The tests that are known to fail with the diff too")
     broken_by: str | None = Field(None, description="The commit that broke the tests, or `uncommitted`")
+    broken_by_reason: str | None = Field(None, description="Why `broken_by` names no change")
     suspects: list[Suspect] = []
     usage: Usage = Usage()
     seconds: float = 0.0

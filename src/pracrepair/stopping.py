@@ -1,6 +1,7 @@
 """Ending work before it is done: on a cancel, or when the run's time is up."""
 
 import contextvars
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
+
+_budget_end = contextvars.ContextVar("budget_end", default=math.inf)
 
 
 class Stopped(Exception):
@@ -21,6 +24,10 @@ class Cancelled(Stopped):
 
 class TimeUp(Stopped):
     """The deadline has passed."""
+
+
+class BudgetSpent(Stopped):
+    """The time given to `Stop.within` has passed."""
 
 
 class Stop:
@@ -37,6 +44,8 @@ class Stop:
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise Cancelled("The work was cancelled.")
+        if time.monotonic() >= _budget_end.get():
+            raise BudgetSpent("The time for this step is up.")
 
     def check(self) -> None:
         """Raise if the work is cancelled or its time is up."""
@@ -69,6 +78,15 @@ class Stop:
             yield
         finally:
             self.deadline = before
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Gives this thread's work a budget. Unlike a deadline it also ends a build, and leaves other threads alone."""
+        token = _budget_end.set(time.monotonic() + seconds)
+        try:
+            yield
+        finally:
+            _budget_end.reset(token)
 
     @contextmanager
     def cancelling_on_interrupt(self) -> Iterator[None]:

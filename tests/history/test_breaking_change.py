@@ -19,6 +19,13 @@ TAX = main_class(
     "public static int rate(String country) {\n"
     '    return Integer.parseInt(java.util.ResourceBundle.getBundle("rates").getString(country));\n  }',
 ) | junit_class("TaxTest", '@Test public void germany() { assertEquals(19, Tax.rate("DE")); }')
+WITH_TIME_FOR_BUILDS = """
+import sys
+import pracrepair.nodes.find_change as node
+from pracrepair.cli.main import main
+node.SECONDS_WITH_A_MODEL = 600
+sys.exit(main())
+"""
 
 
 def slug(replacing, first_line="", more=""):
@@ -45,7 +52,7 @@ def bad_commit(tmp_path_factory):
 def test_with_no_model_only_the_lines_that_broke_the_test_are_undone(bad_commit):
     project, bad = bad_commit
     before = snapshot(project)
-    result = pracrepair("fix", project, "--json").json
+    result = pracrepair("fix", project, "--guess", "--json").json
     assert (result["broken_by"], result["source"]) == (bad, "history")
     changed = [line for line in result["diff"].splitlines()[3:] if line.startswith(("-", "+"))]
     assert changed == [f"-    return lower.{BY_SPACES};", f"+    return lower.{BY_REGEX};"]
@@ -72,7 +79,7 @@ def test_a_shallow_clone_that_lacks_the_change_says_how_to_get_it(bad_commit, tm
     git(tmp_path, "clone", "--depth", "2", bad_commit[0].as_uri(), "shallow")
     ran = pracrepair("why", tmp_path / "shallow", "--json")
     assert ran.json["broken_by"] is None
-    assert "git fetch --unshallow" in ran.stderr
+    assert "git fetch --unshallow" in ran.json["broken_by_reason"]
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +91,7 @@ def bad_rate(tmp_path_factory):
 
 @pytest.mark.slow
 def test_a_wrong_value_in_a_resource_is_restored_and_the_rest_of_the_edit_kept(bad_rate):
-    result = pracrepair("fix", bad_rate, "--json").json
+    result = pracrepair("fix", bad_rate, "--guess", "--json").json
     changed = [line for line in result["diff"].splitlines()[3:] if line.startswith(("-", "+"))]
     assert (result["broken_by"], changed) == ("uncommitted", ["-DE=18", "+DE=19"])
 
@@ -97,7 +104,7 @@ def test_a_model_gets_the_change_without_its_secrets_and_may_patch_the_resource(
         "patch": {"explanation": "It is 19.", "edits": [{"path": "rates.properties", "old": "DE=18", "new": "DE=19"}]},
     }
     with Endpoint(lambda request: debugger(request, **replies)) as server:
-        ran = pracrepair("fix", bad_rate, "--model", "m", "--base-url", server.url)
+        ran = pracrepair("fix", bad_rate, "--model", "m", "--base-url", server.url, entry=("-c", WITH_TIME_FOR_BUILDS))
     assert b"-DE=18\r\n+DE=19\r\n" in ran.stdout
     assert "The change that broke the test: the uncommitted edits" in server.prompts[0]
     assert "password=[masked]" in server.prompts[-1]

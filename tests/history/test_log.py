@@ -3,6 +3,7 @@ import pytest
 from pracrepair.errors import UsageError
 from pracrepair.history.line_history import history_of_line
 from pracrepair.history.log import Log
+from pracrepair.project.copy.git import GitError
 from tests.support.projects import write_files
 from tests.support.shop_history import commit, git
 
@@ -19,7 +20,7 @@ def test_changes_come_newest_first_and_under_todays_names(tmp_path):
     uncommitted, _, edited, _ = log.changes()
     assert (uncommitted.commit, edited.commit) == ("uncommitted", edit)
     assert [file.path for file in (*uncommitted.files, *edited.files)] == ["new.txt", "new.txt"]
-    assert log.content(edited.files[0].before) == LONG.encode()
+    assert edited.files[0].before.read() == LONG.encode()
 
 
 def test_a_change_on_a_merged_branch_is_listed_in_its_own_commit(tmp_path):
@@ -29,8 +30,10 @@ def test_a_change_on_a_merged_branch_is_listed_in_its_own_commit(tmp_path):
     git(tmp_path, "checkout", "-")
     main = commit(tmp_path, "Main", {"b.txt": "B\n"})
     git(tmp_path, "merge", "side", "-m", "Merge")
-    assert {change.commit for change in Log(tmp_path, since=first).changes()} == {"uncommitted", side, main}
-    assert [file.path for merge in Log(tmp_path).merges() for file in merge.files] == ["a.txt"]
+    log = Log(tmp_path, since=first)
+    _, merge, older = log.changes()
+    assert (merge.parents, [file.path for file in merge.files], older.commit) == ((main, side), ["a.txt"], main)
+    assert [change.commit for change in log.merged(merge, side)] == [side]
 
 
 def test_a_project_below_the_top_sees_only_its_own_files(tmp_path):
@@ -54,3 +57,16 @@ def test_a_lines_history_follows_it_past_uncommitted_edits(tmp_path):
     assert told[0].endswith("Raise the limit")
     assert told[1:3] == ["-limit = 50", "+limit = 75"]
     assert history_of_line(tmp_path / "shop", "A.java", 1) == ["This line is not committed yet."]
+
+
+def test_a_partial_clone_is_listed_past_a_rename_whose_contents_it_lacks(tmp_path):
+    origin = tmp_path / "origin"
+    commit(origin, "First", {"old.txt": LONG})
+    git(origin, "mv", "old.txt", "new.txt")
+    commit(origin, "Rename and edit", {"new.txt": LONG + "more\n"})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", origin.as_uri(), "partial")
+    _, renamed, _ = Log(tmp_path / "partial").changes()
+    assert [file.path for file in renamed.files] == ["new.txt", "old.txt"]
+    with pytest.raises(GitError, match="This partial clone lacks old files"):
+        renamed.files[1].before.read()

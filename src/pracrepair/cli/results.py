@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import JsonObject
-from pracrepair.records import Cause, Suspect
+from pracrepair.records import Cause, Suspect, blame_of
 from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
@@ -31,10 +31,7 @@ def _source(state: State) -> str:
 
 
 def diagnosis_of(causes: Sequence[Cause]) -> JsonObject:
-    return {
-        "causes": [cause.model_dump(mode="json") for cause in causes],
-        "broken_by": next((cause.change.commit for cause in causes if cause.change), None),
-    }
+    return {"causes": [cause.model_dump(mode="json") for cause in causes], **blame_of(causes)}
 
 
 def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:

@@ -156,7 +156,8 @@ def after_validate(
     if state.trials[-1].plausible:
         return "review" if state.variant.additions and not state.trials[-1].updates_tests else ending(state)
     if not state.settings.uses_model:
-        return "search_patterns" if state.search_goes_on else after_proposal(state)
+        has_undoing = any(trial.origin == "history" for trial in state.waiting)
+        return "search_patterns" if state.search_goes_on and not has_undoing else after_proposal(state)
     if state.can_refine:
         return "extract_feedback"
     return "restart" if state.attempt < state.settings.attempts and not state.best else ending(state)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pracrepair.history.log import Log
 from pracrepair.project.copy.git import GitError
 from pracrepair.project.text_files import TextFiles
-from pracrepair.records import BreakingChange
+from pracrepair.records import title_of
 from pracrepair.source.diffs import shown_diff
 from pracrepair.source.sources import Sources
 
@@ -34,17 +34,16 @@ def _latest(origin: Path, files: TextFiles) -> str:
         for changed in sorted(change.files, key=lambda file: not file.path.endswith(_BUILD_FILES))[:_FILES]:
             if not changed.before or not (today := files.get(changed.path)):
                 continue
-            before = history.content(changed.before)
-            after = history.content(changed.after) if changed.after else _content(origin / changed.path)
+            before = changed.before.read()
+            after = changed.after.read() if changed.after else _content(origin / changed.path)
             old = today.with_data(before.replace(b"\r\n", b"\n"))
             new = (after or b"").replace(b"\r\n", b"\n")
             lines += shown_diff(Sources([old]), {old.path: new}).splitlines() if new != old.data else ()
         if lines:
-            named = BreakingChange(
-                commit=change.commit, message=history.message(change.commit), paths=(), lies_in="production", diff=""
-            )
             more = [f"[{len(lines) - _DIFF_LINES} more lines]"] if lines[_DIFF_LINES:] else []
-            return "\n".join([named.title, "```diff", *lines[:_DIFF_LINES], *more, "```"])
+            return "\n".join(
+                [title_of(change.commit, history.message(change.commit)), "```diff", *lines[:_DIFF_LINES], *more, "```"]
+            )
     return ""
 
 

@@ -1,32 +1,31 @@
-"""Trying the changes in turn, until the undoing of one mends the targets."""
+"""Finding the change that broke the targets, and the smallest part of it that has to be undone."""
 
 import contextlib
-import logging
-import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from pracrepair.errors import EditRejected, EnvironmentFault
+from pracrepair.history.bisecting import Bisection, Seen
 from pracrepair.history.hunks import Hunk, edits_of, parts_of, undone
 from pracrepair.history.log import Change, Log
 from pracrepair.history.narrowing import narrowed
-from pracrepair.history.undoing import Undoing
+from pracrepair.history.undoing import Kind, Undoing
+from pracrepair.history.versions import Versions
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.project.copy.git import GitError
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
-from pracrepair.records import UNCOMMITTED, BreakingChange, Edit, Outcome
+from pracrepair.records import DELETED, Blame, BreakingChange, Changes, Edit, LiesIn, Verdict, title_of
 from pracrepair.source.diffs import shown_diff
+from pracrepair.source.patching import is_all_java
 from pracrepair.source.sources import Sources
-from pracrepair.source.test_ids import TestId
+from pracrepair.stopping import BudgetSpent
 from pracrepair.validation.validator import Validator
-
-log = logging.getLogger(__name__)
 
 SECONDS = 60.0
 
-_NEWEST = 3
-"""So many changes are tried in every way at once. Of older ones, what needs a build is tried last."""
+_PLACES: dict[Kind, LiesIn] = {"build": "build", "test": "tests", "other": "other"}
+_FILES_SHOWN = 20
 _DIFF_LINES = 80
 _MESSAGE_CHARACTERS = 1500
 
@@ -39,143 +38,166 @@ def find_breaking_change(
     *,
     since: str | None = None,
     seconds: float = SECONDS,
-) -> BreakingChange | None:
-    """No further change is tried after `seconds`. One that is found has as long again to be narrowed."""
+) -> Blame:
+    """Names a change before which the targets pass and with which they fail, or tells why none is named.
+
+    All work ends after `seconds`, a build that is under way too.
+    """
     try:
-        return _found(project, files, validator, coverage, since, seconds)
+        search = _Search(project, files, validator, coverage, since)
+        with contextlib.suppress(BudgetSpent), project.stop.within(seconds):
+            search.run()
+        if search.culprit:
+            return Blame(search.described(search.culprit))
+        return Blame(reason=search.reason or f"None was found within {seconds:.0f} s. --since REF narrows the search.")
     except GitError as error:
-        log.warning("The history cannot be read. %s", error)
-        return None
-
-
-def _found(
-    project: Project, files: TextFiles, validator: Validator, coverage: Coverage, since: str | None, seconds: float
-) -> BreakingChange | None:
-    history = Log(project.origin, since)
-    undoing = Undoing(project, files, history, coverage, validator.targets)
-    deadline = time.monotonic() + seconds
-    search = _Search(project, history, undoing, validator, deadline)
-    for change, hunks in search.trials(ends_with_the_tests=not since):
-        project.stop.check()
-        if time.monotonic() > deadline:
-            log.info("No change that broke the tests was found within %.0f s. --since REF narrows the search.", seconds)
-            return None
-        if hunks and search.mends(hunks):
-            return search.described(change, search.smallest(hunks, seconds))
-    if search.reached_the_beginning and not since and history.is_shallow:
-        log.info("No change in this shallow clone broke the tests. `git fetch --unshallow` brings the older ones.")
-    return None
+        return Blame(reason=f"The history cannot be read. {error}")
 
 
 class _Search:
-    def __init__(self, project: Project, history: Log, undoing: Undoing, validator: Validator, deadline: float) -> None:
-        self._project, self._history, self._undoing, self._validator = project, history, undoing, validator
-        self._deadline = deadline
-        self._outcome = cache(self._judged)
-        self.reached_the_beginning = False
-        self._tests: dict[str, set[bytes]] = {}
-        """For each file of the targets, the names of those that are declared there."""
-        for owner, name in map(TestId.parse, validator.targets):
-            for declared in project.sources.types(owner)[:1]:
-                is_declared = name and name in project.sources[declared.path].text
-                self._tests.setdefault(declared.path, set()).add(name.encode() if is_declared else b"")
+    """It keeps what it has found so far, since the time may run out at any step."""
 
-    def trials(self, *, ends_with_the_tests: bool) -> Iterator[tuple[Change, list[Hunk]]]:
-        """A change from before the targets were written cannot have broken them."""
-        postponed, seen = [], 0
-        older = {path for path, names in self._tests.items() if _has_any(self._history.committed(path), names)}
-        for seen, change in enumerate(self._history.changes(), 1):
-            older -= self._first_written_in(change)
-            is_last = ends_with_the_tests and bool(self._tests) and not older
-            yield from ((change, hunks) for hunks in self._of_code(change, anywhere=seen <= _NEWEST))
-            if seen <= _NEWEST:
-                yield from ((change, hunks) for hunks in self._of_other_files(change, with_tests=not is_last))
-            elif not is_last:
-                postponed.append(change)
-            if is_last:
-                self.reached_the_beginning = all(not file.before for file in change.files) and seen > 1
-                break
-        for change in postponed:
-            yield from ((change, hunks) for hunks in self._of_other_files(change, with_tests=True))
-        for _, merge in zip(range(seen - 1), self._history.merges(), strict=False):
-            yield from ((merge, hunks) for hunks in self._of_code(merge, anywhere=False))
+    def __init__(
+        self, project: Project, files: TextFiles, validator: Validator, coverage: Coverage, since: str | None
+    ) -> None:
+        self._stop, self._validator, self._since = project.stop, validator, since
+        self._production = [file.path for file in project.sources if file.role == "main"]
+        self._log = Log(project.origin, since)
+        self._undoing = Undoing(project, files, coverage, validator.targets)
+        self._versions = Versions(project, self._log, self._undoing, validator.targets)
+        self._verdicts: dict[frozenset[tuple[str, bytes | None]], Verdict] = {}
+        self._seen_at = cache(self._run_at)
+        self._bisection = Bisection(lambda change: self._seen_at(change.parents[0]), cache(self._is_suspect))
+        self._oldest: Change | None = None
+        self._mending: Sequence[Hunk] = ()
+        self.culprit: Change | None = None
+        self.reason = ""
 
-    def mends(self, hunks: Sequence[Hunk]) -> bool:
-        return self._outcome(tuple(sorted(hunks))) == "plausible"
+    def run(self) -> None:
+        found = self._bisection.breaking(self._that_matter(self._main_line()))
+        if found[1:]:
+            self.reason = (
+                f"The tests pass before {self._title(found[-1])} and fail with {self._title(found[0])}. "
+                "They cannot be built or run on the versions between."
+            )
+        elif found:
+            self._narrow(self._within_merge(found[0]))
+        else:
+            self.reason = self._why_none()
 
-    def smallest(self, hunks: Sequence[Hunk], seconds: float) -> Sequence[Hunk]:
-        deadline = time.monotonic() + seconds
-
-        def suffices(some: Sequence[Hunk]) -> bool:
-            return time.monotonic() < deadline and self.mends(some)
-
-        whole = narrowed(hunks, suffices)
-        parts = [part for hunk in whole for part in parts_of(hunk, self._undoing.today[hunk.path].data)]
-        return narrowed(parts, suffices) if len(parts) > len(whole) else whole
-
-    def described(self, change: Change, hunks: Sequence[Hunk]) -> BreakingChange:
+    def described(self, change: Change) -> BreakingChange:
         undoing = self._undoing
-        paths = tuple(sorted({hunk.path for hunk in hunks}))
+        files = [file for file in change.files if undoing.matters(file)]
+        files.sort(key=lambda file: not undoing.is_near(file.path))
+        everything = undoing.hunks(files[:_FILES_SHOWN])
+        hunks = self._mending or everything
+        paths = tuple(sorted({hunk.path for hunk in hunks} or {file.path for file in files[:_FILES_SHOWN]}))
         kinds = {undoing.kind_of(path) for path in paths}
         edits: list[Edit] = []
-        if kinds <= {"code", "resource"} and all(undoing.today[path].data for path in paths):
+        if self._mending and kinds <= {"code", "resource"} and all(undoing.today[path].data for path in paths):
             with contextlib.suppress(UnicodeError):
                 edits = edits_of(undoing.today, hunks)
-        everything = undoing.hunks(undoing.files_of(change, "code", "resource", "test", "build")[:20])
+        deciding = kinds if self._mending or kinds.isdisjoint(("code", "resource")) else set()
         diff, whole_diff = self._diff(hunks), self._diff(everything)
+        lines: dict[str, list[int]] = {}
+        for hunk in everything:
+            lines.setdefault(hunk.path, []).extend(range(hunk.start + 1, max(hunk.end, hunk.start + 1) + 1))
         return BreakingChange(
             commit=change.commit,
-            message=self._history.message(change.commit)[:_MESSAGE_CHARACTERS],
+            message=self._log.message(change.commit)[:_MESSAGE_CHARACTERS],
             paths=paths,
-            lies_in="build" if "build" in kinds else "tests" if "test" in kinds else "production",
+            lies_in=next((place for kind, place in _PLACES.items() if kind in deciding), "production"),
             diff=diff,
             whole_diff="" if whole_diff == diff else whole_diff,
             undoing=tuple(edits),
+            lines=lines,
         )
 
-    def _of_code(self, change: Change, *, anywhere: bool) -> Iterator[list[Hunk]]:
-        """First what the targets run, and more only if that does not compile alone."""
-        undoing = self._undoing
-        files = undoing.files_of(change, "code")
-        near = [
-            hunk for hunk in undoing.hunks(f for f in files if undoing.is_near(f.path)) if undoing.is_on_the_way(hunk)
-        ]
-        yield near
-        if anywhere or self._does_not_compile(near):
-            whole = undoing.hunks(files)
-            yield whole
-            if self._does_not_compile(whole):
-                yield undoing.hunks(files, with_later_work=True)
+    def _main_line(self) -> Iterator[Change]:
+        """A change from before the targets were written cannot have broken them, unless the user says so."""
+        older = set(self._versions.tests)
+        for change in self._log.changes():
+            self._oldest = change
+            yield change
+            older -= self._versions.first_written_in(change)
+            if self._versions.tests and not older and not self._since:
+                return
 
-    def _of_other_files(self, change: Change, *, with_tests: bool) -> Iterator[list[Hunk]]:
-        undoing = self._undoing
-        production = undoing.files_of(change, "code", "resource")
-        if undoing.hunks(undoing.files_of(change, "resource")):
-            yield undoing.hunks(production)
-        if build := undoing.hunks(undoing.files_of(change, "build")):
-            yield [*undoing.hunks(production), *build]
-        own = (f for f in undoing.files_of(change, "test") if f.path in self._tests or not f.path.endswith(".java"))
-        if with_tests:
-            yield undoing.hunks(own)
+    def _that_matter(self, changes: Iterator[Change]) -> Iterator[Change]:
+        for change in changes:
+            self._stop.check()
+            if change.parents and any(map(self._undoing.matters, change.files)):
+                yield change
 
-    def _first_written_in(self, change: Change) -> set[str]:
-        """The files that had none of their targets before the change."""
-        files = (file for file in change.files if file.path in self._tests and change.commit != UNCOMMITTED)
-        before = {file.path: self._history.content(file.before) if file.before else None for file in files}
-        return {path for path, content in before.items() if not _has_any(content, self._tests[path])}
+    def _within_merge(self, change: Change) -> Change:
+        """Returns the merged commit that broke the targets, or the change itself if there is none."""
+        self.culprit = change
+        for parent in change.parents[1:]:
+            if self._seen_at(parent).passes is False:
+                found = self._bisection.breaking(self._that_matter(self._log.merged(change, parent)))
+                if len(found) == 1:
+                    return self._within_merge(found[0])
+        return change
 
-    def _does_not_compile(self, hunks: Sequence[Hunk]) -> bool:
-        is_in_time = time.monotonic() < self._deadline
-        return is_in_time and bool(hunks) and self._outcome(tuple(sorted(hunks))) == "compilation"
+    def _why_none(self) -> str:
+        oldest = self._oldest
+        if not oldest:
+            return "The repository has no commit yet."
+        if self._since:
+            return f"The tests were not seen to pass on any version since {self._since}. Give --since an older one."
+        if not oldest.parents and self._log.is_shallow:
+            return "The tests pass on no commit of this shallow clone. `git fetch --unshallow` brings the older ones."
+        advice = " --since REF tries today's tests on older code." if oldest.parents else ""
+        return f"The tests were not seen to pass on any version, back to {self._title(oldest)}.{advice}"
 
-    def _judged(self, hunks: tuple[Hunk, ...]) -> Outcome:
-        changes = undone(self._undoing.today, hunks)
-        try:
-            return self._validator.judge_targets(changes).outcome
-        except (EditRejected, EnvironmentFault):  # An old build file may ask for what is no longer to be had.
-            if all(path.endswith(".java") for path in changes):
-                raise
-            return "compilation"
+    def _run_at(self, commit: str) -> Seen:
+        # Old targets may have fewer cases than today's, which does not count as a pass.
+        for with_todays_targets in (False, True):
+            if not (changes := self._versions.at(commit, with_todays_targets=with_todays_targets)):
+                return Seen(passes=False)
+            if not any(changes.get(path, True) for path in self._production):  # The project was not there yet.
+                return Seen(None)
+            verdict = self._judged(changes)
+            took_a_build = not (is_all_java(changes) and self._validator.is_fast)
+            if verdict.outcome == "plausible" or any(failure.broken for failure in verdict.failures):
+                return Seen(verdict.outcome == "plausible", took_a_build)
+            if verdict.outcome == "compilation":
+                break
+        return Seen(None, took_a_build)
+
+    def _is_suspect(self, change: Change) -> bool:
+        near = self._undoing.near(change)
+        return bool(near) and self._validator.is_fast and self._mends(near)
+
+    def _narrow(self, change: Change) -> None:
+        def suffices(hunks: Sequence[Hunk]) -> bool:
+            mends = bool(hunks) and self._mends(hunks)
+            self._mending = hunks if mends else self._mending
+            return mends
+
+        if enough := next(filter(suffices, self._undoing.ways_to_undo(change)), None):
+            whole = narrowed(enough, suffices)
+            parts = [part for hunk in whole for part in parts_of(hunk, self._undoing.today[hunk.path].data)]
+            if len(parts) > len(whole):
+                narrowed(parts, suffices)
+
+    def _mends(self, hunks: Sequence[Hunk]) -> bool:
+        return self._judged(undone(self._undoing.today, hunks)).outcome == "plausible"
+
+    def _judged(self, changes: Changes) -> Verdict:
+        key = frozenset((path, None if data is DELETED else data) for path, data in changes.items())
+        if key not in self._verdicts:
+            self._stop.check()
+            try:
+                self._verdicts[key] = self._validator.judge_targets(changes)
+            except (EditRejected, EnvironmentFault) as error:  # An old build file may ask for what is gone.
+                if is_all_java(changes) and isinstance(error, EnvironmentFault):
+                    raise
+                self._verdicts[key] = Verdict(outcome="compilation")
+        return self._verdicts[key]
+
+    def _title(self, change: Change) -> str:
+        return title_of(change.commit, self._log.message(change.commit))
 
     def _diff(self, hunks: Sequence[Hunk]) -> str:
         """From the good code to today's, as a model may see it."""
@@ -184,7 +206,3 @@ class _Search:
         lines = shown_diff(good, {file.path: today[file.path].data for file in good}).splitlines(keepends=True)
         more = f"[{len(lines) - _DIFF_LINES} more lines]\n" if lines[_DIFF_LINES:] else ""
         return "".join(lines[:_DIFF_LINES]) + more
-
-
-def _has_any(content: bytes | None, names: set[bytes]) -> bool:
-    return content is not None and any(name in content for name in names)

@@ -1,9 +1,10 @@
-"""Find the change that broke the targets. With no model, its undoing is the first candidate."""
+"""Find the change that broke the targets. With no model, small edits within it come first, and then its undoing."""
 
 import logging
 
 from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.history.search import SECONDS
+from pracrepair.nodes.search_patterns import slips_in
 from pracrepair.nodes.session import Session
 from pracrepair.records import BreakingChange
 from pracrepair.state import State, Trial, Update
@@ -16,14 +17,16 @@ SECONDS_WITH_A_MODEL = 15
 
 def find_change(state: State, session: Session) -> Update:
     uses_model = state.settings.uses_model
-    change = session.investigation.breaking_change(SECONDS_WITH_A_MODEL if uses_model else SECONDS)
+    change, reason = session.investigation.breaking_change(SECONDS_WITH_A_MODEL if uses_model else SECONDS)
     if not change:
-        return {}
+        log.info("No breaking change is known. %s", reason)
+        return {"broken_by_reason": reason}
     log.info("Broken by %s, in %s", change.title, ", ".join(change.paths))
     if uses_model:
         return {"change": change}
     if change.undoing:
-        return {"change": change, "waiting": [_undoing(change, session)], "search_goes_on": True}
+        waiting = [*slips_in(change, state, session), _undoing(change, session)]
+        return {"change": change, "waiting": waiting, "search_goes_on": True}
     if change.lies_in == "build":
         reason = (
             f"the cause is in {', '.join(change.paths)}, and a patch changes no build file; a model may adapt the code"

@@ -6,7 +6,7 @@ from pracrepair.nodes.base import as_patch
 from pracrepair.nodes.episodes import cause_of_groundwork, ending_of, episode_of
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.unrun_tests import WITHOUT_INTEGRATION_TESTS
-from pracrepair.records import Cause, Changes, Verdict
+from pracrepair.records import Cause, Changes, Verdict, blame_of
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
@@ -25,10 +25,10 @@ def finish(state: State, session: Session) -> Update:
     ended = state.model_copy(update=update)
     patches = [episode.patch for episode in ended.confirmed_episodes if episode.patch]
     causes = _causes(ended, patches[-1].verdict if patches else None)
-    result = {
+    result: Update = {
         "causes": causes,
         "still_failing": sorted(test for cause in causes if cause.status != "mended" for test in cause.tests),
-        "broken_by": next((cause.change.commit for cause in causes if cause.change), None),
+        **blame_of(causes, state.broken_by_reason),
     }
     if state.episodes or state.reopened:
         mended = [test for cause in causes if cause.status == "mended" for test in cause.tests]

@@ -1,7 +1,9 @@
 """With no model: search typed edits at the suspicious statements."""
 
+import difflib
 import logging
 import math
+from collections.abc import Sequence
 from contextlib import closing
 
 from pracrepair.nodes.limits import cut_short
@@ -9,8 +11,10 @@ from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import SearchResult, search
+from pracrepair.records import BreakingChange, Edit, Suspect
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patching import changes_of
+from pracrepair.source.sources import Sources
 from pracrepair.state import State, Trial, Update
 from pracrepair.stopping import TimeUp
 
@@ -21,13 +25,15 @@ SECONDS_FOR_A_LATER_CAUSE = 60
 PROPOSED = 3
 _TRIES_AT_A_GLANCE = 60
 """Before the suite is measured for long, in case the fix is among the likeliest edits."""
+_TRIES_IN_A_CHANGE = 150
+_SECONDS_IN_A_CHANGE = 30
 
 
 def search_patterns(state: State, session: Session) -> Update:
     investigation = session.investigation
     if not investigation.is_at_a_glance or any(trial.origin != "history" for trial in state.trials):
         return _search_closely(state, session)
-    glimpsed = _search(state, session, None, _TRIES_AT_A_GLANCE)
+    glimpsed = _search(state, session, _suspects(state, session), _seconds(state, session), _TRIES_AT_A_GLANCE)
     proposal: Update = {"waiting": _proposed(state, _trials(session, glimpsed)), "search_goes_on": True}
     if glimpsed.convincing:
         return proposal
@@ -41,13 +47,44 @@ def search_patterns(state: State, session: Session) -> Update:
     return update
 
 
+def slips_in(change: BreakingChange, state: State, session: Session) -> list[Trial]:
+    """Finds the edits within a change that mend the targets, and alter less than its undoing would take away."""
+    sources = session.workspace.project.sources
+    lost = sum(removed for removed, _ in _differences(sources, change.undoing))
+    within = (
+        suspect.model_copy(update={"lines": tuple(at for at in suspect.lines if at.line in change.lines[suspect.path])})
+        for suspect in _suspects(state, session)
+        if suspect.path in change.lines
+    )
+    if lost <= 1 or not (suspects := [suspect for suspect in within if suspect.lines]):
+        return []
+    seconds = min(_SECONDS_IN_A_CHANGE, _seconds(state, session) / 2)
+
+    def size(trial: Trial) -> int:
+        return sum(map(max, _differences(sources, trial.edits)))
+
+    trials = _trials(session, _search(state, session, suspects, seconds, _TRIES_IN_A_CHANGE))
+    return _proposed(state, sorted((trial for trial in trials if size(trial) < lost), key=size))
+
+
+def _differences(sources: Sources, edits: Sequence[Edit]) -> list[tuple[int, int]]:
+    """For each place where edits of Java differ from today's text, counts the characters that go and that come."""
+    counts = []
+    for edit in edits:
+        if file := sources.files.get(edit.path):
+            old, new = ("".join(text.split()) for text in (file.text[edit.start : edit.end], edit.text))
+            spans = difflib.SequenceMatcher(None, old, new).get_opcodes()
+            counts += [(end - start, last - first) for kind, start, end, first, last in spans if kind != "equal"]
+    return counts
+
+
 def _search_closely(state: State, session: Session) -> Update:
     investigation = session.investigation
     if investigation.is_at_a_glance:
         investigation.look_closer()
     journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"
     with closing(Journal(journal_file)) as journal:
-        found = _search(state, session, journal, math.inf)
+        found = _search(state, session, _suspects(state, session), _seconds(state, session), math.inf, journal)
     if not found.out_of_time:
         journal_file.unlink()
     update = locate(state, session) if _ranks_otherwise(state, session) else {}
@@ -57,9 +94,19 @@ def _search_closely(state: State, session: Session) -> Update:
     return update | _no_patch(state, session, found) | {"waiting": []}
 
 
-def _search(state: State, session: Session, journal: Journal | None, most_tries: float) -> SearchResult:
+def _suspects(state: State, session: Session) -> Sequence[Suspect]:
+    return state.suspects if state.located else session.investigation.suspects
+
+
+def _search(
+    state: State,
+    session: Session,
+    suspects: Sequence[Suspect],
+    seconds: float,
+    most_tries: float,
+    journal: Journal | None = None,
+) -> SearchResult:
     workspace, investigation = session.workspace, session.investigation
-    suspects = state.suspects if state.located else investigation.suspects
     investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
     found = search(
         workspace.project,
@@ -68,7 +115,7 @@ def _search(state: State, session: Session, journal: Journal | None, most_tries:
         investigation.coverage,
         suspects,
         state.targets,
-        seconds=_seconds(state, session),
+        seconds=seconds,
         journal=journal,
         most_tries=most_tries,
     )

@@ -26,6 +26,8 @@ def _rows(cause: Cause) -> Iterator[str]:
     if cause.change:
         yield f"Broken by {cause.change.title}, in {', '.join(cause.change.paths)}."
         yield "" if is_mended else textwrap.indent(cause.change.diff.rstrip(), "  ")
+    elif cause.broken_by_reason:
+        yield f"No breaking change is known. {cause.broken_by_reason}"
     for suspect in cause.suspects:
         name = f"{suspect.owner.rpartition('.')[2]}#{suspect.name}"
         line = suspect.lines[0].line if suspect.lines else suspect.line

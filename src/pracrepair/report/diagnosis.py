@@ -23,7 +23,8 @@ def diagnose_all(investigation: Investigation) -> list[Cause]:
         cause = bare_cause(investigation, tests)
         if cause.status != "environment" and len(causes) < _CAUSES_IN_FULL:
             investigation.aim_at(tests)
-            found = {"change": investigation.breaking_change(), "status": "unmended"}
+            change, reason = investigation.breaking_change()
+            found = {"change": change, "broken_by_reason": reason, "status": "unmended"}
             cause = traced(investigation, cause.model_copy(update=found), investigation.suspects)
         causes.append(cause)
     return causes

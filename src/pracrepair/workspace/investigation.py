@@ -18,7 +18,7 @@ from pracrepair.progress import reporting
 from pracrepair.project.copy.repository import Repository
 from pracrepair.project.failing import failing_among, failing_tests
 from pracrepair.project.focus import Focus, folder_focus, named_focus, reported_focus
-from pracrepair.records import BreakingChange, Suspect
+from pracrepair.records import NOT_SEARCHED, Blame, Suspect
 from pracrepair.settings import Settings
 from pracrepair.validation.validator import Validator
 from pracrepair.variants import VARIANTS
@@ -153,11 +153,11 @@ class Investigation:
             self._forget("suspects", "validator")
         self.targets = list(targets)
 
-    def breaking_change(self, seconds: float = history.SECONDS) -> BreakingChange | None:
-        """The change whose undoing mends the targets."""
+    def breaking_change(self, seconds: float = history.SECONDS) -> Blame:
+        """Searches the history for the change that broke the targets."""
         settings = self.workspace.settings
         if not has_history(self.project.origin, settings):
-            return None
+            return Blame(reason=NOT_SEARCHED)
         with reporting(lambda: "Looking for the change that broke the tests"):
             return history.find_breaking_change(
                 self.project, self.workspace.files, self.validator, self.coverage, since=settings.since, seconds=seconds
