@@ -1,16 +1,20 @@
 """`apply` writes every file or none, and changes nothing about a file but its content."""
 
 import errno
+import itertools
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
+from pracrepair.records import DELETED
 from pracrepair.runs import Run
 from pracrepair.state import State
 from tests.support.command import pracrepair, snapshot
+from tests.support.projects import write_files
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX owners, limits and signals")
 
@@ -102,3 +106,46 @@ def test_a_file_that_cannot_be_put_back_is_named_with_its_old_content(project, r
     backup = run.folder / "before/A.java"
     assert f"{backup} to {project / 'A.java'}" in str(raised.value)
     assert backup.read_bytes() == BEFORE["A.java"]
+
+
+KILLED_AT_A_STEP = """
+import os, sys
+from pracrepair.runs import Run
+left = int(sys.argv[1])
+def count(event, arguments):
+    global left
+    if event in ("open", "os.remove", "os.rename") and sys.argv[2] in str(arguments[0]):
+        if not (left := left - 1):
+            os.kill(os.getpid(), 9)
+sys.addaudithook(count)
+Run.named("last").apply()
+"""
+
+
+def test_a_kill_at_any_step_leaves_no_other_file_and_the_next_apply_finishes(project, run):
+    after = {"A.java": b"new a", "B.java": DELETED, "C.java": DELETED, "D.java": b"new d"}
+    run.save_patch(BEFORE, after, b"a diff")
+    for step in itertools.count(1):
+        (project / "D.java").unlink(missing_ok=True)
+        write_files(project, BEFORE)
+        killed = pracrepair(step, project, entry=("-c", KILLED_AT_A_STEP)).code
+        assert contents(project).keys() <= after.keys()
+        run.apply()
+        assert contents(project) == {"A.java": b"new a", "D.java": b"new d"}
+        if not killed:
+            break
+    assert step > 4
+
+
+def test_when_a_file_cannot_be_deleted_all_others_are_put_back(project, run, monkeypatch):
+    def unlink(path, missing_ok=False, really=Path.unlink):
+        if path == project / "C.java":
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        really(path, missing_ok)
+
+    run.save_patch(BEFORE, {"A.java": b"new a", "B.java": DELETED, "C.java": DELETED, "new/D.java": b"d"}, b"a diff")
+    (project / "B.java").chmod(0o750)
+    monkeypatch.setattr(Path, "unlink", unlink)
+    with pytest.raises(EnvironmentFault, match=r"C.java: Permission denied\. Nothing was changed"):
+        run.apply()
+    assert (contents(project), (project / "B.java").stat().st_mode & 0o777) == (BEFORE, 0o750)

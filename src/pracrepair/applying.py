@@ -8,6 +8,7 @@ import logging
 import os
 import signal
 import stat
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
     """Write every file. After a failure or a Ctrl-C, those that were written get their old content back."""
     edited = [rewrite for rewrite in rewrites if None not in (rewrite.before, rewrite.after)]
     _require_agreement(edited)
-    with _postponed_signals() as signals, _adding_and_deleting(rewrites), contextlib.ExitStack() as stack:
+    with _postponed_signals() as signals, contextlib.ExitStack() as stack, contextlib.ExitStack() as undoing:
         opened = [(rewrite, stack.enter_context(_open(rewrite.file))) for rewrite in edited]
         # Files that shrink come last, because the space that they give up may not be there to take back.
         opened.sort(key=lambda pair: len(pair[0].after or b"") < len(pair[0].before or b""))
@@ -48,10 +49,20 @@ def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
             for rewrite in edited:
                 writing = rewrite.backup
                 write_whole(rewrite.backup, rewrite.before or b"")
+            for rewrite in rewrites:
+                if rewrite.before is None:
+                    writing = rewrite.file
+                    _create(rewrite.file, rewrite.after or b"", undoing)
             for rewrite, stream in opened:
                 writing = rewrite.file
                 begun.append((rewrite, stream))
                 _overwrite(stream, rewrite.after or b"")
+            # Deleting comes last, since only a copy of a deleted file can be put back.
+            for rewrite in rewrites:
+                if rewrite.after is None and not signals:
+                    writing, status = rewrite.file, rewrite.file.stat()
+                    rewrite.file.unlink()
+                    undoing.callback(_put_back, rewrite, status)
         except OSError as error:
             cause = f"Cannot write {writing}: {error.strerror}."
             _undo(begun, cause)
@@ -59,31 +70,19 @@ def rewrite_all(rewrites: Sequence[Rewrite]) -> None:
         if signals:
             _undo(begun, "Interrupted.")
             raise KeyboardInterrupt
+        undoing.pop_all()
         for rewrite in edited:
             rewrite.backup.unlink()
             if _is_read_only(rewrite.file):
                 log.warning("%s is read-only. It was patched all the same, and stays read-only.", rewrite.file)
 
 
-@contextlib.contextmanager
-def _adding_and_deleting(rewrites: Sequence[Rewrite]) -> Iterator[None]:
-    """It is undone if the body fails. Until then a deleted file has only another name, and so keeps its owner."""
-    set_aside = []
-    with contextlib.ExitStack() as undoing:
-        for rewrite in rewrites:
-            file = rewrite.file
-            try:
-                if rewrite.after is None:
-                    set_aside.append(file.rename(file.with_name(f".{file.name}.deleted-by-pracrepair")))
-                    undoing.callback(set_aside[-1].rename, file)
-                elif rewrite.before is None:
-                    _create(file, rewrite.after, undoing)
-            except OSError as error:
-                raise EnvironmentFault(f"Cannot write {file}: {error.strerror}. {_NOTHING_CHANGED}") from None
-        yield
-        undoing.pop_all()
-    for file in set_aside:
-        file.unlink()
+def _put_back(deleted: Rewrite, status: os.stat_result) -> None:
+    deleted.file.write_bytes(deleted.before or b"")
+    deleted.file.chmod(stat.S_IMODE(status.st_mode))
+    if sys.platform != "win32":
+        with contextlib.suppress(PermissionError):
+            os.chown(deleted.file, status.st_uid, status.st_gid)
 
 
 def _create(file: Path, content: bytes, undoing: contextlib.ExitStack) -> None:
