@@ -12,8 +12,11 @@ from pracrepair.records import TestReport, TestResult
 from pracrepair.source.test_ids import TestId
 from pracrepair.workspace.impact import Impact
 
-Way = Literal["new", "warm", "fresh", "build"]
-"""Where a class's tests fail as they do in the build. `new` is for one that was written since the last build."""
+Way = Literal["new", "warm", "fresh", "build", "suite"]
+"""Where a class's tests fail as they do in the build. `new` is for one that was written since the last build.
+
+`suite` is for one that fails only after other classes, and so needs the build's run of all.
+"""
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -85,6 +88,10 @@ class Ledger:
     def set_way(self, name: str, way: Way) -> None:
         with self._database:
             self._database.execute("REPLACE INTO ways VALUES (?, ?)", (name, way))
+
+    def forget_way(self, name: str) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM ways WHERE class = ?", [name])
 
     def trust_warm(self, classes: Collection[str]) -> None:
         """Those that have just run, and have no other way. A new class must pass first."""
@@ -160,7 +167,7 @@ class Ledger:
                 (classes if test == name else tests).add(test)
         if not impact.in_containers.isdisjoint(classes - impact.test_classes):
             classes |= impact.in_containers
-        classes.update(self._column("SELECT class FROM ways WHERE way IN ('fresh', 'build')"))
+        classes.update(self._column("SELECT class FROM ways WHERE way IN ('fresh', 'build', 'suite')"))
         tests.update(self._column("SELECT id FROM tests WHERE id NOT IN (SELECT id FROM reach)"))
         return tests, classes
 

@@ -44,7 +44,7 @@ class Reruns:
         ways = self._ledger.ways()
         failed_before = set(self._ledger.failing())
         with reporting(self._progress):
-            warm = [test for test in asked if ways.get(outer_class_of(test)) not in ("fresh", "build")]
+            warm = [test for test in asked if ways.get(outer_class_of(test)) not in _PLACES]
             results, reaches = self._run_warm(warm)
             doubted = {
                 outer_class_of(result.id)
@@ -87,16 +87,30 @@ class Reruns:
             return {}
         built = self._project.baseline_of(classes).report
         differing = {}
+        if polluted := self._polluted(classes, warm, built):
+            built = self._project.baseline()
         for name in sorted(classes):
             ran = {result.id for result in warm if outer_class_of(result.id) == name}
             theirs = _of_class(built, name)
             way: Way = "warm"
-            if theirs and _failing(theirs) & ran != _failing(_of_class(TestReport(results=tuple(warm)), name)):
+            if polluted & _failing(theirs):
+                way, differing[name] = "suite", theirs
+                log.info("%s fails only after other tests, so until it passes it gets %s", name, _PLACES[way])
+            elif theirs and _failing(theirs) & ran != _failing(_of_class(TestReport(results=tuple(warm)), name)):
                 way = "fresh" if _failing(self._run_fresh([name]).results) == _failing(theirs) else "build"
                 log.info("%s runs otherwise in a reused JVM, so from now on it gets %s", name, _PLACES[way])
                 differing[name] = theirs
             self._ledger.set_way(name, way)
         return differing
+
+    def _polluted(self, doubted: set[str], warm: Sequence[TestResult], built: TestReport) -> set[str]:
+        """Finds the tests that pass in the build of the doubted classes, and fail after the others in a new JVM too."""
+        together = {outer_class_of(result.id) for result in warm}
+        passing_classes = {outer_class_of(test) for test in built.passing} & doubted
+        cleared = {test for test in _failing(warm) - _failing(built.results) if outer_class_of(test) in passing_classes}
+        if not cleared or len(together) == 1:
+            return set()
+        return cleared & _failing(self._run_fresh(sorted(together)).results)
 
     def _run_elsewhere(self, tests: set[str], ways: dict[str, Way]) -> dict[str, list[TestResult]]:
         classes = sorted(set(map(outer_class_of, tests)))
@@ -107,6 +121,11 @@ class Reruns:
         if built := [name for name in classes if ways[name] == "build"]:
             report = self._project.baseline_of(built).report
             found |= {name: _of_class(report, name) for name in built}
+        for name in classes:
+            if ways[name] == "suite":
+                found[name] = _of_class(self._project.baseline(), name)
+                if not _failing(found[name]):
+                    self._ledger.forget_way(name)
         return found
 
     def _run_fresh(self, classes: Sequence[str]) -> TestReport:
@@ -120,7 +139,7 @@ class Reruns:
         return f"Running the tests of {self._module}, {self._seen} run"
 
 
-_PLACES = {"fresh": "a new one", "build": "the build tool"}
+_PLACES = {"fresh": "a new one", "build": "the build tool", "suite": "the build's run of all tests"}
 
 
 def _selection(module: Module, tests: list[str]) -> list[str] | None:
