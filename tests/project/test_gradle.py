@@ -8,6 +8,7 @@ import pytest
 from pracrepair.errors import EnvironmentFault
 from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.project.focus import Focus
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
@@ -175,6 +176,40 @@ def test_a_gradle_7_wrapper_that_is_not_executable_with_an_exit_and_a_compile_er
     monkeypatch.setenv("JAVA_HOME", str(jdk_home(25)))
     with pytest.raises(EnvironmentFault, match="This JDK does not suit the build"):
         Project.open(write_files(origin, {"settings.gradle": "println 'never compiled before'"}))
+
+
+def test_a_run_of_one_class_forgets_no_other(tmp_path, monkeypatch):
+    put_on_path(monkeypatch, "gradle")
+    other = junit_class("OtherTest", "@Test public void passes() {}")
+    write_files(tmp_path, {"settings.gradle": "", "build.gradle": GRADLE_BUILD, **price(1), **price_test(), **other})
+    with Project(tmp_path, BuildOptions()) as project:
+        project.rebuild(Focus(classes=("shop.PriceTest",)), with_tests=True)
+        assert statuses(project.results()) == {"PriceTest#isTwo": "failed"}
+        assert project.layout.modules[0].tests.classes == ("shop.OtherTest", "shop.PriceTest")
+
+
+def test_each_test_task_that_check_reaches_by_any_way_is_run_and_no_other(tmp_path, monkeypatch):
+    put_on_path(monkeypatch, "gradle")
+    names = ("Grouped", "Reported", "Earlier", "Finalizing", "Rooted", "Unreached")
+    tasks = f"""
+    {list(names)}.each {{ name ->
+        tasks.register("run$name", Test) {{
+            testClassesDirs = sourceSets.test.output.classesDirs
+            classpath = sourceSets.test.runtimeClasspath
+            include "**/${{name}}Test*"
+        }}
+    }}
+    test {{ include '**/PriceTest*'; dependsOn 'runEarlier'; finalizedBy 'runFinalizing' }}
+    tasks.register('group') {{ dependsOn 'runGrouped' }}
+    tasks.register('report', TestReport) {{ testResults.from(runReported.binaryResultsDirectory) }}
+    check.dependsOn 'group', 'report'
+    """
+    files = {"settings.gradle": "include 'app'", "app/build.gradle": GRADLE_BUILD + tasks}
+    files["build.gradle"] = "plugins { id 'base' }\ncheck.dependsOn ':app:runRooted'"
+    for name in names:
+        files |= junit_class(f"{name}Test", "@Test public void runs() {}", "app/")
+    with Project.open(write_files(tmp_path, files | price(2, "app/") | price_test("app/")), with_tests=True) as project:
+        assert statuses(project.baseline()).keys() == {"PriceTest#isTwo", *(f"{name}Test#runs" for name in names[:-1])}
 
 
 def test_a_toolchain_and_a_test_that_halts(tmp_path, monkeypatch):
