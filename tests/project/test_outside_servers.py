@@ -16,11 +16,11 @@ from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.copy import landlock
 from pracrepair.project.project import BuildOptions, Project
-from tests.support.build_tools import jdk_home
+from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.command import pracrepair
 from tests.support.judging import Court, java_files, open_plain_court
 from tests.support.ports import free_port
-from tests.support.projects import plain_project, write_files
+from tests.support.projects import GRADLE_BUILD, changes, plain_project, price, price_test, write_files
 
 pytestmark = pytest.mark.jvm
 
@@ -139,6 +139,14 @@ def test_a_program_that_the_tests_start_is_held_too(tmp_path, server):
                 judge(reaching)
             court.project.servers.forget()
     assert visits(server) == 0
+
+
+@pytest.mark.slow
+def test_gradles_own_connections_are_no_use_of_a_server(tmp_path, monkeypatch):
+    put_on_path(monkeypatch, "gradle")
+    files = {"settings.gradle": "", "build.gradle": GRADLE_BUILD, **price(1), **price_test()}
+    with Project.open(write_files(tmp_path, files), with_tests=True) as project:
+        assert set(project.build_and_test(changes(price(2))).report.passing) == {"shop.PriceTest#isTwo"}
 
 
 @pytest.mark.slow
