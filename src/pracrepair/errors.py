@@ -28,7 +28,11 @@ class EnvironmentFault(PracRepairError):
 
 
 class CannotProtect(PracRepairError):
-    """Changed code could harm the user's data, so none runs. The run can be resumed once the user has decided."""
+    """Changed code could harm the user's data, so none runs until the user has decided."""
+
+    def __init__(self, danger: str, advice: str) -> None:
+        super().__init__(f"{danger} {advice}")
+        self.danger = danger
 
 
 class ServersNotAllowed(CannotProtect):
@@ -36,11 +40,10 @@ class ServersNotAllowed(CannotProtect):
 
     def __init__(self, project: Path, addresses: Sequence[str]) -> None:
         self.project, self.addresses = project, addresses
-        self.danger = (
-            f"The tests use a server that they did not start: {', '.join(addresses)}. "
-            "Changed code could alter or delete its data, so none has been let near it."
+        super().__init__(
+            f"The tests use a server that they did not start: {', '.join(addresses)}.",
+            "Changed code could alter or delete its data, and is kept from it. To risk that, add --allow-services.",
         )
-        super().__init__(f"{self.danger} If that data may be lost, add --allow-services.")
 
 
 class BadReference(UsageError):

@@ -184,6 +184,7 @@ def test_the_commands_that_need_no_changed_code_still_work(tmp_path, server):
     for command in ("locate", "why"):
         ran = pracrepair(command, project)
         assert (ran.code, "isOld" in ran.text) == (0, True), ran.stderr
+    assert "The history was not searched" in ran.text
 
 
 @pytest.mark.slow

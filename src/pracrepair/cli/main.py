@@ -11,7 +11,14 @@ from importlib import import_module
 
 from pracrepair.cli.arguments import parse
 from pracrepair.cli.output import INTERRUPTED, harmless, print_json, report_progress
-from pracrepair.errors import EnvironmentFault, PracRepairError, ServersNotAllowed, UsageError, storage_fault
+from pracrepair.errors import (
+    CannotProtect,
+    EnvironmentFault,
+    PracRepairError,
+    ServersNotAllowed,
+    UsageError,
+    storage_fault,
+)
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     report_progress()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     args.result = {}  # What a command has to show for itself if it is stopped.
-    flag = ""
+    resume_flags: str | None = ""
     try:
         code = _run_command(args)
         sys.stdout.flush()
@@ -33,12 +40,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         code, message = INTERRUPTED, "Interrupted."
     except PracRepairError as error:
         code, message = error.exit_code, str(error)
-        flag = " --allow-services" if isinstance(error, ServersNotAllowed) else ""
+        if isinstance(error, CannotProtect):  # A run keeps the rest of its protection as it began.
+            resume_flags = " --allow-services" if isinstance(error, ServersNotAllowed) else None
     except (OSError, sqlite3.OperationalError) as error:
         code, message = EnvironmentFault.exit_code, str(storage_fault(error))
     log.error("%s", message)
-    if code != UsageError.exit_code and (run := args.result.get("run")):
-        log.info("Go on with `pracrepair resume %s%s`.", run, flag)
+    if code != UsageError.exit_code and resume_flags is not None and (run := args.result.get("run")):
+        log.info("Go on with `pracrepair resume %s%s`.", run, resume_flags)
     if getattr(args, "json", False):
         print_json(
             args.result | {"status": "refused" if code == UsageError.exit_code else "stopped", "reason": message}
@@ -65,7 +73,10 @@ def _user_allows(refusal: ServersNotAllowed) -> bool:
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    question = f"{harmless(refusal.danger)}\nLet changed code reach it, now and in later runs of this project? [y/N] "
+    question = (
+        f"{harmless(refusal.danger)} Changed code could alter or delete its data.\n"
+        "Let it reach that server, now and in later runs of this project? [y/N] "
+    )
     print(question, end="", file=sys.stderr, flush=True)
     is_allowed = sys.stdin.readline().strip().lower() in ("y", "yes")
     if is_allowed:

@@ -28,9 +28,9 @@ def require_fit(
         test = min(hindered)
         raise CannotProtect(
             f"Even unpatched, {test} does not run as usual when it is kept from changing files outside the project: "
-            f"{messages[test].strip()[:500]}\n"
+            f"{messages[test].strip()[:500]}\n",
             "Most often a program that it starts, or native code, writes there. List that place under `writable` in "
-            "pracrepair.toml, if changed code may write there too. --no-confine turns all protection off."
+            "pracrepair.toml, if changed code may write there too, and start again. --no-confine turns protection off.",
         )
 
 

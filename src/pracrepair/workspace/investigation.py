@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from pracrepair.errors import UsageError
+from pracrepair.errors import CannotProtect, UsageError
 from pracrepair.history import search as history
 from pracrepair.history.log import commit_named
 from pracrepair.instrumentation.coverage.measuring import SECONDS, Coverage, measure_coverage
@@ -159,9 +159,13 @@ class Investigation:
         if not has_history(self.project.origin, settings):
             return Blame(reason=NOT_SEARCHED)
         with reporting(lambda: "Looking for the change that broke the tests"):
-            return history.find_breaking_change(
-                self.project, self.workspace.files, self.validator, self.coverage, since=settings.since, seconds=seconds
-            )
+            files = self.workspace.files
+            try:
+                return history.find_breaking_change(
+                    self.project, files, self.validator, self.coverage, since=settings.since, seconds=seconds
+                )
+            except CannotProtect as error:
+                return Blame(reason=f"The history was not searched, since that runs changed code. {error.danger}")
 
     @cached_property
     def targets(self) -> list[str]:

@@ -21,6 +21,7 @@ def run_fresh(
     tests: Sequence[str] | None,
     *,
     overlay: Path | None = None,
+    only_recompiled: bool = False,
     jvm_args: Sequence[str] = (),
     timeout: float = 600,
     test_timeout: float | None = None,
@@ -31,7 +32,8 @@ def run_fresh(
     """Run the tests, or with None all that the build runs, one after another. Classes in `overlay` hide the build's.
 
     A test that ends the JVM or outlasts `test_timeout` is reported so, and another JVM runs the rest.
-    `test_homes` gives the module of test classes that only the overlay has.
+    `test_homes` gives the module of test classes that only the overlay has. An overlay that is `only_recompiled`
+    from the user's own sources is no changed code.
     """
     chosen: Sequence[tuple[Module, list[str] | None]]
     if tests is None:
@@ -44,7 +46,9 @@ def run_fresh(
         left = deadline - time.monotonic()
         if left <= 0 or (allowance and allowance.left <= 0):
             return RunnerResult()
-        runner = Runner(project, module, warm=False, overlay=overlay, jvm_args=jvm_args)
+        runner = Runner(
+            project, module, warm=False, overlay=overlay, only_recompiled=only_recompiled, jvm_args=jvm_args
+        )
         with closing(runner.jvm) as jvm:
             run = runner.run(own, Limits(left, test_timeout or left), skip=skip, allowance=allowance)
             jvm.child.wait_unless_stopped(_EXIT_SECONDS, project.stop)

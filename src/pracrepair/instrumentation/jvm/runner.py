@@ -72,6 +72,7 @@ class Runner:
         *,
         warm: bool,
         overlay: Path | None = None,
+        only_recompiled: bool = False,
         jvm_args: Sequence[str] = (),
         unpatched: bool = False,
         setup: Fields | None = None,
@@ -100,8 +101,8 @@ class Runner:
         """The classes that have changed on disk since the last run."""
         self._project, self._directory = project, settings.directory
         with project.running_tests():
-            # Only the build's own classes are the user's code. Whatever replaces them, we made up.
-            around = project.surroundings(module, patched=(warm and not unpatched) or overlay is not None)
+            is_changed = (warm and not unpatched) or (overlay is not None and not only_recompiled)
+            around = project.surroundings(module, patched=is_changed)
             self._runs_changed_code = around.runs_changed_code
             self.jvm = Jvm(
                 project,

@@ -162,6 +162,7 @@ class Tracer:
                 self.project,
                 request.tests,
                 overlay=overlay,
+                only_recompiled=not request.changes,
                 jvm_args=arguments,
                 timeout=request.timeout,
                 test_homes=homes,

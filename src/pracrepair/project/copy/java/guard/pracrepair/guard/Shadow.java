@@ -151,6 +151,8 @@ public final class Shadow {
         TAKEN.add(place);
         return under(copies, file);
       }
+    }
+    for (File place = file; place != null; place = place.getParentFile()) {
       if (TAKEN.contains(place)) {
         take(place);
         return under(copies, file);
