@@ -16,7 +16,8 @@ from pracrepair.eval.released import make_project, released_bug
 from pracrepair.project.project import Project
 from pracrepair.settings import Settings
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable, get_structure_of_method
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.workspace import Workspace
+from tests.support.running import baseline_of
 
 METHOD = "SevenZOutputFile#writeBits"
 
@@ -38,14 +39,16 @@ def main(scratch: Path) -> bool:
     if "--warm" not in sys.argv:
         with empty_home(), Project.open(origin, with_tests=True) as project, CodeGraph(project) as graph:
             graph.wait()
-            project.baseline()
+            baseline_of(project)
     maven = clean_maven_test(origin, "-o")
     print(f"one clean mvn -o test: {maven:.1f} s")
 
     with empty_home(), PeakMemory() as peak:
         start = time.perf_counter()
-        with Workbench(origin, Settings(), with_tests=False, graph_first=True) as bench:  # As `inspect` does.
-            graph = bench.code_graph
+        with Workspace(origin, Settings()) as workspace:  # As `inspect` does.
+            workspace.start_neo4j()
+            workspace.refresh()
+            graph = workspace.code_graph
             opened = time.perf_counter() - start
             answer = get_callers_of_method(graph, method=METHOD)
             first = time.perf_counter() - start

@@ -1,14 +1,12 @@
-"""What a developer or an agent waits for, against Maven on the same project.
+"""What a developer or an agent waits for in a tree that was just built, against Maven's own incremental runs there.
 
-python -m benchmarks.critical_path [small] [slow] [modules] [--rounds N]
+python -m benchmarks.critical_path [lean] [small] [slow] [modules] [--rounds N]
 
-Needs Maven 3.9. Run `make demo` first, so that no download is timed. Exits with 1 if a median is over its limit.
+All but `lean` need Maven 3.9. Exits with 1 if a median is over its limit.
 """
 
 import argparse
-import json
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -16,31 +14,27 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 from mcp import Client, StdioServerParameters
 
-from benchmarks.measuring import empty_home, timed
+from benchmarks.measuring import empty_home
 from benchmarks.seeded_libraries import LIBRARIES, Seeded
 from pracrepair import process
 from pracrepair.toolchain.launchers import installed
 from tests.support import shop
-from tests.support.endpoint import Endpoint, error, tool_calls
+from tests.support.endpoint import Endpoint, prompt_of, tool_calls
 
-LIMITS = {
-    "first request, with --test": 1.5,
-    "first request, from the last reports": 1.5,
-    "whole repair, with a model": 1.25,
-    "whole repair, keyless": 1.25,
-    "run_tests after an edit": 0.1,
-    "trace after that edit": 1 / 3,
-    "second command: test": 0.5,
-    "second command: locate": 0.5,
-}
-LONG_SUITE_SECONDS = 30
-"""The limit for a whole repair holds where the suite takes this long."""
+THINKING_SECONDS = 10
 EDITS = 6
 PRACREPAIR = [sys.executable, "-m", "pracrepair"]
+
+
+class Compared(NamedTuple):
+    ours: float
+    mavens: float
+    limit: float
 
 
 def maven(project: Path, *flags: str) -> float:
@@ -61,54 +55,38 @@ def command(*arguments: object, code: int = 0) -> str:
     return done.stdout
 
 
-class InstantModel:
+class KnowingModel:
     """Reads the faulty method, and then knows the fix. It notes when it was first asked."""
 
-    def __init__(self, library: Seeded, project: Path) -> None:
-        self._library, self._file = library, library.file(project)
-        self.first_asked = 0.0
+    def __init__(self, library: Seeded, project: Path, seconds: float) -> None:
+        self._library, self._file, self._seconds = library, library.file(project), seconds
+        self.first_asked = self.spent = 0.0
 
     def __call__(self, request: dict) -> object:
         self.first_asked = self.first_asked or time.perf_counter()
+        time.sleep(self._seconds)
+        self.spent += self._seconds
         library = self._library
-        if "tools" in request and request["messages"][-1]["role"] != "tool":
+        if shop.task_of(request) == "write_tests":
+            package = self._file.parent.as_posix().partition("src/main/java/")[2].replace("/", ".")
+            check = f"org.junit.jupiter.api.Assertions.assertNotNull({self._file.stem}.class);"
+            name = library.target.partition("Test#")[0] + "FurtherTest"
+            further = f"package {package};\nclass {name} {{ @org.junit.jupiter.api.Test void loads() {{ {check} }} }}"
+            return {"objections": []} if "Review these outcomes" in prompt_of(request) else {"source": further}
+        if request["messages"][-1]["role"] != "tool":
             return tool_calls(("get_code_of_method", {"method": library.method}))
-        edit = {"path": self._file.name, "old": library.wrong, "new": library.right}
-        package = self._file.parent.as_posix().partition("src/main/java/")[2].replace("/", ".")
-        check = f"org.junit.jupiter.api.Assertions.assertNotNull({self._file.stem}.class);"
-        name = library.target.partition("Test#")[0] + "FurtherTest"
-        further = f"package {package};\nclass {name} {{ @org.junit.jupiter.api.Test void loads() {{ {check} }} }}"
-        return shop.debugger(
-            request,
-            hypothesize=shop.HYPOTHESIS | {"places": [library.method]},
-            patch={"explanation": "Mend the comparison.", "edits": [edit]},
-            write_tests={"source": further},
-        )
+        return shop.conclusion({"path": self._file.name, "old": library.wrong, "new": library.right})
 
 
-def repair_with_model(project: Path, library: Seeded, *flags: str) -> tuple[float, float]:
-    """The seconds until the first request, and until the end."""
-    model = InstantModel(library, project)
+def repair(project: Path, library: Seeded, thinking_seconds: float) -> tuple[float, float, float]:
+    """The seconds until the first request, those until the end, and the model's among them."""
+    model = KnowingModel(library, project, thinking_seconds)
     with empty_home(), Endpoint(model) as endpoint:
         start = time.perf_counter()
-        diff = command("fix", project, "--model", "instant", "--base-url", endpoint.url, *flags)
+        diff = command("fix", project, "--model", "scripted", "--base-url", endpoint.url, "--test", library.target)
         end = time.perf_counter()
     assert library.right in diff, diff
-    return model.first_asked - start, end - start
-
-
-def first_request(project: Path, *flags: str) -> float:
-    """The seconds until a request comes. It is refused, which ends the run."""
-    asked = []
-
-    def refuse(_: dict) -> object:
-        asked.append(time.perf_counter())
-        return error(401, "No key")
-
-    with empty_home(), Endpoint(refuse) as endpoint:
-        start = time.perf_counter()
-        command("fix", project, "--model", "absent", "--base-url", endpoint.url, *flags, code=3)
-    return asked[0] - start
+    return model.first_asked - start, end - start, model.spent
 
 
 async def edit_loop(project: Path, library: Seeded) -> tuple[list[float], list[float]]:
@@ -137,66 +115,39 @@ async def edit_loop(project: Path, library: Seeded) -> tuple[list[float], list[f
     return runs, traces
 
 
-def one_round(project: Path, library: Seeded, built: Path) -> tuple[dict[str, tuple[float, float]], float]:
-    """For each measure our seconds and Maven's, and the seconds of the whole suite. `built` is Maven's own copy."""
-    shutil.copytree(project, built)
-    clean = maven_on_target(built, library, "-o")
-    unchanged = maven_on_target(built, library, "-o")
-    from_reports = first_request(built)
-    library.rewrite(built, library.wrong, library.right)
-    edited = maven_on_target(built, library, "-o")
-    for folder in built.glob("**/target/surefire-reports"):
-        shutil.rmtree(folder.parent)
-    suite = maven(built, "-o", "-Dmaven.test.failure.ignore")
-    shutil.rmtree(built)
-
-    named = ["--test", library.target]
-    from_name, with_model = repair_with_model(project, library, *named)
+def one_round(project: Path, library: Seeded) -> dict[str, Compared]:
+    library.rewrite(project, library.wrong, library.right)
+    suite = maven(project, "-o", "-Dmaven.test.failure.ignore")
+    library.rewrite(project, library.right, library.wrong)
+    edited = maven_on_target(project, library, "-o")
+    unchanged = maven_on_target(project, library, "-o")
+    first, whole, _ = repair(project, library, 0)
+    _, waited, models = repair(project, library, THINKING_SECONDS)
     with empty_home():
-        keyless = timed(command, "fix", project, "--model", "none", "--guess", *named)
-    with empty_home():
-        command("locate", project, *named)
-        second_locate = timed(command, "locate", project, *named)
-        second_test = timed(command, "test", project, *named, code=1)
         runs, traces = anyio.run(edit_loop, project, library)
-    ours = [from_name, from_reports, with_model, keyless]
-    ours += [statistics.median(runs), statistics.median(traces), second_test, second_locate]
-    mavens = [clean, clean, clean + suite, clean + suite, edited, edited, unchanged, unchanged]
-    print(f"  run_tests {json.dumps([round(seconds, 2) for seconds in runs])}", flush=True)
-    return dict(zip(LIMITS, zip(ours, mavens, strict=True), strict=True)), suite
-
-
-def download(project: Path, library: Seeded) -> None:
-    """So that none is timed. Surefire fetches its provider only for a module in which a test runs."""
-    of_each_module = [min(root.rglob("*Test.java"), key=os.path.getsize) for root in project.glob("**/src/test/java")]
-    tests = ",".join(file.stem for file in of_each_module)
-    maven(project, f"-Dtest={tests}", "-Dsurefire.failIfNoSpecifiedTests=false", "-Dmaven.test.failure.ignore")
-    with empty_home():
-        command("test", project, "--test", library.target, code=1)
-        command("locate", project, "--test", library.target)
+    return {
+        "first request": Compared(first, unchanged, 1 / 3 if unchanged >= 10 else 1.2),
+        "whole repair, the model answering at once": Compared(whole, unchanged + suite, 1.0 if suite >= 30 else 1.5),
+        f"whole repair, {THINKING_SECONDS} s a reply": Compared(waited, models + suite, 1.15),
+        "run_tests after an edit": Compared(statistics.median(runs), edited, 0.1),
+        "trace after that edit": Compared(statistics.median(traces), edited, 1 / 3),
+    }
 
 
 def measure(name: str, folder: Path, rounds: int) -> bool:
     library = LIBRARIES[name]
     project = library.make(folder)
-    download(shutil.copytree(project, folder / "downloads"), library)
-    return report(name, project, library, folder, rounds)
-
-
-def report(name: str, project: Path, library: Seeded, folder: Path, rounds: int) -> bool:
-    pairs = defaultdict(list)
+    maven(project, "-Dmaven.test.failure.ignore")  # This and the first repair do all downloads.
+    repair(project, library, 0)
+    measured = defaultdict(list)
     for _ in range(rounds):
-        measured, suite = one_round(project, library, folder / "built")
-        for what, pair in measured.items():
-            pairs[what].append(pair)
-    print(f"{name}: mvn -o test takes {suite:.0f} s")
+        for what, compared in one_round(project, library).items():
+            measured[what].append(compared)
     holds = True
-    for what, limit in LIMITS.items():
-        ours, mavens = (statistics.median(side) for side in zip(*pairs[what], strict=True))
-        applies = suite >= LONG_SUITE_SECONDS or not what.startswith("whole")
-        holds &= ours / mavens <= limit or not applies
-        bound = f"at most {limit:.2f}" if applies else "no limit for so short a suite"
-        print(f"  {what}: {ours / mavens:.2f} times, {ours:.2f} s against {mavens:.1f} s ({bound})", flush=True)
+    for what, each_round in measured.items():
+        ours, mavens, limit = map(statistics.median, zip(*each_round, strict=True))
+        holds &= ours / mavens <= limit
+        print(f"{name}, {what}: {ours / mavens:.2f} times, {ours:.2f} s against {mavens:.1f} s (at most {limit:.2f})")
     return holds
 
 

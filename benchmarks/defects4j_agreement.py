@@ -81,12 +81,12 @@ def compare(case: Case) -> tuple[int, str | None]:
     """How many tests our build runs, and the first point in which we differ from Defects4J."""
     with Workspace.open(case.project) as workspace:
         workspace.refresh(with_tests=True)
-        baseline = workspace.project.baseline()
+        baseline = workspace.service.results.build_all()
         tests = len(baseline.results)
         failing, triggering = {failure.id for failure in baseline.failures}, set(case.tests)
         if failing != triggering:
             return tests, f"Also failing: {sorted(failing - triggering)}. Not failing: {sorted(triggering - failing)}."
-        validator = Validator(workspace.project, workspace.worker, case.tests)
+        validator = Validator(workspace.service, case.tests)
         # A repair asks the warm JVMs first, and the build afterwards.
         for judge in (validator.judge_targets, validator.confirm):
             verdict = judge(case.fix)

@@ -21,8 +21,7 @@ from pracrepair.records import Changes, Contrast
 from pracrepair.settings import Settings
 from pracrepair.trust.review import review
 from pracrepair.witnesses.written_tests import witness_tests
-from pracrepair.workspace.investigation import starting_focus
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import Investigation, investigating, starting_focus
 
 SETTINGS = Settings(history=False)
 
@@ -38,21 +37,21 @@ def case_of(benchmark: Benchmark, bug: Bug) -> Case:
     )
 
 
-def borne_out(bench: Workbench, changes: Changes, contrasts: Sequence[Contrast]) -> int:
+def borne_out(investigation: Investigation, changes: Changes, contrasts: Sequence[Contrast]) -> int:
     """How many of the witnesses' tests the project's own build sees pass with the patch and fail without it."""
-    tests = witness_tests(bench.project, bench.targets[0], contrasts)
+    tests = witness_tests(investigation.project, investigation.choose_targets()[0], contrasts)
     if not tests:
         return 0
-    name = f"{bench.targets[0].partition('#')[0].rpartition('.')[0]}.{Path(min(tests)).stem}"
-    patched, original = (bench.project.build_and_test({**own, **tests}, [name]).report for own in (changes, {}))
+    name = f"{investigation.choose_targets()[0].partition('#')[0].rpartition('.')[0]}.{Path(min(tests)).stem}"
+    patched, original = (investigation.project.build_and_test({**own, **tests}, [name]).report for own in (changes, {}))
     return len(patched.passing & {failure.id for failure in original.failures})
 
 
 def measure(benchmark: Benchmark, bug: Bug, seconds: float, in_build: bool) -> dict:
     case = case_of(benchmark, bug)
     focus = starting_focus(case.project, SETTINGS, case.tests)
-    with Workbench(case.project, SETTINGS, case.tests, focus=focus) as bench:
-        prober, began = bench.prober_for(bench.targets), time.monotonic()
+    with investigating(case.project, SETTINGS, case.tests, focus=focus) as investigation:
+        prober, began = investigation.prober_for(investigation.choose_targets()), time.monotonic()
         seen = review(prober, case.fix, seconds)
         return {
             "id": bug.id,
@@ -60,7 +59,7 @@ def measure(benchmark: Benchmark, bug: Bug, seconds: float, in_build: bool) -> d
             "doubts": list(map(str, seen.doubts)),
             "checked": seen.checked,
             "witnesses": [str(contrast.witness) for contrast in seen.contrasts],
-            "borne_out": borne_out(bench, case.fix, seen.contrasts) if in_build else None,
+            "borne_out": borne_out(investigation, case.fix, seen.contrasts) if in_build else None,
         }
 
 

@@ -1,12 +1,14 @@
 """A workspace under seeded edits to bodies, constants, signatures, tests and resources, and deletions.
 
 python -m benchmarks.edit_sequences agreement   its results after each of 200 sequences, against a clean Maven build
+python -m benchmarks.edit_sequences stale       verdicts after 200 sequences of edits and partial builds, likewise
 python -m benchmarks.edit_sequences memory      its memory over 500 edits
 
 Exits with 1 if a result differs, or if memory passes 2 GB or grows by a fifth after the first fifth of the edits.
 """
 
 import argparse
+import contextlib
 import itertools
 import logging.handlers
 import statistics
@@ -17,6 +19,7 @@ from pathlib import Path
 
 from benchmarks.measuring import empty_home, resident_megabytes
 from pracrepair.workspace.workspace import Workspace
+from tests.support import stale_builds
 from tests.support.mill import BROKEN, Mill, clean_results, play, save, workspace_results
 
 SEQUENCES_OF_A_COMMAND = 10
@@ -43,6 +46,24 @@ def agreement(folder: Path, count: int) -> bool:
     return not differing
 
 
+def stale(folder: Path, count: int) -> bool:
+    log = logging.handlers.BufferingHandler(sys.maxsize)
+    logging.getLogger("pracrepair").addHandler(log)
+    logging.getLogger("pracrepair").setLevel(logging.INFO)
+    played = []
+    for seed in range(count):
+        with empty_home() if seed % 2 else contextlib.nullcontext():  # Half have the workspace of earlier ones.
+            played.append(stale_builds.play(seed, folder / "mill"))
+    clean = clean_results([mill for one in played for mill in (one.before, one.after)], folder / "clean", "-o")
+    differing = [seed for seed, one in enumerate(played) if not one.agrees(*clean[2 * seed : 2 * seed + 2])]
+    for seed in differing:
+        print(f"seed {seed}: {played[seed].verdict} for {played[seed].targets}")
+    taken = sum(record.getMessage().startswith("Taking the classes") for record in log.buffer)
+    print(f"Verdicts: {dict(Counter(one.verdict[:20] for one in played))}. The user's classes were taken {taken} times")
+    print(f"{count - len(differing)} of {count} sequences agree")
+    return not differing
+
+
 def memory(folder: Path, count: int) -> bool:
     project = save(folder / "mill", Mill(0).files())
     sizes = []
@@ -62,9 +83,9 @@ def memory(folder: Path, count: int) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=("agreement", "memory"))
+    parser.add_argument("measure", choices=("agreement", "stale", "memory"))
     parser.add_argument("--count", type=int)
     args = parser.parse_args()
-    measure, usual_count = (agreement, 200) if args.measure == "agreement" else (memory, 500)
+    measure, usual_count = {"agreement": (agreement, 200), "stale": (stale, 200), "memory": (memory, 500)}[args.measure]
     with tempfile.TemporaryDirectory() as scratch, empty_home():
         sys.exit(0 if measure(Path(scratch), args.count or usual_count) else 1)

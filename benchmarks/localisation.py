@@ -16,10 +16,13 @@ from pracrepair.instrumentation.coverage.measuring import SECONDS, measure_cover
 from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
 from pracrepair.source.syntax import Method
+from tests.support.running import service_of
 
 
 def position(project: Project, test: str, faulty: list[Method], seconds: float = SECONDS) -> int | None:
-    suspects = rank(project, [test], measure_coverage(project, [test], seconds=seconds), history=False)
+    suspects = rank(
+        service_of(project), [test], measure_coverage(service_of(project), [test], seconds=seconds), history=False
+    )
     wanted = {(method.path, method.line) for method in faulty}
     return next((n for n, suspect in enumerate(suspects, 1) if (suspect.path, suspect.line) in wanted), None)
 
@@ -29,7 +32,7 @@ def positions_in(bug: ReleasedBug, folder: Path, seeded: int) -> Iterator[int | 
         if not seeded:
             yield position(project, bug.triggering_tests[0], list(map(project.sources.method, bug.faulty_methods)))
             return
-        for faulty, method, test in islice(seeded_faults(project, measure_coverage(project)), seeded):
+        for faulty, method, test in islice(seeded_faults(project, measure_coverage(service_of(project))), seeded):
             yield position(faulty, test, [method], seconds=2)
 
 

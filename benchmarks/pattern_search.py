@@ -13,13 +13,13 @@ from pathlib import Path
 from pracrepair.eval.released import make_project, passes_further_tests, released_bugs
 from pracrepair.home import cached, home
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.search import search
 from pracrepair.project.project import Project
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
 from pracrepair.validation.validator import Validator
+from tests.support.running import baseline_of, service_of
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,14 @@ class Row:
 
 def repair(bug, folder: Path, seconds: float, save: Path | None) -> Row:
     targets = bug.triggering_tests
-    with Project.open(folder, with_tests=True) as project, Worker(project) as worker:
-        project.baseline()
+    with Project.open(folder, with_tests=True) as project, service_of(project) as service:
+        baseline_of(project)
         start = time.monotonic()
-        coverage = measure_coverage(project, targets)
-        suspects = rank(project, targets, coverage)
-        validator = Validator(project, worker, targets, coverage)
+        coverage = measure_coverage(service_of(project), targets)
+        suspects = rank(service_of(project), targets, coverage)
+        validator = Validator(service, targets, coverage)
         left = seconds - (time.monotonic() - start)
-        result = search(project, worker, validator, coverage, suspects, targets, seconds=left)
+        result = search(service, validator, coverage, suspects, targets, seconds=left)
         spent = time.monotonic() - start
         patches = [changes_of(project.sources, found.edits) for found in result.plausible]
         for number, changes in enumerate(patches if save else (), 1):

@@ -8,12 +8,11 @@ from pathlib import Path
 from tree_sitter import Node, Query, QueryCursor
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from pracrepair.records import Edit
 from pracrepair.source.patching import changes_of
 from pracrepair.source.syntax import JAVA, Method, text_of
+from tests.support.running import run_in_new_jvm, service_of
 
 FLIPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "&&": "||", "||": "&&", "+": "-", "-": "+"}
 OPERATORS = Query(JAVA, "(binary_expression operator: _ @operator)")
@@ -30,7 +29,7 @@ def seeded_faults(project: Project, coverage: Coverage) -> Iterator[tuple[Projec
         if text_of(node) in FLIPS
     ]
     chance.shuffle(sites)
-    with Worker(project) as worker:
+    with service_of(project) as service:
         for number, (file, node) in enumerate(sites):
             line = node.start_point[0] + 1
             method = file.outline.method_at(line)
@@ -39,10 +38,10 @@ def seeded_faults(project: Project, coverage: Coverage) -> Iterator[tuple[Projec
                 continue
             start, end = map(file.outline.offset, node.byte_range)
             edit = Edit(path=file.path, start=start, end=end, text=FLIPS[text_of(node)])
-            compiled = worker.compile(changes_of(project.sources, [edit]))
+            compiled = service.compile(changes_of(project.sources, [edit]))
             if not compiled.ok:
                 continue
-            failures = run_fresh(project, sorted(tests), overlay=compiled.classes, timeout=20).failures
+            failures = run_in_new_jvm(project, sorted(tests), compilation=compiled, timeout=20).failures
             if failures and all(failure.status in ("failed", "error") for failure in failures):
                 yield _with_overlay(project, compiled.classes, number), method, chance.choice(failures).id
 

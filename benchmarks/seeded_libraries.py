@@ -1,9 +1,10 @@
-"""Released libraries under their own POMs, each with one seeded bug: a small one, a slow one, and a build of three."""
+"""Released libraries, each with one seeded bug: under a lean POM, and under their own alone or in a build of three."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.own_builds import unpack
+from tests.support.projects import dependency, pom
 
 CLI = "commons-cli:commons-cli:1.9.0"
 CODEC = "commons-codec:commons-codec:1.17.0"
@@ -26,6 +27,8 @@ class Seeded:
     right: str
     wrong: str
     target: str
+    lean_pom: str = ""
+    """It takes the place of the library's own."""
 
     def make(self, folder: Path) -> Path:
         names = [coordinates.split(":")[1] for coordinates in self.releases]
@@ -40,6 +43,8 @@ class Seeded:
             file.write_bytes(file.read_bytes().replace(_HUGE_TEST, b"@org.junit.jupiter.api.Disabled " + _HUGE_TEST))
         for file in project.glob("commons-csv/pom.xml"):  # So that it depends on its sibling.
             file.write_bytes(file.read_bytes().replace(b"<version>1.16.1<", b"<version>1.17.0<"))
+        if self.lean_pom:
+            (project / "pom.xml").write_text(self.lean_pom)
         self.rewrite(project, self.right, self.wrong)
         return project
 
@@ -77,3 +82,7 @@ LIBRARIES = {
         "CSVRecordTest#testIsSetInt",
     ),
 }
+_OF_CLIS_TESTS = [
+    dependency(name, "test") for name in ("commons-io:commons-io:2.16.1", "org.mockito:mockito-core:4.11.0")
+]
+LIBRARIES["lean"] = replace(LIBRARIES["small"], lean_pom=pom(junit="5.10.2", dependencies=_OF_CLIS_TESTS))

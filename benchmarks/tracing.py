@@ -3,7 +3,7 @@
 python -m benchmarks.tracing [BUG ...] [--repeats N]
 
 The traced time is all that a tool waits for on an empty cache: compiling the file in the warm
-worker, the run with the faulty methods traced, and reading the trace.
+service, the run with the faulty methods traced, and reading the trace.
 """
 
 import argparse
@@ -14,10 +14,9 @@ import time
 
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.home import cached, home
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
+from tests.support.running import service_of
 
 BUGS = ("Compress-21", "Cli-33", "Jsoup-72", "Lang-51", "Time-19")
 LIMIT = 2.0
@@ -27,15 +26,15 @@ def ratio(name: str, repeats: int) -> float:
     bug = released_bug(name)
     test = bug.triggering_tests[0]
     origin = cached(home() / "released" / name, lambda folder: make_project(bug, folder))
-    with Project.open(origin) as project, Worker(project) as worker:
-        tracer = Tracer(project, worker)
+    with Project.open(origin) as project, service_of(project) as service:
+        tracer = Tracer(service)
         methods = [project.sources.method(method) for method in bug.faulty_methods]
         tracer.trace([test], methods)  # Builds the agent, runs the baseline and starts the compiler.
         untraced, traced = [], []
         for _ in range(repeats):
             shutil.rmtree(project.scratch / "traces")
             start = time.perf_counter()
-            plain = run_fresh(project, [test]).failures[0]
+            plain = service.run([test]).report.failures[0]
             middle = time.perf_counter()
             trace = tracer.trace([test], methods)[test]
             untraced.append(middle - start)

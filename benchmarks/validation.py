@@ -29,15 +29,19 @@ from pracrepair import process
 from pracrepair.eval.released import developers_fix, make_project, released_bug
 from pracrepair.home import cached, home
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.jvm.compilation import Compilation
+from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.generator import list_candidates
-from pracrepair.project.project import BuildOptions, Project
+from pracrepair.project.options import BuildOptions
+from pracrepair.project.project import Project
 from pracrepair.records import Changes, Suspect
 from pracrepair.source.patching import changes_of
+from pracrepair.testing.observations import Conditions, Route, Version
+from pracrepair.testing.service import TestService
 from pracrepair.toolchain.jdk import QUICK_START, Jdk, write_argument_file
 from pracrepair.validation.validator import Validator
+from tests.support.running import baseline_of, service_of
 
 MAVEN_RUNS = 5
 
@@ -46,7 +50,7 @@ MAVEN_RUNS = 5
 class Subject:
     name: str
     project: Project
-    worker: Worker
+    service: TestService
     validator: Validator
     suspects: list[Suspect]
     fix: Changes
@@ -65,13 +69,13 @@ class Subject:
 def open_subject(name: str, options: BuildOptions | None = None):
     bug = None if Path(name).is_dir() else released_bug(name)
     folder = cached(home() / "released" / name, lambda partial: make_project(bug, partial)) if bug else Path(name)
-    with Project.open(folder, options, with_tests=True) as project, Worker(project) as worker:
-        targets = bug.triggering_tests if bug else sorted({failure.id for failure in project.baseline().failures})
-        coverage = measure_coverage(project, targets)
-        validator = Validator(project, worker, targets, coverage)
+    with Project.open(folder, options, with_tests=True) as project, service_of(project) as service:
+        targets = bug.triggering_tests if bug else sorted({failure.id for failure in baseline_of(project).failures})
+        coverage = measure_coverage(service_of(project), targets)
+        validator = Validator(service, targets, coverage)
         validator.check()
         fix = developers_fix(bug) if bug else {}
-        yield Subject(name, project, worker, validator, rank(project, targets, coverage), fix)
+        yield Subject(name, project, service, validator, rank(service_of(project), targets, coverage), fix)
 
 
 def write_changes(root: Path, changes: Changes) -> None:
@@ -82,7 +86,7 @@ def write_changes(root: Path, changes: Changes) -> None:
 def speed(subject: Subject, count: int) -> bool:
     """The warm times start with a compiler that has compiled one file, as in a real run."""
     target = subject.validator.targets[0]
-    validator = Validator(subject.project, subject.worker, [target])
+    validator = Validator(subject.service, [target])
     rejected = []
     for patch in subject.patches(methods=3):
         verdict = validator.judge(patch, targets_only=True, tight_limits=True)
@@ -115,7 +119,7 @@ def speed(subject: Subject, count: int) -> bool:
 def protection(subject: Subject, count: int) -> bool:
     """The same rejections as in `speed`, with and without protection. The two sides take turns to go first."""
     with open_subject(subject.name, BuildOptions(protect=False)) as bare:
-        sides = [Validator(side.project, side.worker, subject.validator.targets[:1]) for side in (subject, bare)]
+        sides = [Validator(side.service, subject.validator.targets[:1]) for side in (subject, bare)]
         times = []
         for number, patch in enumerate(subject.patches(methods=3)):
             order = sides if number % 2 else sides[::-1]
@@ -149,11 +153,13 @@ def cold_outcome(subject: Subject, changes: Changes) -> str:
         if process.run(javac, timeout=600).status != 0:
             return "compilation"
         # The targets go first, as in any verdict: after other tests, static state can change how they fail.
-        options = {"overlay": classes, "jvm_args": ["-Xmx768m"], "test_timeout": 10, "keep_going": False}
-        after = run_fresh(project, subject.validator.targets, **options)
+        names = {file: ".".join(file.relative_to(classes).with_suffix("").parts) for file in classes.rglob("*.class")}
+        whole = Compilation(True, "", Path(scratch), {name: file.read_bytes() for file, name in names.items()})
+        conditions = Conditions(Limits(each=10), keep_going=False)
+        after = subject.service.run(subject.validator.targets, Version(whole), conditions, route=Route.NEW_JVM).report
         if not after.failures:
-            after = run_fresh(project, None, **options)
-    before = project.baseline()
+            after = subject.service.run(None, Version(whole), conditions, route=Route.NEW_JVM).report
+    before = baseline_of(project)
     thrown = {(failure.id, failure.exception) for failure in before.failures}
     passes = {r.id for r in after.results if r.status == "passed"} - {r.id for r in after.failures}
     passed = {r.id for r in before.results if r.status == "passed"} - {r.id for r in before.failures}
@@ -195,7 +201,7 @@ def memory(subject: Subject, count: int) -> bool:
         samples.append(sum(each.memory_info().rss for each in (me, *me.children(recursive=True))) >> 20)
     fifths = [statistics.median(samples[part * count // 5 : (part + 1) * count // 5]) for part in range(5)]
     print(
-        f"{subject.name}: {count} candidates in {time.monotonic() - start:.0f} s, {subject.worker.replaced} JVMs "
+        f"{subject.name}: {count} candidates in {time.monotonic() - start:.0f} s, {subject.service.replaced} JVMs "
         f"replaced. Python and its JVMs, median MB in each fifth: {' '.join(f'{mb:.0f}' for mb in fifths)}; "
         f"most {max(samples)}"
     )

@@ -51,6 +51,10 @@ class TestResult(Record):
     def broken(self) -> bool:
         return self.status not in ("passed", "skipped")
 
+    @property
+    def ends_the_run(self) -> bool:
+        return self.status in ("timeout", "crashed")
+
 
 class TestReport(Record):
     __test__ = False
@@ -60,6 +64,12 @@ class TestReport(Record):
     @property
     def failures(self) -> list[TestResult]:
         return [result for result in self.results if result.broken]
+
+    def by_test(self) -> dict[str, list[TestResult]]:
+        grouped: dict[str, list[TestResult]] = {}
+        for result in self.results:
+            grouped.setdefault(result.id, []).append(result)
+        return grouped
 
     @property
     def passing(self) -> frozenset[str]:
@@ -121,6 +131,7 @@ class Suspect(Record):
     lines: tuple[SuspectLine, ...] = ()
     """Its suspicious statements, best first."""
     reasons: tuple[str, ...] = ()
+    changed_recently: bool = False
 
 
 class Witness(Record):

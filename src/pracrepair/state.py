@@ -202,6 +202,8 @@ class State(RepairInput, RepairOutput):
     """What a person or the model has said that some inputs must give. The further tests assert it."""
     has_history: bool = False
     """Whether to look in Git for the change that broke the targets."""
+    awaits_change: bool = False
+    """Whether that search goes on beside the model's requests."""
     change: BreakingChange | None = None
     takes_every_cause: bool = False
     """If so, the fields above speak of the cause at hand, until the run is finished."""
@@ -316,6 +318,13 @@ class State(RepairInput, RepairOutput):
     def confirms_later(self) -> bool:
         """Whether the build is to judge the patch at hand only together with those of other causes."""
         return not self.confirms_each and bool(self.pending or (self.patches and not self.patches[-1].confirmed))
+
+    @property
+    def awaits_build(self) -> bool:
+        """Whether the build is judging the latest patch, beside its review."""
+        return (
+            bool(self.trials) and self.trials[-1].plausible and not (self.trials[-1].confirmed or self.confirms_later)
+        )
 
     @property
     def best(self) -> Trial | None:

@@ -21,6 +21,7 @@ from pracrepair.settings import load_settings
 from pracrepair.toolchain.jars import fetch_jars
 from tests.support.command import snapshot
 from tests.support.projects import write_files
+from tests.support.running import baseline_of
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 from tests.support.shop_history import DEVELOPERS_FIX, TEST, commit, listing, shop_repository
 
@@ -177,7 +178,7 @@ def test_a_defects4j_checkout_becomes_a_project_that_builds_and_fails_its_trigge
     assert (case.tests, case.fix, GroundTruth(case).scenario) == ((TARGET,), {PACKER: DEVELOPERS_FIX.encode()}, "SF")
     assert not (case.project / ".git").exists()
     with Project.open(case.project, BuildOptions(modules=load_settings(case.project).module)) as project:
-        assert [failure.id for failure in project.baseline().failures] == [TARGET]
+        assert [failure.id for failure in baseline_of(project).failures] == [TARGET]
         settings = project.layout.modules[0].tests
         assert (settings.environment, settings.isolated) == ({"TZ": "America/Los_Angeles"}, True)
         assert any((entry / "shop/generated.txt").is_file() for entry in settings.class_path)

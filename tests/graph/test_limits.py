@@ -205,7 +205,7 @@ def test_a_patch_seen_at_a_glance_is_kept_when_the_time_ends_in_the_closer_searc
         return search(state, session, journal, most_tries).model_copy(update={"convincing": False})
 
     monkeypatch.setattr(search_patterns, "_search", search_only_at_a_glance)
-    monkeypatch.setattr(Investigation, "is_at_a_glance", True)
+    monkeypatch.setattr(Investigation, "can_measure_more", lambda _: True)
     project = shop_project(tmp_path, {PACKER: FIXED.replace("free < 3", "free > 3")})
     result = build_graph().invoke({"project": str(project), "options": {"max_time": 3000, "guess": True}})
     assert (result["status"], Session.seconds) == ("plausible", 3000)

@@ -4,7 +4,7 @@ import pytest
 
 from pracrepair.settings import load_settings
 from pracrepair.toolchain.jars import fetch_jars
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import investigating
 from tests.support.command import pracrepair
 from tests.support.projects import junit_class, main_class, price, price_test, write_files
 from tests.support.shop_history import commit, git
@@ -27,8 +27,8 @@ def shop(tmp_path):
 
 
 def blame(project):
-    with Workbench(project, load_settings(project, {})) as bench:
-        return bench.breaking_change(seconds=600)
+    with investigating(project, load_settings(project, {})) as investigation:
+        return investigation.breaking_change(seconds=600)
 
 
 def later_work(project, count=4):

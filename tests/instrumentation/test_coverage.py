@@ -3,9 +3,9 @@ import pytest
 from pracrepair.instrumentation.coverage.agent import Place
 from pracrepair.instrumentation.coverage.failing_runs import failing_runs
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from tests.support.projects import junit_class, maven_project, price
+from tests.support.running import baseline_of, service_of
 from tests.support.tracing import observed
 
 pytestmark = pytest.mark.jvm
@@ -162,16 +162,18 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def coverage(project):
-    return measure_coverage(project)
+    return measure_coverage(service_of(project))
 
 
 @pytest.fixture(scope="module")
 def runs(project, coverage):
-    return failing_runs(project, coverage.report.failures)
+    return failing_runs(service_of(project), coverage.report.failures)
 
 
 def test_probes_change_no_outcome_and_add_no_member(project, coverage):
-    assert {(r.id, r.status) for r in coverage.report.results} == {(r.id, r.status) for r in project.baseline().results}
+    assert {(r.id, r.status) for r in coverage.report.results} == {
+        (r.id, r.status) for r in baseline_of(project).results
+    }
     assert {"shop.ShopTest#members", "shop.ShopTest#creates"} <= coverage.passing
 
 
@@ -208,20 +210,22 @@ def test_a_method_too_large_for_probes_is_named_and_spares_its_class(coverage):
 
 
 def test_a_bare_carriage_return_ends_a_line_for_us_as_for_javac(project, coverage):
-    with Worker(project) as worker:
-        assert observed(project, worker, "shop.ShopTest#old", "shop.Old#one") == ([at("bare").line],) * 2
+    with service_of(project) as service:
+        assert observed(project, service, "shop.ShopTest#old", "shop.Old#one") == ([at("bare").line],) * 2
 
 
 def test_a_second_measurement_is_the_stored_one(project, coverage):
-    assert measure_coverage(project).report == coverage.report
+    assert measure_coverage(service_of(project)).report == coverage.report
 
 
 @pytest.mark.slow
 def test_a_time_budget_leaves_out_slow_classes_and_says_so(project, coverage):
-    assert "far.SlowTest#waits" in measure_coverage(project, ["shop.StockTest#fails"], seconds=1).passing  # Kept.
+    assert (
+        "far.SlowTest#waits" in measure_coverage(service_of(project), ["shop.StockTest#fails"], seconds=1).passing
+    )  # Kept.
     project.forget_results()
-    project.baseline()
-    cut = measure_coverage(project, ["shop.StockTest#fails"], seconds=1)
+    baseline_of(project)
+    cut = measure_coverage(service_of(project), ["shop.StockTest#fails"], seconds=1)
     assert "far.SlowTest" in cut.left_out
     assert coverage.left_out == ()
     assert "far.SlowTest#waits" not in cut.passing
@@ -249,5 +253,5 @@ def test_running_other_tests_than_the_build_does_is_announced(tmp_path, caplog):
     two = junit_class("TwoTest", "@Test public void one() {} @Test public void two() {}")
     origin = maven_project(tmp_path, price(1) | two, surefire="<test>TwoTest#one</test>")
     with Project.open(origin, with_tests=True) as project:
-        measure_coverage(project)
+        measure_coverage(service_of(project))
     assert "Our own JVM runs 1 of the build's 1 test methods, and 1 others." in caplog.text

@@ -3,11 +3,11 @@ import pytest
 from pracrepair.errors import EditRejected, EnvironmentFault
 from pracrepair.instrumentation.agent import Agent
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.tracing import tracer as tracer_module
 from pracrepair.instrumentation.tracing.trace_text import remarks
 from pracrepair.instrumentation.tracing.values import look_up
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of, service_of
 from tests.support.tracing import cases_project, edited, sample_files, tracer_of
 
 pytestmark = pytest.mark.jvm
@@ -27,7 +27,7 @@ def tracer(tmp_path_factory):
 @pytest.fixture(scope="module")
 def traces(tracer):
     """All methods over all ordinary tests, in one JVM of a project that runs its tests in parallel."""
-    tracer.project.baseline()  # A trace is compared with the build's results only if those are known.
+    baseline_of(tracer.project)  # A trace is compared with the build's results only if those are known.
     sources = tracer.project.sources
     methods = [*sources.file("Cases.java").outline.methods, sources.method("Saved#twice")]
     tests = [*(f"demo.CasesTest#{name}" for name in ORDINARY.split()), "demo.SetUpTest"]
@@ -136,7 +136,9 @@ def test_events_on_other_threads_belong_to_the_running_test(tracer, traces):
 
 def test_coverage_keeps_apart_tests_that_the_build_runs_in_parallel(tracer):
     half = tracer.project.sources.method("Cases#half")
-    covering = measure_coverage(tracer.project).tests_covering(half.path, range(half.first_line, half.last_line + 1))
+    covering = measure_coverage(service_of(tracer.project)).tests_covering(
+        half.path, range(half.first_line, half.last_line + 1)
+    )
     assert covering == {f"demo.CasesTest#{name}" for name in ("onPool", "moved", "even")}
 
 
@@ -226,9 +228,9 @@ def test_a_class_that_mockito_rewrites_again_gets_its_probes_once(tracer):
     assert [(step.before["number"].scalar, step.invocation.returned.scalar) for step in trace.steps] == [(10, 5)]
 
 
-def test_a_second_request_starts_no_jvm(tracer, monkeypatch):
+def test_a_second_request_runs_no_test(tracer, monkeypatch):
     first = trace_of(tracer, "TillTest#hundred", "Till#total")
-    monkeypatch.delattr(tracer_module, "run_fresh")
+    monkeypatch.setattr(tracer.service, "run", None)
     assert len(trace_of(tracer, "TillTest#hundred", "Till#total").steps) == len(first.steps) == 18
 
 

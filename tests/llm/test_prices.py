@@ -4,8 +4,8 @@ import pytest
 
 from pracrepair.cli.arguments import given_settings, parse
 from pracrepair.llm.announcing import announce
+from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.messages import Tokens
-from pracrepair.llm.model import BudgetSpent
 from pracrepair.llm.pricing import price_of, prices
 from pracrepair.settings import Settings
 from tests.support.echo import GOOD

@@ -7,6 +7,7 @@ from pracrepair.localisation.causes import group_by_cause
 from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of, service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -122,17 +123,17 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def coverage(project):
-    return measure_coverage(project)
+    return measure_coverage(service_of(project))
 
 
 @pytest.fixture(scope="module")
 def groups(project, coverage):
-    return group_by_cause(project, [failure.id for failure in project.baseline().failures], coverage)
+    return group_by_cause(service_of(project), [failure.id for failure in baseline_of(project).failures], coverage)
 
 
 @pytest.fixture
 def ranked(project, coverage, groups):
-    return lambda name, history=False: rank(project, [f"app.{name}"], coverage, history=history)
+    return lambda name, history=False: rank(service_of(project), [f"app.{name}"], coverage, history=history)
 
 
 def test_code_that_only_the_failing_test_runs_comes_first_with_its_statement(ranked):

@@ -8,8 +8,9 @@ from pracrepair.localisation.ranking import rank
 from pracrepair.localisation.value_chain import on_value_chain
 from pracrepair.settings import Settings
 from pracrepair.tools.toolbox import find_tool, run_tool
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import investigating
 from tests.support.projects import junit_class, main_class, maven_project
+from tests.support.running import service_of
 
 pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
@@ -38,32 +39,41 @@ TARGET = "shop.CartTest#sums"
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
+def investigation(tmp_path_factory):
     files = main_class("Cart", CART) | main_class("Clerk", CLERK) | junit_class("CartTest", TEST)
-    with Workbench(maven_project(tmp_path_factory.mktemp("shop"), files), Settings(), [TARGET]) as opened:
+    with investigating(maven_project(tmp_path_factory.mktemp("shop"), files), Settings(), [TARGET]) as opened:
         yield opened
 
 
-def last_writes(bench, field):
-    return run_tool(bench, find_tool("get_last_writes"), {"field": field}).splitlines()
+def last_writes(investigation, field):
+    return run_tool(investigation, find_tool("get_last_writes"), {"field": field}).splitlines()
 
 
-def test_the_chain_has_the_writers_of_the_object_that_was_read_and_of_no_other(bench):
-    [failure] = failures_of(bench.project, bench.targets, bench.coverage)
+def test_the_chain_has_the_writers_of_the_object_that_was_read_and_of_no_other(investigation):
+    [failure] = failures_of(investigation.project, investigation.choose_targets(), investigation.measure_coverage())
     names = {sign.unit.name for sign in on_value_chain(failure)}
     assert {"total", "setRate", "scan", "wrap"} <= names
     assert "resetRate" not in names
 
 
-def test_a_branch_whose_forcing_mends_the_test_raises_its_method(bench):
+def test_a_branch_whose_forcing_mends_the_test_raises_its_method(investigation):
     def wrap(**how):
-        return next(s for s in rank(bench.project, bench.targets, bench.coverage, **how) if s.name == "wrap")
+        return next(
+            s
+            for s in rank(
+                service_of(investigation.project),
+                investigation.choose_targets(),
+                investigation.measure_coverage(),
+                **how,
+            )
+            if s.name == "wrap"
+        )
 
-    assert wrap(validator=bench.validator).score > wrap().score
+    assert wrap(validator=investigation.prepare_validator()).score > wrap().score
 
 
-def test_the_tool_tells_each_objects_writes_apart(bench):
-    assert last_writes(bench, "Cart#rate")[1:] == [
+def test_the_tool_tells_each_objects_writes_apart(investigation):
+    assert last_writes(investigation, "Cart#rate")[1:] == [
         "Cart@1, last read at Cart.java:9",
         "  set at Cart.java:7 public void setRate(double rate) { this.rate = rate; } <- CartTest.java:9",
         "Cart@2, never read",
@@ -72,10 +82,10 @@ def test_the_tool_tells_each_objects_writes_apart(bench):
 
 
 @pytest.mark.parametrize(("field", "line"), [("prices", 4), ("Cart.extras", 7)])
-def test_the_tool_sees_elements_change_through_an_alias(bench, field, line):
-    assert last_writes(bench, field)[2].startswith(f"  elements changed at Clerk.java:{line} ")
+def test_the_tool_sees_elements_change_through_an_alias(investigation, field, line):
+    assert last_writes(investigation, field)[2].startswith(f"  elements changed at Clerk.java:{line} ")
 
 
-def test_a_field_that_the_test_never_touches_is_advice(bench):
+def test_a_field_that_the_test_never_touches_is_advice(investigation):
     with pytest.raises(BadReference, match="touches no field"):
-        last_writes(bench, "Cart#colour")
+        last_writes(investigation, "Cart#colour")

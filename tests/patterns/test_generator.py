@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.project.project import Project
 from pracrepair.source.patching import changes_of
 from tests.support.projects import maven_project
+from tests.support.running import service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -74,8 +74,8 @@ def test_each_family_proposes_the_edit_named_in_the_sample(project, candidates, 
 def test_nearly_all_candidates_compile_even_in_awkward_places(project, candidates):
     likely = [candidate for candidate in candidates if candidate.statement.path == SCOPES and candidate.cost < 3]
     sample = random.Random(1).sample(likely, 200)
-    with Worker(project) as worker:
-        refused = [c.summary for c in sample if not worker.compile(changes_of(project.sources, c.edits)).ok]
+    with service_of(project) as service:
+        refused = [c.summary for c in sample if not service.compile(changes_of(project.sources, c.edits)).ok]
     assert len(refused) <= 10, refused
 
 

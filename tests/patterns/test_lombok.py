@@ -9,6 +9,7 @@ from pracrepair.patterns.search import search
 from pracrepair.source.patching import changes_of
 from tests.support.judging import java_files, open_court
 from tests.support.projects import dependency, maven_project, processor_paths
+from tests.support.running import baseline_of, service_of
 from tests.support.tracing import observed
 
 pytestmark = pytest.mark.jvm
@@ -59,15 +60,15 @@ def court(tmp_path_factory):
 
 def repair(court, test):
     """The suspects, and the files that the best patch changes."""
-    project, worker, targets = court.project, court.worker, [f"p.{test}"]
-    coverage = measure_coverage(project)
-    suspects, validator = rank(project, targets, coverage), court.validator(test, coverage=coverage)
-    found = search(project, worker, validator, Tracer(project, worker), coverage, suspects, targets, seconds=300)
+    project, service, targets = court.project, court.service, [f"p.{test}"]
+    coverage = measure_coverage(service_of(project))
+    suspects, validator = rank(service_of(project), targets, coverage), court.validator(test, coverage=coverage)
+    found = search(service, validator, Tracer(service), coverage, suspects, targets, seconds=300)
     return suspects, changes_of(project.sources, found.plausible[0].edits)
 
 
 def test_coverage_and_the_trace_have_the_lines_of_the_source_as_written(court):
-    assert observed(court.project, court.worker, "p.ShopTest#totals", "Order#total") == ([6, 7, 8], [6, 7, 8])
+    assert observed(court.project, court.service, "p.ShopTest#totals", "Order#total") == ([6, 7, 8], [6, 7, 8])
 
 
 @pytest.mark.slow
@@ -80,7 +81,7 @@ def test_a_pattern_mends_a_class_with_a_builder_and_a_logger(court):
 
 @pytest.mark.slow
 def test_an_exception_in_a_generated_mapper_is_blamed_on_its_handwritten_helper(court):
-    [failure] = (result for result in court.project.baseline().failures if result.id.endswith("oneDigit"))
+    [failure] = (result for result in baseline_of(court.project).failures if result.id.endswith("oneDigit"))
     assert failure.stack.splitlines()[1].startswith("\tat p.ViewsImpl.of(")
     suspects, changes = repair(court, "ShopTest#oneDigit")
     assert (suspects[0].owner, suspects[0].name) == ("p.Sizes", "parse")

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.evidence import weigh
 from pracrepair.patterns.generator import list_candidates
@@ -15,6 +14,7 @@ from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
 from pracrepair.validation.validator import Validator
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of, service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -35,20 +35,20 @@ def project(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def worker(project):
-    with Worker(project) as started:
+def service(project):
+    with service_of(project) as started:
         yield started
 
 
 @pytest.fixture(scope="module")
-def repair(project, worker):
-    coverage = measure_coverage(project)
+def repair(project, service):
+    coverage = measure_coverage(service_of(project))
 
     def run(test, suspects=None, seconds=300):
         targets = [f"ShopTest#{test}"] if isinstance(test, str) else test
-        validator = Validator(project, worker, targets, coverage)
-        suspects = suspects or rank(project, targets, coverage)
-        parts = project, worker, validator, coverage
+        validator = Validator(service, targets, coverage)
+        suspects = suspects or rank(service_of(project), targets, coverage)
+        parts = project, service, validator, coverage
         return search(*parts, suspects, targets, seconds=seconds)
 
     return run
@@ -111,11 +111,11 @@ def test_nothing_is_tried_without_time(repair):
     assert repair("tenItemsEarnADiscount", seconds=0).tried == 0
 
 
-def test_watching_tells_which_edits_act_in_which_runs(project, worker):
+def test_watching_tells_which_edits_act_in_which_runs(project, service):
     target = "ShopTest#noTagsAreNotShown"
-    before = TestReport(results=tuple(result for result in project.baseline().results if result.id == target))
+    before = TestReport(results=tuple(result for result in baseline_of(project).results if result.id == target))
     candidates = list_candidates(project, {SHOP: [13]})
-    seen = Watcher(project, worker, [target], before).watch(
+    seen = Watcher(service, [target], before).watch(
         {candidate.statement for candidate in candidates}, ["ShopTest#tagsAreShown", "ShopTest#tagsMayBeNull"]
     )
     weighed = {entry.candidate.summary.rpartition(" to ")[2]: entry for entry in weigh(candidates, seen)}

@@ -8,6 +8,7 @@ from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from tests.support.build_tools import put_on_path
 from tests.support.projects import GRADLE_BUILD, contents, maven_project, price, price_test, statuses, write_files
+from tests.support.running import baseline_of
 
 pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
@@ -22,7 +23,7 @@ def assert_untouched_by_a_build(cache, origin, *arguments):
     assert any(before.values())
     write_files(origin, {"src/main/java/shop/New.java": "package shop; class New {}"})
     with Project.open(origin, BuildOptions(build_args=arguments), with_tests=True) as project:
-        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+        assert statuses(baseline_of(project)) == {"PriceTest#isTwo": "failed"}
         assert not [word for word in project.layout.modules[0].tests.jvm_args if "enabled=false" in word]
     assert contents(cache) == before
 

@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.project.failing import failing_tests
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.testing.failing import failing_tests
 from tests.support.build_tools import put_on_path
 from tests.support.projects import (
     GRADLE_BUILD,
@@ -24,6 +24,7 @@ from tests.support.projects import (
     price_test,
     write_files,
 )
+from tests.support.running import service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -136,4 +137,4 @@ def test_android_is_named_and_a_java_module_beside_it_is_built(tmp_path, monkeyp
     assert "does not repair Android modules" in advice(write_files(tmp_path, files), UsageError)
     write_files(tmp_path, {"build.gradle": GRADLE_BUILD, **price(2), **price_test()})
     with Project.open(tmp_path, with_tests=True) as project, pytest.raises(UsageError, match=r"ViewTest\. .* Android"):
-        failing_tests(project, [])
+        failing_tests(service_of(project), [])

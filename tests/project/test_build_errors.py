@@ -8,6 +8,7 @@ from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jdk import default_jdk
 from tests.support.projects import main_class, maven_project, price, price_test, write_files
+from tests.support.running import baseline_of
 
 
 def test_a_path_that_does_not_exist_is_a_usage_error(tmp_path):
@@ -69,7 +70,7 @@ def test_a_test_jvm_that_cannot_start_is_no_empty_baseline_and_no_compile_error(
         pytest.raises(UsageError, match=r"(?s)stops before its tests.*NoSuchFlag"),
         Project.open(origin, with_tests=True) as project,
     ):
-        project.baseline()
+        baseline_of(project)
 
 
 @pytest.mark.jvm
@@ -77,4 +78,4 @@ def test_a_test_jvm_that_cannot_start_is_no_empty_baseline_and_no_compile_error(
 def test_our_flags_for_maven_leave_javac_stack_enough(tmp_path):
     long_sum = " + ".join(["Integer.signum(0)"] * 3000)
     with Project.open(maven_project(tmp_path, price(f"2 + {long_sum}") | price_test()), with_tests=True) as project:
-        assert len(project.baseline().passing) == 1
+        assert len(baseline_of(project).passing) == 1

@@ -5,11 +5,11 @@ import pytest
 
 from pracrepair import process
 from pracrepair.errors import EnvironmentFault
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from tests.support.build_tools import TOOLS, hide_programs, put_on_path
 from tests.support.projects import changes, main_class, maven_project, pom, price, price_test, statuses, write_files
+from tests.support.running import baseline_of, run_in_new_jvm
 
 CONFINED = BuildOptions(confine=True)
 GRADLE = (
@@ -58,7 +58,7 @@ def test_patched_code_has_no_network_and_writes_only_to_its_copy(tmp_path, monke
     with Project.open(origin, CONFINED, with_tests=True) as project:
         result = project.build_and_test(patch)
         assert statuses(result.report) == {"PriceTest#isTwo": "passed"}, result.diagnostics
-        assert statuses(run_fresh(project, None)) == {"PriceTest#isTwo": "failed"}
+        assert statuses(run_in_new_jvm(project, None)) == {"PriceTest#isTwo": "failed"}
         process.run(project.confined(["touch", outside, project.scratch / "ours"]), timeout=60)
         assert (project.scratch / "ours").exists()
     assert not outside.exists()
@@ -69,7 +69,7 @@ def test_patched_code_has_no_network_and_writes_only_to_its_copy(tmp_path, monke
 def test_without_confinement_the_same_code_connects_and_writes(tmp_path, listener):
     files = curious_price(listener, tmp_path / "stray.txt") | price_test()
     with Project.open(maven_project(tmp_path / "shop", files), with_tests=True) as project:
-        assert project.baseline().failures[0].message == "expected:<2> but was:<4>"
+        assert baseline_of(project).failures[0].message == "expected:<2> but was:<4>"
 
 
 def test_confinement_without_bubblewrap_is_refused(tmp_path, monkeypatch):

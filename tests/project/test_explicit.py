@@ -1,14 +1,13 @@
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.builds.isolation import isolating_runner
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
 from tests.support.projects import changes, junit_class, main_class, price, price_test, statuses, write_files
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 
 ROOTS = {"source_roots": ["src/main/java"], "test_roots": ["src/test/java"]}
 
@@ -48,8 +47,8 @@ def test_plain_folders_are_compiled_tested_and_patched(tmp_path):
     )
     with Project.open(write_files(tmp_path / "my café", files), layout, with_tests=True) as project:
         expected = {"PriceTest#isTwo": "failed", "OtherTest#quits": "crashed", "OtherTest#settings": "passed"}
-        assert statuses(project.baseline()) == expected
-        assert statuses(run_fresh(project, ["shop.OtherTest#settings"])) == {"OtherTest#settings": "passed"}
+        assert statuses(baseline_of(project)) == expected
+        assert statuses(run_in_new_jvm(project, ["shop.OtherTest#settings"])) == {"OtherTest#settings": "passed"}
         mended = project.build_and_test(changes(price(2, "core/")), ["shop.PriceTest"])
         assert statuses(mended.report) == {"PriceTest#isTwo": "passed"}
         broken = project.build_and_test(changes(price("two", "core/")))
@@ -65,7 +64,7 @@ def test_jupiter_on_a_class_path_of_200_kilobytes(tmp_path):
     layout = options({**ROOTS, "class_path": ["lib/*", *jars("org.junit.jupiter:junit-jupiter:5.10.2")]})
     with Project.open(origin, layout) as project:
         assert sum(len(str(entry)) for entry in project.layout.modules[0].tests.class_path) > 200_000
-        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+        assert statuses(baseline_of(project)) == {"PriceTest#isTwo": "failed"}
 
 
 @pytest.mark.jvm
@@ -91,7 +90,7 @@ def test_testng(tmp_path):
       }"""
     origin = write_files(tmp_path / "shop", {**price(1), "src/test/java/shop/PriceTest.java": test})
     with Project.open(origin, options({**ROOTS, "class_path": jars("org.testng:testng:7.10.2")})) as project:
-        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed"}
+        assert statuses(baseline_of(project)) == {"PriceTest#isTwo": "failed"}
 
 
 @pytest.mark.jvm
@@ -101,9 +100,9 @@ def test_isolated_classes_share_no_static_state_in_the_build_or_in_a_warm_jvm(tm
     counts = "@Test public void isFirst() { assertEquals(1, ++Counter.count); }"
     files = main_class("Counter", "static int count;") | junit_class("ATest", counts) | junit_class("BTest", counts)
     layout = options({**ROOTS, "class_path": jars("junit:junit:4.13.2"), "isolate_tests": isolated})
-    with Project.open(write_files(tmp_path, files), layout) as project, Worker(project) as worker:
-        assert sorted(statuses(project.baseline()).values()) == outcomes
-        assert sorted(statuses(worker.run(["shop.ATest", "shop.BTest"], None, Limits())).values()) == outcomes
+    with Project.open(write_files(tmp_path, files), layout) as project, service_of(project) as service:
+        assert sorted(statuses(baseline_of(project)).values()) == outcomes
+        assert sorted(statuses(service.judge(["shop.ATest", "shop.BTest"], None, Limits())).values()) == outcomes
 
 
 @pytest.mark.jvm
@@ -118,13 +117,13 @@ def test_isolated_classes_report_each_kind_of_result(tmp_path):
     files |= junit_class("TestData", "")
     layout = options({**ROOTS, "class_path": jars("junit:junit:4.13.2"), "isolate_tests": True})
     with Project.open(write_files(tmp_path, files), layout) as project:
-        assert statuses(project.baseline()) == {
+        assert statuses(baseline_of(project)) == {
             "KindsTest#fails": "failed",
             "KindsTest#ignored": "skipped",
             "KindsTest#assumes": "skipped",
             "OldTest#testIt": "passed",
         }
-        assert project.baseline().failures[0].message == "<a> & ?"
+        assert baseline_of(project).failures[0].message == "<a> & ?"
 
 
 def test_isolation_refuses_other_frameworks(tmp_path):
@@ -140,7 +139,7 @@ def test_generated_sources_are_compiled_and_tests_have_their_own_flags(tmp_path)
     flags = {"compiler_args": ["--release", "8"], "test_compiler_args": []}
     layout = options({**ROOTS, **flags, "generated_roots": ["gen"], "class_path": jars("junit:junit:4.13.2")})
     with Project.open(write_files(tmp_path, files), layout) as project:
-        assert statuses(project.baseline()) == {"PriceTest#isTwo": "passed"}
+        assert statuses(baseline_of(project)) == {"PriceTest#isTwo": "passed"}
 
 
 @pytest.mark.jvm
@@ -159,9 +158,9 @@ def test_tests_compile_against_an_older_library_than_they_run_with(tmp_path):
 
     libraries = {"class_path": jars("junit:junit:4.13.2"), "compile_class_path": jars("org.hamcrest:hamcrest-core:1.1")}
     folder = write_files(tmp_path, price(1) | test_file(1))
-    with Project.open(folder, options(ROOTS | libraries)) as project, Worker(project) as worker:
-        assert statuses(project.baseline()) == {"PriceTest#runsWithTheNewer": "passed"}
-        assert worker.compile(changes(test_file(2))).ok
+    with Project.open(folder, options(ROOTS | libraries)) as project, service_of(project) as service:
+        assert statuses(baseline_of(project)) == {"PriceTest#runsWithTheNewer": "passed"}
+        assert service.compile(changes(test_file(2))).ok
 
 
 @pytest.mark.parametrize(
@@ -189,9 +188,9 @@ def test_two_modules_without_names_each_have_their_own_jvm_and_junits_standalone
         for name in "ab"
     ]
     layout = options(*(module | {"class_path": standalone} for module in modules))
-    with Project.open(write_files(tmp_path, files), layout) as project, Worker(project) as worker:
+    with Project.open(write_files(tmp_path, files), layout) as project, service_of(project) as service:
         for _ in range(2):
-            report = worker.run(["shop.OldTest#shows", "shop.NewTest#shows"], None, Limits())
+            report = service.judge(["shop.OldTest#shows", "shop.NewTest#shows"], None, Limits())
             assert {result.id: result.message for result in report.results} == {
                 "shop.OldTest#shows": "a",
                 "shop.NewTest#shows": "b",

@@ -6,8 +6,6 @@ import psutil
 import pytest
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.focus import Focus
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
@@ -23,6 +21,7 @@ from tests.support.projects import (
     statuses,
     write_files,
 )
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 
 pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
@@ -97,7 +96,7 @@ def project(origin):
     with pytest.MonkeyPatch.context() as patch:
         put_on_path(patch, "gradle")
         with Project.open(origin, BuildOptions(build_args=("-Pcolour=red",)), with_tests=True) as project:
-            project.baseline()
+            baseline_of(project)
             yield project
     assert contents(origin) == before
 
@@ -111,7 +110,7 @@ def test_kotlin_and_groovy_subprojects_and_a_custom_source_set_are_modules(proje
 
 
 def test_the_baseline_has_method_names_and_our_own_jvm_agrees(project):
-    assert statuses(project.baseline()) == {
+    assert statuses(baseline_of(project)) == {
         "PriceTest#isTwo": "failed",
         "SetUpTest": "failed",
         "ShapesTest#settings": "passed",
@@ -119,15 +118,15 @@ def test_the_baseline_has_method_names_and_our_own_jvm_agrees(project):
         "ShapesTest#odd[2]": "failed",
         "ShapesTest$Inner#inside": "error",
     }
-    ours = run_fresh(project, None)
-    assert {(r.id, r.broken) for r in ours.results} == {(r.id, r.broken) for r in project.baseline().results}
+    ours = run_in_new_jvm(project, None)
+    assert {(r.id, r.broken) for r in ours.results} == {(r.id, r.broken) for r in baseline_of(project).results}
 
 
 def test_our_compiler_gets_the_builds_processors(project):
-    with Worker(project) as worker:
+    with service_of(project) as worker:
         compilation = worker.compile(changes(lombok_price(2)))
         assert compilation.ok, compilation.diagnostics
-        assert statuses(run_fresh(project, ["shop.PriceTest"], overlay=compilation.classes)) == {
+        assert statuses(run_in_new_jvm(project, ["shop.PriceTest"], compilation=compilation)) == {
             "PriceTest#isTwo": "passed"
         }
 
@@ -169,7 +168,7 @@ def test_a_gradle_7_wrapper_that_is_not_executable_with_an_exit_and_a_compile_er
     (origin / "gradlew").chmod(0o644)
     with Project.open(origin, with_tests=True) as project:
         expected = {"PriceTest#isTwo": "failed", "ExitTest#quits": "crashed", "ExitTest#calm": "passed"}
-        assert statuses(project.baseline()) == expected
+        assert statuses(baseline_of(project)) == expected
         broken = project.build_and_test(changes(price("two")))
         assert not broken.compiled
         assert broken.diagnostics.startswith("src/main/java/shop/Price.java:4: error: cannot find symbol")
@@ -184,7 +183,7 @@ def test_a_run_of_one_class_forgets_no_other(tmp_path, monkeypatch):
     write_files(tmp_path, {"settings.gradle": "", "build.gradle": GRADLE_BUILD, **price(1), **price_test(), **other})
     with Project(tmp_path, BuildOptions()) as project:
         project.rebuild(Focus(classes=("shop.PriceTest",)), with_tests=True)
-        assert statuses(project.results()) == {"PriceTest#isTwo": "failed"}
+        assert statuses(service_of(project).results.known()) == {"PriceTest#isTwo": "failed"}
         assert project.layout.modules[0].tests.classes == ("shop.OtherTest", "shop.PriceTest")
 
 
@@ -209,7 +208,10 @@ def test_each_test_task_that_check_reaches_by_any_way_is_run_and_no_other(tmp_pa
     for name in names:
         files |= junit_class(f"{name}Test", "@Test public void runs() {}", "app/")
     with Project.open(write_files(tmp_path, files | price(2, "app/") | price_test("app/")), with_tests=True) as project:
-        assert statuses(project.baseline()).keys() == {"PriceTest#isTwo", *(f"{name}Test#runs" for name in names[:-1])}
+        assert statuses(baseline_of(project)).keys() == {
+            "PriceTest#isTwo",
+            *(f"{name}Test#runs" for name in names[:-1]),
+        }
 
 
 def test_a_toolchain_and_a_test_that_halts(tmp_path, monkeypatch):
@@ -222,7 +224,7 @@ def test_a_toolchain_and_a_test_that_halts(tmp_path, monkeypatch):
     options = BuildOptions(build_args=(f"-Dorg.gradle.java.installations.paths={jdk_home(8)}",))
     with Project.open(origin, options, with_tests=True) as project:
         assert project.layout.modules[0].jdk == jdk_home(8)
-        assert statuses(project.baseline()) == {"PriceTest#isTwo": "failed", "HaltTest": "crashed"}
+        assert statuses(baseline_of(project)) == {"PriceTest#isTwo": "failed", "HaltTest": "crashed"}
 
 
 def test_jars_are_fetched_with_gradle_when_there_is_no_maven(tmp_path, monkeypatch):

@@ -6,8 +6,6 @@ import pytest
 
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
@@ -25,6 +23,7 @@ from tests.support.projects import (
     statuses,
     write_files,
 )
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 from tests.support.tracing import observed
 
 pytestmark = pytest.mark.jvm
@@ -125,7 +124,7 @@ def project(origin, before, local_repository):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OPENAI_API_KEY", "secret")
         with Project.open(origin, options, with_tests=True) as project:
-            project.baseline()
+            baseline_of(project)
             yield project
 
 
@@ -140,19 +139,21 @@ def test_modules_come_in_build_order_and_see_each_others_fresh_classes(project):
 
 def test_an_outdated_jar_of_a_sibling_in_the_local_repository_is_never_used(project, local_repository):
     assert any(entry.is_relative_to(local_repository) for entry in project.layout.modules[1].tests.class_path)
-    for report in (project.baseline(), run_fresh(project, ["shop.PriceTest"])):
+    for report in (baseline_of(project), run_in_new_jvm(project, ["shop.PriceTest"])):
         [failure] = (result for result in report.failures if result.id == "shop.PriceTest#isTwo")
         assert failure.message == "expected: <2> but was: <1>"
 
 
 def test_coverage_and_traces_cross_modules_beside_jacoco_and_keep_namesakes_apart(project):
-    with Worker(project) as worker:
+    with service_of(project) as service:
         seen = [
-            observed(project, worker, "shop.ShapesTest#namesake", f"{name}#amount")
+            observed(project, service, "shop.ShapesTest#namesake", f"{name}#amount")
             for name in ("shop.Price", "old.Price")
         ]
     assert seen == [([4], [4]), ([3], [3])]
-    assert measure_coverage(project).lines_of("shop.PriceTest#isTwo") == {"core/src/main/java/shop/Price.java": {4}}
+    assert measure_coverage(service_of(project)).lines_of("shop.PriceTest#isTwo") == {
+        "core/src/main/java/shop/Price.java": {4}
+    }
 
 
 def test_sources_are_read_in_their_declared_encoding(project):
@@ -164,7 +165,7 @@ def test_classes_have_debug_information_even_if_the_pom_turns_it_off(project):
 
 
 def test_the_baseline_names_flaky_parameterized_nested_and_class_level_results(project):
-    found = {name: status for name, status in statuses(project.baseline()).items() if "Settings" not in name}
+    found = {name: status for name, status in statuses(baseline_of(project)).items() if "Settings" not in name}
     assert found == {
         "PriceTest#isTwo": "failed",
         "ShapesTest#flaky": "passed",
@@ -178,9 +179,9 @@ def test_the_baseline_names_flaky_parameterized_nested_and_class_level_results(p
 
 
 def test_the_layout_lets_our_own_jvm_run_tests_as_the_build_does(project):
-    built = {name: status for name, status in statuses(project.baseline()).items() if "Settings" in name}
+    built = {name: status for name, status in statuses(baseline_of(project)).items() if "Settings" in name}
     assert list(built.values()) == ["passed"] * 9
-    assert statuses(run_fresh(project, ["shop.SettingsTest"])) == built
+    assert statuses(run_in_new_jvm(project, ["shop.SettingsTest"])) == built
 
 
 def test_a_late_bound_arg_line_is_resolved(project):
@@ -234,13 +235,14 @@ def test_the_same_content_is_not_built_again(tmp_path, monkeypatch):
     origin = write_files(tmp_path / "shop", {"pom.xml": pom(), **price(1), **price_test()})
     with Project.open(origin) as project:
         write_files(origin, price(3))
-        baseline = project.baseline()
+        baseline = baseline_of(project)
         (project.scratch / "derived").touch()
     assert baseline.failures[0].message == "expected:<2> but was:<1>"
     write_files(origin, price(1))
     monkeypatch.setenv("MAVEN_OPTS", "-XX:+NoSuchFlagSoMavenCannotStart")
     with Project.open(origin) as again:
-        assert (again.layout, again.baseline()) == (project.layout, baseline)
+        assert (again.layout, baseline_of(again)) == (project.layout, baseline)
         assert (again.scratch / "derived").exists()
-    with Project.open(origin, fresh=True) as afresh:
+    with Project.open(origin) as afresh:
+        afresh.forget_results()
         assert not (afresh.scratch / "derived").exists()

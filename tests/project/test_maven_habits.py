@@ -5,8 +5,6 @@ import subprocess
 import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.toolchain.jars import fetch_jars
@@ -25,6 +23,7 @@ from tests.support.projects import (
     statuses,
     write_files,
 )
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 from tests.support.shop_history import commit, git
 from tests.support.tracing import observed
 
@@ -35,10 +34,10 @@ FAILING, MENDED = {"PriceTest#isTwo": "failed"}, {"PriceTest#isTwo": "passed"}
 
 def with_patch(project, files):
     """The results by our own compiler and JVM, which know only the layout."""
-    with Worker(project) as worker:
-        compilation = worker.compile(changes(files))
+    with service_of(project) as service:
+        compilation = service.compile(changes(files))
         assert compilation.ok, compilation.diagnostics
-        return statuses(run_fresh(project, None, overlay=compilation.classes))
+        return statuses(run_in_new_jvm(project, None, compilation=compilation))
 
 
 @pytest.mark.slow
@@ -63,7 +62,7 @@ def test_lombok_and_a_generated_mapper_on_jdk_25(tmp_path, monkeypatch):
     )
     monkeypatch.setenv("JAVA_HOME", str(jdk_home(25)))
     with Project.open(origin, with_tests=True) as project:
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert project.sources.file("CopierImpl.java").role == "generated"
         assert with_patch(project, cost(2)) == MENDED
 
@@ -81,10 +80,10 @@ def test_a_named_module_with_a_provider_that_only_its_descriptor_declares(tmp_pa
     }
     fixed = "<argLine>--add-opens java.base/java.util=ALL-UNNAMED</argLine>"
     with Project.open(maven_project(tmp_path, files, junit="5.10.2", surefire=fixed), with_tests=True) as project:
-        assert statuses(project.baseline()) == FAILING | {"ServiceTest#found": "passed"}
+        assert statuses(baseline_of(project)) == FAILING | {"ServiceTest#found": "passed"}
         assert with_patch(project, price(2)) == MENDED | {"ServiceTest#found": "passed"}
-        with Worker(project) as worker:
-            assert observed(project, worker, "shop.PriceTest#isTwo", "Price#amount") == ([4], [4])
+        with service_of(project) as service:
+            assert observed(project, service, "shop.PriceTest#isTwo", "Price#amount") == ([4], [4])
 
 
 @pytest.mark.slow
@@ -102,7 +101,7 @@ def test_a_toolchain_newer_than_java_home_is_used_and_a_missing_one_is_named(tmp
     )
     with Project.open(origin, options, with_tests=True) as project:
         assert project.layout.modules[0].jdk == jdk_home(25)
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert with_patch(project, price(2)) == MENDED
 
 
@@ -115,12 +114,12 @@ def test_maven_3_9_on_jdk_8_with_gbk_sources_under_the_c_locale(tmp_path, monkey
     origin = maven_project(tmp_path, cost("价") | price_test(), release=8, encoding="GBK")
     # The default JDK does the downloading: an old one may lack the certificate of a mirror.
     with Project.open(origin, with_tests=True) as project:
-        project.baseline()
+        baseline_of(project)
     monkeypatch.setenv("JAVA_HOME", str(jdk_home(8)))
     monkeypatch.setenv("LC_ALL", "C")
     with Project.open(origin, with_tests=True) as project:
         assert project.layout.modules[0].jdk == jdk_home(8)
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert "价" in project.sources.file("Price.java").text
         assert statuses(project.build_and_test(cost("价格")).report) == MENDED
 
@@ -135,7 +134,7 @@ def test_a_wrapper_saved_on_windows_builds_and_fetches_jars_without_an_installed
     script.chmod(0o644)
     hide_programs(monkeypatch, tmp_path / "bin", "mvn", "gradle")
     with Project.open(origin, with_tests=True) as project:
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path / "empty home"))
         assert [jar.name for jar in fetch_jars(["junit:junit:4.13.2"], ["*:*"])] == ["junit-4.13.2.jar"]
 
@@ -168,7 +167,7 @@ def test_spring_boot(tmp_path):
         **service(1),
     }
     with Project.open(write_files(tmp_path, files), with_tests=True) as project:
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert "-parameters" in project.layout.modules[0].compiler_args
         assert with_patch(project, service(2)) == MENDED
 
@@ -181,7 +180,7 @@ def test_kotlin_beside_java(tmp_path):
         tmp_path, files, plugins=compiler, dependencies=["org.jetbrains.kotlin:kotlin-stdlib:2.2.21"]
     )
     with Project.open(origin, with_tests=True) as project:
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert [file.path for file in project.sources if file.role == "main"] == [*price(1)]
         assert with_patch(project, price("BaseKt.base() + 1")) == MENDED
 
@@ -227,7 +226,7 @@ def test_a_licence_check_finds_no_file_of_ours_and_its_own_objection_is_reported
     )
     commit(origin)
     with Project.open(origin) as project:
-        assert statuses(project.baseline()) == FAILING
+        assert statuses(baseline_of(project)) == FAILING
         assert statuses(project.build_and_test(changes(licensed(price(2)))).report) == MENDED
     with pytest.raises(UsageError, match=r"stops before its tests.*\n  notes.txt\n.*unapproved license"):
         Project.open(write_files(origin, {"notes.txt": "mine"}))
@@ -257,7 +256,7 @@ def test_plugins_that_read_git_see_the_users_commit_from_deep_in_a_linked_work_t
     git(tmp_path / "clone", "worktree", "add", tmp_path / "linked")
     head, before = git(tmp_path / "linked", "rev-parse", "HEAD"), contents(tmp_path)
     with Project.open(tmp_path / "linked/services/shop", BuildOptions(confine=confine), with_tests=True) as project:
-        assert project.baseline().failures[0].message == f"{head},{head}"
+        assert baseline_of(project).failures[0].message == f"{head},{head}"
         mended = project.build_and_test(changes(price(2)), ["shop.PriceTest"])
         assert statuses(mended.report) == MENDED, mended.diagnostics
         assert "had format violations" in project.build_and_test(changes(price("2 \n"))).diagnostics

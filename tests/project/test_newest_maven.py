@@ -7,6 +7,7 @@ from pracrepair.project.project import Project
 from tests.support.build_tools import put_on_path
 from tests.support.command import pracrepair
 from tests.support.projects import PLUGINS, maven_project, price, price_test, processor_paths
+from tests.support.running import baseline_of
 
 pytestmark = [pytest.mark.jvm, pytest.mark.slow]
 
@@ -48,4 +49,4 @@ def test_a_suite_file_under_surefire_3_6_is_explained(tmp_path):
         versions=PLUGINS | SUREFIRE,
     )
     with pytest.raises(UsageError, match="no TestNG suite files"), Project.open(origin, with_tests=True) as project:
-        project.baseline()
+        baseline_of(project)

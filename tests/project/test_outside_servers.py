@@ -13,14 +13,15 @@ import pytest
 
 from pracrepair.errors import ServersNotAllowed
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.copy import landlock
-from pracrepair.project.project import BuildOptions, Project
+from pracrepair.project.options import BuildOptions
+from pracrepair.project.project import Project
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.command import pracrepair
 from tests.support.judging import Court, java_files, open_plain_court
 from tests.support.ports import free_port
 from tests.support.projects import GRADLE_BUILD, changes, plain_project, price, price_test, write_files
+from tests.support.running import service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -114,10 +115,10 @@ def test_a_patch_reaches_the_servers_of_its_own_run_and_no_other(tmp_path, monke
             if protocol == "unix" and java == 8:
                 continue
             patch = court.patch("Job", "return false;", f"{way.replace('PORT', places[protocol])}; return true;")
-            compilation = court.worker.compile(patch)
+            compilation = court.service.compile(patch)
             assert compilation.ok, compilation.diagnostics
             with pytest.raises(ServersNotAllowed, match=places[protocol]):
-                court.worker.run(["p.JobTest"], compilation, Limits())
+                court.service.judge(["p.JobTest"], compilation, Limits())
             court.project.servers.forget()
         assert [visits(each) for each in (server, udp, unix)] == [0, 0, 0]
 
@@ -192,9 +193,9 @@ def test_a_server_that_only_the_confirming_build_meets_is_refused_and_named(tmp_
     other = f"public class StoreTest {{ @Test public void stores() throws Exception {{ {visiting(server)} }} }}"
     folder = shop(tmp_path, StoreTest=other)
     options = BuildOptions(modules=tomllib.loads((folder / "pracrepair.toml").read_text())["module"])
-    with Project.open(folder, options) as project, Worker(project) as worker:
-        project.baseline_of(["p.JobTest"])
-        court = Court(project, worker)
+    with Project.open(folder, options) as project, service_of(project) as service:
+        service_of(project).results.build(["p.JobTest"])
+        court = Court(project, service)
         validator, right = court.validator("JobTest#ages"), court.patch("Job", "> 30", ">= 30")
         assert validator.judge(right, targets_only=True).outcome == "plausible"
         with pytest.raises(ServersNotAllowed, match=str(server.getsockname()[1])):

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 
 from pracrepair.errors import CannotProtect
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.project.copy import confinement, landlock
 from pracrepair.project.copy.overlay import Overlay
@@ -15,6 +14,7 @@ from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.command import snapshot
 from tests.support.judging import java_files, open_court, open_plain_court
 from tests.support.projects import maven_project, plain_project, write_files
+from tests.support.running import baseline_of, run_in_new_jvm
 
 pytestmark = pytest.mark.jvm
 
@@ -116,8 +116,8 @@ def test_no_way_of_changing_a_file_outside_the_copy_is_open_to_a_patch(tmp_path,
         own = 'new File("own").mkdir(); File.createTempFile("own", "").delete(); new FileWriter("/dev/null").close()'
         assert validator.judge(doing(court, own)).outcome == "plausible"
 
-        overlay = court.worker.compile(doing(court, "thesis.delete()")).classes
-        [traced] = run_fresh(court.project, ["p.JobTest"], overlay=overlay).results
+        overlay = court.service.compile(doing(court, "thesis.delete()"))
+        [traced] = run_in_new_jvm(court.project, ["p.JobTest"], compilation=overlay).results
         assert f"does not let patched code delete {theirs / 'thesis.txt'}" in traced.message
 
         swallowed = validator.confirm(doing(court, "try { thesis.delete(); } catch (RuntimeException ignored) {}"))
@@ -290,7 +290,7 @@ def test_the_first_build_of_a_models_code_has_the_sandbox(tmp_path, monkeypatch)
     with Project(folder, BuildOptions()) as project:
         project.lay_over(Overlay({path: write_files(tmp_path, {"written": test}) / "written"}, is_untried=True))
         project.rebuild(with_tests=True)
-        assert set(project.baseline().passing) == {"p.JobTest#runs"}
+        assert set(baseline_of(project).passing) == {"p.JobTest#runs"}
     assert names_in(theirs) == ["thesis.txt"]
 
 
@@ -309,7 +309,7 @@ def test_mocks_of_final_classes_work_in_the_sandbox(tmp_path, monkeypatch):
 
 def test_without_protection_a_patch_writes_anywhere(tmp_path, monkeypatch):
     with court_beside_their_files(tmp_path, monkeypatch, protect=False) as (court, theirs):
-        court.worker.run(["p.JobTest"], court.worker.compile(doing(court, "thesis.delete()")), Limits())
+        court.service.judge(["p.JobTest"], court.service.compile(doing(court, "thesis.delete()")), Limits())
     assert names_in(theirs) == []
 
 

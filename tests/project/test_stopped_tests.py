@@ -15,6 +15,7 @@ from tests.support.projects import (
     statuses,
     write_files,
 )
+from tests.support.running import baseline_of
 
 pytestmark = pytest.mark.jvm
 
@@ -33,13 +34,13 @@ def test_a_hang_and_a_halt_under_the_default_plugins_of_maven_3_8(tmp_path):
     }
     origin = maven_project(tmp_path / "my shop", files, versions=OLD_PLUGINS, release=8)
     with Project.open(origin, BuildOptions(test_timeout=3), with_tests=True) as project:
-        assert statuses(project.baseline()) == {
+        assert statuses(baseline_of(project)) == {
             "LoopTest#spins": "timeout",
             "LoopTest#calm": "passed",
             "HaltTest": "crashed",
             "PriceTest#isTwo": "failed",
         }
-        [hang] = (result for result in project.baseline().failures if result.status == "timeout")
+        [hang] = (result for result in baseline_of(project).failures if result.status == "timeout")
         assert hang.stack.startswith("The test did not end within 3 s.\n\tat shop.Trouble.spin(Trouble.java:4)")
         assert project.layout.modules[0].compiler_args[:4] == ("-source", "8", "-target", "8")
 
@@ -58,9 +59,9 @@ def test_an_exit_in_an_inherited_test_is_named_and_later_modules_are_still_built
     }
     with Project.open(write_files(tmp_path / "shop", files), with_tests=True) as project:
         assert [module.name for module in project.layout.modules] == ["first", "second"]
-        assert statuses(project.baseline()) == {
+        assert statuses(baseline_of(project)) == {
             "ChildTest#quits": "crashed",
             "ChildTest#calm": "passed",
             "PriceTest#isTwo": "failed",
         }
-        assert "at shop.Trouble.quit(Trouble.java:5)" in project.baseline().failures[-1].stack
+        assert "at shop.Trouble.quit(Trouble.java:5)" in baseline_of(project).failures[-1].stack

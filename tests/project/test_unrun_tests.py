@@ -5,10 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.project.failing import failing_tests
 from pracrepair.records import TestReport, TestResult
 from pracrepair.source.layout import Layout, Module, TestSettings
+from pracrepair.testing.failing import failing_tests
 from tests.support.projects import junit_class, main_class, price_test, write_files
+from tests.support.running import service_of
 
 A_TEST = "@Test public void a() {}"
 
@@ -32,7 +33,7 @@ def refusal(root, files, *, named=(), skipped=(), tests=None, **layout):
         results=lambda: TestReport(results=results),
     )
     with pytest.raises(UsageError) as raised:
-        failing_tests(project, named)
+        failing_tests(service_of(project), named)
     return str(raised.value)
 
 

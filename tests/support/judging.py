@@ -4,9 +4,11 @@ import tomllib
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.project.project import BuildOptions, Project
+from pracrepair.project.options import BuildOptions
+from pracrepair.project.project import Project
+from pracrepair.testing.service import TestService
 from pracrepair.validation.validator import Validator
+from tests.support.running import baseline_of, service_of
 
 
 def java_files(imports, main, tests, module=""):
@@ -19,10 +21,10 @@ def java_files(imports, main, tests, module=""):
 @dataclass
 class Court:
     project: Project
-    worker: Worker
+    service: TestService
 
     def validator(self, *targets, **settings):
-        return Validator(self.project, self.worker, [f"p.{target}" for target in targets], **settings)
+        return Validator(self.service, [f"p.{target}" for target in targets], **settings)
 
     def patch(self, name, *replacements):
         """`replacements` alternate between old and new text."""
@@ -36,9 +38,9 @@ class Court:
 
 @contextmanager
 def open_court(folder, **options):
-    with Project.open(folder, BuildOptions(**options), with_tests=True) as project, Worker(project) as worker:
-        project.baseline()
-        yield Court(project, worker)
+    with Project.open(folder, BuildOptions(**options), with_tests=True) as project, service_of(project) as service:
+        baseline_of(project)
+        yield Court(project, service)
 
 
 def open_plain_court(folder, **options):

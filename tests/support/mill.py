@@ -133,6 +133,7 @@ def _test_method(name: str, step: int, argument: int) -> str:
 def save(folder: Path, files: dict[str, str]) -> Path:
     """Write what differs, and delete what is gone."""
     present = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}
+    present = {path: file for path, file in present.items() if "/target/" not in path}
     for path in present.keys() - files.keys():
         present[path].unlink()
     return write_files(

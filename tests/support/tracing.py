@@ -4,10 +4,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
 from tests.support.projects import dependency, maven_project
+from tests.support.running import service_of
 
 SAMPLES = Path(__file__).parent.parent / "instrumentation" / "samples" / "tracing"
 
@@ -33,8 +33,8 @@ def _long_method(name, statements):
 
 @contextmanager
 def tracer_of(origin):
-    with Project.open(origin) as project, Worker(project) as worker:
-        yield Tracer(project, worker)
+    with Project.open(origin) as project, service_of(project) as service:
+        yield Tracer(service)
 
 
 def cases_project(tmp_path_factory):
@@ -49,11 +49,11 @@ def cases_project(tmp_path_factory):
     return maven_project(tmp_path_factory.getbasetemp() / "traced é", files, junit="5.10.2", dependencies=libraries)
 
 
-def observed(project, worker, test, method):
+def observed(project, service, test, method):
     """The lines of a method that coverage credits to a test, and the lines of its steps in that test's trace."""
     found = project.sources.method(method)
-    covered = measure_coverage(project).lines_of(test).get(found.path, ())
-    trace = Tracer(project, worker).trace([test], [found])[test]
+    covered = measure_coverage(service_of(project)).lines_of(test).get(found.path, ())
+    trace = Tracer(service).trace([test], [found])[test]
     assert trace.notes == []
     inside = sorted(line for line in covered if found.first_line <= line <= found.last_line)
     return inside, [step.site.line for step in trace.steps]

@@ -13,6 +13,7 @@ from pracrepair.tools.debugger_tools import (
     get_value_origin,
 )
 from pracrepair.tools.runs import Runs
+from tests.support.running import service_of
 from tests.support.tracing import cases_project, mended_till, tracer_of
 
 
@@ -20,7 +21,10 @@ from tests.support.tracing import cases_project, mended_till, tracer_of
 def runs(tmp_path_factory):
     with tracer_of(cases_project(tmp_path_factory)) as tracer:
         yield Runs(
-            tracer, ["demo.TillTest#hundred"], mended_till(tracer), cache(lambda: measure_coverage(tracer.project))
+            tracer,
+            ["demo.TillTest#hundred"],
+            mended_till(tracer),
+            cache(lambda: measure_coverage(service_of(tracer.project))),
         )
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.testing.service import TestService
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project, parent_pom, pom, processor_paths, write_files
+from tests.support.running import run_in_new_jvm
 
 pytestmark = pytest.mark.jvm
 
@@ -68,7 +68,7 @@ def validator(court):
 
 
 def test_a_change_to_a_body_compiles_one_file(court):
-    assert list(court.worker.compile(court.patch("Sizes", "n / 2", "n >> 1")).bytecode) == ["p.Sizes"]
+    assert list(court.service.compile(court.patch("Sizes", "n / 2", "n >> 1")).bytecode) == ["p.Sizes"]
 
 
 @pytest.mark.parametrize(
@@ -84,14 +84,14 @@ def test_a_change_to_a_body_compiles_one_file(court):
 )
 def test_a_method_compiled_alone_behaves_as_in_its_whole_file(court, body, classes):
     test = b"package p; public class NewTest { @org.junit.Test public void divides() { Bystander.later(); } }"
-    tests = court.worker.compile({"app/src/test/java/p/NewTest.java": test})
+    tests = court.service.compile({"app/src/test/java/p/NewTest.java": test})
     patch = court.patch("Bystander", "return 1;", body)
-    with Worker(court.project) as worker:  # A method that once needed its whole file is not tried alone again.
-        quick = worker.compile(patch)
+    with TestService(court.project) as service:  # A method that once needed its whole file is not tried alone again.
+        quick = service.compile(patch)
     frames = []
-    for compilation in (quick, court.worker.compile(patch, also=list(patch))):
+    for compilation in (quick, court.service.compile(patch, also=list(patch))):
         both = replace(tests, bytecode={**tests.bytecode, **compilation.bytecode})
-        [result] = court.worker.run(["p.NewTest"], both, Limits()).results
+        [result] = court.service.judge(["p.NewTest"], both, Limits()).results
         frames.append((result.exception, re.findall(r"Bystander.java:(\d+)", result.stack)))
     assert frames[0] == frames[1]
     assert (frames[0][0], len(quick.bytecode)) == ("java.lang.ArithmeticException", classes)
@@ -99,7 +99,7 @@ def test_a_method_compiled_alone_behaves_as_in_its_whole_file(court, body, class
 
 def test_a_constant_is_followed_through_other_constants_into_other_modules(court, validator):
     patch = court.patch("Sizes", *FIX)
-    assert set(court.worker.compile(patch).bytecode) == {"p.Sizes", "p.Frame", "p.Buffer"}
+    assert set(court.service.compile(patch).bytecode) == {"p.Sizes", "p.Frame", "p.Buffer"}
     assert validator.judge(patch).outcome == "plausible"
     assert validator.is_fast
 
@@ -128,21 +128,21 @@ def test_the_builds_flags_apply(court, validator):
 
 
 def test_each_module_has_the_api_of_its_own_release(court):
-    assert court.worker.compile(court.patch("Sizes", "n / 2", "java.util.List.of(n).get(0) / 2")).ok
-    older = court.worker.compile(court.patch("Buffer", "Frame.BYTES", "java.util.List.of(16).get(0)"))
+    assert court.service.compile(court.patch("Sizes", "n / 2", "java.util.List.of(n).get(0) / 2")).ok
+    older = court.service.compile(court.patch("Buffer", "Frame.BYTES", "java.util.List.of(16).get(0)"))
     assert older.diagnostics.startswith("app/src/main/java/p/Buffer.java:3: error: cannot find symbol")
 
 
 def test_unchanged_files_compile_with_further_flags_into_a_folder(court):
-    compilation = court.worker.compile({}, also=["core/src/main/java/p/Sizes.java"], flags=["-Xjcov"])
+    compilation = court.service.compile({}, also=["core/src/main/java/p/Sizes.java"], flags=["-Xjcov"])
     assert b"CharacterRangeTable" in (compilation.classes / "p" / "Sizes.class").read_bytes()
 
 
 def test_a_new_test_class_runs_in_the_module_that_it_is_written_for(court):
     test = b"package p; public class NewTest { @org.junit.Test public void fills() { assert Buffer.size() == 14; } }"
-    compilation = court.worker.compile({"app/src/test/java/p/NewTest.java": test})
-    warm = court.worker.run(["p.NewTest"], compilation, Limits())
-    fresh = run_fresh(court.project, ["p.NewTest"], overlay=compilation.classes, test_homes=compilation.test_homes)
+    compilation = court.service.compile({"app/src/test/java/p/NewTest.java": test})
+    warm = court.service.judge(["p.NewTest"], compilation, Limits())
+    fresh = run_in_new_jvm(court.project, ["p.NewTest"], compilation=compilation)
     assert statuses(warm) == statuses(fresh) == [("NewTest#fills", "passed")]
 
 

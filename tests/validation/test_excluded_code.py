@@ -2,7 +2,6 @@
 
 import pytest
 
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.project import Project
 from pracrepair.settings import Settings
 from pracrepair.source.hidden_code import without_hidden_code
@@ -10,6 +9,7 @@ from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.validation.validator import Validator
 from tests.support.judging import Court, java_files
 from tests.support.projects import maven_project
+from tests.support.running import service_of
 
 HIDES = Settings(exclude=("Vault.java",)).hides
 SOURCES = Sources(SourceFile(f"src/p/{name}.java", b"", "UTF-8", "main") for name in ("Vault", "Cart")).hiding(HIDES)
@@ -23,9 +23,9 @@ def test_neither_the_warm_compiler_nor_the_build_quotes_it(tmp_path):
     }
     tests = {"CartTest": "public class CartTest { @org.junit.Test public void fails() { assert false; } }"}
     origin = maven_project(tmp_path, java_files([], main, tests), compiler="<fork>true</fork>")
-    with Project.open(origin, with_tests=True, hides=HIDES) as project, Worker(project) as worker:
-        patch = Court(project, worker).patch("Cart", "String code", "int code")
-        validator = Validator(project, worker, ["p.CartTest#fails"])
+    with Project.open(origin, with_tests=True, hides=HIDES) as project, service_of(project) as service:
+        patch = Court(project, service).patch("Cart", "String code", "int code")
+        validator = Validator(service, ["p.CartTest#fails"])
         for verdict in (validator.judge(patch), validator.confirm(patch)):
             assert verdict.outcome == "compilation"
             assert "p/Vault.java: error: this excluded file" in verdict.diagnostics

@@ -3,10 +3,10 @@
 import pytest
 
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import dependency, maven_project
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 from tests.support.tracing import observed
 
 pytestmark = pytest.mark.jvm
@@ -96,11 +96,11 @@ def assert_agrees_with_the_build(court):
     def coarse(report):  # Surefire does not always tell a failed assertion from an error.
         return [(test, status.replace("error", "failed")) for test, status in statuses(report)]
 
-    assert coarse(run_fresh(court.project, None)) == coarse(court.project.baseline())
+    assert coarse(run_in_new_jvm(court.project, None)) == coarse(baseline_of(court.project))
 
 
 def covering_square(court):
-    tests = measure_coverage(court.project).tests_covering("src/main/java/p/Square.java", [2])
+    tests = measure_coverage(service_of(court.project)).tests_covering("src/main/java/p/Square.java", [2])
     return {test.removeprefix("p.") for test in tests}
 
 
@@ -128,7 +128,7 @@ def test_every_kind_of_jupiter_test_has_its_coverage(jupiter):
 
 
 def test_cases_with_one_display_name_are_told_apart(jupiter):
-    report = jupiter.worker.run(["p.NewTest#squares"], None, Limits())
+    report = jupiter.service.judge(["p.NewTest#squares"], None, Limits())
     assert len(report.results) == 5
     assert [failure.case for failure in report.failures] == ["[3] same"]
 
@@ -139,7 +139,7 @@ def test_trading_one_failing_case_for_another_is_a_regression(jupiter):
 
 
 def test_a_method_that_the_runner_does_not_know_widens_to_its_class(jupiter):
-    report = jupiter.worker.run(["p.SourceTest#a display name"], None, Limits())
+    report = jupiter.service.judge(["p.SourceTest#a display name"], None, Limits())
     assert statuses(report) == [("SourceTest#fed", "error")]
 
 
@@ -160,7 +160,7 @@ def test_junit_3_and_4(tmp_path, version):
         assert_agrees_with_the_build(court)
         assert_mended_warm(court, "OldTest#testThree", *["CasesTest#squares"] * four)
         rest_of_class = [("OldTest#testThree", "failed")] * (version == "4.4")  # It cannot filter a JUnit 3 class.
-        assert statuses(run_fresh(court.project, ["p.OldTest#testTwo"])) == [
+        assert statuses(run_in_new_jvm(court.project, ["p.OldTest#testTwo"])) == [
             *rest_of_class,
             ("OldTest#testTwo", "passed"),
         ]
@@ -190,14 +190,14 @@ def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, 
     )
     with open_court(folder) as court:
         assert_agrees_with_the_build(court)
-        assert statuses(run_fresh(court.project, ["p.ChainTest#second"])) == [
+        assert statuses(run_in_new_jvm(court.project, ["p.ChainTest#second"])) == [
             ("ChainTest#first", "passed"),
             ("ChainTest#second", "failed"),
             ("StartTest#starts", "passed"),
         ]
         assert_mended_warm(court, "ChainTest#second")
         assert covering_square(court) == {"ChainTest#first", "ChainTest#second", "ChainTest#squares"}
-        assert observed(court.project, court.worker, "p.ChainTest#second", "Square#of") == ([2], [2])
+        assert observed(court.project, court.service, "p.ChainTest#second", "Square#of") == ([2], [2])
         verdict = court.validator("ChainTest#second").judge(court.patch("Square", "n == 3", "n == 1"))
         assert verdict.outcome == "remaining"
         assert "ChainTest.prepare" in verdict.diagnostics
@@ -225,5 +225,5 @@ def test_inline_mocks_and_jacoco_work_for_patch_after_patch_in_one_jvm(tmp_path)
         validator = court.validator("AreaTest#spied")
         outcomes = [validator.judge(court.patch("Area", "+ 1", term)).outcome for term in ("+ 2", "", "- 1", "* 1")]
         assert outcomes == ["remaining", "plausible"] * 2
-        assert (validator.is_fast, court.worker.replaced) == (True, 0)
-        assert observed(court.project, court.worker, "p.AreaTest#spied", "Area#of") == ([2], [2])
+        assert (validator.is_fast, court.service.replaced) == (True, 0)
+        assert observed(court.project, court.service, "p.AreaTest#spied", "Area#of") == ([2], [2])

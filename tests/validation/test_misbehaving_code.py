@@ -6,12 +6,12 @@ import sys
 import psutil
 import pytest
 
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.runner import Limits
 from tests.support.build_tools import jdk_home, put_on_path
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.processes import ends
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of, run_in_new_jvm
 from tests.support.tracing import observed
 
 pytestmark = pytest.mark.jvm
@@ -62,9 +62,9 @@ def validator(court):
 def judge_then_recover(court, validator, *replacements):
     """The verdict, and how many JVMs it cost. The right patch must pass straight after."""
     validator.check()
-    before = court.worker.replaced
+    before = court.service.replaced
     verdict = validator.judge(court.patch("Job", *replacements), tight_limits=True)
-    cost = court.worker.replaced - before
+    cost = court.service.replaced - before
     assert validator.judge(court.patch("Job", *RIGHT)).outcome == "plausible"
     return verdict, cost
 
@@ -131,7 +131,7 @@ def test_a_flood_of_raw_bytes_disturbs_nothing(court, validator):
         System.err.write(junk); System.out.close();"""
     patch = court.patch("Job", "/* here */", flood, *RIGHT)
     assert validator.judge(patch, targets_only=True).outcome == "plausible"
-    report = run_fresh(court.project, ["p.JobTest"], overlay=court.worker.compile(patch).classes)
+    report = run_in_new_jvm(court.project, ["p.JobTest"], compilation=court.service.compile(patch))
     assert statuses(report) == [("JobTest#answers", "passed")]
 
 
@@ -147,20 +147,20 @@ def test_a_huge_message_with_a_lone_surrogate_is_cut(court, validator):
     [("System.exit(0);", "crashed"), ("Runtime.getRuntime().halt(0);", "crashed"), ("Thread.sleep(99999);", "timeout")],
 )
 def test_a_new_jvm_names_the_test_that_ended_it_and_another_runs_the_rest(court, statement, status):
-    overlay = court.worker.compile(court.patch("Job", "/* here */", statement)).classes
-    report = run_fresh(court.project, ["p.JobTest", "p.OtherTest"], overlay=overlay, test_timeout=3)
+    overlay = court.service.compile(court.patch("Job", "/* here */", statement))
+    report = run_in_new_jvm(court.project, ["p.JobTest", "p.OtherTest"], compilation=overlay, test_timeout=3)
     assert statuses(report) == [("JobTest#answers", status), ("OtherTest#steps", "passed")]
     assert "halt" in statement or "p.Job.answer(Job.java:7)" in report.failures[0].stack
 
 
 def test_two_hundred_runs_in_one_jvm_each_start_clean(court, validator):
     validator.check()
-    before = court.worker.replaced
-    patches = [court.worker.compile(court.patch("Job", "to(40)", f"to({end})")) for end in (39, 41)]
-    seen = [court.worker.run(["p.JobTest"], patches[run % 2], Limits()).results[0].status for run in range(200)]
-    cold = [run_fresh(court.project, ["p.JobTest"], overlay=patch.classes).results[0].status for patch in patches]
+    before = court.service.replaced
+    patches = [court.service.compile(court.patch("Job", "to(40)", f"to({end})")) for end in (39, 41)]
+    seen = [court.service.judge(["p.JobTest"], patches[run % 2], Limits()).results[0].status for run in range(200)]
+    cold = [run_in_new_jvm(court.project, ["p.JobTest"], compilation=patch).results[0].status for patch in patches]
     assert seen == cold * 100 == ["failed", "passed"] * 100
-    assert court.worker.replaced == before
+    assert court.service.replaced == before
 
 
 @pytest.mark.slow
@@ -169,7 +169,7 @@ def test_a_bug_that_ends_or_hangs_the_jvm_can_be_mended(tmp_path, bug):
     main = MAIN | {"Job": MAIN["Job"].replace("/* here */", bug).replace(*RIGHT)}
     folder = maven_project(tmp_path, java_files(IMPORTS, main, TESTS), release=8)
     with open_court(folder, test_timeout=3) as court:
-        [failure] = court.project.baseline().failures
+        [failure] = baseline_of(court.project).failures
         validator = court.validator(failure.id.removeprefix("p."))
         assert validator.judge(court.patch("Job", "++runs", "1"), tight_limits=True).outcome == "runtime"
         assert validator.judge(court.patch("Job", bug, "")).outcome == "plausible"
@@ -186,8 +186,8 @@ from tests.support.judging import open_court
 process._tell_reaper = lambda line: None  # The JVMs must notice by themselves.
 with open_court(Path(sys.argv[1]), writable=(sys.argv[2],)) as court:
     spin = f'new File("{sys.argv[2]}").mkdir(); while (runs == 0) continue;'
-    patch = court.worker.compile(court.patch("Job", "/* here */", spin))
-    court.worker.run(["p.JobTest"], patch, Limits())
+    patch = court.service.compile(court.patch("Job", "/* here */", spin))
+    court.service.judge(["p.JobTest"], patch, Limits())
 """
 
 
@@ -218,7 +218,7 @@ def test_verdicts_are_the_same_on_the_oldest_and_newest_jdk(tmp_path, monkeypatc
             verdict, spent = judge_then_recover(court, validator, old, new)
             assert (verdict.outcome, spent) == (outcome, cost)
         assert validator.is_fast
-        assert observed(court.project, court.worker, "p.JobTest#answers", "Job#answer") == ([8], [8])
+        assert observed(court.project, court.service, "p.JobTest#answers", "Job#answer") == ([8], [8])
         long_path = (
             *(tmp_path / f"é {number:0100}" for number in range(2000)),
             *court.project.layout.modules[0].tests.class_path,
@@ -226,7 +226,7 @@ def test_verdicts_are_the_same_on_the_oldest_and_newest_jdk(tmp_path, monkeypatc
         module = court.project.layout.modules[0]
         module = module.model_copy(update={"tests": module.tests.model_copy(update={"class_path": long_path})})
         court.project.layout = court.project.layout.model_copy(update={"modules": (module,)})
-        assert statuses(run_fresh(court.project, ["p.OtherTest"])) == [("OtherTest#steps", "passed")]
+        assert statuses(run_in_new_jvm(court.project, ["p.OtherTest"])) == [("OtherTest#steps", "passed")]
 
 
 @pytest.mark.slow
@@ -238,5 +238,5 @@ def test_confined_jvms_judge_without_a_network(tmp_path, monkeypatch):
         write = f'new File("{(tmp_path / "outside").as_posix()}").mkdir(); System.exit(0);'
         assert judge_then_recover(court, validator, "/* here */", write)[0].outcome == "runtime"
         assert validator.is_fast
-        assert observed(court.project, court.worker, "p.JobTest#answers", "Job#answer") == ([8], [8])
+        assert observed(court.project, court.service, "p.JobTest#answers", "Job#answer") == ([8], [8])
     assert not (tmp_path / "outside").exists()

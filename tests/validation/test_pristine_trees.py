@@ -20,6 +20,7 @@ from pracrepair.source.diffs import unified_diff
 from tests.support.command import pracrepair
 from tests.support.judging import java_files, open_court
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of
 
 pytestmark = pytest.mark.jvm
 
@@ -89,8 +90,9 @@ def test_the_temporary_folder_gets_its_rights_back(tmp_path):
 
 def test_a_second_baseline_is_taken_where_no_test_has_run(origin):
     for _ in range(2):
-        with Project.open(origin, with_tests=True, fresh=True) as project:
-            assert project.baseline().passing == {"p.ExportTest#exports"}
+        with Project.open(origin, with_tests=True) as project:
+            project.forget_results()
+            assert baseline_of(project).passing == {"p.ExportTest#exports"}
 
 
 def test_a_build_that_is_slow_unpatched_too_gives_no_verdict(origin):

@@ -6,10 +6,10 @@ import pytest
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.validation.further_tests import FurtherTestClass
 from tests.support.judging import java_files, open_court, statuses
 from tests.support.projects import maven_project
+from tests.support.running import baseline_of, run_in_new_jvm, service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -187,10 +187,10 @@ def test_a_test_that_passes_only_with_its_class_still_guards(court, adds):
 
 def test_with_coverage_the_covering_tests_can_be_run_without_the_rest(court):
     targets = ["p.SumsTest#adds"]
-    validator = court.validator("SumsTest#adds", coverage=measure_coverage(court.project, targets))
+    validator = court.validator("SumsTest#adds", coverage=measure_coverage(service_of(court.project), targets))
     assert validator.judge(court.patch("Sums", "a - b", "5"), covering_only=True).outcome == "regression"
     # The tests that use Sums cover no method that this patch changes.
-    other = court.validator("UnitTest#counts", coverage=measure_coverage(court.project, targets))
+    other = court.validator("UnitTest#counts", coverage=measure_coverage(service_of(court.project), targets))
     patch = court.patch("Unit", " + 1", "") | court.patch("Sums", "calls;", "calls = 1 / 0;")
     assert other.judge(patch, covering_only=True).outcome == "plausible"
     assert other.judge(patch).outcome == "runtime"
@@ -219,14 +219,14 @@ def test_our_jvm_has_the_builds_settings_and_so_its_results(court):
     def steady(report):
         return [row for row in statuses(report) if not row[0].startswith(("Flaky", "LoaderTest#addsUnderSurefire"))]
 
-    ours = run_fresh(court.project, None)
-    assert steady(ours) == steady(court.project.baseline())
+    ours = run_in_new_jvm(court.project, None)
+    assert steady(ours) == steady(baseline_of(court.project))
     assert [status for test, status in statuses(ours) if test.startswith("SettingsTest")] == ["passed"] * 6
 
 
 def test_a_test_that_inherits_an_excluded_category_never_runs(court, counters, adds, fix):
     assert adds.judge(fix).outcome == "plausible"
-    assert "p.ZeroTest#negates" in measure_coverage(court.project).passing
+    assert "p.ZeroTest#negates" in measure_coverage(service_of(court.project)).passing
     assert not (counters / "marker").exists()
 
 
@@ -289,7 +289,7 @@ def test_further_tests_run_where_the_targets_do(court, fix, target, condition):
     source = (
         f"package p; public class {beside.name} {{ @org.junit.Test public void holds() {{ assert {condition}; }} }}"
     )
-    report = replace(beside, source=source).run(court.worker, fix, court.validator(f"LoaderTest#{target}"))
+    report = replace(beside, source=source).run(court.service, fix, court.validator(f"LoaderTest#{target}"))
     assert statuses(report) == [(f"{beside.name}#holds", "passed")]
 
 

@@ -13,6 +13,7 @@ from pracrepair.witnesses.written_tests import witness_tests
 from tests.support import fees
 from tests.support.judging import open_court
 from tests.support.projects import junit_class, main_class, maven_project
+from tests.support.running import service_of
 
 pytestmark = pytest.mark.jvm
 
@@ -95,8 +96,8 @@ def court(tmp_path_factory, listener):
 
 @pytest.fixture(scope="module")
 def prober(court):
-    explorer, coverage = Explorer(court.project, SECRET_NAMES), measure_coverage(court.project)
-    yield lambda target: Prober(court.project, court.worker, explorer, coverage, [target])
+    explorer, coverage = Explorer(court.project, SECRET_NAMES), measure_coverage(service_of(court.project))
+    yield lambda target: Prober(court.service, explorer, coverage, [target])
     explorer.close()
 
 

@@ -8,7 +8,7 @@ import pytest
 from pracrepair import build_graph
 from pracrepair.project.focus import named_focus
 from pracrepair.settings import Settings
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.investigation import investigating
 from tests.support.endpoint import Endpoint
 from tests.support.projects import (
     changes,
@@ -33,7 +33,7 @@ def tallying(name, tally, module=""):
 
 
 def focused(project):
-    return Workbench(project, Settings(), ["PriceTest"], focus=named_focus(project, (), ["PriceTest"]))
+    return investigating(project, Settings(), ["PriceTest"], focus=named_focus(project, (), ["PriceTest"]))
 
 
 @pytest.mark.parametrize("told_by", ["--test", pytest.param("reports", marks=pytest.mark.slow)])
@@ -73,21 +73,21 @@ def priced(amount, *, odd):
 def test_the_build_notices_a_loss_in_a_class_that_never_ran_unpatched(tmp_path, loss):
     files = priced(1, odd="true") | price_test(jupiter=True) | main_class("Stock", STOCK)
     project = maven_project(tmp_path, files | junit_class("StockTest", LOSSES[loss], jupiter=True), junit="5.10.2")
-    with focused(project) as bench:
-        bench.coverage_seconds = 0
-        verdict = bench.validator.confirm(changes(priced(2, odd="true")))
+    with focused(project) as investigation:
+        investigation.coverage_seconds = 0
+        verdict = investigation.prepare_validator().confirm(changes(priced(2, odd="true")))
         assert (verdict.outcome, "StockTest#counts" in verdict.diagnostics) == ("regression", True)
-        assert not bench.project.baseline_of().whole
-        assert bench.validator.confirm(changes(priced(2, odd="false"))).outcome == "plausible"
+        assert not investigation.service.results.build().whole
+        assert investigation.prepare_validator().confirm(changes(priced(2, odd="false"))).outcome == "plausible"
 
 
 @pytest.mark.slow
 def test_tests_that_are_skipped_with_and_without_the_patch_cost_no_further_build(tmp_path):
     skipped = junit_class("OffTest", "@org.junit.Ignore @Test public void off() {}")
     skipped |= junit_class("ElsewhereTest", "@Test public void elsewhere() { Assume.assumeTrue(false); }")
-    with focused(maven_project(tmp_path, price(1) | price_test() | skipped)) as bench:
-        assert bench.validator.confirm(changes(price(2))).outcome == "plausible"
-        assert bench.project.baseline_of().classes == {"shop.PriceTest"}
+    with focused(maven_project(tmp_path, price(1) | price_test() | skipped)) as investigation:
+        assert investigation.prepare_validator().confirm(changes(price(2))).outcome == "plausible"
+        assert investigation.service.results.build().classes == {"shop.PriceTest"}
 
 
 @pytest.mark.slow
@@ -100,10 +100,10 @@ def test_only_modules_that_matter_to_the_target_or_see_the_patch_are_built(tmp_p
     files |= main_class("Base", "", "base/") | tallying("BaseTest", tmp_path / "tally", "base/")
     files |= price(1, "core/") | price_test("core/") | main_class("Apart", "does not compile", "apart/")
     files |= junit_class("UserTest", "@Test public void isOne() { assertEquals(1, Price.amount()); }", "user/")
-    with focused(write_files(tmp_path / "all", files)) as bench:
-        assert [module.name for module in bench.project.layout.modules] == ["base", "core"]
-        bench.coverage_seconds = 0  # The fault may lie in base, so coverage is free to run its tests.
-        verdict = bench.validator.confirm(changes(price(2, "core/")))
+    with focused(write_files(tmp_path / "all", files)) as investigation:
+        assert [module.name for module in investigation.project.layout.modules] == ["base", "core"]
+        investigation.coverage_seconds = 0  # The fault may lie in base, so coverage is free to run its tests.
+        verdict = investigation.prepare_validator().confirm(changes(price(2, "core/")))
     assert (verdict.outcome, "UserTest#isOne" in verdict.diagnostics) == ("regression", True)
     assert not (tmp_path / "tally").exists()
     assert caplog.text.count("Building a clean copy") == 1

@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from pracrepair.cli.arguments import given_settings
@@ -17,38 +19,49 @@ from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
 from pracrepair.tools.static_tools import GRAPH_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
-from pracrepair.workspace.investigation import starting_focus
+from pracrepair.workspace.investigation import Investigation, starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker
-from pracrepair.workspace.workbench import Workbench
+from pracrepair.workspace.workspace import Workspace
 
 
-def open_workbench(
+@contextmanager
+def investigation_for(
     args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False, focused: bool = False
-) -> Workbench:
+) -> Iterator[Investigation]:
     """A `focused` one starts from the tests that are named, or that failed in the user's last build."""
     named = existing_folder(args.project)
     project = build_top(named)
     settings = load_settings(settings_folder(named, project), given_settings(args))
     settings = with_integration_tests_settled(project, settings, args.test)
-    with working("Following the edits"):
-        focus = starting_focus(project, settings, args.test, named) if focused else None
-        return Workbench(project, settings, args.test, with_tests=with_tests, graph_first=graph_first, focus=focus)
+    with Workspace(project, settings) as workspace:
+        with working("Following the edits"):
+            if graph_first:
+                workspace.start_neo4j()
+            focus = starting_focus(project, settings, args.test, named) if focused else None
+            workspace.refresh(focus, with_tests=with_tests)
+        yield Investigation(workspace, args.test, focus=focus)
 
 
 def locate(args: argparse.Namespace) -> int:
-    with open_workbench(args, focused=True) as bench:
+    with investigation_for(args, focused=True) as investigation:
         with working("Finding the failing tests"):
-            suspects = bench.suspects
+            suspects = investigation.rank_suspects()
         if args.json:
-            print_json({"methods": ranking(suspects), "targets": bench.targets, "other_failures": bench.causes[1:]})
+            print_json(
+                {
+                    "methods": ranking(suspects),
+                    "targets": investigation.choose_targets(),
+                    "other_failures": investigation.find_causes()[1:],
+                }
+            )
         else:
-            print(harmless(ranking_text(bench)))
+            print(harmless(ranking_text(investigation)))
     return 0
 
 
 def explore(args: argparse.Namespace) -> int:
-    with open_workbench(args, with_tests=False) as bench:
-        serve_graph(bench.project, users_neo4j())
+    with investigation_for(args, with_tests=False) as investigation:
+        serve_graph(investigation.project, users_neo4j())
     return 0
 
 
@@ -68,10 +81,12 @@ def inspect(args: argparse.Namespace) -> int:
         raise UsageError("version=patched needs a patch. Give one with --patch FILE.")
     patch = _read(args.patch) if args.patch else None
     with_tests = tool not in NEED_NO_FAILURE and not arguments.get("test")
-    with open_workbench(args, with_tests=with_tests, graph_first=tool in GRAPH_TOOLS, focused=with_tests) as bench:
-        patched = apply_patch(bench.project.sources, bench.project.layout, patch) if patch else None
+    with investigation_for(
+        args, with_tests=with_tests, graph_first=tool in GRAPH_TOOLS, focused=with_tests
+    ) as investigation:
+        patched = apply_patch(investigation.project.sources, investigation.project.layout, patch) if patch else None
         with working(f"Calling {tool.name}"):
-            output = run_tool(bench, tool, arguments, patched)
+            output = run_tool(investigation, tool, arguments, patched)
         print(harmless(output))
     return 0
 
@@ -79,9 +94,9 @@ def inspect(args: argparse.Namespace) -> int:
 def check(args: argparse.Namespace) -> int:
     patches = [(name, _read(name)) for name in args.patches]
     results = []
-    with open_workbench(args) as bench:
+    with investigation_for(args) as investigation:
         with working("Finding the failing tests"):
-            checker = PatchChecker(bench, quick=args.quick)
+            checker = PatchChecker(investigation, quick=args.quick)
         for name, patch in patches:
             with working(f"Judging {name}"):
                 results.append(checker.check(name, patch))

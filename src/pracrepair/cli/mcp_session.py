@@ -98,7 +98,7 @@ class McpSession:
             return tool(self, **arguments)
         tool.check(arguments)
         needs_failures = tool not in NEED_NO_FAILURE and not arguments.get("test")
-        return run_tool(self.bench(with_tests=needs_failures), tool, arguments, self.patched)
+        return run_tool(self.investigation(with_tests=needs_failures), tool, arguments, self.patched)
 
     def workspace(self) -> Workspace:
         """It may be behind the user's files."""
@@ -113,7 +113,7 @@ class McpSession:
         self._workspace.settings = settings
         return self._workspace
 
-    def bench(self, test: str | None = None, *, with_tests: bool = True, whole: bool = False) -> Investigation:
+    def investigation(self, test: str | None = None, *, with_tests: bool = True, whole: bool = False) -> Investigation:
         """`test` chooses the target from now on. `whole` is for a caller who will need every test's result."""
         workspace = self.workspace()
         tests = (test,) if test else self._tests
@@ -129,8 +129,8 @@ class McpSession:
         self._tests = tests
         return self._bench
 
-    def checker(self, bench: Investigation) -> PatchChecker:
-        self._checker = self._checker or PatchChecker(bench)
+    def checker(self, investigation: Investigation) -> PatchChecker:
+        self._checker = self._checker or PatchChecker(investigation)
         return self._checker
 
     def close(self) -> None:
@@ -158,18 +158,22 @@ def run_tests(session: McpSession, test: str | None = None) -> str:
 @Tool
 def locate(desk: McpSession, test: str | None = None) -> str:
     """Run the tests and rank the methods that may hold the fault. `test` chooses the target, for later calls too."""
-    bench = desk.bench(test)
-    methods = ranking(bench.suspects[:METHODS_SHOWN])
-    desk.structured = {"methods": methods, "targets": bench.targets, "other_failures": bench.causes[1:]}
-    return ranking_text(bench)
+    investigation = desk.investigation(test)
+    methods = ranking(investigation.rank_suspects()[:METHODS_SHOWN])
+    desk.structured = {
+        "methods": methods,
+        "targets": investigation.choose_targets(),
+        "other_failures": investigation.find_causes()[1:],
+    }
+    return ranking_text(investigation)
 
 
 @Tool
 def why(session: McpSession, test: str | None = None) -> str:
     """Explain each failure: the commit or edit that broke it, the suspects, the failing path and its values."""
-    bench = session.bench(test, whole=not test)
-    causes = diagnose_all(bench)
-    bench.aim_at(bench.causes[0])
+    investigation = session.investigation(test, whole=not test)
+    causes = diagnose_all(investigation)
+    investigation.aim_at(investigation.find_causes()[0])
     session.structured = diagnosis_of(causes)
     return causes_text(causes, with_status=False)
 
@@ -182,9 +186,9 @@ def check(desk: McpSession, patch: str, test: str | None = None) -> str:
     Afterwards the trace tools show its run with version=patched.
     """
     parsed = parse_patch(patch, "The patch")
-    bench = desk.bench(test, whole=True)
-    result = desk.checker(bench).check("The patch", parsed)
-    if result.verdict != "compilation" and is_all_java(changes := changes_by(bench.workspace, parsed)):
+    investigation = desk.investigation(test, whole=True)
+    result = desk.checker(investigation).check("The patch", parsed)
+    if result.verdict != "compilation" and is_all_java(changes := changes_by(investigation.workspace, parsed)):
         desk.patched = changes
     desk.structured = result.model_dump(mode="json")
     return str(result)

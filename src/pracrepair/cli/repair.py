@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 # These may change between a stop and a resume; the others decide the result, and stay.
 _RESUME_SETTINGS = (
-    *("base_url", "request_timeout", "retries", "context_window"),
+    *("base_url", "allow_http", "request_timeout", "retries", "context_window"),
     *("max_cost", "max_tokens", "max_time", "build_timeout"),
     *("input_price", "cached_input_price", "output_price"),
 )

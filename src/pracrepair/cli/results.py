@@ -49,15 +49,18 @@ def ranking(suspects: Iterable[Suspect]) -> list[JsonObject]:
     ]
 
 
-def ranking_text(bench: "Investigation") -> str:
-    target = bench.targets[0]
-    failure = next(failure for failure in bench.project.results().failures if failure.id == target)
-    rows = [f"For {', '.join(bench.targets)}", f"{failure.exception or failure.status}: {failure.message[:300]}"]
-    for place, suspect in enumerate(bench.suspects[:METHODS_SHOWN], 1):
+def ranking_text(investigation: "Investigation") -> str:
+    target = investigation.choose_targets()[0]
+    failure = next(failure for failure in investigation.service.results.known().failures if failure.id == target)
+    rows = [
+        f"For {', '.join(investigation.choose_targets())}",
+        f"{failure.exception or failure.status}: {failure.message[:300]}",
+    ]
+    for place, suspect in enumerate(investigation.rank_suspects()[:METHODS_SHOWN], 1):
         lines = ", ".join(str(statement.line) for statement in suspect.lines[:3])
         rows.append(f"{place:2}. {suspect.score:.2f}  {suspect.owner}#{suspect.name}  {suspect.path}:{suspect.line}")
         rows.append(f"          lines {lines}; {'; '.join(suspect.reasons)}".rstrip("; "))
-    if further := bench.suspects[METHODS_SHOWN:]:
+    if further := investigation.rank_suspects()[METHODS_SHOWN:]:
         rows.append(f"The targets run {len(further)} more methods, which rank lower.")
-    rows += (f"Failing with another cause: {', '.join(group)}" for group in bench.causes[1:])
+    rows += (f"Failing with another cause: {', '.join(group)}" for group in investigation.find_causes()[1:])
     return "\n".join(rows)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from pracrepair.cli.examine import open_workbench
+from pracrepair.cli.examine import investigation_for
 from pracrepair.cli.live_line import working
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.cli.results import diagnosis_of
@@ -11,8 +11,8 @@ from pracrepair.report.diagnosis import diagnose_all
 
 
 def why(args: argparse.Namespace) -> int:
-    with open_workbench(args, focused=bool(args.test)) as bench, working("Looking into the failures"):
-        causes = diagnose_all(bench)
+    with investigation_for(args, focused=bool(args.test)) as investigation, working("Looking into the failures"):
+        causes = diagnose_all(investigation)
     if args.json:
         print_json(diagnosis_of(causes))
     else:

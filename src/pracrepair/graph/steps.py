@@ -11,6 +11,7 @@ from pracrepair.errors import storage_faults
 from pracrepair.graph.sessions import INVOCATION, Sessions
 from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.own_model import OwnModel, name_of
+from pracrepair.nodes.find_change import change_found_meanwhile
 from pracrepair.nodes.limits import cut_short
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
@@ -36,10 +37,12 @@ _PHASES = {
     "answer": "Answering the question",
     "validate": "Judging the patch",
     "extract_feedback": "Comparing the traces",
+    "await_build": "Confirming the patch",
     "review": "Reviewing the patch",
     "settle": "Making a test of the answer",
     "write_tests": "Running further tests",
 }
+_NEED_THE_CHANGE = ("extract_feedback", "restart", "next_cause", "finish")
 
 
 class GraphStep(Protocol):
@@ -95,11 +98,16 @@ def _take_step(node: Node, state: State, session: Session) -> Update:
 
 def _within_limits(node: Node, state: State, session: Session) -> Update:
     phase = _PHASES.get(node.__name__, "Thinking it over")
-    concludes = node.__name__ == "finish" or (node.__name__ == "review" and not state.settings.uses_model)
+    concludes = node.__name__ in ("finish", "await_build") or (
+        node.__name__ == "review" and not state.settings.uses_model
+    )
     deadline = None if concludes else session.deadline
     try:
         with session.stop.until(deadline), reporting(lambda: phase):
-            return node(state, session)
+            before = change_found_meanwhile(state, session, wait=True) if node.__name__ in _NEED_THE_CHANGE else {}
+            update = before | node(state.model_copy(update=before), session)
+            # A prompt takes the change only from a checkpoint, or a resumed run would pay for another reply.
+            return update if before else update | change_found_meanwhile(state, session, wait=False)
     except TimeUp:
         return cut_short(state, session.run)
     except Flaky as flaky:

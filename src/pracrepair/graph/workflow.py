@@ -27,7 +27,7 @@ from pracrepair.nodes.restart import restart
 from pracrepair.nodes.review import review
 from pracrepair.nodes.search_patterns import search_patterns
 from pracrepair.nodes.settle import settle
-from pracrepair.nodes.validate import validate
+from pracrepair.nodes.validate import await_build, validate
 from pracrepair.nodes.write_tests import write_tests
 from pracrepair.state import RepairInput, RepairOutput, State
 
@@ -42,7 +42,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
         *(locate, find_change, search_patterns),
         *(ask, answer, hypothesize, approve),
         *(patch, validate, extract_feedback, restart),
-        *(review, settle, write_tests, next_cause, confirm, finish),
+        *(review, settle, write_tests, await_build, next_cause, confirm, finish),
     ):
         graph.add_node(node.__name__, step(node, model, sessions))
 
@@ -65,6 +65,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_conditional_edges("review", after_review)
     graph.add_conditional_edges("settle", after_settle)
     graph.add_conditional_edges("write_tests", after_write_tests)
+    graph.add_conditional_edges("await_build", after_await_build)
     graph.add_conditional_edges("next_cause", after_next_cause)
     graph.add_conditional_edges("confirm", after_confirm)
     graph.add_edge("finish", END)
@@ -158,27 +159,38 @@ def after_validate(
     if not state.settings.uses_model:
         has_undoing = any(trial.origin == "history" for trial in state.waiting)
         return "search_patterns" if state.search_goes_on and not has_undoing else after_proposal(state)
+    return after_rejection(state)
+
+
+def after_rejection(state: State) -> Literal["extract_feedback", "restart", Ending]:
     if state.can_refine:
         return "extract_feedback"
     return "restart" if state.attempt < state.settings.attempts and not state.best else ending(state)
 
 
-def after_review(state: State) -> Literal["settle", "validate", "write_tests", Ending]:
+def after_review(state: State) -> Literal["settle", "validate", "write_tests", "await_build", Ending]:
     asks = state.settings.pause and state.trials[-1].dispute and not state.reason
     return "settle" if asks else after_settle(state)
 
 
-def after_settle(state: State) -> Literal["validate", "write_tests", Ending]:
-    if state.reason:
-        return ending(state)
-    if not state.settings.uses_model:
-        return after_proposal(state) if state.trials[-1].objection else ending(state)
-    return "write_tests" if state.settings.further_tests else ending(state)
+def after_settle(state: State) -> Literal["validate", "write_tests", "await_build", Ending]:
+    if state.settings.uses_model and state.settings.further_tests and not state.reason:
+        return "write_tests"
+    if state.awaits_build:
+        return "await_build"
+    is_refuted = state.trials[-1].objection and not state.settings.uses_model and not state.reason
+    return after_proposal(state) if is_refuted else ending(state)
 
 
-def after_write_tests(state: State) -> Literal["extract_feedback", Ending]:
+def after_write_tests(state: State) -> Literal["await_build", "extract_feedback", "restart", Ending]:
+    return "await_build" if state.awaits_build else after_await_build(state)
+
+
+def after_await_build(state: State) -> Literal["extract_feedback", "restart", Ending]:
     if state.reason:
         return ending(state)
+    if not state.trials[-1].plausible:
+        return after_rejection(state)
     return "extract_feedback" if state.trials[-1].objection and state.can_refine else ending(state)
 
 

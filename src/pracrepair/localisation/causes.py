@@ -9,6 +9,7 @@ from pracrepair.localisation.failure import Failure, failures_of
 from pracrepair.localisation.ranking import gather
 from pracrepair.project.project import Project
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.service import TestService
 
 _ENVIRONMENT = re.compile(
     r"\.(ClassNotFound|NoSuchMethod|NoSuchField|UnsatisfiedLink|UnsupportedClassVersion|InaccessibleObject"
@@ -52,11 +53,11 @@ class _Case:
         )
 
 
-def group_by_cause(project: Project, failing: Sequence[str], coverage: Coverage) -> list[list[str]]:
+def group_by_cause(service: TestService, failing: Sequence[str], coverage: Coverage) -> list[list[str]]:
     """Groups of tests that one patch is likely to mend, the likeliest fault in the project's own code first."""
-    failures = failures_of(project, failing[:_MOST_FOLLOWED], coverage)
+    failures = failures_of(service, failing[:_MOST_FOLLOWED], coverage)
     groups: list[list[_Case]] = []
-    for case in sorted((_Case(project, failure, coverage) for failure in failures), key=lambda case: case.test):
+    for case in sorted((_Case(service.project, failure, coverage) for failure in failures), key=lambda case: case.test):
         related = [group for group in groups if any(map(case.shares_cause, group))]
         groups = [group for group in groups if group not in related]
         groups.append([*(member for group in related for member in group), case])

@@ -8,9 +8,9 @@ from pracrepair.instrumentation.coverage.failing_runs import LineActivity, faili
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.localisation.stacks import thrown_chain
 from pracrepair.localisation.units import Statement, Unit, Units
-from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.service import TestService
 
 
 class Failure:
@@ -73,14 +73,14 @@ class Failure:
         return steps[: next(ends, len(steps)) + 1]
 
 
-def failures_of(project: Project, tests: Sequence[str], coverage: Coverage) -> list[Failure]:
+def failures_of(service: TestService, tests: Sequence[str], coverage: Coverage) -> list[Failure]:
     """One for each failing test that `tests` names, by itself or by its class."""
     wanted = set(tests)
     results: dict[str, TestResult] = {}
     # The build's own result stands in for a test that did not fail under the probes.
-    for result in (*coverage.report.failures, *project.results().failures):
+    for result in (*coverage.report.failures, *service.results.known().failures):
         if result.id in wanted or TestId.parse(result.id).owner in wanted:
             results.setdefault(result.id, result)
-    runs = failing_runs(project, list(results.values()))
-    units = Units(project.sources)
+    runs = failing_runs(service, list(results.values()))
+    units = Units(service.project.sources)
     return [Failure(units, result, coverage.lines_of(test), runs[test]) for test, result in results.items()]

@@ -12,8 +12,8 @@ from pracrepair.localisation.recent_changes import recent_changes
 from pracrepair.localisation.spectrum import spectrum
 from pracrepair.localisation.units import Unit
 from pracrepair.localisation.value_chain import on_value_chain
-from pracrepair.project.project import Project
 from pracrepair.records import Suspect, SuspectLine
+from pracrepair.testing.service import TestService
 from pracrepair.validation.validator import Validator
 
 _SIGNALS = (
@@ -32,7 +32,7 @@ _CLEAR_SHARE = 0.8
 
 
 def rank(
-    project: Project,
+    service: TestService,
     targets: Sequence[str],
     coverage: Coverage,
     *,
@@ -44,7 +44,7 @@ def rank(
     Turn `history` off where git would give the answer away, as in a benchmark whose last commit plants the bug.
     With a `validator`, branches are forced where the first place is in doubt.
     """
-    failures = failures_of(project, targets, coverage)
+    project, failures = service.project, failures_of(service, targets, coverage)
     if not failures:
         return []
     units = failures[0].units
@@ -90,4 +90,5 @@ def _suspect(unit: Unit, evidence: Evidence, score: float) -> Suspect:
         score=score,
         lines=tuple(SuspectLine(line=line, score=score * by_line[line] / best) for line in lines),
         reasons=tuple(evidence.reasons[name] for name in telling[:_MOST_REASONS]),
+        changed_recently="recent" in evidence.reasons,
     )

@@ -42,7 +42,7 @@ def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestCl
 def held_to_decisions(state: State, session: Session) -> Update:
     """With no model: judge the latest patch by what the person has said."""
     trial, tests = state.trials[-1], asserting(session, state.decided)
-    failures = tests.run(session.workspace.worker, session.changes(trial)).failures
+    failures = tests.run(session.workspace.service, session.changes(trial)).failures
     if failures:
         doubts = (*trial.doubts, Doubt(kind=DoubtKind.AGAINST_ANSWER))
         return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}

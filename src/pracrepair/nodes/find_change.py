@@ -1,29 +1,59 @@
 """Find the change that broke the targets. With no model, small edits within it come first, and then its undoing."""
 
 import logging
+from functools import partial
 
 from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.history.search import SECONDS
+from pracrepair.nodes.background import Task
 from pracrepair.nodes.search_patterns import slips_in
 from pracrepair.nodes.session import Session
-from pracrepair.records import BreakingChange
+from pracrepair.records import Blame, BreakingChange
 from pracrepair.state import State, Trial, Update
+from pracrepair.stopping import TimeUp
 
 log = logging.getLogger(__name__)
 
 SECONDS_WITH_A_MODEL = 15
-"""A model can do without the change, and its first request waits for this."""
+_SUSPECTS_SHOWN = 3
 
 
 def find_change(state: State, session: Session) -> Update:
-    uses_model = state.settings.uses_model
-    change, reason = session.investigation.breaking_change(SECONDS_WITH_A_MODEL if uses_model else SECONDS)
-    if not change:
-        log.info("No breaking change is known. %s", reason)
-        return {"broken_by_reason": reason}
-    log.info("Broken by %s, in %s", change.title, ", ".join(change.paths))
-    if uses_model:
-        return {"change": change}
+    if not state.settings.uses_model:
+        return _with_no_model(state, session)
+    # A model that does not know of a deliberate change to the code at fault would undo it.
+    if state.settings.update_tests or any(suspect.changed_recently for suspect in state.suspects[:_SUSPECTS_SHOWN]):
+        return _noted(session.investigation.breaking_change(SECONDS_WITH_A_MODEL))
+    session.investigation.prepare_validator()
+    session.background.start(Task.HISTORY, partial(session.investigation.breaking_change, SECONDS_WITH_A_MODEL))
+    return {"awaits_change": True}
+
+
+def change_found_meanwhile(state: State, session: Session, *, wait: bool) -> Update:
+    """The result of a search that runs beside the model's requests, once it has one."""
+    if not state.awaits_change or not (wait or session.background.has_ended(Task.HISTORY)):
+        return {}
+    try:
+        blame = session.background.take(
+            Task.HISTORY, lambda: session.investigation.breaking_change(SECONDS_WITH_A_MODEL)
+        )
+    except TimeUp:
+        blame = Blame(reason="The time was up before the history had been searched.")
+    return _noted(blame) | {"awaits_change": False}
+
+
+def _noted(blame: Blame) -> Update:
+    if not blame.change:
+        log.info("No breaking change is known. %s", blame.reason)
+        return {"broken_by_reason": blame.reason}
+    log.info("Broken by %s, in %s", blame.change.title, ", ".join(blame.change.paths))
+    return {"change": blame.change}
+
+
+def _with_no_model(state: State, session: Session) -> Update:
+    update = _noted(blame := session.investigation.breaking_change(SECONDS))
+    if not (change := blame.change):
+        return update
     if change.undoing:
         waiting = [*slips_in(change, state, session), _undoing(change, session)]
         return {"change": change, "waiting": waiting, "search_goes_on": True}

@@ -26,7 +26,7 @@ def locate(state: State, session: Session) -> Update:
 
 
 def _ranked(session: Session) -> list[Suspect]:
-    suspects = session.investigation.suspects[:KEPT]
+    suspects = session.investigation.rank_suspects()[:KEPT]
     named = (f"{suspect.owner.rpartition('.')[2]}#{suspect.name}" for suspect in suspects[:3])
     log.info("Suspects: %s", ", ".join(named) or "none, as the targets run no production code")
     return [suspect.model_copy(update={"lines": suspect.lines[:LINES_KEPT]}) for suspect in suspects]

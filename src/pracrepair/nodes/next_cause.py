@@ -51,7 +51,7 @@ def _take_up(state: State, session: Session) -> Update:
     if not all(investigation.project.sources.types(TestId.parse(test).owner) for test in state.pending):
         investigation.workspace.require_all_modules()
     investigation.turn_to(state.pending)
-    for tests in investigation.causes:
+    for tests in investigation.find_causes():
         cause = bare_cause(investigation, tests)
         if cause.status == "environment":
             episodes.append(Episode(cause=cause))
@@ -80,10 +80,10 @@ def _under_the_patches(state: State, session: Session, tests: list[str]) -> tupl
         mended = [test for test in tests if test in last.mended_too]
         if left := [test for test in tests if test not in mended]:
             investigation.aim_at(left)
-            investigation.validator.check()
-        return mended, [failure for failure in investigation.project.results().failures if failure.id in left]
+            investigation.prepare_validator().check()
+        return mended, [failure for failure in investigation.service.results.known().failures if failure.id in left]
     investigation.aim_at(tests)
-    verdict = investigation.validator.judge_targets(session.changes_of(state.accepted))
+    verdict = investigation.prepare_validator().judge_targets(session.changes_of(state.accepted))
     return list(verdict.mended), verdict.failures
 
 

@@ -10,11 +10,11 @@ from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.build_failures import LOG_NOTE
-from pracrepair.project.failing import failing_among
 from pracrepair.records import Cause, TestResult, Verdict
 from pracrepair.report.diagnosis import bare_cause, failure_line
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Trial, Update
+from pracrepair.testing.failing import failing_among
 from pracrepair.validation.calibration import Flaky, passing_targets
 from pracrepair.workspace.investigation import Investigation, has_history
 
@@ -54,7 +54,7 @@ def _after_groundwork(state: State, session: Session) -> Update:
     """With a fingerprint if nothing is left to repair."""
     assert state.request
     project = session.workspace.project
-    report = project.baseline()
+    report = session.workspace.service.results.build_all()
     verdict = Verdict(outcome="plausible", confirmed=True, diagnostics=f"{count(len(report.passing), 'test')} passed")
     update: Update = {"groundwork": _judged(state.groundwork, verdict)}
     if failing_among(report, state.request.tests):
@@ -73,13 +73,12 @@ def _choose_targets(state: State, session: Session) -> Update:
     assert state.request
     places = find_places(workspace.project.sources, state.request.at)
     asks_at_once = state.settings.uses_model and not state.located and investigation.has_focus
-    if not asks_at_once:
-        workspace.warm_up_meanwhile()
-    targets, known = investigation.targets, workspace.project.results()
-    others = investigation.causes[1:]
+    workspace.warm_up_meanwhile()
+    targets, known = investigation.choose_targets(), workspace.service.results.known()
+    others = investigation.find_causes()[1:]
     if state.request.tests and (rest := sorted({failure.id for failure in known.failures} - set(targets))):
         others = [rest]
-    so_far = "" if workspace.project.has_all_results else " in the classes run so far"
+    so_far = "" if workspace.service.results.is_whole() else " in the classes run so far"
     log.info("%d of %d tests fail%s. Targets: %s", len(known.failures), len(known.results), so_far, few(targets))
     is_free = state.variant.additions and not state.request.tests and not state.located
     causes = [bare_cause(investigation, tests) for tests in (targets, *others)] if is_free else []
@@ -103,7 +102,7 @@ def _choose_targets(state: State, session: Session) -> Update:
     workspace.project.servers.require_allowed()  # Before a model is paid for patches that could not be run.
     if not (asks_at_once and _fail_again(investigation)):
         try:
-            investigation.validator.check()
+            investigation.prepare_validator().check()
         except Flaky as flaky:
             if not state.model_copy(update=update).pending:
                 raise
@@ -128,7 +127,7 @@ def _tell_of(others: list[list[str]], in_environment: list[Cause], why_left: str
 
 def _fail_again(investigation: Investigation) -> bool:
     """Under coverage, which is measured in any case. The closer check can then wait for the first patch."""
-    return not passing_targets(investigation.targets, investigation.coverage.report)
+    return not passing_targets(investigation.choose_targets(), investigation.measure_coverage().report)
 
 
 def few(tests: list[str]) -> str:

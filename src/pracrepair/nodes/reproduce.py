@@ -112,7 +112,7 @@ def _module_for(project: Project, package: str, crash: Crash | None) -> Module:
 
 
 def _require_failure(session: Session, tests: FurtherTestClass, crash: Crash | None) -> None:
-    failures = tests.run(session.workspace.worker, {}).failures
+    failures = tests.run(session.workspace.service, {}).failures
     if not failures:
         raise EditRejected("the test passes on today's code")
     if crash and all(crash.differs_from(f"{failure.exception}\n{failure.stack}") for failure in failures):

@@ -46,8 +46,8 @@ def _rivals(state: State, session: Session, waiting: Sequence[Trial], earlier: S
         return [trial for trial in earlier if trial.plausible and trial.contrasts and not trial.further_failures]
     if state.decided or not state.settings.pause:
         return []
-    project, found = session.workspace.project, (trial for trial in waiting if trial.origin == "patterns")
-    return [t for t in found if not verdict.shortcuts_of(project, state.targets, session.changes_of(t.edits))]
+    service, found = session.workspace.service, (trial for trial in waiting if trial.origin == "patterns")
+    return [t for t in found if not verdict.shortcuts_of(service, state.targets, session.changes_of(t.edits))]
 
 
 def _reviewed(state: State, session: Session, trial: Trial, rivals: Sequence[Trial]) -> verdict.Review:

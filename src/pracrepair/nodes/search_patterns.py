@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 300
 SECONDS_FOR_A_LATER_CAUSE = 60
 PROPOSED = 3
-_TRIES_AT_A_GLANCE = 60
+_QUICK_TRIES = 60
 """Before the suite is measured for long, in case the fix is among the likeliest edits."""
 _TRIES_IN_A_CHANGE = 150
 _SECONDS_IN_A_CHANGE = 30
@@ -31,18 +31,19 @@ _SECONDS_IN_A_CHANGE = 30
 
 def search_patterns(state: State, session: Session) -> Update:
     investigation = session.investigation
-    if not investigation.is_at_a_glance or any(trial.origin != "history" for trial in state.trials):
+    if not investigation.can_measure_more() or any(trial.origin != "history" for trial in state.trials):
         return _search_closely(state, session)
-    glimpsed = _search(state, session, _suspects(state, session), _seconds(state, session), _TRIES_AT_A_GLANCE)
-    proposal: Update = {"waiting": _proposed(state, _trials(session, glimpsed)), "search_goes_on": True}
-    if glimpsed.convincing:
+    quick = _search(state, session, _suspects(state, session), _seconds(state, session), _QUICK_TRIES)
+    proposal: Update = {"waiting": _proposed(state, _trials(session, quick)), "search_goes_on": True}
+    if quick.convincing:
         return proposal
+    undo = investigation.measure_more()
     try:
         update = _search_closely(state, session)
     except TimeUp:
-        update = _no_patch(state, session, glimpsed.model_copy(update={"out_of_time": True}))
-    if glimpsed.plausible and "resume_point" in update:  # The time ran out before the closer search came to them.
-        investigation.return_to_the_glance()
+        update = _no_patch(state, session, quick.model_copy(update={"out_of_time": True}))
+    if quick.plausible and "resume_point" in update:  # The time ran out before the closer search came to them.
+        undo()
         return proposal
     return update
 
@@ -80,8 +81,8 @@ def _differences(sources: Sources, edits: Sequence[Edit]) -> list[tuple[int, int
 
 def _search_closely(state: State, session: Session) -> Update:
     investigation = session.investigation
-    if investigation.is_at_a_glance:
-        investigation.look_closer()
+    if investigation.can_measure_more():
+        investigation.measure_more()
     journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"
     with closing(Journal(journal_file)) as journal:
         found = _search(state, session, _suspects(state, session), _seconds(state, session), math.inf, journal)
@@ -95,7 +96,7 @@ def _search_closely(state: State, session: Session) -> Update:
 
 
 def _suspects(state: State, session: Session) -> Sequence[Suspect]:
-    return state.suspects if state.located else session.investigation.suspects
+    return state.suspects if state.located else session.investigation.rank_suspects()
 
 
 def _search(
@@ -107,12 +108,12 @@ def _search(
     journal: Journal | None = None,
 ) -> SearchResult:
     workspace, investigation = session.workspace, session.investigation
-    investigation.validator.check()  # After a resume this builds and calibrates, which is no part of the search.
+    # After a resume this builds and calibrates, which is no part of the search.
+    investigation.prepare_validator().check()
     found = search(
-        workspace.project,
-        workspace.worker,
-        investigation.validator,
-        investigation.coverage,
+        workspace.service,
+        investigation.prepare_validator(),
+        investigation.measure_coverage(),
         suspects,
         state.targets,
         seconds=seconds,
@@ -152,7 +153,7 @@ def _ranks_otherwise(state: State, session: Session) -> bool:
     """Than the state says, as after a closer look."""
     if state.located:
         return False
-    first = session.investigation.suspects[:1]
+    first = session.investigation.rank_suspects()[:1]
     return [suspect.score for suspect in first] != [suspect.score for suspect in state.suspects[:1]]
 
 

@@ -15,6 +15,7 @@ from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Prompt, Responder
 from pracrepair.llm.model import Model
 from pracrepair.llm.own_model import OwnModel
+from pracrepair.nodes.background import Background, Task
 from pracrepair.nodes.base import as_patch, laid_on, overlay_of
 from pracrepair.nodes.project_changes import patterns_of_new_files
 from pracrepair.nodes.waiting_model import WaitedEndpoint
@@ -36,9 +37,8 @@ from pracrepair.tools.toolbox import Toolbox
 from pracrepair.validation.further_tests import FurtherTestClass
 from pracrepair.validation.validator import Validator
 from pracrepair.witnesses.probing import Prober
-from pracrepair.workspace.investigation import GLANCE_SECONDS, Investigation, starting_focus
+from pracrepair.workspace.investigation import QUICK_COVERAGE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.keeping import KeptWorkspace
-from pracrepair.workspace.workbench import Workbench
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -50,28 +50,27 @@ _REQUESTS_BEFORE_THE_GRAPH = 3
 class Session:
     """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
 
-    def __init__(
-        self, state: State, chat: "OwnModel | None", stop: Stop | None = None, kept: KeptWorkspace | None = None
-    ) -> None:
+    def __init__(self, state: State, chat: "OwnModel | None", stop: Stop, kept: KeptWorkspace) -> None:
         """`kept` may have a warm workspace for this run, and gets the run's when that ends as it should."""
         self._kept = kept
-        self._workspace_open = ExitStack()
+        self._workspace: Workspace | None = None
+        self._investigation: Investigation | None = None
+        self.background = Background()
         self.run = Run(state.run)
-        self.stop = stop or Stop()
+        self.stop = stop
         self._chat = chat
         self._state = state
-        self._spare: Workspace | None = None
         self._for_all: tuple[Coverage, Validator] | None = None
         self._open = ExitStack()
         self._open.enter_context(self.run.locked())
-        self._open.push(self._workspace_open)
+        self._open.callback(self._close_workspace)
         self.exchanges = ExchangeLog(self.run.folder)
         self.begin_node(state)
         atexit.register(self.close)
 
     def begin_node(self, state: State) -> None:
-        if _ground(state) != _ground(self._state) and "bench" in vars(self):
-            self._spare = vars(self).pop("bench").workspace
+        if self._investigation and _copy_wanted_by(state) != _copy_wanted_by(self._state):
+            self._investigation = None
         self._state, self._began = state, time.monotonic()
 
     @property
@@ -89,8 +88,17 @@ class Session:
     def has_time(self) -> bool:
         return self.deadline is None or time.monotonic() < self.deadline
 
-    @cached_property
-    def bench(self) -> Workbench:
+    @property
+    def investigation(self) -> Investigation:
+        """The first use opens the workspace, which may take a build."""
+        self._investigation = self._investigation or self._investigate()
+        return self._investigation
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.investigation.workspace
+
+    def _investigate(self) -> Investigation:
         state, settings = self._state, self._state.settings
         if state.fingerprint or state.base:
             settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
@@ -105,35 +113,21 @@ class Session:
             focus = focus.model_copy(update={"files": ()})
         # A run whose time was up in `prepare` has no fingerprint either, but keeps the build that it waited for.
         fresh = not state.fingerprint and (not state.seconds or bool(state.base))
-        warm, self._spare = self._spare, None
-        bench = Workbench(
-            origin,
-            settings,
-            request.tests,
-            with_tests=not awaits_test,
-            fresh=fresh,
-            stop=self.stop,
-            focus=focus,
-            workspace=warm or (self._kept.take(origin, settings, self.stop) if self._kept else None),
-            overlay=overlay_of(state.base, self.run),
-            compiles=not state.compile_errors,
-        )
-        self._workspace_open.enter_context(bench)
+        if not self._workspace:
+            self._workspace = self._kept.take(origin, settings, self.stop)
+        self._workspace.project.lay_over(overlay_of(state.base, self.run))
+        if state.compile_errors:
+            self._workspace.describe()
+        else:
+            self._workspace.refresh(focus, with_tests=not awaits_test, fresh=fresh)
+        investigation = Investigation(self._workspace, request.tests, focus=focus, by_the_build=fresh)
         if state.targets and (state.episodes or state.confirms_each):
-            bench.turn_to(state.targets)
+            investigation.turn_to(state.targets)
         if state.targets:
-            bench.targets = state.targets
+            investigation.aim_at(state.targets)
         if not state.trials:
-            bench.coverage_seconds = GLANCE_SECONDS
-        return bench
-
-    @property
-    def workspace(self) -> Workspace:
-        return self.bench.workspace
-
-    @property
-    def investigation(self) -> Investigation:
-        return self.bench
+            investigation.coverage_seconds = QUICK_COVERAGE_SECONDS
+        return investigation
 
     @cached_property
     def _responder(self) -> Responder:
@@ -141,14 +135,17 @@ class Session:
             return Replay(Path(replay), self.exchanges)
         return WaitedEndpoint(self._state.settings, self._chat, self.stop, self._use_the_wait)
 
-    def _use_the_wait(self) -> None:
+    def _use_the_wait(self, *, is_long: bool) -> None:
         """Start what would slow the way to the first request, and what no verdict waits for."""
-        if "bench" in vars(self) and self._state.targets:
-            self.workspace.warm_up_meanwhile()
-            variant = self._state.variant
-            is_due = not variant.additions or self.exchanges.usage.requests >= _REQUESTS_BEFORE_THE_GRAPH
-            if variant.static_tools and is_due:
-                self.workspace.code_graph.start()
+        if not self._investigation or not self._state.targets:
+            return
+        self.workspace.warm_up_meanwhile()
+        variant = self._state.variant
+        if variant.additions:
+            self.background.start(Task.CALIBRATION, self.validator.check)
+        is_due = not variant.additions or self.exchanges.usage.requests >= _REQUESTS_BEFORE_THE_GRAPH
+        if variant.static_tools and is_due and is_long:
+            self.workspace.code_graph.start()
 
     @property
     def model(self) -> Model:
@@ -181,8 +178,8 @@ class Session:
         """For the targets, and for the tests that earlier patches of this run have mended."""
         state = self._state
         if not state.mended:
-            return self.investigation.validator
-        tests, coverage = (*state.targets, *state.mended), self.investigation.coverage
+            return self.investigation.prepare_validator()
+        tests, coverage = (*state.targets, *state.mended), self.investigation.measure_coverage()
         if not self._for_all or self._for_all[1].targets != tests or self._for_all[0] is not coverage:
             self._for_all = coverage, self.investigation.validator_for(tests)
         return self._for_all[1]
@@ -262,9 +259,10 @@ class Session:
         """Close after a run that has come to its end. One that a limit cut short may have left work in a thread."""
         is_idle = not self._state.resume_point and not self.stop.cancelled.is_set()
         is_the_users = not self._state.base and not self._state.compile_errors
-        if self._kept and "bench" in vars(self) and is_idle and is_the_users:
-            self._workspace_open.pop_all()
-            self._kept.keep(self.workspace)
+        if self._workspace and self._investigation and is_idle and is_the_users:
+            self.background.wait()
+            self._kept.keep(self._workspace)
+            self._workspace = None
         self.close()
 
     def close(self) -> None:
@@ -272,7 +270,12 @@ class Session:
         atexit.unregister(self.close)
         self._open.close()
 
+    def _close_workspace(self) -> None:
+        self.background.wait()
+        if self._workspace:
+            self._workspace.close()
 
-def _ground(state: State) -> tuple[object, ...]:
-    """What a workbench was made for."""
+
+def _copy_wanted_by(state: State) -> tuple[object, ...]:
+    """What decides the content of the working copy. An investigation holds only for one."""
     return state.base, bool(state.compile_errors), len(state.groundwork)

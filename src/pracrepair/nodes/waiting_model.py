@@ -17,9 +17,9 @@ class WaitedEndpoint:
     """A stop does not wait for it: a request that is under way cannot be called back."""
 
     def __init__(
-        self, settings: Settings, chat: "OwnModel | None", stop: Stop, while_thinking: Callable[[], None]
+        self, settings: Settings, chat: "OwnModel | None", stop: Stop, while_thinking: Callable[..., None]
     ) -> None:
-        """`while_thinking` is called, in another thread, whenever a reply takes its time."""
+        """`while_thinking` is called for each request, and with `is_long` again if the reply takes its time."""
         self._stop, self._while_thinking = stop, while_thinking
         # A provider's client takes seconds to import, which can pass while the project is built.
         thread = ThreadPoolExecutor(1)
@@ -27,8 +27,9 @@ class WaitedEndpoint:
         thread.shutdown(wait=False)
 
     def respond(self, request: Request, node: str, deadline: float | None) -> Reply:
+        self._while_thinking(is_long=False)
         endpoint = self._stop.wait_for(self._endpoint.result)
-        thinking = threading.Timer(_THINKING_SECONDS, self._while_thinking)
+        thinking = threading.Timer(_THINKING_SECONDS, self._while_thinking, kwargs={"is_long": True})
         thinking.start()
         try:
             with reporting(lambda: f"Waiting for the model ({node})"):

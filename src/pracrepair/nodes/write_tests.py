@@ -114,7 +114,7 @@ def _judged(state: State, session: Session, tests: FurtherTestClass, report: Tes
 
 
 def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:
-    return tests.run(session.workspace.worker, changes, session.investigation.validator)
+    return tests.run(session.workspace.service, changes, session.investigation.prepare_validator())
 
 
 def _require_running(session: Session, tests: FurtherTestClass, changes: Changes) -> None:

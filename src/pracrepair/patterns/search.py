@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.demands import demanded_exceptions
@@ -21,10 +20,10 @@ from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
 from pracrepair.patterns.preference import explain, suspicion
 from pracrepair.patterns.watching import Watcher
 from pracrepair.progress import reporting
-from pracrepair.project.project import Project
 from pracrepair.records import Changes, Edit, Record, Suspect, TestReport, Verdict
 from pracrepair.source.patching import changes_of
 from pracrepair.stopping import TimeUp
+from pracrepair.testing.service import TestService
 from pracrepair.validation.validator import Validator
 
 log = logging.getLogger(__name__)
@@ -57,8 +56,7 @@ class SearchResult(Record):
 
 
 def search(
-    project: Project,
-    worker: Worker,
+    service: TestService,
     validator: Validator,
     coverage: Coverage,
     suspects: Sequence[Suspect],
@@ -69,11 +67,11 @@ def search(
     most_tries: float = math.inf,
 ) -> SearchResult:
     """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts."""
-    stop = project.stop
+    stop = service.project.stop
     deadline = min(time.monotonic() + seconds, stop.deadline or math.inf)
     with contextlib.ExitStack() as resources:
         journal = journal or resources.enter_context(contextlib.closing(Journal()))
-        run = _Search(project, worker, validator, coverage, suspects, targets, journal, most_tries)
+        run = _Search(service, validator, coverage, suspects, targets, journal, most_tries)
         try:
             with stop.until(deadline), reporting(run.progress), run.threads, stop.cancelling_on_interrupt():
                 while run.step(deadline - time.monotonic()):
@@ -89,8 +87,7 @@ def search(
 class _Search:
     def __init__(
         self,
-        project: Project,
-        worker: Worker,
+        service: TestService,
         validator: Validator,
         coverage: Coverage,
         suspects: Sequence[Suspect],
@@ -99,16 +96,16 @@ class _Search:
         most_tries: float,
     ) -> None:
         self._journal = journal
-        self._project = project
+        self._project = project = service.project
         self._validator = validator
         self._coverage = coverage
         self._targets = sample_of(targets) if validator.is_fast else targets
-        self._screen = validator if self._targets == targets else Validator(project, worker, self._targets, coverage)
+        self._screen = validator if self._targets == targets else Validator(service, self._targets, coverage)
         """Judges the sample alone, which is enough to reject nearly every patch."""
         self._places = places_of(project.sources, coverage, suspects, targets)
         unpatched = journal.verdict("unpatched", {}, lambda: self._screen.judge({}, targets_only=True))
         self._agenda = Agenda(project.sources, self._places, unpatched)
-        self._watcher = Watcher(project, worker, self._targets, TestReport(results=unpatched.failures))
+        self._watcher = Watcher(service, self._targets, TestReport(results=unpatched.failures))
         self._demanded = demanded_exceptions(project.sources, unpatched.failures)
         self._seconds_a_try = unpatched.seconds
         self._waves = list(_WAVES)

@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pracrepair.instrumentation.jvm.compilation import Compilation
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Compilation, Worker
 from pracrepair.patterns.candidates import Candidate, Statement
-from pracrepair.project.project import Project
 from pracrepair.records import Changes, Edit, TestReport
 from pracrepair.source.patching import changes_of
+from pracrepair.testing.service import TestService
 
 log = logging.getLogger(__name__)
 
@@ -68,9 +68,9 @@ class Sightings:
 
 
 class Watcher:
-    def __init__(self, project: Project, worker: Worker, targets: Sequence[str], before: TestReport) -> None:
-        self._project = project
-        self._worker = worker
+    def __init__(self, service: TestService, targets: Sequence[str], before: TestReport) -> None:
+        self._project = service.project
+        self._service = service
         self._targets = targets
         self._failures = _kinds_of_failure(before)
         self._seconds = 5 + 10 * sum(result.seconds for result in before.results)
@@ -88,14 +88,14 @@ class Watcher:
         compilation = self._compile(chosen, rows)
         if not compilation:
             return self._watch_halves(batch, passing, rows)
-        report = self._worker.run(self._targets, compilation, Limits(self._seconds))
+        report = self._service.judge(self._targets, compilation, Limits(self._seconds))
         failing = _read(rows, chosen)
         if not self._failures <= _kinds_of_failure(report):  # A verdict keeps only its first failures.
             log.debug("Watching %d statements changed the failure", len(batch))
             hung = any(result.status == "timeout" for result in report.results)
             return {} if hung else self._watch_halves(batch, passing, rows)
         if passing:
-            self._worker.run(passing, compilation, Limits(15))
+            self._service.judge(passing, compilation, Limits(15))
         others = _read(rows, chosen)
         return {statement: Sightings(visits, others.get(statement, Visits())) for statement, visits in failing.items()}
 
@@ -108,7 +108,7 @@ class Watcher:
         """Conditions that javac refuses are taken out of `chosen`; at a second refusal, all at their statement."""
         statements = list(chosen)
         for attempt in range(_COMPILATIONS):
-            compilation = self._worker.compile(self._instrumented(chosen, rows), flags=["-Xlint:none"])
+            compilation = self._service.compile(self._instrumented(chosen, rows), flags=["-Xlint:none"])
             if compilation.ok:
                 return compilation
             log.debug("Watched conditions do not compile: %s", compilation.diagnostics)

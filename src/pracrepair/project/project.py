@@ -2,16 +2,16 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.home import digest
 from pracrepair.process import Command
-from pracrepair.project.baseline import Baseline, Baselines, overlaid
 from pracrepair.project.builder import Builder, BuildResult, Scope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
@@ -20,6 +20,7 @@ from pracrepair.project.copy.outside_servers import OutsideServers
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.protection import Protection
 from pracrepair.project.copy.repository import repository_prefix
+from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.project.copy.slot import Slot, remove_unused_copies
 from pracrepair.project.copy.snapshot import Edits, Snapshot
 from pracrepair.project.copy.working_copy import fingerprint, root_in
@@ -27,6 +28,7 @@ from pracrepair.project.focus import Focus
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.stored_layout import StoredLayout
 from pracrepair.project.tool_choice import build_tool, with_hint
+from pracrepair.project.users_build import UsersBuild
 from pracrepair.records import Changes, TestReport
 from pracrepair.source.layout import Layout, Module
 from pracrepair.source.sources import Sources, qualified_name
@@ -34,8 +36,6 @@ from pracrepair.source.test_ids import TestId
 from pracrepair.stopping import Stop
 from pracrepair.toolchain.jars import offer_wrappers
 from pracrepair.toolchain.jdk import default_jdk
-
-__all__ = ["BuildOptions", "BuildResult", "Project", "fingerprint"]
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +46,10 @@ class Surroundings(NamedTuple):
     prefix: list[str]
     jvm_args: list[str]
     runs_changed_code: bool
+
+
+class _ClassesUnfit(PracRepairError):
+    """The classes of the user's last build do not serve, so the project must be compiled anew."""
 
 
 class Project:
@@ -77,8 +81,11 @@ class Project:
                 self._slot.protection, writable, confined=options.confine, servers=self.servers
             )
         self._builder = Builder(self._tool, origin, options, self._slot, self.protection, lambda: self.stop)
-        self._baselines = Baselines(self._slot.baseline, self.run_unpatched)
-        self._adopted = Baseline()
+        self.generation = 0
+        """It rises whenever what was known of the tests is to be forgotten."""
+        self._background = futures.ThreadPoolExecutor(1)
+        self._building: futures.Future[None] | None = None
+        self._tested: tuple[Sequence[str], TestReport] | None = None
         self._overlay = NO_OVERLAY
         self._sources: Sources | None = None
         self._tree: CompiledTree | None = None
@@ -95,24 +102,18 @@ class Project:
         options: BuildOptions | None = None,
         *,
         with_tests: bool = False,
-        fresh: bool = False,
         stop: Stop | None = None,
         hides: Callable[[str], bool] | None = None,
     ) -> Self:
         """Return once all classes are compiled, or at once if no file has changed. Only `Workspace` follows edits.
 
-        `with_tests` lets the same build go on to the tests in the background. `fresh` forgets baseline and scratch.
+        `with_tests` lets the same build go on to the tests in the background.
         `hides` tells which sources the user keeps from the model.
         """
         project = cls(Path(origin).expanduser().resolve(), options or BuildOptions(), stop, hides)
         try:
             if project.edits() or project.layout.unbuilt:
                 project.rebuild(with_tests=with_tests)
-                return project
-            if fresh:
-                project.forget_results()
-            if with_tests:
-                project.start_tests()
         except BaseException:
             project.close()
             raise
@@ -136,7 +137,7 @@ class Project:
 
     @property
     def is_built(self) -> bool:
-        self._baselines.wait()
+        self.wait()
         return self._stored is not None
 
     def lay_over(self, overlay: Overlay) -> None:
@@ -177,9 +178,11 @@ class Project:
         focus = focus or Focus()
         if with_tests and self._overlay.is_untried:  # The sandbox for a model's code depends on the layout.
             self.rebuild(focus)
-            self.start_tests(focus)
-            return
+            self.start_tests(focus.classes)
+            return None
         try:
+            with contextlib.suppress(_ClassesUnfit):
+                return self._rebuild(focus, with_tests, reuse=True)
             self._rebuild(focus, with_tests)
         except UsageError:
             if not self._builder.was_narrowed:
@@ -191,40 +194,39 @@ class Project:
         """Copy anew, and learn the layout of code that does not compile. The copy does not count as built."""
         self._rebuild(Focus(), with_tests=False, lenient=True)
 
-    def start_tests(self, focus: Focus | None = None) -> None:
-        """Have the build run the tests of `focus`, or all, in the background, unless it has."""
-        known = self._baselines.known()
-        missing = known.lacks(focus.classes) if focus else []
-        if missing or not (focus or known.whole):
-            self._baselines.start(lambda: self._baselines.take(missing))
+    def start_tests(self, classes: Sequence[str]) -> None:
+        """Have the build run these top-level classes, or all, in the background. `take_tested` has its report."""
+
+        def run() -> None:
+            self._tested = classes, self.run_unpatched(classes)
+
+        self.wait()
+        self._building = self._background.submit(run)
+
+    def wait(self) -> None:
+        """Wait for a build that runs in the background, and raise its error."""
+        if building := self._building:
+            try:
+                building.result()
+            finally:
+                self._building = None
+
+    def take_tested(self) -> tuple[Sequence[str], TestReport] | None:
+        """Hands over, once, the classes that were run in the background (none stands for all) with their report."""
+        self.wait()
+        tested, self._tested = self._tested, None
+        return tested
 
     def forget_results(self, *, after_edit: bool = False) -> None:
-        self._baselines.wait()
-        self._baselines.forget()
-        self._adopted = Baseline()
+        self.take_tested()
         self.servers.forget()
         self._slot.clear_scratch(after_edit=after_edit)
+        self.generation += 1
 
-    def baseline(self) -> TestReport:
-        """The build's whole test run on the unpatched code, in a tree where no test had run before."""
-        return self._baselines.whole().report
-
-    def baseline_of(self, classes: Collection[str] = ()) -> Baseline:
-        """As much of the baseline as has been taken, once it has these top-level classes."""
-        return self._baselines.with_classes(classes)
-
-    def results(self) -> TestReport:
-        """What is known of the unpatched tests, from the build or else from our own JVMs. This runs nothing."""
-        known = self._baselines.known()
-        return known.report if known.whole else overlaid(self._adopted.report, known.report)
-
-    @property
-    def has_all_results(self) -> bool:
-        return self._adopted.whole or self._baselines.known().whole
-
-    def adopt(self, report: TestReport, *, whole: bool) -> None:
-        """Take our own JVMs' results as known. No confirmation relies on them."""
-        self._adopted = Baseline(report=report, whole=whole)
+    def users_build(self) -> UsersBuild:
+        """What the user's own last build left. Nothing of it counts once a run has laid its files over theirs."""
+        entries = () if self._overlay.files else entries_of(self.origin, self.options.ignore)
+        return UsersBuild(self._tool.name, entries)
 
     def run_unpatched(self, classes: Sequence[str]) -> TestReport:
         """Have the build run these top-level classes, or all, on a clean copy, as the user's build would."""
@@ -240,16 +242,11 @@ class Project:
         timeout: float | None = None,
         *,
         targets: Sequence[str] = (),
+        slowest_test: float = 0,
     ) -> BuildResult:
-        """Run the project's own build on a clean, patched copy: all tests, or the whole classes of `tests`.
-
-        With `targets`, only their modules are tested, and those that can see the changes.
-        """
-        # An unpatched build downloads what the tests need, and shows where they write.
-        known = self._baselines.known()
-        before = known.report if known.classes else self.baseline()
-        passed = (result.seconds for result in before.results if result.status == "passed")
-        hang_seconds = max(self.options.test_timeout, 3 * max(passed, default=0))
+        """As `TestService.build`. A test counts as hanging only once it takes thrice the slowest known one."""
+        self.wait()
+        hang_seconds = max(self.options.test_timeout, 3 * slowest_test)
         subjects = self._files_of([*targets, *(tests or ())]) if targets else ()
         scope = Scope(tests, subjects, tuple(changes) if subjects and tests is None else ())
         self.servers.require_allowed()
@@ -276,7 +273,7 @@ class Project:
     def running_tests(self) -> AbstractContextManager[None]:
         """Surrounds each run of tests in `root`, and undoes what that run does to the files."""
         assert self._tree
-        self._baselines.wait()
+        self.wait()
         return self._tree.in_use()
 
     def repeating_tests(self) -> AbstractContextManager[None]:
@@ -286,7 +283,7 @@ class Project:
 
     def close(self) -> None:
         self._builder.close()
-        self._baselines.background.shutdown()
+        self._background.shutdown()
         self.servers.close()
         if self._tree:
             self._tree.close()
@@ -298,22 +295,28 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _rebuild(self, focus: Focus, with_tests: bool, *, lenient: bool = False) -> None:
+    def _rebuild(self, focus: Focus, with_tests: bool, *, lenient: bool = False, reuse: bool = False) -> None:
         with contextlib.suppress(PracRepairError):  # Of a build that no longer matters.
-            self._baselines.wait()
+            self.wait()
         self._stored = self._sources = None
         self.forget_results()
         remove_unused_copies()
         self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot, self._overlay)
         offer_wrappers(self.root)
         job = self._builder.first_job(with_tests, Scope(focus.classes or None, focus.files), lenient=lenient)
-        building = self._baselines.background.submit(self._build_first, job)
+        theirs = self.users_build() if reuse else None
+        if reused := theirs.copy_classes(self.root) if theirs else []:
+            log.info("Taking the classes of your last build")
+        building = self._background.submit(self._build_first, replace(job, compiled=reused))
         while not futures.wait([building], 0.02).done:
             if with_tests and job.described.exists():
                 break
         else:
             building.result()
         layout = self._tool.layout(job).model_copy(update={"unbuilt": job.left_out("unbuilt")})
+        if theirs and reused and not theirs.suits(layout, reused):
+            futures.wait([building])
+            raise _ClassesUnfit
         if not any(module.source_roots for module in layout.modules):
             raise UsageError(f"The build in {self.origin} compiles no Java sources. Name the folder of a Java project.")
         self.layout = with_service_files(layout, self._slot.folder / "services")
@@ -324,15 +327,17 @@ class Project:
         def finish() -> None:
             report = building.result()
             if with_tests:
-                self._baselines.keep(job.only, self._selected(job.only, report))
+                self._tested = job.only, self._selected(job.only, report)
             self._mark_whole()
 
-        self._baselines.start(finish)
+        self._building = self._background.submit(finish)
 
     def _build_first(self, job: Job) -> TestReport:
         try:
             return self._builder.build_unpatched(job)
         except PracRepairError as error:
+            if job.compiled and not job.described.exists():  # As when a plugin cannot rewrite a class twice.
+                raise _ClassesUnfit from None
             raise with_hint(error, self.origin) from None
 
     def _take_up_tree(self) -> None:

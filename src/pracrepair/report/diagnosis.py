@@ -19,20 +19,20 @@ _CAUSES_IN_FULL = 5
 def diagnose_all(investigation: Investigation) -> list[Cause]:
     """Each group of failing tests. The investigation is left with the last that was looked into."""
     causes: list[Cause] = []
-    for tests in investigation.causes:
+    for tests in investigation.find_causes():
         cause = bare_cause(investigation, tests)
         if cause.status != "environment" and len(causes) < _CAUSES_IN_FULL:
             investigation.aim_at(tests)
             change, reason = investigation.breaking_change()
             found = {"change": change, "broken_by_reason": reason, "status": "unmended"}
-            cause = traced(investigation, cause.model_copy(update=found), investigation.suspects)
+            cause = traced(investigation, cause.model_copy(update=found), investigation.rank_suspects())
         causes.append(cause)
     return causes
 
 
 def bare_cause(investigation: Investigation, tests: Sequence[str]) -> Cause:
     """What the results alone say."""
-    failures = [failure for failure in investigation.project.results().failures if failure.id in tests]
+    failures = [failure for failure in investigation.service.results.known().failures if failure.id in tests]
     cause = Cause(tests=tuple(tests), status="not attempted", failure=failure_line(failures))
     if need := investigation.lacking_for(tests):
         explanation = f"The cause is in the environment: the test needs {need}. Name it with --test to try anyway."

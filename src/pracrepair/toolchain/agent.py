@@ -31,14 +31,29 @@ class Agent:
     """Further transformers that use the same libraries, each with its main class."""
 
     def jvm_args(self, settings: Mapping[str, str], folder: Path) -> list[str]:
-        """The arguments that attach this agent. Its settings travel in a file in `folder`."""
-        path = [*self.transformer.class_path(), *(tool.jar() for tool, _ in self.helpers)]
-        mains = [self.main, *(main for _, main in self.helpers)]
-        own = {"agent.main": " ".join(mains), "agent.path": os.pathsep.join(map(str, path))}
-        write_whole(folder / _SETTINGS, javaproperties.dumps({**settings, **own}, timestamp=False))
+        """The arguments that attach this agent as a JVM starts."""
+        self.write_settings(settings, folder)
         return self.attaching(folder)
+
+    def write_settings(self, settings: Mapping[str, str], folder: Path) -> Path:
+        """Returns the file in `folder` from which a JVM starts this agent."""
+        jar, *libraries = self.transformer.class_path()
+        paths = {
+            "agent.path": [jar, *(tool.jar() for tool, _ in self.helpers)],
+            "agent.libraries": libraries,
+            "agent.runtime": [self.runtime.jar()],
+        }
+        own = {name: os.pathsep.join(map(str, path)) for name, path in paths.items()}
+        own["agent.main"] = " ".join([self.main, *(main for _, main in self.helpers)])
+        write_whole(folder / _SETTINGS, javaproperties.dumps({**settings, **own}, timestamp=False))
+        return folder / _SETTINGS
 
     def attaching(self, folder: Path) -> list[str]:
         """The arguments that `jvm_args` returns for this folder."""
         boot = BOOT.jar()
         return [f"-Xbootclasspath/a:{boot}{os.pathsep}{self.runtime.jar()}", f"-javaagent:{boot}={folder / _SETTINGS}"]
+
+
+def for_later_agents() -> list[str]:
+    """The arguments that let a warm JVM attach an agent for a single run."""
+    return [f"-Xbootclasspath/a:{BOOT.jar()}", f"-javaagent:{BOOT.jar()}"]

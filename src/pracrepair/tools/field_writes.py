@@ -27,7 +27,7 @@ def get_last_writes(
     if not name.replace("$", "_").isidentifier():
         raise BadReference(f"Cannot read {field!r} as a field. Write it as Class#field.")
     project, chosen = runs.tracer.project, runs.test(test)
-    histories = field_histories(project, chosen, name)
+    histories = field_histories(runs.tracer.service, chosen, name)
     of_the_class = [one for one in histories if owner and re.split(r"[.$]", one.holder)[-1].startswith(f"{owner[-1]}@")]
     histories = of_the_class or histories  # The field may be inherited.
     if not histories:

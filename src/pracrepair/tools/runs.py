@@ -14,10 +14,10 @@ from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
 from pracrepair.instrumentation.tracing.tracer import Tracer
-from pracrepair.project.failing import tests_named
 from pracrepair.records import Changes
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
+from pracrepair.testing.failing import tests_named
 from pracrepair.validation.further_tests import FurtherTestClass
 
 Version = Literal["original", "patched"]
@@ -60,7 +60,7 @@ class Runs:
         if self.further and (further := self.further.test_named(name)):
             return further
         try:
-            matches = tests_named(self.tracer.project, name)
+            matches = tests_named(self.tracer.service, name)
         except UsageError as error:
             failing = text.some([text.short_name(target) for target in self.targets], 8) or "none"
             raise BadReference(f"{error} Failing: {failing}.") from None

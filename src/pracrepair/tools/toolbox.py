@@ -37,7 +37,7 @@ def find_tool(name: str, among: tuple[Tool[Any], ...] = ALL_TOOLS) -> Tool[Any]:
 
 
 def run_tool(
-    bench: Investigation,
+    investigation: Investigation,
     tool: Tool[Any],
     arguments: JsonObject,
     patched: Changes | None = None,
@@ -45,12 +45,17 @@ def run_tool(
 ) -> str:
     tool.check(arguments)
     if tool in STATIC_TOOLS:
-        return tool(bench.workspace.code_graph, **arguments)
+        return tool(investigation.workspace.code_graph, **arguments)
     if tool in FILE_TOOLS:
-        return tool(bench.workspace, **arguments)
+        return tool(investigation.workspace, **arguments)
     # A call that names its test needs no failing one, and no coverage to choose among those that fail.
-    targets = bench.targets if bench.has_targets or not arguments.get("test") else ()
-    return tool(Runs(bench.workspace.tracer, targets, patched, lambda: bench.coverage, further=further), **arguments)
+    targets = investigation.choose_targets() if investigation.has_targets or not arguments.get("test") else ()
+    return tool(
+        Runs(
+            investigation.workspace.tracer, targets, patched, lambda: investigation.measure_coverage(), further=further
+        ),
+        **arguments,
+    )
 
 
 class Toolbox:
@@ -58,7 +63,7 @@ class Toolbox:
 
     def __init__(
         self,
-        bench: Investigation,
+        investigation: Investigation,
         patched: Changes | None,
         on_result: Callable[[str, str], None],
         *,
@@ -67,15 +72,15 @@ class Toolbox:
         further: FurtherTestClass | None = None,
     ) -> None:
         """`shown` are the methods that the prompt has in full. `reads_only` is for when no test can be traced."""
-        self._bench, self._patched, self._on_result = bench, patched, on_result
-        variant = VARIANTS[bench.workspace.settings.variant]
+        self._bench, self._patched, self._on_result = investigation, patched, on_result
+        variant = VARIANTS[investigation.workspace.settings.variant]
         self._is_frugal = variant.additions
         self._shown = set(shown)
         self._further = further
         tools: tuple[Tool[Any], ...] = (
             *(STATIC_TOOLS if variant.static_tools else ()),
             *(TRACE_TOOLS if variant.trace_tools else ()),
-            *(DEBUGGER_TOOLS if variant.additions and bench.workspace.settings.debugger else ()),
+            *(DEBUGGER_TOOLS if variant.additions and investigation.workspace.settings.debugger else ()),
             *(FILE_TOOLS if variant.additions else ()),
         )
         self.tools = tuple(t for t in tools if not reads_only or (t in NEED_NO_FAILURE and t not in GRAPH_TOOLS))

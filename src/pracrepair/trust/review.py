@@ -10,6 +10,7 @@ from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.project import Project
 from pracrepair.records import Changes, Contrast, Record
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.service import TestService
 from pracrepair.trust.revision import revisions
 from pracrepair.trust.shortcuts import shortcuts_in
 from pracrepair.validation.expectations import results_of
@@ -35,7 +36,7 @@ def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Ch
 
     `rivals` are other patches that pass, likeliest first.
     """
-    doubts = tuple(shortcuts_of(prober.project, prober.targets, changes))
+    doubts = tuple(shortcuts_of(prober.service, prober.targets, changes))
     if not seconds:
         return Review(doubts=doubts)
     prober.version(changes)  # Starting a compiler is not to cost any inputs.
@@ -57,9 +58,10 @@ def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Ch
     return found
 
 
-def shortcuts_of(project: Project, targets: Sequence[str], changes: Changes) -> list[Doubt]:
+def shortcuts_of(service: TestService, targets: Sequence[str], changes: Changes) -> list[Doubt]:
     """The ways round the targets that the patch's text shows."""
-    results = [result for target in targets for result in results_of(target, project.results())]
+    project, known = service.project, service.results.known()
+    results = [result for target in targets for result in results_of(target, known)]
     failures = "\n".join(result.exception + result.stack for result in results)
     tests = list(_code_of(project, [result.id for result in results if result.broken]))
     return list(dict.fromkeys(shortcuts_in(revisions(project.sources, changes), tests, failures)))

@@ -1,25 +1,24 @@
 """Finding the quickest way to run the targets in which, unpatched, they fail as they do under the build."""
 
-import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.compilation import Compilation
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Compilation
-from pracrepair.project.project import Project
-from pracrepair.records import TestReport, TestResult
+from pracrepair.records import TestReport
+from pracrepair.testing.observations import Route
+from pracrepair.testing.service import TestService
+from pracrepair.testing.symptom import Likeness, likeness
 from pracrepair.validation.expectations import outer_class_of, results_of
 
-_ABORTED = ("timeout", "crashed")
 _REPEATS = 3
 _SLOW_SECONDS = 3
 _HANG_SECONDS = 3
 """How long a test that hung under the build must hang again."""
-_UNLIKE, _SAME_TYPE, _SAME_MESSAGE = range(3)
 
 
 class RunTests(Protocol):
@@ -28,28 +27,9 @@ class RunTests(Protocol):
     ) -> TestReport: ...
 
 
-def in_fresh_jvms(project: Project) -> RunTests:
-    def run(
-        tests: Sequence[str], compilation: Compilation | None, limits: Limits, decisive: Collection[str] = ()
-    ) -> TestReport:
-        # An empty overlay has unpatched code run under the same protection as a patch.
-        patch = compilation or Compilation(True, "", project.scratch / "overlays")
-        return run_fresh(
-            project,
-            tests,
-            overlay=patch.classes,
-            timeout=limits.total,
-            test_timeout=limits.each,
-            keep_going=False,
-            test_homes=patch.test_homes,
-        )
-
-    return run
-
-
 @dataclass(frozen=True)
 class Calibration:
-    run: RunTests
+    route: Route
     scope: tuple[str, ...]
     """What is run to judge the targets: themselves, or their classes."""
     seconds: float
@@ -70,22 +50,25 @@ def passing_targets(targets: Sequence[str], report: TestReport) -> list[str]:
     return [target for target in targets if not any(result.broken for result in results_of(target, report))]
 
 
-def calibrate(run: RunTests, targets: Sequence[str], baseline: TestReport, timeout: float) -> Calibration | None:
+def calibrate(
+    service: TestService, route: Route, targets: Sequence[str], baseline: TestReport, timeout: float
+) -> Calibration | None:
     """None if the targets do not fail this way as under the build. Raises Flaky if they do only sometimes."""
     built = {target: [r for r in results_of(target, baseline) if r.broken] for target in targets}
     # A hang or an exit ends a run, so those go last.
-    alone = tuple(sorted(targets, key=lambda target: built[target][0].status in _ABORTED))
+    alone = tuple(sorted(targets, key=lambda target: built[target][0].ends_the_run))
     limits = limits_for_targets(targets, baseline, timeout)
-    best, best_likeness = None, _UNLIKE
+    best, best_likeness = None, Likeness.UNLIKE
     for scope in dict.fromkeys((alone, tuple(dict.fromkeys(map(outer_class_of, alone))))):
-        reports, seconds = _repeat(run, scope, alone, limits)
+        with service.project.repeating_tests():
+            reports, seconds = _repeat(partial(service.judge, route=route), scope, alone, limits)
         passed = [set(passing_targets(targets, report)) for report in reports]
         if flipped := set.union(*passed) - set.intersection(*passed):
             raise Flaky(min(flipped))
-        likeness = min(_likeness(built[t], results_of(t, report)) for t in targets for report in reports)
-        if likeness > best_likeness:
-            best, best_likeness = Calibration(run, scope, seconds, reports[0]), likeness
-        if likeness == _SAME_MESSAGE:
+        alike = min(likeness(built[t], results_of(t, report)) for t in targets for report in reports)
+        if alike > best_likeness:
+            best, best_likeness = Calibration(route, scope, seconds, reports[0]), alike
+        if alike == Likeness.SAME_MESSAGE:
             break
     return best
 
@@ -108,30 +91,10 @@ def _repeat(
     while len(reports) < _REPEATS and not (len(reports) > 1 and sum(times) > _SLOW_SECONDS):
         start = time.monotonic()
         report = run(scope, None, limits)
-        if any(result.status in _ABORTED for result in report.results):
+        if any(result.ends_the_run for result in report.results):
             unreached = [target for target in targets if not results_of(target, report)]
             later = (result for target in unreached for result in run([target], None, limits).results)
             report = TestReport(results=(*report.results, *later))
         reports.append(report)
         times.append(time.monotonic() - start)
     return reports, max(0, min(times) - sum(limits.each for r in reports[0].results if r.status == "timeout"))
-
-
-def _likeness(built: Sequence[TestResult], ours: Sequence[TestResult]) -> int:
-    types = all(result.exception or result.status in _ABORTED for result in built)
-
-    def kinds(results: Sequence[TestResult], *, messages: bool) -> set[str]:
-        return {
-            "aborted" if r.status in _ABORTED else r.exception * types + _words(r.message)[: 100 * messages]
-            for r in results
-            if r.broken
-        }
-
-    if kinds(built, messages=True) == kinds(ours, messages=True):
-        return _SAME_MESSAGE
-    return _SAME_TYPE if kinds(built, messages=False) == kinds(ours, messages=False) else _UNLIKE
-
-
-def _words(message: str) -> str:
-    """Without numbers: temporary names, ports and hash codes differ from run to run."""
-    return re.sub(r"@[0-9a-f]+|[\W\d]", "", message)

@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Collection, Sequence
 
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.project.project import BuildResult, Project
+from pracrepair.project.builder import BuildResult
 from pracrepair.records import Changes, TestResult
+from pracrepair.testing.service import TestService
 from pracrepair.validation.calibration import passing_targets
 from pracrepair.validation.expectations import Expectations, outer_class_of
-from pracrepair.validation.partial_baseline import Census, complete_baseline
+from pracrepair.validation.partial_baseline import complete_baseline, counting_cases
 from pracrepair.validation.sandbox_fit import failing_elsewhere, require_fit
 
 log = logging.getLogger(__name__)
@@ -22,28 +23,28 @@ _WHOLE_BUILD = "the build"
 class Confirmation:
     """It relies only on what the project's own build has said, which at first may be of the targets alone."""
 
-    def __init__(self, project: Project, targets: Sequence[str]) -> None:
-        self._project, self._targets = project, targets
-        self._census = Census(project)
+    def __init__(self, service: TestService, targets: Sequence[str]) -> None:
+        self._service, self._targets = service, targets
+        self._project, self._results = service.project, service.results
         self._unpatched: dict[frozenset[str] | None, BuildResult] = {}
         self._fits_protection = False
 
     @property
     def expected(self) -> Expectations:
-        return Expectations(self._project.baseline_of().report, self._targets)
+        return Expectations(self._results.build().report, self._targets)
 
     def build_whole(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> BuildResult:
         """With all tests that can see the changes."""
-        known = self._project.baseline_of({outer_class_of(target) for target in self._targets})
+        known = self._results.build({outer_class_of(target) for target in self._targets})
         if passing_targets(self._targets, known.report):  # A test may fail only after others.
-            for target in passing_targets(self._targets, self._project.baseline()):
+            for target in passing_targets(self._targets, self._results.build_all()):
                 raise UsageError(f"{target} does not fail in the project's own build, so there is nothing to repair.")
-        if self._project.baseline_of().whole:
+        if self._results.build().whole:
             return self.build(changes)
-        with self._census.counting(then=meanwhile) as overlapped:
+        with counting_cases(self._service, then=meanwhile) as overlapped:
             built = self._build_once(changes, None)
         if built.refused:  # Only the whole unpatched suite shows where tests rightly write.
-            self._project.baseline()
+            self._results.build_all()
             return self.build(changes)
         if overlapped and built.compiled and self._has_failed(built, whole=True):  # Perhaps for want of a port.
             return self.build(changes)
@@ -62,13 +63,13 @@ class Confirmation:
 
     def broken(self, changes: Changes, built: BuildResult) -> list[TestResult]:
         """The tests that the patch breaks. Each is seen twice, and passes without the patch in the same setting."""
-        complete_baseline(self._project, built, self._census)
+        complete_baseline(self._service, built)
         lost = self._lost(built)
-        if lost and not self._project.baseline_of().whole:
+        if lost and not self._results.build().whole:
             classes = sorted({outer_class_of(test) for test in lost})
             lost = self.expected.lost(lost, self.build(changes, classes).report)
             if not lost:  # It may depend on any test that ran before it.
-                self._project.baseline()
+                self._results.build_all()
                 return self.broken(changes, built)
         elif lost:
             lost = self.expected.lost(lost, self.build(changes).report)
@@ -88,7 +89,7 @@ class Confirmation:
     def _build_once(self, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
         targets = self._targets if changes or tests else ()
         try:
-            return self._project.build_and_test(changes, tests, targets=targets)
+            return self._service.build(changes, tests, targets=targets)
         except EnvironmentFault:
             self._require_fit()
             raise
@@ -101,7 +102,7 @@ class Confirmation:
         return built
 
     def _known_classes(self) -> frozenset[str] | None:
-        known = self._project.baseline_of()
+        known = self._results.build()
         return None if known.whole else known.classes
 
     def _lost(self, built: BuildResult) -> dict[str, TestResult]:
@@ -118,7 +119,7 @@ class Confirmation:
     def _require_time_enough(self) -> None:
         limit = self._project.options.timeout
         start = time.monotonic()
-        self._project.build_and_test({}, timeout=limit / _ENDLESS_FACTOR)
+        self._service.build({}, timeout=limit / _ENDLESS_FACTOR)
         if time.monotonic() - start >= limit / _ENDLESS_FACTOR:
             raise EnvironmentFault(
                 f"The build did not end within {limit:.0f} s, and is slow without the patch too, so the patch has no "
@@ -134,7 +135,7 @@ class Confirmation:
         classes = self._known_classes()
         tests = sorted(classes) if classes else None
         try:
-            built = self._project.build_and_test({}, tests, targets=self._targets if tests else ())
+            built = self._service.build({}, tests, targets=self._targets if tests else ())
         except EnvironmentFault as error:
             return {_WHOLE_BUILD: str(error)}
         if not built.compiled:
@@ -142,14 +143,14 @@ class Confirmation:
         if not built.timed_out:
             self._unpatched.setdefault(classes, built)
         lost = {test: result.message or result.exception for test, result in self._lost(built).items()}
-        return lost | failing_elsewhere(self._targets, built.report, self._project.baseline_of().report)
+        return lost | failing_elsewhere(self._targets, built.report, self._results.build().report)
 
     def _disturbed_without(self) -> set[str]:
         try:
             report = self._project.run_unpatched(sorted(self._known_classes() or ()))
         except (EnvironmentFault, UsageError):
             return {_WHOLE_BUILD}
-        expected, before = self.expected, self._project.baseline_of().report
+        expected, before = self.expected, self._results.build().report
         return {*expected.lost(expected.passing, report), *failing_elsewhere(self._targets, report, before)}
 
 

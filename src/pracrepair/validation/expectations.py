@@ -8,10 +8,6 @@ from pracrepair.records import TestReport, TestResult
 from pracrepair.source.test_ids import TestId
 
 
-def class_of(test: str) -> str:
-    return TestId.parse(test).owner
-
-
 def outer_class_of(test: str) -> str:
     return TestId.parse(test).outer_class
 

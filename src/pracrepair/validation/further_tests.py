@@ -8,12 +8,12 @@ from typing import Self
 
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.records import Changes, TestReport
 from pracrepair.source.patching import encode
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Outline
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.service import TestService
 from pracrepair.validation.validator import Validator
 
 _SECONDS = 60
@@ -49,17 +49,17 @@ class FurtherTestClass:
     def as_changes(self) -> Changes:
         return {self.path: encode(self.source.rstrip() + "\n", self.path, self.neighbour.encoding)}
 
-    def run(self, worker: Worker, changes: Changes, validator: Validator | None = None) -> TestReport:
+    def run(self, service: TestService, changes: Changes, validator: Validator | None = None) -> TestReport:
         """Run it as the validator runs the targets, or else warm. Raises EditRejected if no test of it can run."""
         owner = self.owner
         changes = {**changes, **self.as_changes}
-        compilation = worker.compile(changes)
+        compilation = service.compile(changes)
         if not compilation.ok:
             raise EditRejected(f"it does not compile:\n{compilation.diagnostics}")
         if validator:
             report = validator.run_new_class(owner, changes, compilation, Limits(total=_SECONDS))
         else:
-            report = worker.run([owner], compilation, Limits(total=_SECONDS))
+            report = service.judge([owner], compilation, Limits(total=_SECONDS))
         if not any(TestId.parse(result.id).method for result in report.results):
             raise EditRejected(f"no test of a class {owner} ran")
         return report

@@ -1,104 +1,102 @@
-"""Running unpatched only what a patched build leaves in doubt: tests that fail, are skipped, or have become fewer."""
+"""Running unpatched only what a patched build leaves in doubt: tests that fail, are skipped, or have become fewer.
 
-import re
+Our own JVM and the user's reports tell how many cases the unpatched tests have. That only points out where to ask the
+build.
+"""
+
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.project.project import BuildResult, Project
+from pracrepair.project.builder import BuildResult
 from pracrepair.records import TestReport, TestResult
+from pracrepair.testing.results import Baseline, Observer, classes_of, of_classes
+from pracrepair.testing.service import TestService
+from pracrepair.testing.symptom import Symptom
 from pracrepair.validation.computed_tests import TestClasses
 from pracrepair.validation.expectations import outer_class_of
 
 
-class Census:
-    """How many cases the unpatched tests have, as our own JVM finds. It only points out where to ask the build."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self.counted: set[str] = set()
-        self.results: list[TestResult] = []
-
-    @contextmanager
-    def counting(self, then: Callable[[], None] | None = None) -> Iterator[bool]:
-        """Count the computed cases while the block runs, and go on to `then`. Tells whether there is either to do."""
-        known = TestClasses(self._project.layout)
-        classes = self._uncounted(known.computed())
-        with ThreadPoolExecutor(1) as thread, self._project.stop.cancelling_on_interrupt():
-            counted = thread.submit(self._run, classes, [test for name in classes for test in known.computing(name)])
-            further = thread.submit(then) if then else None
-            yield bool(classes or further)
-            counted.result()
-            if further:
-                further.result()
-
-    def count(self, classes: Collection[str]) -> None:
-        uncounted = self._uncounted(classes)
-        self._run(uncounted, uncounted)
-
-    def skipped_anew(self, skipped: Collection[TestResult]) -> set[str]:
-        """The tests among these that are not skipped as often without the patch."""
-        counts = Counter(result.id for result in skipped)
-        runnable = self._runnable()
-        results = self._results_of(sorted(test for test in counts if outer_class_of(test) in runnable))
-        return set(counts - Counter(result.id for result in results if result.status == "skipped"))
-
-    def _uncounted(self, classes: Collection[str]) -> list[str]:
-        """Those of them that our JVM can run, and that nothing has counted."""
-        known = self._project.results().results
-        self.results += (result for result in known if outer_class_of(result.id) not in self.counted)
-        self.counted.update(outer_class_of(result.id) for result in known)
-        return sorted(self._runnable().intersection(classes) - self.counted)
-
-    def _runnable(self) -> set[str]:
-        return {outer_class_of(name) for module in self._project.layout.modules for name in module.tests.classes}
-
-    def _run(self, classes: list[str], tests: list[str]) -> None:
-        self.results += self._results_of(tests)
-        self.counted.update(classes)
-
-    def _results_of(self, tests: list[str]) -> Sequence[TestResult]:
-        if not tests:
-            return ()
-        options = self._project.options
-        return run_fresh(self._project, tests, timeout=options.timeout, test_timeout=options.test_timeout).results
+@contextmanager
+def counting_cases(service: TestService, then: Callable[[], None] | None = None) -> Iterator[bool]:
+    """Count the computed cases while the block runs, and go on to `then`. Tells whether there is either to do."""
+    classes = TestClasses(service.project.layout)
+    tests = _uncounted(service, [test for name in sorted(classes.computed()) for test in classes.computing(name)])
+    with ThreadPoolExecutor(1) as thread, service.project.stop.cancelling_on_interrupt():
+        counted = thread.submit(_count, service, tests)
+        further = thread.submit(then) if then else None
+        yield bool(tests or further)
+        counted.result()
+        if further:
+            further.result()
 
 
-def complete_baseline(project: Project, built: BuildResult, census: Census) -> None:
+def complete_baseline(service: TestService, built: BuildResult) -> None:
     """Have the build run unpatched every class of which `built` may show a loss."""
-    if project.baseline_of().whole:
+    results = service.results
+    if results.build().whole:
         return
     if not built.tested or any(module.tests.suite_files for module in built.tested.modules):
-        project.baseline()
+        results.build_all()
         return
-    known = project.baseline_of(_in_doubt(built.report, TestClasses(built.tested), census))
+    fewer = _with_fewer_cases(service, built.report, TestClasses(built.tested))
+    reported = results.seen_by(Observer.USER).report
+    failing = classes_of(built.report.failures)
+    is_new = (failure for failure in built.report.failures if Symptom.of(failure) not in _symptoms(failure, reported))
+    results.accept(of_classes(reported, failing - classes_of(is_new) - fewer))
+    known = results.build(failing | fewer)
     # A test that fails alone in another way, or does not run alone, may need the tests before it.
     if not all(_is_explained(failure, known.report) for failure in built.report.failures):
-        project.baseline()
+        results.build_all()
 
 
-def _in_doubt(patched: TestReport, classes: TestClasses, census: Census) -> set[str]:
-    doubtful = {outer_class_of(result.id) for result in patched.failures}
-    skipped = [r for r in patched.results if r.status == "skipped" and not classes.is_switched_off(r)]
-    doubtful |= {outer_class_of(test) for test in census.skipped_anew(skipped)}
-    computed = classes.computed()
-    silent = classes.selected - {outer_class_of(result.id) for result in patched.results}
-    census.count((computed | silent) - doubtful)
-    doubtful |= (computed | silent) - census.counted
-    doubtful |= {outer_class_of(result.id) for result in census.results if result.broken} & (computed | silent)
-    before, after = (Counter(r.id for r in run if r.status == "passed") for run in (census.results, patched.results))
-    return doubtful | ({outer_class_of(test) for test in before - after} & classes.selected)
+def _with_fewer_cases(service: TestService, patched: TestReport, classes: TestClasses) -> set[str]:
+    """The classes in which fewer tests may pass, although none fails."""
+    skipped = Counter(r.id for r in patched.results if r.status == "skipped" and not classes.is_switched_off(r))
+    silent = classes.selected - classes_of(patched.results)
+    computed = [test for name in classes.computed() - classes_of(patched.failures) for test in classes.computing(name)]
+    wanted = sorted({*skipped, *silent, *computed})
+    _count(service, _uncounted(service, wanted))
+    before = _counted(service)
+    doubtful = {*_uncounted(service, wanted, runnable_only=False), *(skipped - _counts(before, "skipped"))}
+    doubtful |= classes_of(result for result in before if result.broken) & {*map(outer_class_of, computed), *silent}
+    lost = set(map(outer_class_of, _counts(before, "passed") - _counts(patched.results, "passed")))
+    return set(map(outer_class_of, doubtful)) | (lost & classes.selected)
+
+
+def _counts(results: Iterable[TestResult], status: str) -> Counter[str]:
+    return Counter(result.id for result in results if result.status == status)
+
+
+def _counted(service: TestService) -> list[TestResult]:
+    known = service.results.known()
+    ids = {result.id for result in known.results}
+    return [*known.results, *(r for r in service.results.seen_by(Observer.COUNTING).report.results if r.id not in ids)]
+
+
+def _uncounted(service: TestService, tests: Collection[str], *, runnable_only: bool = True) -> list[str]:
+    """Those of these tests and classes that nobody has run unpatched."""
+    known = service.results.known().results
+    done = {*(result.id for result in known), *classes_of(known), *service.results.seen_by(Observer.COUNTING).classes}
+    runnable = {outer_class_of(name) for module in service.project.layout.modules for name in module.tests.classes}
+    return [test for test in tests if test not in done and (outer_class_of(test) in runnable or not runnable_only)]
+
+
+def _count(service: TestService, tests: list[str]) -> None:
+    if tests:
+        earlier, seen = service.results.seen_by(Observer.COUNTING), service.run(tests).report.by_test()
+        results = tuple(result for own in (earlier.report.by_test() | seen).values() for result in own)
+        counted = Baseline(report=TestReport(results=results), classes=earlier.classes.union(tests))
+        service.results.record(Observer.COUNTING, counted)
+
+
+def _symptoms(failure: TestResult, unpatched: TestReport) -> set[Symptom]:
+    return {Symptom.of(result) for result in unpatched.failures if result.id == failure.id}
 
 
 def _is_explained(failure: TestResult, unpatched: TestReport) -> bool:
     """Whether its class ran unpatched, and there the test passed or failed in the same way."""
-    before = [result for result in unpatched.results if outer_class_of(result.id) == outer_class_of(failure.id)]
-    symptoms = {_symptom(result) for result in before if result.broken and result.id == failure.id}
-    return bool(before) and (not symptoms or _symptom(failure) in symptoms)
-
-
-def _symptom(failure: TestResult) -> tuple[str, str]:
-    """Without paths and numbers, which differ from one copy and one run to the next."""
-    return failure.exception, re.sub(r"\S*[/\\@]\S*|\d+", "", failure.message)[:200]
+    symptoms = _symptoms(failure, unpatched)
+    has_run = outer_class_of(failure.id) in classes_of(unpatched.results)
+    return has_run and (not symptoms or Symptom.of(failure) in symptoms)

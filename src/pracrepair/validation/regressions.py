@@ -5,8 +5,8 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 
 from pracrepair.instrumentation.coverage.measuring import Coverage
+from pracrepair.instrumentation.jvm.compilation import Compilation
 from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.instrumentation.jvm.worker import Compilation
 from pracrepair.records import TestResult
 from pracrepair.source.test_ids import TestId
 from pracrepair.validation.calibration import RunTests

@@ -9,22 +9,20 @@ from functools import cached_property, partial
 
 from pracrepair.errors import UsageError
 from pracrepair.instrumentation.coverage.measuring import Coverage
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.compilation import Compilation
 from pracrepair.instrumentation.jvm.runner import Limits, tests_by_module
-from pracrepair.instrumentation.jvm.worker import Compilation, Worker
-from pracrepair.project.baseline import overlaid
 from pracrepair.project.copy.protection import ADVICE
-from pracrepair.project.project import Project
 from pracrepair.records import Changes, Outcome, TestReport, TestResult, Verdict
 from pracrepair.source.layout import Module
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.observations import Conditions, Route, Version
+from pracrepair.testing.results import overlaid
+from pracrepair.testing.service import TestService
 from pracrepair.validation.calibration import (
     Calibration,
     Flaky,
-    RunTests,
     calibrate,
-    in_fresh_jvms,
     limits_for_targets,
     passing_targets,
 )
@@ -45,13 +43,13 @@ class Validator:
 
     def __init__(
         self,
-        project: Project,
-        worker: Worker,
+        service: TestService,
         targets: Sequence[str],
         coverage: Coverage | None = None,
         timeout: float = 600,
     ) -> None:
-        self._project, self._worker, self._coverage, self._timeout = project, worker, coverage, timeout
+        self._project, self._results = service.project, service.results
+        self._service, self._coverage, self._timeout = service, coverage, timeout
         self.targets = tuple(targets)
         self.notes: list[str] = []
         """Each fallback that was needed, in a sentence."""
@@ -82,7 +80,7 @@ class Validator:
     def is_fast(self) -> bool:
         """False if each verdict takes a new JVM or a build."""
         self.check()
-        return self._quick is not None and self._quick[0].run == self._worker.run
+        return self._quick is not None and self._quick[0].route == Route.WARM_JVM
 
     @property
     def seconds_of_targets(self) -> float:
@@ -92,9 +90,9 @@ class Validator:
 
     @property
     def has_short_suite(self) -> bool:
-        """Whether all tests that we know of are worth a warm run before the build runs them too."""
+        """Whether all tests are worth a warm run before the build runs them too."""
         seconds = sum(result.seconds for results in self._expected.before.values() for result in results)
-        return seconds < _SHORT_SUITE_SECONDS
+        return self._results.is_whole() and seconds < _SHORT_SUITE_SECONDS
 
     @property
     def already_failing(self) -> list[str]:
@@ -112,13 +110,15 @@ class Validator:
         """
         self.check()
         start = time.monotonic()
-        compilation = self._worker.compile(changes) if self._quick and is_all_java(changes) else None
+        compilation = self._service.compile(changes) if self._quick and is_all_java(changes) else None
         if not self._quick or not compilation or not self._can_trust(compilation, changes):
             return self.confirm(changes)
         calibration, regressions = self._quick
         if compilation.ok:
             limits = limits_for(calibration.seconds, self._timeout, tight_limits=tight_limits)
-            verdict = self._of_targets(calibration.run(calibration.scope, compilation, limits), self._expected)
+            verdict = self._of_targets(
+                self._service.judge(calibration.scope, compilation, limits, route=calibration.route), self._expected
+            )
             if verdict.outcome == "plausible" and not targets_only and not self._repackaged(changes):
                 failures = regressions.find(
                     compilation, self._near(changes), rest=not covering_only, tight_limits=tight_limits
@@ -133,13 +133,18 @@ class Validator:
         self.check()
         if self._quick and is_all_java(changes) and not self._project.sources.has_namesakes(changes):
             return self.judge(changes, targets_only=True)
-        built = self._confirmation.build(changes, sorted({outer_class_of(target) for target in self.targets}))
+        with self._service.building:
+            built = self._confirmation.build(changes, sorted({outer_class_of(target) for target in self.targets}))
         if not built.compiled:
             return Verdict(outcome="compilation", diagnostics=built.diagnostics)
         return self._of_targets(built.report, self._expected)
 
     def confirm(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> Verdict:
         """The verdict of the project's own build, on a clean copy. `meanwhile` may be called beside that build."""
+        with self._service.building:
+            return self._confirmed(changes, meanwhile)
+
+    def _confirmed(self, changes: Changes, meanwhile: Callable[[], None] | None) -> Verdict:
         start = time.monotonic()
         built = self._confirmation.build_whole(changes, meanwhile)
         if built.timed_out:
@@ -163,14 +168,15 @@ class Validator:
         """Run a test class that `changes` add, in the way in which the targets are judged."""
         self.check()
         if self._quick:
-            return self._quick[0].run([name], compilation, limits)
-        return self._confirmation.build(changes, [name]).report
+            return self._service.judge([name], compilation, limits, route=self._quick[0].route)
+        with self._service.building:
+            return self._confirmation.build(changes, [name]).report
 
     @cached_property
     def _expected(self) -> Expectations:
         """For our own JVMs. Where the build has not spoken yet, the run that measured coverage stands in."""
         known = self._known()
-        if self._coverage and not self._project.has_all_results:
+        if self._coverage and not self._results.is_whole():
             known = overlaid(self._coverage.report, known)
         return Expectations(known, self.targets)
 
@@ -180,22 +186,23 @@ class Validator:
 
     @cached_property
     def _confirmation(self) -> Confirmation:
-        return Confirmation(self._project, self.targets)
+        return Confirmation(self._service, self.targets)
 
     def _known(self) -> TestReport:
-        results = self._project.results()
-        if self._project.has_all_results or all(results_of(target, results) for target in self.targets):
+        results = self._results.known()
+        if self._results.is_whole() or all(results_of(target, results) for target in self.targets):
             return results
-        return self._project.baseline()
+        return self._results.build_all()
 
     def _mended_too(self, report: TestReport) -> tuple[str, ...]:
-        others = {failure.id for failure in self._project.results().failures} - set(self.targets)
+        others = {failure.id for failure in self._results.known().failures} - set(self.targets)
         broken = {outer_class_of(failure.id) for failure in report.failures}
         whole_classes = {TestId.parse(test).owner for test in report.passing if outer_class_of(test) not in broken}
         return tuple(sorted(others & (report.passing | whole_classes)))
 
     def _judge_quickly(self, calibration: Calibration) -> None:
-        self._quick = calibration, Regressions(calibration.run, self._expected, self._coverage, self._timeout)
+        run = partial(self._service.judge, route=calibration.route)
+        self._quick = calibration, Regressions(run, self._expected, self._coverage, self._timeout)
 
     def _learn_from(self, broken: Sequence[TestResult]) -> None:
         """The next patch meets in a warm JVM the tests that only the build found this one to break."""
@@ -217,8 +224,9 @@ class Validator:
             self._require_fit(baseline)
         if warm:
             return warm
-        fresh = self._repeat(in_fresh_jvms(self._project), baseline)
+        fresh = calibrate(self._service, Route.NEW_JVM, self.targets, baseline, self._timeout)
         if fresh:
+            self._service.route = Route.NEW_JVM
             self._note("The failure does not repeat in a reused JVM, so each patch gets a new one. That is slower.")
         else:
             self._note("The failure does not repeat outside the build, so the build judges each patch. That is slow.")
@@ -226,24 +234,19 @@ class Validator:
 
     def _calibrate_warm(self, baseline: TestReport) -> Calibration | None:
         try:
-            return self._repeat(self._worker.run, baseline)
+            return calibrate(self._service, Route.WARM_JVM, self.targets, baseline, self._timeout)
         except Flaky:
             log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
             return None
 
-    def _repeat(self, run: RunTests, baseline: TestReport) -> Calibration | None:
-        with self._project.repeating_tests():
-            return calibrate(run, self.targets, baseline, self._timeout)
-
     def _require_fit(self, baseline: TestReport) -> None:
-        project, targets = self._project, self.targets
-        limits = limits_for_targets(targets, baseline, self._timeout)
-        unprotected = partial(run_fresh, project, targets, timeout=limits.total, test_timeout=limits.each)
-        require_fit(
-            project,
-            lambda: failing_elsewhere(targets, in_fresh_jvms(project)(targets, None, limits), baseline),
-            lambda: failing_elsewhere(targets, unprotected(keep_going=False), baseline),
-        )
+        conditions = Conditions(limits_for_targets(self.targets, baseline, self._timeout), keep_going=False)
+
+        def disturbed(*, protected: bool) -> dict[str, str]:
+            seen = self._service.run(self.targets, Version(protected=protected), conditions, route=Route.NEW_JVM)
+            return failing_elsewhere(self.targets, seen.report, baseline)
+
+        require_fit(self._project, partial(disturbed, protected=True), partial(disturbed, protected=False))
 
     def _repeat_in_build(self) -> None:
         for target in passing_targets(self.targets, self._confirmation.unpatched().report):
@@ -251,7 +254,7 @@ class Validator:
 
     def _compiles_unpatched(self, paths: tuple[str, ...]) -> bool:
         if paths not in self._compiles:
-            compilation = self._worker.compile({}, also=paths)
+            compilation = self._service.compile({}, also=paths)
             self._compiles[paths] = compilation.ok
             if not compilation.ok:
                 error = compilation.diagnostics.partition("\n")[0]
@@ -275,7 +278,7 @@ class Validator:
 
     def _near(self, changes: Changes) -> set[str]:
         # A part of the baseline is taken only of the targets, and of classes that a patch has put in doubt.
-        near = {*self.targets, *self._project.baseline_of().classes}
+        near = {*self.targets, *self._results.build().classes}
         if self._coverage:
             for method in changed_methods(self._project.sources, changes):
                 near |= self._coverage.tests_covering(method.path, range(method.first_line, method.last_line + 1))

@@ -8,12 +8,11 @@ from functools import cached_property
 from pracrepair.home import digest
 from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.jvm.runner import tests_by_module
-from pracrepair.instrumentation.jvm.worker import Worker
-from pracrepair.project.project import Project
 from pracrepair.records import Changes, Contrast
 from pracrepair.source.layout import Module
 from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.service import TestService
 from pracrepair.witnesses.behaviour import Behaviour, Input, Role
 from pracrepair.witnesses.explorer import Explorer, Version
 from pracrepair.witnesses.near_tests import changed_members, passing_tests_near
@@ -48,10 +47,8 @@ class _Inputs:
 class Prober:
     """For one group of failing tests. Patches of the same methods meet the same inputs."""
 
-    def __init__(
-        self, project: Project, worker: Worker, explorer: Explorer, coverage: Coverage, targets: Sequence[str]
-    ) -> None:
-        self.project, self.worker, self.explorer, self.targets = project, worker, explorer, targets
+    def __init__(self, service: TestService, explorer: Explorer, coverage: Coverage, targets: Sequence[str]) -> None:
+        self.project, self.service, self.explorer, self.targets = service.project, service, explorer, targets
         self.shown: dict[tuple[str, str], list[Contrast]] = {}
         """The witnesses between two versions, once they are found."""
         self._coverage = coverage
@@ -75,7 +72,7 @@ class Prober:
             return None
         name = name_of(changes)
         if name not in self._versions:
-            compilation = self.worker.compile(changes)
+            compilation = self.service.compile(changes)
             self._versions[name] = Version(name, compilation.bytecode) if compilation.ok else None
         return self._versions[name]
 

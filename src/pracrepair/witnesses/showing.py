@@ -127,7 +127,7 @@ def _passing(
     """For each test that compiles, whether it passes in each version."""
     while cases:
         written = with_cases(tests, prober.module, cases)
-        compilation = prober.worker.compile(written.as_changes)
+        compilation = prober.service.compile(written.as_changes)
         if compilation.ok:
             break
         refused = _refused(written, compilation.diagnostics)
@@ -135,7 +135,7 @@ def _passing(
     passing: dict[str, list[bool]] = {}
     for version in versions if cases else ():
         together = replace(compilation, bytecode={**version.classes, **compilation.bytecode})
-        for result in prober.worker.run([written.owner], together, Limits(total=_TEST_SECONDS)).results:
+        for result in prober.service.judge([written.owner], together, Limits(total=_TEST_SECONDS)).results:
             if result.status in ("passed", "failed", "error"):
                 passing.setdefault(TestId.parse(result.id).method, []).append(not result.broken)
     return passing

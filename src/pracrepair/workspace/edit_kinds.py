@@ -4,23 +4,11 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from pracrepair.project.builds.class_patterns import selects_resource
 from pracrepair.project.copy.snapshot import Edits
+from pracrepair.project.unread_files import OF_EDITORS, READ_BY_NO_BUILD
 from pracrepair.source.layout import Layout, ResourceRoot
 
-_OF_EDITORS = GitIgnoreSpec.from_lines(
-    ["*~", ".*.sw?", "4913", ".#*", r"\#*#", "*___jb_*___", ".gitignore", ".gitattributes", ".DS_Store"]
-)
-_READ_BY_NO_BUILD = GitIgnoreSpec.from_lines(
-    [
-        *("*.md", "*.adoc", "*.rst", "*.txt", "LICENSE*", "NOTICE*", "/docs/", "/src/site/", "/src/changes/"),
-        *("*.diff", "*.patch", "*.orig", "*.rej", "*.bak", "*.tmp", "*.log", "*.out", "/*.html", "/*.json"),
-        *("/.github/", ".vscode/", ".settings/", "*.iml", ".project", ".classpath", ".editorconfig"),
-        *("*.png", "*.jpg", "*.svg", "*.sh", "Dockerfile", "Makefile", "Jenkinsfile"),
-    ]
-)
 _MAY_BE_FILTERED = re.compile(rb"\$\{|@|[\\\x80-\xff]")
 _LEFT_TO_THE_BUILD = ("module-info.java", "package-info.java")
 
@@ -49,7 +37,7 @@ def sort_edits(layout: Layout, edits: Edits) -> SortedEdits:
     for path, data in edits.files.items():
         file = layout.root / path
         module = layout.module_of(path)
-        if _OF_EDITORS.match_file(path) or _is_unbuilt(layout, file):
+        if OF_EDITORS.match_file(path) or _is_unbuilt(layout, file):
             continue
         if any(m.repackaged and file.is_relative_to(m.directory / "src" / "main") for m in layout.modules):
             raise NeedsBuild(f"other modules get {file.name} from a jar that the build rewrites")
@@ -60,7 +48,7 @@ def sort_edits(layout: Layout, edits: Edits) -> SortedEdits:
         elif roots := _roots_of(layout, file):
             found.resources.append(path)
             found.copies |= _copies(layout, file, data, roots)
-        elif _READ_BY_NO_BUILD.match_file(path) and not _may_feed_a_generator(layout, path):
+        elif READ_BY_NO_BUILD.match_file(path) and not _may_feed_a_generator(layout, path):
             found.others.append(path)
         else:
             raise NeedsBuild(f"{path} has changed")

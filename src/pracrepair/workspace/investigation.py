@@ -2,8 +2,9 @@
 
 import contextlib
 import logging
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pracrepair.errors import CannotProtect, UsageError
@@ -16,10 +17,12 @@ from pracrepair.localisation.named_code import named_suspects
 from pracrepair.localisation.ranking import rank
 from pracrepair.progress import reporting
 from pracrepair.project.copy.repository import Repository
-from pracrepair.project.failing import failing_among, failing_tests
 from pracrepair.project.focus import Focus, folder_focus, named_focus, reported_focus
-from pracrepair.records import NOT_SEARCHED, Blame, Suspect
+from pracrepair.records import NOT_SEARCHED, Blame, Suspect, TestReport
 from pracrepair.settings import Settings
+from pracrepair.source.test_ids import TestId
+from pracrepair.testing.failing import failing_among, failing_tests
+from pracrepair.testing.results import Baseline, Observer, of_classes
 from pracrepair.validation.validator import Validator
 from pracrepair.variants import VARIANTS
 from pracrepair.witnesses.probing import Prober
@@ -27,8 +30,7 @@ from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-_MEASURED = ("coverage", "suspects", "validator")
-GLANCE_SECONDS = 0.5
+QUICK_COVERAGE_SECONDS = 0.5
 """How long the tests near the targets' classes are measured, where the first suspects are wanted at once."""
 
 
@@ -55,8 +57,27 @@ def has_history(origin: Path, settings: Settings) -> bool:
     return settings.history and Repository.around(origin) is not None
 
 
+@contextlib.contextmanager
+def investigating(
+    origin: Path, settings: Settings, tests: Sequence[str] = (), *, focus: Focus | None = None, with_tests: bool = True
+) -> Iterator["Investigation"]:
+    """An investigation in a workspace of its own, which is brought up to date first."""
+    with Workspace(origin, settings) as workspace:
+        workspace.refresh(focus, with_tests=with_tests)
+        yield Investigation(workspace, tests, focus=focus)
+
+
+@dataclass
+class _Measured:
+    """What follows from one measurement of coverage."""
+
+    coverage: Coverage | None = None
+    suspects: list[Suspect] | None = None
+    validator: Validator | None = None
+
+
 class Investigation:
-    """It holds no process, so any number can share a workspace. Each finding is made when it is first needed."""
+    """The work on some failing tests. It holds no process, and makes each finding once, when it is first asked for."""
 
     def __init__(
         self, workspace: Workspace, tests: Sequence[str] = (), *, focus: Focus | None = None, by_the_build: bool = False
@@ -65,13 +86,15 @@ class Investigation:
 
         After an edit our own JVMs tell which tests fail, unless that is to be told `by_the_build`.
         """
-        self.workspace = workspace
-        self.project = workspace.project
+        self.workspace, self.project, self.service = workspace, workspace.project, workspace.service
         self.coverage_seconds = SECONDS
         self._tests, self._focus, self._by_the_build = tests, focus, by_the_build
         self._version = workspace.version
         self._has_turned = False
-        self._glance: dict[str, object] = {}
+        self._failing: list[str] | None = None
+        self._causes: list[list[str]] | None = None
+        self._targets: list[str] | None = None
+        self._measured = _Measured()
         self._probers: dict[tuple[object, ...], Prober] = {}
 
     @property
@@ -83,144 +106,164 @@ class Investigation:
     def has_focus(self) -> bool:
         return bool(self._focus)
 
-    @cached_property
-    def failing(self) -> list[str]:
+    @property
+    def has_targets(self) -> bool:
+        """Whether they have been chosen already."""
+        return self._targets is not None
+
+    def find_failing(self) -> list[str]:
         """The tests that fail, among those the user named."""
-        if self._focus and not self.project.has_all_results and (failing := self._failing_in_focus(self._focus)):
-            return failing
-        self.know_all_results()
-        return failing_tests(self.project, self._tests)
+        if not self._failing and self._focus and not self.service.results.is_whole():
+            self._failing = self._failing_in_focus(self._focus)
+        if not self._failing:
+            self.know_all_results()
+            self._failing = failing_tests(self.service, self._tests)
+        return self._failing
 
     def know_all_results(self) -> None:
         self.workspace.require_all_modules()
         self._version = self.workspace.version
-        if self.project.has_all_results:
+        if self.service.results.is_whole():
             return
         if self._asks_the_build:
-            self.project.baseline()
+            self.service.results.build_all()
         else:
             self.workspace.test_runs().update_all()
-            self.project.adopt(self.workspace.ledger.report(), whole=True)
+            self.service.results.record(Observer.JVM, Baseline(report=self.workspace.ledger.report(), whole=True))
 
-    @cached_property
-    def coverage(self) -> Coverage:
-        seconds = SECONDS if self.project.has_all_results else self.coverage_seconds
-        return measure_coverage(self.project, self.failing, seconds=seconds)
+    def measure_coverage(self) -> Coverage:
+        if not self._measured.coverage:
+            self._measured.coverage = self._coverage_of(self.find_failing())
+        return self._measured.coverage
 
-    @property
-    def is_at_a_glance(self) -> bool:
+    def can_measure_more(self) -> bool:
         """Whether more time would measure more tests."""
-        return self.coverage_seconds < SECONDS and not self.project.has_all_results and bool(self.coverage.left_out)
+        is_quick = self.coverage_seconds < SECONDS and not self.service.results.is_whole()
+        return is_quick and bool(self.measure_coverage().left_out)
 
-    def look_closer(self) -> None:
-        """Measure for the usual time, and rank and judge by that. The targets stay."""
-        self._glance = {name: found for name, found in vars(self).items() if name in ("coverage_seconds", *_MEASURED)}
-        self.coverage_seconds = SECONDS
-        self._forget(*_MEASURED)
+    def measure_more(self) -> Callable[[], None]:
+        """From now on measure for the usual time, and rank and judge by that. Returns what undoes this."""
+        before = self.coverage_seconds, self._measured
+        self.coverage_seconds, self._measured = SECONDS, _Measured()
 
-    def return_to_the_glance(self) -> None:
-        """Undo `look_closer`, when no time is left to finish measuring."""
-        vars(self).update(self._glance)
+        def undo() -> None:
+            self.coverage_seconds, self._measured = before
 
-    @cached_property
-    def causes(self) -> list[list[str]]:
+        return undo
+
+    def find_causes(self) -> list[list[str]]:
         """The failing tests in groups that one patch each should mend. Tests that the user named are one group."""
-        if self._tests or len(self.failing) == 1:
-            return [self.failing]
-        groups = group_by_cause(self.project, self.failing, self.coverage)
-        return sorted(groups, key=lambda tests: bool(self.lacking_for(tests)))
+        failing = self.find_failing()
+        if self._tests or len(failing) == 1:
+            return [failing]
+        if not self._causes:
+            groups = group_by_cause(self.service, failing, self.measure_coverage())
+            self._causes = sorted(groups, key=lambda tests: bool(self.lacking_for(tests)))
+        return self._causes
+
+    def choose_targets(self) -> list[str]:
+        self._targets = self._targets or self.find_causes()[0]
+        return self._targets
 
     def lacking_for(self, tests: Sequence[str]) -> str | None:
         """What this machine lacks, if that is why all these tests fail. A test that the user named has no excuse."""
         if self._tests:
             return None
-        surely = len(self.failing) == len(tests) and not self._has_turned
-        failures = (failure for failure in self.project.results().failures if failure.id in tests)
+        surely = len(self.find_failing()) == len(tests) and not self._has_turned
+        failures = (failure for failure in self.service.results.known().failures if failure.id in tests)
         needs = [lacking_on_this_machine(self.project.sources, failure, surely=surely) for failure in failures]
         return needs[0] if needs and all(needs) else None
 
     def turn_to(self, failing: Sequence[str]) -> None:
         """Go on with these failing tests alone, and group them anew."""
-        if not set(failing) <= set(vars(self).get("failing", ())) or not self.is_current:
-            self._forget("coverage")
-        self._forget("causes", "targets", "suspects", "validator")
-        self.failing, self._has_turned = list(failing), True
+        still_holds = set(failing) <= set(self._failing or ()) and self.is_current
+        self._measured = _Measured(self._measured.coverage if still_holds else None)
+        self._failing, self._causes, self._targets, self._has_turned = list(failing), None, None, True
         self._version = self.workspace.version
 
     def aim_at(self, targets: Sequence[str]) -> None:
         """Take another of the causes."""
-        if vars(self).get("targets") != list(targets):
-            self._forget("suspects", "validator")
-        self.targets = list(targets)
+        if self._targets != list(targets):
+            self._targets, self._measured = list(targets), _Measured(self._measured.coverage)
 
     def breaking_change(self, seconds: float = history.SECONDS) -> Blame:
         """Searches the history for the change that broke the targets."""
         settings = self.workspace.settings
         if not has_history(self.project.origin, settings):
             return Blame(reason=NOT_SEARCHED)
+        parts = self.project, self.workspace.files, self.prepare_validator(), self.measure_coverage()
         with reporting(lambda: "Looking for the change that broke the tests"):
-            files = self.workspace.files
             try:
-                return history.find_breaking_change(
-                    self.project, files, self.validator, self.coverage, since=settings.since, seconds=seconds
-                )
+                return history.find_breaking_change(*parts, since=settings.since, seconds=seconds)
             except CannotProtect as error:
                 return Blame(reason=f"The history was not searched, since that runs changed code. {error.danger}")
 
-    @cached_property
-    def targets(self) -> list[str]:
-        return self.causes[0]
+    def rank_suspects(self) -> list[Suspect]:
+        if self._measured.suspects is None:
+            self._measured.suspects = self._ranked()
+        return self._measured.suspects
 
-    @property
-    def has_targets(self) -> bool:
-        """Whether they have been chosen already."""
-        return "targets" in vars(self)
+    def prepare_validator(self) -> Validator:
+        """The one for the targets."""
+        self._measured.validator = self._measured.validator or self.validator_for(self.choose_targets())
+        return self._measured.validator
 
-    @cached_property
-    def suspects(self) -> list[Suspect]:
-        settings = self.workspace.settings
+    def validator_for(self, targets: Sequence[str]) -> Validator:
+        return Validator(self.service, targets, self.measure_coverage(), self.workspace.settings.test_timeout)
+
+    def prober_for(self, targets: Sequence[str]) -> Prober:
+        """It keeps what it has measured, for as long as the coverage holds."""
+        coverage = self.measure_coverage()
+        if (key := (coverage, *targets)) not in self._probers:
+            self._probers[key] = Prober(self.service, self.workspace.explorer, coverage, targets)
+        return self._probers[key]
+
+    def _ranked(self) -> list[Suspect]:
+        settings, targets = self.workspace.settings, self.choose_targets()
         # On the short path a model's first request does not wait for branches to be forced.
         forces = VARIANTS[settings.variant].additions and not (settings.uses_model and self.has_focus)
-        ranking = partial(rank, self.project, self.targets, self.coverage, validator=self.validator if forces else None)
+        validator = self.prepare_validator() if forces else None
+        ranking = partial(rank, self.service, targets, self.measure_coverage(), validator=validator)
         with reporting(lambda: "Ranking the suspects"):
             if ranked := self.project.stop.wait_for(ranking):
                 return ranked
-        if named := named_suspects(self.project, self.targets):
+        if named := named_suspects(self.project, targets):
             log.warning(
                 "Unlike the build, our own JVM does not see the targets fail in production code. "
                 "Going on from the classes that they name."
             )
         return named
 
-    @cached_property
-    def validator(self) -> Validator:
-        return self.validator_for(self.targets)
-
-    def validator_for(self, targets: Sequence[str]) -> Validator:
-        return Validator(
-            self.project, self.workspace.worker, targets, self.coverage, self.workspace.settings.test_timeout
-        )
-
-    def prober_for(self, targets: Sequence[str]) -> Prober:
-        """It keeps what it has measured, for as long as the coverage holds."""
-        workspace, key = self.workspace, (self.coverage, *targets)
-        if key not in self._probers:
-            self._probers[key] = Prober(self.project, workspace.worker, workspace.explorer, self.coverage, targets)
-        return self._probers[key]
-
-    def _forget(self, *findings: str) -> None:
-        for finding in findings:
-            vars(self).pop(finding, None)
+    def _coverage_of(self, failing: Sequence[str]) -> Coverage:
+        seconds = SECONDS if self.service.results.is_whole() else self.coverage_seconds
+        return measure_coverage(self.service, failing, seconds=seconds)
 
     @property
     def _asks_the_build(self) -> bool:
         return self._by_the_build or self.workspace.ledger.is_empty
 
     def _failing_in_focus(self, focus: Focus) -> list[str]:
-        if self._asks_the_build or not self.project.baseline_of().lacks(focus.classes):
-            return failing_among(self.project.baseline_of(focus.classes).report, self._tests)
+        results = self.service.results
+        if reported := self._reported_and_borne_out(focus):
+            return reported
+        if self._asks_the_build or not results.build().lacks(focus.classes):
+            return failing_among(results.build(focus.classes).report, self._tests)
         with contextlib.suppress(UsageError):  # The whole suite tells best what is wrong with a name.
             report = self.workspace.test_runs().update_named(self._tests or focus.classes)
-            self.project.adopt(report, whole=False)
+            results.record(Observer.JVM, Baseline(report=report))
             return failing_among(report, ())
         return []
+
+    def _reported_and_borne_out(self, focus: Focus) -> list[str]:
+        """The failures in the user's reports, if the run that measures their coverage sees the same."""
+        results = self.service.results
+        reported = TestReport(results=tuple(of_classes(results.seen_by(Observer.USER).report, focus.classes)))
+        if not (failing := failing_among(reported, self._tests)):
+            results.record(Observer.USER, Baseline())
+            return []
+        coverage = self._coverage_of(failing)
+        if not results.accept_if_borne_out({TestId.parse(test).outer_class for test in failing}, coverage.report):
+            log.info("The tests do not fail here as in the reports of your last build, so the build runs them again")
+            return []
+        self._measured.coverage = coverage
+        return failing

@@ -48,17 +48,17 @@ def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
 
 
 class PatchChecker:
-    def __init__(self, bench: Investigation, *, quick: bool = False) -> None:
-        bench.know_all_results()
-        self._bench = bench
+    def __init__(self, investigation: Investigation, *, quick: bool = False) -> None:
+        investigation.know_all_results()
+        self._bench = investigation
         self._quick = quick
-        self._causes = [tuple(group) for group in bench.causes]
-        self._validator = functools.cache(bench.validator_for)
+        self._causes = [tuple(group) for group in investigation.find_causes()]
+        self._validator = functools.cache(investigation.validator_for)
 
     def check(self, name: str, patch: list[FilePatch]) -> PatchCheck:
-        bench = self._bench
+        investigation = self._bench
         try:
-            changes = changes_by(bench.workspace, patch)
+            changes = changes_by(investigation.workspace, patch)
         except EditRejected as error:
             return PatchCheck(patch=name, verdict="compilation", diagnostics=f"Not applied: {error}")
         targets, verdict = self._judge(changes)
@@ -74,17 +74,17 @@ class PatchChecker:
             verdict=verdict.outcome,
             targets=targets,
             diagnostics=verdict.diagnostics,
-            trace_diff=describe_trace_diff(bench.workspace.tracer, traced, changes) if explained else "",
+            trace_diff=describe_trace_diff(investigation.workspace.tracer, traced, changes) if explained else "",
             confirmed=verdict.confirmed,
             seconds=round(seconds, 4),
         )
-        if verdict.outcome == "plausible" and bench.workspace.settings.trust and explained:
+        if verdict.outcome == "plausible" and investigation.workspace.settings.trust and explained:
             return checked.model_copy(update=self._reviewed(targets, changes))
         return checked
 
     def _reviewed(self, targets: tuple[str, ...], changes: Changes) -> dict[str, object]:
-        bench, project = self._bench, self._bench.project
-        seen = review(bench.prober_for(targets), changes, bench.workspace.settings.witness_time)
+        investigation, project = self._bench, self._bench.project
+        seen = review(investigation.prober_for(targets), changes, investigation.workspace.settings.witness_time)
         tests = witness_tests(project, targets[0], seen.contrasts)
         return {
             "checked": seen.checked,
@@ -98,7 +98,7 @@ class PatchChecker:
         touched = [
             group
             for group in self._causes
-            if any(changes.keys() & self._bench.coverage.lines_of(test).keys() for test in group)
+            if any(changes.keys() & self._bench.measure_coverage().lines_of(test).keys() for test in group)
         ]
         first = None
         for targets in touched or self._causes[: 1 if is_all_java(changes) else None]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pracrepair.errors import DoesNotCompile
 from pracrepair.instrumentation.jvm.compilation import Compilation, Output, class_file
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.project.builds.class_patterns import select_among
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Layout, Module
 from pracrepair.source.sources import SourceFile
+from pracrepair.testing.service import TestService
 from pracrepair.workspace.edit_kinds import NeedsBuild
 
 _OTHER_LANGUAGES = (".kt", ".groovy", ".scala")
@@ -31,18 +31,17 @@ class Recompiled:
     """The sources of which we now know that our compiler treats them as the build does."""
 
 
-def recompile(
-    project: Project, worker: Worker, edited: Mapping[str, bytes | None], reproduced: Collection[str]
-) -> Recompiled:
+def recompile(service: TestService, edited: Mapping[str, bytes | None], reproduced: Collection[str]) -> Recompiled:
     """Raises NeedsBuild, or UsageError if the edits do not compile."""
+    project = service.project
     made = Recompiled(project.layout)
     if not edited:
         return made
     changes = {path: data for path, data in edited.items() if data is not None}
-    compilation = worker.compile_edits(changes, edited.keys() - changes.keys())
+    compilation = service.compile_edits(changes, edited.keys() - changes.keys())
     paths = {*edited, *compilation.attempted, *(path for output in compilation.outputs for path in output.paths)}
     old = [project.sources[path] for path in sorted(paths) if path in project.sources.files]
-    _require_same_as_the_build(project, worker, [file for file in old if file.path not in reproduced])
+    _require_same_as_the_build(service, [file for file in old if file.path not in reproduced])
     _require_no_other_tool(project, compilation, has_deletions=len(changes) < len(edited))
     if not compilation.ok:
         raise DoesNotCompile(f"The project does not compile.\n{compilation.diagnostics}")
@@ -59,11 +58,11 @@ def recompile(
     return made
 
 
-def _require_same_as_the_build(project: Project, worker: Worker, files: list[SourceFile]) -> None:
+def _require_same_as_the_build(service: TestService, files: list[SourceFile]) -> None:
     """A build may weave classes, or have them generated. We replace only those that we can make ourselves."""
     if not files:
         return
-    unedited = worker.compile({}, also=[file.path for file in files])
+    unedited = service.compile({}, also=[file.path for file in files])
     if not unedited.ok:
         raise NeedsBuild(f"only the build can compile {Path(unedited.attempted[0]).name}")
     for output in unedited.outputs:

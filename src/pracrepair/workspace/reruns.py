@@ -4,24 +4,19 @@ import logging
 import re
 from collections.abc import Collection, Sequence
 
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
 from pracrepair.instrumentation.jvm.reach import Reach
-from pracrepair.instrumentation.jvm.runner import Limits, tests_by_module
-from pracrepair.instrumentation.jvm.worker import Worker
+from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.progress import reporting
-from pracrepair.project.project import Project
 from pracrepair.records import TestReport, TestResult
-from pracrepair.source.layout import Module
 from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.observations import ORIGINAL, Conditions, RecordReach, Route
+from pracrepair.testing.service import MAY_BE_OUR_JVM, TestService
 from pracrepair.validation.expectations import outer_class_of
 from pracrepair.workspace.ledger import Ledger, Way
 
 log = logging.getLogger(__name__)
 
-_MAY_BE_OUR_JVM = re.compile(
-    r"\.(NoClassDefFound|ClassNotFound|ClassCast|Linkage|UnsatisfiedLink|IllegalAccess|OutOfMemory|ServiceConfiguration)"
-)
 _TESTS_SHARE_STATE = re.compile(
     r"@(?:TestMethodOrder|FixMethodOrder)|dependsOn|PER_CLASS"
     r"|^\s*(?:p\w+ )?static (?!final |class |record )[^(=;{]+[=;]",
@@ -32,9 +27,8 @@ _TESTS_SHARE_STATE = re.compile(
 class Reruns:
     """One round of running tests."""
 
-    def __init__(self, project: Project, worker: Worker, ledger: Ledger) -> None:
-        self._project, self._worker, self._ledger = project, worker, ledger
-        self._module = ""
+    def __init__(self, service: TestService, ledger: Ledger) -> None:
+        self._project, self._service, self._ledger = service.project, service, ledger
         self.results: list[TestResult] = []
         self._seen = 0
 
@@ -69,26 +63,20 @@ class Reruns:
         whole |= {qualified_name(file) for file in files if _TESTS_SHARE_STATE.search(file.text)} & partial
         return sorted(whole.union(test for test in tests if outer_class_of(test) not in whole))
 
-    def _run_warm(self, tests: Sequence[str]) -> tuple[list[TestResult], list[Reach]]:
+    def _run_warm(self, tests: Sequence[str]) -> tuple[list[TestResult], Sequence[Reach]]:
         options = self._project.options
-        limits = Limits(options.timeout, options.test_timeout)
-        results: list[TestResult] = []
-        reaches: list[Reach] = []
-        for module, own in tests_by_module(self._project.layout, tests, {}):
-            self._module = module.name
-            found, reached = self._worker.run_unpatched(module, _selection(module, own), limits, self._count)
-            results += found
-            reaches += reached
-        return results, reaches
+        conditions = Conditions(Limits(options.timeout, options.test_timeout), on_result=self._count)
+        seen = self._service.run(tests, ORIGINAL, conditions, RecordReach(), route=Route.WARM_JVM)
+        return list(seen.report.results), seen.reaches
 
     def _second_opinions(self, classes: set[str], warm: Sequence[TestResult]) -> dict[str, list[TestResult]]:
         """The build's results for those of the classes in which it disagrees."""
         if not classes:
             return {}
-        built = self._project.baseline_of(classes).report
+        built = self._service.results.build(classes).report
         differing = {}
         if polluted := self._polluted(classes, warm, built):
-            built = self._project.baseline()
+            built = self._service.results.build_all()
         for name in sorted(classes):
             ran = {result.id for result in warm if outer_class_of(result.id) == name}
             theirs = _of_class(built, name)
@@ -119,42 +107,33 @@ class Reruns:
             report = self._run_fresh(fresh)
             found |= {name: _of_class(report, name) for name in fresh}
         if built := [name for name in classes if ways[name] == "build"]:
-            report = self._project.baseline_of(built).report
+            report = self._service.results.build(built).report
             found |= {name: _of_class(report, name) for name in built}
         for name in classes:
             if ways[name] == "suite":
-                found[name] = _of_class(self._project.baseline(), name)
+                found[name] = _of_class(self._service.results.build_all(), name)
                 if not _failing(found[name]):
                     self._ledger.forget_way(name)
         return found
 
     def _run_fresh(self, classes: Sequence[str]) -> TestReport:
-        options = self._project.options
-        return run_fresh(self._project, classes, timeout=options.timeout, test_timeout=options.test_timeout)
+        return self._service.run(classes, route=Route.NEW_JVM).report
 
     def _count(self, _: TestResult) -> None:
         self._seen += 1
 
     def _progress(self) -> str:
-        return f"Running the tests of {self._module}, {self._seen} run"
+        return f"Running the tests, {self._seen} run"
 
 
 _PLACES = {"fresh": "a new one", "build": "the build tool", "suite": "the build's run of all tests"}
-
-
-def _selection(module: Module, tests: list[str]) -> list[str] | None:
-    """With the nested classes that the build names by themselves. None is for all, as a suite file lists them."""
-    whole = set(tests)
-    if module.tests.suite_files and whole.issuperset(map(outer_class_of, module.tests.classes)):
-        return None
-    return [*tests, *(name for name in module.tests.classes if "$" in name and outer_class_of(name) in whole)]
 
 
 def _is_doubtful(failure: TestResult, ways: dict[str, Way]) -> bool:
     """Whether a new failure may be the warm JVM's doing."""
     way = ways.get(outer_class_of(failure.id))
     if way == "warm":
-        return bool(_MAY_BE_OUR_JVM.search(failure.exception))
+        return bool(MAY_BE_OUR_JVM.search(failure.exception))
     return way != "new" or failure.status != "failed"
 
 

@@ -5,14 +5,13 @@ import time
 from collections.abc import Sequence
 
 from pracrepair.errors import UsageError
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.builds.unrun_tests import unrun_tests
 from pracrepair.project.focus import files_named
-from pracrepair.project.project import Project
 from pracrepair.records import Record, TestReport, TestResult
 from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import select_tests, words_of
+from pracrepair.testing.service import TestService
 from pracrepair.validation.diagnostics import Diagnostics
 from pracrepair.validation.expectations import outer_class_of
 from pracrepair.workspace.ledger import Ledger
@@ -55,9 +54,10 @@ class TestRuns:
 
     __test__ = False
 
-    def __init__(self, project: Project, worker: Worker, ledger: Ledger) -> None:
+    def __init__(self, service: TestService, ledger: Ledger) -> None:
+        project = service.project
         self._project, self._ledger = project, ledger
-        self._reruns = Reruns(project, worker, ledger)
+        self._reruns = Reruns(service, ledger)
         self._classes = {outer_class_of(name) for module in project.layout.modules for name in module.tests.classes}
 
     def run(self, names: Sequence[str], *, again: bool, began: float) -> TestRun:

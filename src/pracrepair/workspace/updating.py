@@ -2,11 +2,10 @@
 
 import logging
 
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.progress import reporting
 from pracrepair.project.copy.snapshot import Edits
-from pracrepair.project.project import Project
+from pracrepair.testing.service import TestService
 from pracrepair.workspace.edit_kinds import sort_edits
 from pracrepair.workspace.impact import impact_of
 from pracrepair.workspace.ledger import Ledger
@@ -17,20 +16,21 @@ log = logging.getLogger(__name__)
 _REPRODUCED = "reproduced"
 
 
-def follow_edits(project: Project, worker: Worker, ledger: Ledger, edits: Edits) -> bool:
+def follow_edits(service: TestService, ledger: Ledger, edits: Edits) -> bool:
     """Whether any result may have changed. If this raises NeedsBuild or UsageError, the workspace is as it was."""
+    project = service.project
     kinds = sort_edits(project.layout, edits)
     reproduced = set(ledger.fact(_REPRODUCED))
     with reporting(lambda: "Compiling the edits"):
-        made = recompile(project, worker, kinds.java, reproduced)
+        made = recompile(service, kinds.java, reproduced)
     impact = impact_of(project, kinds, made)
     if not impact.is_none:
         compiled = sum(len(output.paths) for output in made.outputs)
         log.info("Following edits to %s; %d compiled", count(len(edits.files), "file"), compiled)
-        ledger.remember(project.baseline_of().report)
+        ledger.remember(service.results.build().report)
     ledger.mark(impact)
     if not made.reproduced <= reproduced:
         ledger.set_fact(_REPRODUCED, reproduced | made.reproduced)
     project.apply(edits, kinds.copies | made.files, made.layout, same_results=impact.is_none)
-    worker.forget(made.names)
+    service.forget(made.names)
     return not impact.is_none

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Self
 from pydantic import ValidationError
 
 from pracrepair.errors import PracRepairError, UsageError
-from pracrepair.instrumentation.jvm.worker import Worker
 from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus, named_focus
@@ -22,10 +21,13 @@ from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
+from pracrepair.records import TestReport
 from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.masking import SECRET_NAMES
 from pracrepair.source.scrubber import Scrubber
 from pracrepair.stopping import Stop, Stopped
+from pracrepair.testing.results import Baseline, Observer, classes_of
+from pracrepair.testing.service import TestService
 from pracrepair.witnesses.explorer import Explorer
 from pracrepair.workspace.edit_kinds import NeedsBuild
 from pracrepair.workspace.ledger import Ledger
@@ -64,6 +66,12 @@ def build_options(settings: Settings) -> BuildOptions:
     )
 
 
+def _shows_a_failure(report: TestReport, focus: Focus) -> bool:
+    return classes_of(report.results) >= set(focus.classes) and not classes_of(report.failures).isdisjoint(
+        focus.classes
+    )
+
+
 class Workspace:
     """It takes up the copy that the last command left. `refresh` brings that up to date; processes start on need."""
 
@@ -81,7 +89,7 @@ class Workspace:
             origin = Path(origin).expanduser().resolve()
             self.project = opened.enter_context(Project(origin, build_options(settings), stop, settings.hides))
             self.ledger = opened.enter_context(contextlib.closing(Ledger(self.project.lasting / "ledger.sqlite")))
-            self.worker = opened.enter_context(Worker(self.project))
+            self.service = opened.enter_context(TestService(self.project))
             self.explorer = Explorer(self.project, (*SECRET_NAMES, *settings.mask))
             opened.callback(self.explorer.close)
             self._open = opened.pop_all()
@@ -102,15 +110,23 @@ class Workspace:
         own = (self.project.origin, self.project.options, self.settings.exclude, self.settings.mask, self._environment)
         return own == (origin, build_options(settings), settings.exclude, settings.mask, dict(os.environ))
 
-    def refresh(self, focus: Focus | None = None, *, with_tests: bool = False, fresh: bool = False) -> None:
+    def refresh(
+        self, focus: Focus | None = None, *, with_tests: bool = False, fresh: bool = False, trust_reports: bool = True
+    ) -> None:
         """Follow the user's edits.
 
         Only the modules that `focus` needs must be built. `with_tests` has the build run its tests, or all, in the
         background, unless the ledger can tell their results. `fresh` asks the build again whatever is known.
+        With `trust_reports`, up-to-date reports of the user's own build stand in for that run.
         """
         self._end_warming()
         project = self.project
         with_tests = with_tests and (fresh or self.ledger.is_empty)
+        reported = project.users_build().report() if with_tests and focus and trust_reports else TestReport()
+        if focus and _shows_a_failure(reported, focus):
+            self.refresh(focus, fresh=fresh)
+            self.service.results.record(Observer.USER, Baseline(report=reported))
+            return
         edits = project.edits()
         if project.is_built and self.ledger.fact(_CONTENT) != [project.fingerprint]:
             self.ledger.reset()
@@ -121,7 +137,7 @@ class Workspace:
             if not self._has_modules_for(focus):
                 focus = Focus(classes=focus.classes) if focus else None
                 raise NeedsBuild("more of its modules are needed")
-            changed = bool(edits and follow_edits(project, self.worker, self.ledger, edits))
+            changed = bool(edits and follow_edits(self.service, self.ledger, edits))
         except NeedsBuild as reason:
             if str(reason):
                 log.info("Building %s anew, as %s", project.origin.name, reason)
@@ -137,7 +153,7 @@ class Workspace:
         if fresh:
             project.forget_results()
         if with_tests and (fresh or self.ledger.is_empty):
-            project.start_tests(focus)
+            self.service.results.build_in_background(focus)
 
     def describe(self) -> None:
         """In place of `refresh`, for code that does not compile. Only its files can be looked at then."""
@@ -153,11 +169,11 @@ class Workspace:
         """Follow the edits, and run the named tests, or else those that edits can affect, or with `again` all."""
         began = time.monotonic()
         focus = named_focus(self.project.origin, self.settings.ignore, tests) if tests else Focus()
-        self.refresh(focus, with_tests=bool(focus))
+        self.refresh(focus, with_tests=bool(focus), trust_reports=False)
         return self.test_runs().run(tests, again=again or bool(tests), began=began)
 
     def test_runs(self) -> TestRuns:
-        return TestRuns(self.project, self.worker, self.ledger)
+        return TestRuns(self.service, self.ledger)
 
     def start_neo4j(self) -> None:
         """For a caller who will wait for the code graph at once: Neo4j then starts beside the build."""
@@ -180,7 +196,7 @@ class Workspace:
         """javac's first file takes a second, which is best spent while something else is waited for."""
         files = (file.path for file in self.project.sources if file.role == "main" and "-info." not in file.path)
         if path := next(files, None):
-            self.worker.compile({}, also=[path])
+            self.service.compile({}, also=[path])
 
     def warm_up_meanwhile(self) -> None:
         def work() -> None:
@@ -197,7 +213,7 @@ class Workspace:
 
     @cached_property
     def tracer(self) -> Tracer:
-        return Tracer(self.project, self.worker, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
+        return Tracer(self.service, (*SECRET_NAMES, *self.settings.mask), self.settings.hides)
 
     def scrubber(self) -> Scrubber:
         """Returns the gate for all that leaves, once it has read the files that are new to it."""
@@ -235,7 +251,7 @@ class Workspace:
     def _remember_results(self) -> bool:
         """Whether the ledger has any."""
         if self.project.is_built:
-            self.ledger.remember(self.project.baseline_of().report)
+            self.ledger.remember(self.service.results.build().report)
         return not self.ledger.is_empty
 
     def _rebuild(self, focus: Focus | None, *, with_tests: bool) -> None:
@@ -251,8 +267,8 @@ class Workspace:
         if self._graph:
             self._close_graph()
         self.explorer.close()
-        self.worker.close()
-        self.worker.forget(())
+        self.service.close()
+        self.service.forget(())
 
     def _end_warming(self) -> None:
         if self._warming:

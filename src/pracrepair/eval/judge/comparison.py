@@ -79,7 +79,7 @@ def compare_with_fix(
 
 
 def _compiled(workspace: Workspace, changes: Changes) -> Path:
-    compilation = workspace.worker.compile(changes)
+    compilation = workspace.service.compile(changes)
     if not compilation.ok:
         raise EditRejected(f"Cannot compare a change that does not compile:\n{compilation.diagnostics}")
     return compilation.classes

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
 from pracrepair.project.project import Project
 from pracrepair.source.sources import SourceFile, qualified_name
+from pracrepair.testing.observations import Probe
 from pracrepair.toolchain.java_tool import JavaTool
 
 RUNTIME = JavaTool("coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,))
@@ -38,13 +39,13 @@ class CoverageAgent:
         file = bisect.bisect_right(self._starts, slot) - 1
         return Place(self.files[file].path, slot - self._starts[file])
 
-    def jvm_args(self, mode: Literal["lines", "steps"], folder: Path, watched: str = "") -> list[str]:
-        """The agent writes its records into `folder`. With the steps go the accesses to fields named `watched`."""
+    def probe(self, mode: Literal["lines", "steps"], folder: Path, watched: str = "") -> Probe:
+        """With the steps go the accesses to fields named `watched`."""
         listing = folder / "files.tsv"
         listing.write_text("".join(map(self._row, self.files, self._sizes)), "utf-8", "replace")
         production = sum(file.role != "test" for file in self.files)
-        settings = {"mode": mode, "files": str(listing), "production.files": str(production), "output": str(folder)}
-        return _AGENT.jvm_args(settings | {"watched": watched}, folder)
+        settings = {"mode": mode, "files": str(listing), "production.files": str(production)}
+        return Probe(_AGENT, settings | {"watched": watched}, folder)
 
     def _row(self, file: SourceFile, size: int) -> str:
         module = self._layout.module_of(file.path)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.sources import qualified_name
+from pracrepair.testing.service import TestService
 
 _LEAST_PATIENCE = 15
 _MOST_SLOWDOWN = 20
@@ -22,11 +23,12 @@ class Selection:
     """If the classes' times are not known: those that must run. The rest follow in order, while there is time."""
 
 
-def select_tests(project: Project, targets: Sequence[str], seconds: float) -> Selection:
+def select_tests(service: TestService, targets: Sequence[str], seconds: float) -> Selection:
     """The targets' classes, then those nearest to them for as long as the baseline's times fit."""
-    if targets and not project.has_all_results:
+    project, results = service.project, service.results
+    if targets and not results.is_whole():
         return _nearest_first(project, {_outermost(test) for test in targets})
-    baseline = project.results() if project.has_all_results else project.baseline()
+    baseline = results.known() if results.is_whole() else results.build_all()
     times: dict[str, float] = defaultdict(float)
     for result in baseline.results:
         times[_outermost(result.id)] += result.seconds

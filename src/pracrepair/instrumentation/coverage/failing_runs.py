@@ -12,11 +12,12 @@ from typing import NamedTuple
 from pracrepair.home import digest, write_whole
 from pracrepair.instrumentation.coverage.agent import CoverageAgent, Place
 from pracrepair.instrumentation.coverage.budget import patience
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
+from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.progress import reporting
-from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.observations import ORIGINAL, Conditions
+from pracrepair.testing.service import TestService
 
 log = logging.getLogger(__name__)
 
@@ -52,36 +53,36 @@ class LineActivity:
     """Each a line, and the first line of a method that it called."""
 
 
-def failing_runs(project: Project, failures: Sequence[TestResult]) -> dict[str, list[LineActivity]]:
+def failing_runs(service: TestService, failures: Sequence[TestResult]) -> dict[str, list[LineActivity]]:
     """The steps of each test's first failing invocation; none for a test that does not fail again. Stored."""
-    agent = CoverageAgent(project)
-    folder = project.scratch / "failing-runs"
+    agent = CoverageAgent(service.project)
+    folder = service.project.scratch / "failing-runs"
     files = {failure.id: folder / digest(agent.version(), failure.id) for failure in failures}
     if missing := [failure for failure in failures if not files[failure.id].is_file()]:
         log.info("Following the calls of the failing tests")
         with reporting(lambda: "Following the calls of the failing tests"):
-            recorded = _record_all(project, agent, missing)
+            recorded = _record_all(service, agent, missing)
         for failure in missing:
             write_whole(files[failure.id], recorded.get(failure.id, ""))
     return {test: [_step(agent, row) for row in file.read_text("utf-8").splitlines()] for test, file in files.items()}
 
 
-def _record_all(project: Project, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
+def _record_all(service: TestService, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
     """A test that is about speed would take minutes here, so all share one allowance. Ranking can do without steps."""
     deadline = time.monotonic() + min(patience(failures), _MOST_PATIENCE) + sum(f.seconds for f in failures)
-    recorded = _record(project, agent, {failure.id for failure in failures}, deadline)
+    recorded = _record(service, agent, {failure.id for failure in failures}, deadline)
     # Some tests fail only after others of their class.
     classes = {TestId.parse(failure.id).owner for failure in failures if failure.id not in recorded}
-    return _record(project, agent, classes, deadline) | recorded
+    return _record(service, agent, classes, deadline) | recorded
 
 
-def _record(project: Project, agent: CoverageAgent, tests: Iterable[str], deadline: float) -> dict[str, str]:
+def _record(service: TestService, agent: CoverageAgent, tests: Iterable[str], deadline: float) -> dict[str, str]:
     recorded: dict[str, str] = {}
     if chosen := sorted(tests):
-        with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
-            arguments = agent.jvm_args("steps", Path(name))
-            run_fresh(project, chosen, jvm_args=arguments, timeout=deadline - time.monotonic())
-            for file in sorted(Path(name).glob("*.steps"), key=lambda file: int(file.stem.rpartition("-")[2])):
+        with tempfile.TemporaryDirectory(dir=service.project.scratch, ignore_cleanup_errors=True) as name:
+            probe = agent.probe("steps", Path(name))
+            service.run(chosen, ORIGINAL, Conditions(Limits(deadline - time.monotonic())), probe)
+            for file in sorted(probe.output.glob("*.steps"), key=lambda file: int(file.stem.rpartition("-")[2])):
                 test, _, steps = file.read_text("utf-8", "replace").partition("\n")
                 recorded.setdefault(test, steps)
     return recorded

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pracrepair.instrumentation.coverage.agent import CoverageAgent, Place
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.project.project import Project
+from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.testing.observations import ORIGINAL, Conditions
+from pracrepair.testing.service import TestService
 
 _SECONDS = 60
 
@@ -27,12 +28,13 @@ class FieldHistory(NamedTuple):
     """The last few, latest first."""
 
 
-def field_histories(project: Project, test: str, field: str) -> list[FieldHistory]:
+def field_histories(service: TestService, test: str, field: str) -> list[FieldHistory]:
     """Of the unpatched code. The object that was touched last comes first."""
-    agent = CoverageAgent(project)
-    with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
-        report = run_fresh(project, [test], jvm_args=agent.jvm_args("steps", Path(name), field), timeout=_SECONDS)
-        files = sorted(Path(name).glob("*.cells"), key=lambda file: int(file.stem.rpartition("-")[2]))
+    agent = CoverageAgent(service.project)
+    with tempfile.TemporaryDirectory(dir=service.project.scratch, ignore_cleanup_errors=True) as name:
+        probe = agent.probe("steps", Path(name), field)
+        report = service.run([test], ORIGINAL, Conditions(Limits(_SECONDS)), probe).report
+        files = sorted(probe.output.glob("*.cells"), key=lambda file: int(file.stem.rpartition("-")[2]))
         chosen = next((number for number, result in enumerate(report.results) if result.broken), 0)
         rows = [json.loads(row) for file in files[chosen : chosen + 1] for row in file.read_text("utf-8").splitlines()]
 

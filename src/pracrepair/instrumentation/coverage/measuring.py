@@ -12,15 +12,14 @@ from pracrepair.home import digest
 from pracrepair.instrumentation.coverage.agent import CoverageAgent
 from pracrepair.instrumentation.coverage.budget import Selection, patience, select_tests
 from pracrepair.instrumentation.coverage.measurement import Measurement
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.runner import Allowance
+from pracrepair.instrumentation.jvm.runner import Allowance, Limits
 from pracrepair.progress import reporting
 from pracrepair.project.project import Project
 from pracrepair.records import TestReport
 from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
-
-__all__ = ["SECONDS", "Coverage", "Masks", "Measurement", "measure_coverage"]
+from pracrepair.testing.observations import ORIGINAL, Conditions, Route
+from pracrepair.testing.service import TestService
 
 log = logging.getLogger(__name__)
 
@@ -98,13 +97,13 @@ class Coverage:
         return dict(by_path)
 
 
-def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: float = SECONDS) -> Coverage:
+def measure_coverage(service: TestService, targets: Sequence[str] = (), *, seconds: float = SECONDS) -> Coverage:
     """Run the suite with line probes, or load what such a run stored.
 
     Of a suite that takes longer than `seconds`, only the classes nearest to the targets run. With no targets
     given, every failing test is one. What an earlier measurement found is kept where no edit can have changed it.
     """
-    selection = select_tests(project, targets, seconds)
+    project, selection = service.project, select_tests(service, targets, seconds)
     agent = CoverageAgent(project)
     key = digest(agent.version(), repr(selection), "" if selection.needed is None else str(seconds))
     file = project.scratch / "coverage" / f"{key}.json.gz"
@@ -119,10 +118,10 @@ def measure_coverage(project: Project, targets: Sequence[str] = (), *, seconds: 
         nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
         log.info("Measuring what each test covers%s", nearest)
     with reporting(lambda: "Measuring what the tests cover"):
-        measurement = _measure_missing(project, agent, selection, seconds, earlier)
+        measurement = _measure_missing(service, agent, selection, seconds, earlier)
     measurement = measurement.model_copy(update={"digests": digests})
     if selection.tests is None and not project.layout.unbuilt:
-        _compare_selection(measurement.report, project.results())
+        _compare_selection(measurement.report, service.results.known())
     for note in measurement.unmeasured:
         log.info("No coverage of %s", note)
     measurement.save(file)
@@ -154,9 +153,9 @@ def _still_true(
 
 
 def _measure_missing(
-    project: Project, agent: CoverageAgent, selection: Selection, seconds: float, earlier: Measurement | None
+    service: TestService, agent: CoverageAgent, selection: Selection, seconds: float, earlier: Measurement | None
 ) -> Measurement:
-    tests = selection.tests
+    project, tests = service.project, selection.tests
     if earlier and any(module.tests.suite_files for module in project.layout.modules):
         earlier = None
     if earlier:
@@ -166,7 +165,7 @@ def _measure_missing(
         if not tests:
             return earlier
     allowance = None if selection.needed is None else Allowance(selection.needed, seconds)
-    measurement = _measure(project, agent, tests, allowance)
+    measurement = _measure(service, agent, tests, allowance)
     if earlier:
         measurement = measurement.with_earlier(earlier)
     left_out = set(selection.left_out)
@@ -190,16 +189,18 @@ def _compare_selection(ours: TestReport, built: TestReport) -> None:
 
 
 def _measure(
-    project: Project, agent: CoverageAgent, tests: Sequence[str] | None, allowance: Allowance | None
+    service: TestService, agent: CoverageAgent, tests: Sequence[str] | None, allowance: Allowance | None
 ) -> Measurement:
+    project = service.project
+    conditions = Conditions(
+        Limits(project.options.timeout, patience(service.results.known().results)), allowance=allowance
+    )
+    # A warm JVM saves little in a long run, and one test that behaves otherwise there would cost all a second run.
+    route = None if allowance and allowance.seconds < SECONDS else Route.NEW_JVM
     with tempfile.TemporaryDirectory(dir=project.scratch, ignore_cleanup_errors=True) as name:
-        folder = Path(name)
-        arguments = agent.jvm_args("lines", folder)
-        each = patience(project.results().results)
-        report = run_fresh(
-            project, tests, jvm_args=arguments, timeout=project.options.timeout, test_timeout=each, allowance=allowance
-        )
-        outputs = sorted(folder.glob("*.lines"))
+        probe = agent.probe("lines", Path(name))
+        report = service.run(tests, ORIGINAL, conditions, probe, route=route).report
+        outputs = sorted(probe.output.glob("*.lines"))
         if not outputs:
             raise EnvironmentFault(
                 "The coverage agent did not start in the test JVM. Check the JVM arguments that the build gives its "

@@ -15,10 +15,13 @@ from pracrepair.project.project import Project
 from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout, Module
 from pracrepair.source.test_ids import TestId
+from pracrepair.toolchain.agent import for_later_agents
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 
 _GRACE_SECONDS = 10
 """The JVM keeps its own time. We step in only if it is too far gone for that."""
+_LAST_CLASS_SECONDS = 1
+"""How long past an allowance a class may go on. A new JVM would cost as much."""
 _WARM_FLAGS = ("-Xms48m", "-Xmx768m", "-XX:-OmitStackTraceInFastThrow")
 
 
@@ -71,13 +74,12 @@ class Runner:
         module: Module,
         *,
         warm: bool,
+        protected: bool = True,
         overlay: Path | None = None,
-        only_recompiled: bool = False,
         jvm_args: Sequence[str] = (),
-        unpatched: bool = False,
         setup: Fields | None = None,
     ) -> None:
-        """A warm one that is `unpatched` runs only the user's own code, and records what each test reaches."""
+        """One that is not `protected` may run only the user's own code."""
         settings = module.tests
         frameworks = find_frameworks(settings.class_path)
         whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
@@ -93,16 +95,14 @@ class Runner:
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
             self._setup["hidden"] = WORKER.class_path()
+            jvm_args = [*jvm_args, *for_later_agents()]
         if warm and settings.isolated:
             self._setup["isolated"] = [""]
-        if unpatched:
-            self._setup["reach"] = [""]
         self.stale: set[str] = set()
         """The classes that have changed on disk since the last run."""
         self._project, self._directory = project, settings.directory
         with project.running_tests():
-            is_changed = (warm and not unpatched) or (overlay is not None and not only_recompiled)
-            around = project.surroundings(module, patched=is_changed)
+            around = project.surroundings(module, patched=protected)
             self._runs_changed_code = around.runs_changed_code
             self.jvm = Jvm(
                 project,
@@ -136,12 +136,14 @@ class Runner:
     ) -> RunnerResult:
         """Run the tests, or all. No further class is started once a decisive test has failed.
 
-        When the allowance is spent the JVM must be closed, and the class that was running has no results.
+        Nor is one once the allowance is spent. A class that then goes on for long ends the JVM, and has no results.
         """
         self.set_up()
         classes = classes or {}
         seconds = {name: [str(value)] for name, value in vars(limits).items()}
         selection = {"test": tests or (), "skip": skip, "decisive": decisive, "stale": self.stale, **(request or {})}
+        if allowance:
+            selection |= {"needed": allowance.needed, "allowance": [str(min(allowance.seconds, allowance.left))]}
         self.stale = set()
         patience = min(limits.total, limits.each) + _GRACE_SECONDS
         with self._project.running_tests():
@@ -165,7 +167,7 @@ class Runner:
         run = RunnerResult()
         running = {"id": first, "case": ""}
         try:
-            while message := self.jvm.receive(min(patience, allowance.left)):
+            while message := self.jvm.receive(min(patience, allowance.left + _LAST_CLASS_SECONDS)):
                 if "running" in message:
                     running = {"id": message.text("running"), "case": message.text("case")}
                     run.outer_class = message.text("outer")
@@ -181,12 +183,12 @@ class Runner:
                     run.reach = Reach.read(message)
                     run.last_message = message
                     return run
-                if allowance.left <= 0:
+                if allowance.left <= -_LAST_CLASS_SECONDS:
                     raise TimeoutError
             printed = self.jvm.output_tail()
             ending = {"status": "crashed", "message": f"The JVM ended with status {self.jvm.child.wait(0)}\n{printed}"}
         except TimeoutError:
-            if allowance.left <= 0:
+            if allowance.left <= -_LAST_CLASS_SECONDS:
                 unfinished = TestId.parse(running["id"]).outer_class
                 self.jvm.child.kill()
                 return RunnerResult([r for r in run.results if TestId.parse(r.id).outer_class != unfinished])

@@ -1,8 +1,7 @@
-"""Running tests with the tracing agent. Each run costs a JVM's start, so what it wrote is kept by content."""
+"""Running tests with the tracing agent. What a run wrote is kept by content."""
 
 import logging
 import re
-import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +10,8 @@ from pathlib import Path
 from pracrepair.errors import BadReference, EditRejected, EnvironmentFault
 from pracrepair.home import cached, digest
 from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
-from pracrepair.instrumentation.jvm.fresh_jvm import run_fresh
-from pracrepair.instrumentation.jvm.worker import Compilation, Worker
+from pracrepair.instrumentation.jvm.compilation import Compilation
+from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.instrumentation.tracing.trace_plan import Plan
 from pracrepair.instrumentation.tracing.trace_reader import AgentLog, Recording, TraceReader, recordings_in
 from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
@@ -23,6 +22,8 @@ from pracrepair.source.masking import SECRET_NAMES, holds_secret_word, letters
 from pracrepair.source.sources import SourceFile, Sources, qualified_name
 from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.observations import Conditions, Probe, Route, Version
+from pracrepair.testing.service import TestService
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 
 log = logging.getLogger(__name__)
@@ -59,13 +60,16 @@ class _Request:
 
 @dataclass(frozen=True)
 class Tracer:
-    project: Project
-    worker: Worker
+    service: TestService
     masked: Sequence[str] = SECRET_NAMES
     hidden: Callable[[str], bool] = field(default=lambda _: False)
     """Files to hide beside the project's hidden ones. None of them is traced.
 
     The objects of their classes show only their type."""
+
+    @property
+    def project(self) -> Project:
+        return self.service.project
 
     def trace(
         self,
@@ -140,37 +144,26 @@ class Tracer:
         key = digest(*tools, *settings.values(), str(request.timeout), " ".join(request.tests), *changed)
         folder = cached(self.project.scratch / "traces" / key, lambda partial: self._run(request, settings, partial))
         stored = _Stored.model_validate_json((folder / "run.json").read_bytes())
-        reading = _Reading(folder / "events", request, stored, sources)
+        reading = _Reading(folder / "output", request, stored, sources)
         traces = {test: trace for test in request.tests if (trace := reading.trace(test))}
         for trace in traces.values() if not request.changes else ():
             self._compare_with_baseline(trace)
         return traces
 
     def _run(self, request: _Request, settings: dict[str, str], folder: Path) -> None:
-        # This also waits for the build's own run of the tests, which uses the same folder.
-        unlinkable = _linkage_failures(self.project.results())
+        unlinkable = _linkage_failures(self.service.results.known())
         names = sorted({str(scope.method) for scope in request.plan.scopes})
         log.debug("Tracing %s in %d test(s)", ", ".join(names[:3]) or "the calls", len(request.tests))
         compilation, ranges = self._compile(request)
-        overlay, homes = (compilation.classes, compilation.test_homes) if compilation else (None, None)
-        events = folder / "events"
+        version, conditions = Version(compilation, protected=bool(request.changes)), Conditions(Limits(request.timeout))
+        route = Route.NEW_JVM if "withheld" in settings else None  # That rewrites classes of the JDK for good.
         for level in _LEVELS:
-            shutil.rmtree(events, ignore_errors=True)
-            events.mkdir()
-            arguments = _AGENT.jvm_args(settings | {"level": level, "output": str(events)}, folder)
-            report = run_fresh(
-                self.project,
-                request.tests,
-                overlay=overlay,
-                only_recompiled=not request.changes,
-                jvm_args=arguments,
-                timeout=request.timeout,
-                test_homes=homes,
-            )
+            probe = Probe(_AGENT, settings | {"level": level}, folder)
+            report = self.service.run(request.tests, version, conditions, probe, route=route).report
             # Our own invalid bytecode must never be taken for the bug.
             if _linkage_failures(report) <= unlinkable:
                 break
-        if report.results and not AgentLog.read(events).loaded:
+        if report.results and not AgentLog.read(probe.output).loaded:
             said = report.results[0].message[:1000]
             raise EnvironmentFault(
                 f"The tracing agent did not load in the test JVM. Check the JVM arguments of the build.\n{said}".strip()
@@ -184,7 +177,7 @@ class Tracer:
             return None, True
         # With -Xjcov javac crashes on some switches over patterns.
         for flags in (["-Xjcov"], []):
-            compilation = self.worker.compile(request.changes, also=traced, flags=flags)
+            compilation = self.service.compile(request.changes, also=traced, flags=flags)
             if compilation.ok:
                 return compilation, bool(flags)
         if request.changes:
@@ -195,7 +188,7 @@ class Tracer:
         )
 
     def _compare_with_baseline(self, trace: Trace) -> None:
-        usual = [result for result in self.project.results().results if result.id == trace.result.id]
+        usual = [result for result in self.service.results.known().results if result.id == trace.result.id]
         if usual and any(result.broken for result in usual) != trace.result.broken:
             now, otherwise = ("failed", "passes") if trace.result.broken else ("passed", "fails")
             trace.notes.append(f"The test {now} while traced alone, but {otherwise} in the build.")

@@ -63,7 +63,7 @@ class Gradle:
 
     def run(self, job: Job) -> Finished:
         request = {name: getattr(job, name) for name in ("test", "style", "lenient", "only", "without", "jvm_args")}
-        request |= {"subjects": job.subjects, "changed": job.changed}
+        request |= {"subjects": job.subjects, "changed": job.changed, "compiled": job.compiled}
         (job.folder / "request.json").write_text(json.dumps(request, default=str), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
         flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]

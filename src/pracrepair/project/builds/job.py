@@ -26,6 +26,8 @@ class Job:
     cancelled: threading.Event
     compile: bool = True
     """False if the classes are there already, and may be in use."""
+    compiled: Sequence[Path] = ()
+    """Folders whose classes are there already, from the user's own build."""
     test: bool = True
     style: bool = False
     """Whether to run the build's Checkstyle and Spotless before the tests, wherever they are bound."""

@@ -128,6 +128,7 @@ def _write_request(job: Job, integration: str, *, past_test: bool) -> None:
         "lenient": str(job.lenient),
         "allButIncludes": rf"%regex[(({named})[$.].*)?+.+]",  # Surefire refuses the ! of a look-ahead.
         "compile": str(job.compile),
+        "compiled": "\n".join(map(str, job.compiled)),
         "test": str(job.test),
         "includes": patterns(job.only),
         "excludes": patterns(job.without),

@@ -85,7 +85,7 @@ def _result(case: ElementTree.Element, suite: str) -> TestResult:
         case=label,
         status="failed" if fault.tag == "failure" else "error",
         exception=exception if _CLASS.fullmatch(exception) else "",
-        message=fault.get("message", "")[:_LONGEST_TEXT],
+        message=fault.get("message", "").removeprefix(f"{exception}: ")[:_LONGEST_TEXT],
         stack=(fault.text or "").strip()[:_LONGEST_TEXT],
         seconds=seconds,
     )

@@ -52,7 +52,6 @@ class Slot:
         self.layout = self.folder / _LAYOUT
         """It is written last and removed first, and so marks the rest as whole."""
         self.snapshot = self.folder / "snapshot.json"
-        self.baseline = self.folder / "baseline.json"
         self.lasting = self.folder / _LASTING
 
     def fill(

@@ -55,6 +55,15 @@ public final class Lines {
           public void finished(String id, String label, Throwable failure) {
             end(id);
           }
+
+          @Override
+          public void runEnded() {
+            try {
+              out.close();
+            } catch (IOException error) {
+              throw new UncheckedIOException(error);
+            }
+          }
         });
   }
 

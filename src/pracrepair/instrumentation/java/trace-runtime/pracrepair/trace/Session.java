@@ -25,6 +25,8 @@ public final class Session implements TestEvents.Listener, Runnable {
   private final Set<String> seen = new HashSet<>();
   private final Set<String> seenToFail = new HashSet<>();
   private int recordings;
+  private Thread saver;
+  private Thread atExit;
 
   private Session(File folder, String wantedCase) {
     this.folder = folder;
@@ -44,17 +46,11 @@ public final class Session implements TestEvents.Listener, Runnable {
     TestEvents.listen(session);
     // In the topmost group, where tests that count their threads do not look.
     ThreadGroup group = Thread.currentThread().getThreadGroup().getParent();
-    Thread saver = new Thread(group, session, "pracrepair-trace");
-    saver.setDaemon(true);
-    idleSaver = saver;
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(group, "pracrepair-trace-exit") {
-              @Override
-              public void run() {
-                session.saveTails();
-              }
-            });
+    session.saver = new Thread(group, session, "pracrepair-trace");
+    session.saver.setDaemon(true);
+    idleSaver = session.saver;
+    session.atExit = new Thread(group, session::saveTails, "pracrepair-trace-exit");
+    Runtime.getRuntime().addShutdownHook(session.atExit);
   }
 
   /** Called once a head file is full: most runs never need the thread. */
@@ -100,6 +96,22 @@ public final class Session implements TestEvents.Listener, Runnable {
     } catch (IOException unwritable) {
       throw new UncheckedIOException(unwritable);
     }
+  }
+
+  @Override
+  public synchronized void runEnded() {
+    current = null;
+    idleSaver = null;
+    saver.interrupt();
+    Runtime.getRuntime().removeShutdownHook(atExit);
+    try {
+      for (Recording recording : open) {
+        recording.close(false, true);
+      }
+    } catch (IOException unwritable) {
+      throw new UncheckedIOException(unwritable);
+    }
+    open.clear();
   }
 
   @Override

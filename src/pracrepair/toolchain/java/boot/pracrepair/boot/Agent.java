@@ -2,43 +2,104 @@ package pracrepair.boot;
 
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Properties;
 
 /** Starts an agent in a class loader of its own, so that the code under test never sees our ASM. */
 public final class Agent {
+  private static final ClassLoader JDK = ClassLoader.getSystemClassLoader().getParent();
+
+  private static Instrumentation instrumentation;
+  private static ClassLoader libraries;
+
+  /** What the probes of the current run call, in a warm JVM. Null stands for the boot loader. */
+  private static volatile ClassLoader runtime;
+
   private Agent() {}
 
-  public static void premain(String settingsFile, Instrumentation instrumentation)
-      throws Exception {
-    Properties settings = new Properties();
-    try (InputStream in = new FileInputStream(settingsFile)) {
-      settings.load(in);
+  /** With no settings it only keeps the means to attach an agent later. */
+  public static void premain(String settingsFile, Instrumentation given) throws Exception {
+    instrumentation = given;
+    if (settingsFile != null) {
+      Properties settings = read(settingsFile);
+      start(settings, loader(settings, "agent.libraries", JDK), given);
     }
-    String[] jars = settings.getProperty("agent.path").split(File.pathSeparator);
-    URL[] urls = new URL[jars.length];
-    for (int i = 0; i < jars.length; i++) {
-      urls[i] = new File(jars[i]).toURI().toURL();
+  }
+
+  /**
+   * Starts an agent for one run of a warm JVM, and returns what ends it. Its runtime is loaded
+   * anew, and so has no state from an earlier run.
+   */
+  public static Runnable attach(String settingsFile)
+      throws IOException, ReflectiveOperationException {
+    Properties settings = read(settingsFile);
+    if (libraries == null) {
+      libraries = loader(settings, "agent.libraries", JDK);
     }
-    ClassLoader hidden = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
+    List<ClassFileTransformer> added = new ArrayList<>();
+    Object noting =
+        Proxy.newProxyInstance(
+            JDK,
+            new Class<?>[] {Instrumentation.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("addTransformer")) {
+                added.add((ClassFileTransformer) arguments[0]);
+              }
+              return method.invoke(instrumentation, arguments);
+            });
+    runtime = loader(settings, "agent.runtime", libraries);
+    start(settings, runtime, (Instrumentation) noting);
+    return () -> {
+      added.forEach(instrumentation::removeTransformer);
+      TestEvents.runEnded();
+      runtime = null;
+    };
+  }
+
+  private static void start(Properties settings, ClassLoader parent, Instrumentation given)
+      throws IOException, ReflectiveOperationException {
+    ClassLoader hidden = loader(settings, "agent.path", parent);
     for (String main : settings.getProperty("agent.main").split(" ")) {
       hidden
           .loadClass(main)
           .getMethod("start", Properties.class, Instrumentation.class)
-          .invoke(null, settings, instrumentation);
+          .invoke(null, settings, given);
     }
   }
 
-  /** The boot loader's class of this name if it is one of ours, or else null. */
+  private static Properties read(String settingsFile) throws IOException {
+    Properties settings = new Properties();
+    try (InputStream in = new FileInputStream(settingsFile)) {
+      settings.load(in);
+    }
+    return settings;
+  }
+
+  private static ClassLoader loader(Properties settings, String path, ClassLoader parent)
+      throws IOException {
+    String[] jars = settings.getProperty(path).split(File.pathSeparator);
+    URL[] urls = new URL[jars.length];
+    for (int i = 0; i < jars.length; i++) {
+      urls[i] = new File(jars[i]).toURI().toURL();
+    }
+    return new URLClassLoader(urls, parent);
+  }
+
+  /** The class of this name if probes may call it, or else null. */
   public static Class<?> ownClass(String name) {
     try {
       return name != null && name.startsWith("pracrepair.")
-          ? Class.forName(name, false, null)
+          ? Class.forName(name, false, runtime)
           : null;
-    } catch (ClassNotFoundException notOnTheBootPath) {
+    } catch (ClassNotFoundException notOfARuntime) {
       return null;
     }
   }

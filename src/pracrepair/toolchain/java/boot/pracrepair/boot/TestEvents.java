@@ -11,6 +11,9 @@ public final class TestEvents {
 
     /** The failure is null for a test that passed or was skipped. */
     void finished(String id, String label, Throwable failure);
+
+    /** Called in a warm JVM, in which no shutdown hook can save what was recorded. */
+    default void runEnded() {}
   }
 
   private static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
@@ -19,6 +22,11 @@ public final class TestEvents {
 
   public static void listen(Listener listener) {
     LISTENERS.add(listener);
+  }
+
+  static void runEnded() {
+    LISTENERS.forEach(Listener::runEnded);
+    LISTENERS.clear();
   }
 
   public static void started(String id, String label) {

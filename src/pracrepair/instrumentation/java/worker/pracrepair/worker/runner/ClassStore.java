@@ -32,9 +32,14 @@ final class ClassStore {
   private final Map<String, Manifest> manifests = new HashMap<>();
   private final Set<String> unprobed = new HashSet<>();
 
+  /** {@code probes} names the class that rewrites the project's own. Null leaves them alone. */
   @SuppressWarnings("unchecked")
   ClassStore(Message setup, String probes) throws IOException {
     files = new URLClassLoader(urls(setup.texts("reloaded")), null);
+    if (probes == null) {
+      guard = (bytecode, patched) -> bytecode;
+      return;
+    }
     try {
       ClassLoader hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
       Class<?> type = hidden.loadClass("pracrepair.worker." + probes);

@@ -7,6 +7,7 @@ import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.util.Enumeration;
 import java.util.Map;
+import pracrepair.boot.Agent;
 
 /** The project and its libraries with one patch applied, and with no static state from before. */
 final class PatchLoader extends URLClassLoader {
@@ -27,6 +28,7 @@ final class PatchLoader extends URLClassLoader {
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     synchronized (getClassLoadingLock(name)) {
       Class<?> loaded = findLoadedClass(name);
+      loaded = loaded == null ? Agent.ownClass(name) : loaded;
       if (loaded != null) {
         return loaded;
       }

@@ -27,24 +27,35 @@ final class Reporter {
   private final Channel channel;
   private final Set<String> decisive;
   private final boolean recordsReach;
+  private final Set<String> needed;
+
+  /** In seconds, for the classes that are not needed, from when the first of them starts. */
+  private final double allowance;
+
+  private volatile double spentAt = Double.POSITIVE_INFINITY;
   private final Deque<Running> running = new ArrayDeque<>();
   private String outerClass = "";
   private volatile boolean decided;
   private volatile boolean closed;
 
-  Reporter(Channel channel, Message request, boolean recordsReach) {
+  Reporter(Channel channel, Message request) {
     this.channel = channel;
-    this.recordsReach = recordsReach;
+    recordsReach = request.has("reach");
+    needed = new HashSet<>(request.texts("needed"));
+    allowance = request.has("allowance") ? Double.parseDouble(request.text("allowance")) : 1e9;
     decisive = new HashSet<>(request.texts("decisive"));
   }
 
   /** Whether further tests would be run for nothing. */
   boolean isOver() {
-    return closed || decided;
+    return closed || decided || System.nanoTime() / 1e9 > spentAt;
   }
 
   synchronized void turnTo(String name) {
     outerClass = name;
+    if (!needed.contains(name)) {
+      spentAt = Math.min(spentAt, System.nanoTime() / 1e9 + allowance);
+    }
     if (recordsReach) {
       Reach.turnTo(name);
     }

@@ -2,8 +2,11 @@ package pracrepair.worker.runner;
 
 import java.io.File;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import pracrepair.boot.Agent;
 import pracrepair.worker.Channel;
 import pracrepair.worker.Message;
 
@@ -15,7 +18,8 @@ public final class TestServer {
 
   private TestServer() {}
 
-  public static void main(String[] arguments) throws IOException, InterruptedException {
+  public static void main(String[] arguments)
+      throws IOException, InterruptedException, ReflectiveOperationException {
     Channel channel = Channel.open(arguments);
     Message setup = channel.receive();
     System.setProperty("java.class.path", String.join(File.pathSeparator, setup.texts("path")));
@@ -31,13 +35,21 @@ public final class TestServer {
   }
 
   private static void serve(Channel channel, Message setup)
-      throws IOException, InterruptedException {
-    String probes = setup.has("reach") ? "runner.ReachProbes" : "runner.LoopGuard";
-    ClassStore store = new ClassStore(setup, probes);
+      throws IOException, InterruptedException, ReflectiveOperationException {
+    Map<String, ClassStore> stores = new HashMap<>();
     JvmState clean = new JvmState();
     while (true) {
       Message request = channel.receive();
-      store.forget(request.texts("stale"));
+      stores.values().forEach(known -> known.forget(request.texts("stale")));
+      // An agent needs the classes as javac wrote them.
+      String rewriter =
+          request.has("agent")
+              ? null
+              : request.has("reach") ? "runner.ReachProbes" : "runner.LoopGuard";
+      if (!stores.containsKey(rewriter)) {
+        stores.put(rewriter, new ClassStore(setup, rewriter));
+      }
+      ClassStore store = stores.get(rewriter);
       Deadline.passed = false;
       Supplier<ClassLoader> freshStart =
           () -> {
@@ -45,13 +57,15 @@ public final class TestServer {
             SystemLoader.current = new PatchLoader(store, request.classes());
             return SystemLoader.current;
           };
+      Runnable detach = request.has("agent") ? Agent.attach(request.text("agent")) : () -> {};
       Thread tests = run(channel, setup, request, freshStart);
       if (Deadline.passed) {
         tests.interrupt();
         tests.join(UNWIND_MILLIS);
       }
+      detach.run();
       Message reply = new Message().add("done", "");
-      if (setup.has("reach")) {
+      if (request.has("reach")) {
         Reach.report(reply);
         store.reportUnprobed(reply);
       }
@@ -62,7 +76,7 @@ public final class TestServer {
   /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */
   static Thread run(Channel channel, Message setup, Message request, Supplier<ClassLoader> loaders)
       throws InterruptedException {
-    Reporter reporter = new Reporter(channel, request, setup.has("reach"));
+    Reporter reporter = new Reporter(channel, request);
     current = reporter;
     Selection selection = new Selection(setup, request, loaders);
     Thread tests = new Thread(() -> runAll(setup.texts("framework"), selection, reporter), "main");

@@ -172,7 +172,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant
     if (asked("lenient")) {
       mojo.set("failOnError", false);
     }
-    if (!asked("compile")) {
+    if (!asked("compile")
+        || lines("compiled").contains(String.valueOf(mojo.get("outputDirectory")))) {
       mojo.set(skip, true);
     }
   }

@@ -6,24 +6,24 @@ from collections.abc import Sequence
 from pracrepair.errors import UsageError
 from pracrepair.project.builds.unrun_tests import unrun_tests
 from pracrepair.project.focus import files_named
-from pracrepair.project.project import Project
 from pracrepair.records import TestReport, TestResult
 from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import select_tests
+from pracrepair.testing.service import TestService
 
 
-def tests_named(project: Project, name: str) -> list[str]:
+def tests_named(service: TestService, name: str) -> list[str]:
     """What a name stands for. The build runs the whole suite only if neither known results nor sources tell."""
-    if project.has_all_results:
-        return select_tests([name], project.results())
-    sources = project.sources
+    if service.results.is_whole():
+        return select_tests([name], service.results.known())
+    sources = service.project.sources
     paths = files_named(name, (file.path for file in sources if file.role == "test"))
     methods = (method for path in paths for method in sources[path].outline.methods)
     declared = (TestResult(id=str(TestId(method.owner, method.name)), status="skipped") for method in methods)
-    for report in (project.results(), TestReport(results=tuple(declared))):
+    for report in (service.results.known(), TestReport(results=tuple(declared))):
         with contextlib.suppress(UsageError):
             return select_tests([name], report)
-    return select_tests([name], project.baseline())
+    return select_tests([name], service.results.build_all())
 
 
 def failing_among(report: TestReport, tests: Sequence[str]) -> list[str]:
@@ -35,19 +35,19 @@ def failing_among(report: TestReport, tests: Sequence[str]) -> list[str]:
         return []
 
 
-def failing_tests(project: Project, tests: Sequence[str]) -> list[str]:
+def failing_tests(service: TestService, tests: Sequence[str]) -> list[str]:
     """The tests of the whole suite that fail, among `tests` if any are named."""
-    baseline = project.results() if project.has_all_results else project.baseline()
+    baseline = service.results.known() if service.results.is_whole() else service.results.build_all()
     failing = list(dict.fromkeys(result.id for result in baseline.failures))
     if failing and not tests:
         return failing
 
     def with_unrun(message: str, otherwise: str) -> UsageError:
-        unrun = unrun_tests(project.layout, baseline)
+        unrun = unrun_tests(service.project.layout, baseline)
         return UsageError("\n".join((message, *unrun)) if unrun else otherwise)
 
     if not baseline.results:
-        ran_none = f"The build of {project.origin} ran no tests."
+        ran_none = f"The build of {service.project.origin} ran no tests."
         raise with_unrun(ran_none, f"{ran_none} Add a failing test, or check its profiles.")
     passed = [result.id for result in baseline.results if result.status == "passed"]
     if not tests:

@@ -1,0 +1,72 @@
+"""What goes into a run of tests, and what comes out."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from pracrepair.instrumentation.jvm.compilation import Compilation
+from pracrepair.instrumentation.jvm.reach import Reach
+from pracrepair.instrumentation.jvm.runner import Allowance, Limits
+from pracrepair.records import TestReport, TestResult
+from pracrepair.toolchain.agent import Agent
+
+
+class Route(Enum):
+    """Where our own runs take place, the cheapest first."""
+
+    WARM_JVM = auto()
+    """In a new class loader."""
+    NEW_JVM = auto()
+    """On the project's real class path."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """The code that runs."""
+
+    compilation: Compilation | None = None
+    """The classes that replace the build's."""
+    protected: bool = True
+    """Whether it is kept from the user's files and servers, as all changed code must be."""
+
+
+ORIGINAL = Version(protected=False)
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How the tests run."""
+
+    limits: Limits
+    keep_going: bool = True
+    """Whether the other tests still run after one has hung or ended the JVM."""
+    decisive: Collection[str] = ()
+    """No further class starts once one of these tests has failed."""
+    allowance: Allowance | None = None
+    on_result: Callable[[TestResult], object] | None = None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """An agent that records the run."""
+
+    agent: Agent
+    settings: Mapping[str, str]
+    folder: Path
+    """For its settings. It writes what it records into `output`."""
+
+    @property
+    def output(self) -> Path:
+        return self.folder / "output"
+
+
+class RecordReach:
+    """The probe that tells which methods each test reached. It needs a warm JVM."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    report: TestReport
+    route: Route
+    reaches: tuple[Reach, ...] = ()
