@@ -44,7 +44,7 @@ def texts(state):
 
 
 def stored_bytes(tracer):
-    return b"".join(file.read_bytes() for file in (tracer.project.scratch / "traces").glob("*/events/*/*"))
+    return b"".join(file.read_bytes() for file in (tracer.project.scratch / "traces").glob("*/output/*/*"))
 
 
 def test_jdk_values_read_well_and_objects_stop_at_depth_three(traces):

@@ -55,7 +55,7 @@ class CasesTest {
 
   @Test
   void untraced() {
-    assertNull(Cases.class.getClassLoader().getResource("pracrepair/trace/Probe.class"));
+    assertThrows(ClassNotFoundException.class, () -> Class.forName("pracrepair.trace.Probe"));
   }
 }
 
