@@ -21,7 +21,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.measuring import empty_home
 from benchmarks.seeded_libraries import LIBRARIES, Seeded
-from pracrepair import process
+from pracrepair.system import process
 from pracrepair.toolchain.launchers import installed
 from tests.support import shop
 from tests.support.endpoint import Endpoint, prompt_of, tool_calls

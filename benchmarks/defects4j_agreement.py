@@ -17,9 +17,9 @@ from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.defects4j import Defects4J
 from pracrepair.eval.evaluation import choose_bugs
 from pracrepair.eval.released import released_bugs
-from pracrepair.home import digest
-from pracrepair.records import Record
-from pracrepair.validation.validator import Validator
+from pracrepair.system.home import digest
+from pracrepair.values.records import Record
+from pracrepair.verdict.validation.validator import Validator
 from pracrepair.workspace.workspace import Workspace
 
 EACH_PROJECT = 2

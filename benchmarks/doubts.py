@@ -16,11 +16,11 @@ from pracrepair.errors import PracRepairError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.recent import Recent
 from pracrepair.eval.datasets.releases import Releases
-from pracrepair.home import cached, home
-from pracrepair.records import Changes, Contrast
 from pracrepair.settings import Settings
-from pracrepair.trust.review import review
-from pracrepair.witnesses.written_tests import witness_tests
+from pracrepair.system.home import cached, home
+from pracrepair.values.records import Changes, TestedWitness
+from pracrepair.verdict.review import review
+from pracrepair.verdict.witnesses.written_tests import witness_tests
 from pracrepair.workspace.investigation import Investigation, investigating, starting_focus
 
 SETTINGS = Settings(history=False)
@@ -37,7 +37,7 @@ def case_of(benchmark: Benchmark, bug: Bug) -> Case:
     )
 
 
-def borne_out(investigation: Investigation, changes: Changes, contrasts: Sequence[Contrast]) -> int:
+def borne_out(investigation: Investigation, changes: Changes, contrasts: Sequence[TestedWitness]) -> int:
     """How many of the witnesses' tests the project's own build sees pass with the patch and fail without it."""
     tests = witness_tests(investigation.project, investigation.choose_targets()[0], contrasts)
     if not tests:

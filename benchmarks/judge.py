@@ -14,9 +14,9 @@ from pathlib import Path
 from benchmarks.trust import WRONG
 from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bugs
-from pracrepair.home import cached, home
-from pracrepair.records import Edit
 from pracrepair.source.patching import changes_of
+from pracrepair.system.home import cached, home
+from pracrepair.values.records import Edit
 from pracrepair.workspace.workspace import Workspace
 
 SUBTLY_WRONG = json.loads(Path(__file__).with_name("subtly_wrong_patches.json").read_text(encoding="utf-8"))

@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.seeded_faults import seeded_faults
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.eval.released import ReleasedBug, make_project, released_bug, released_bugs
-from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage.measuring import SECONDS, measure_coverage
-from pracrepair.localisation.ranking import rank
 from pracrepair.project.project import Project
 from pracrepair.source.syntax import Method
+from pracrepair.system.home import cached, home
+from pracrepair.testing.coverage.measuring import SECONDS, measure_coverage
 from tests.support.running import service_of
 
 

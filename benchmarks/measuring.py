@@ -11,8 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from pracrepair import process
-from pracrepair.home import home
+from pracrepair.system import process
+from pracrepair.system.home import home
 from pracrepair.toolchain.launchers import installed
 
 

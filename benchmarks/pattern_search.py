@@ -10,15 +10,15 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.eval.released import make_project, passes_further_tests, released_bugs
-from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.search import search
 from pracrepair.project.project import Project
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
-from pracrepair.validation.validator import Validator
+from pracrepair.system.home import cached, home
+from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.verdict.validation.validator import Validator
 from tests.support.running import baseline_of, service_of
 
 

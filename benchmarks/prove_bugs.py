@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pracrepair import process
 from pracrepair.eval.recent import proof
 from pracrepair.eval.recent.fixes import Fixes
 from pracrepair.eval.recent.investigation import open_bench
@@ -21,6 +20,7 @@ from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, 
 from pracrepair.eval.released.assembly import class_in
 from pracrepair.eval.released.junit import failing_tests
 from pracrepair.eval.released.layout import write_files
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import QUICK_START
 
 Verdict = tuple[str, list[str]]

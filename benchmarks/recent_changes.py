@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from pracrepair.localisation.evidence import WEIGHTS
-from pracrepair.localisation.recent_changes import RECENCY
+from pracrepair.diagnosis.localisation.evidence import WEIGHTS
+from pracrepair.diagnosis.localisation.recent_changes import RECENCY
 from pracrepair.project.copy.git import git_text
 from pracrepair.source.syntax import Outline
 

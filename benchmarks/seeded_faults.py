@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tree_sitter import Node, Query, QueryCursor
 
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.project.project import Project
-from pracrepair.records import Edit
 from pracrepair.source.patching import changes_of
 from pracrepair.source.syntax import JAVA, Method, text_of
+from pracrepair.testing.coverage.measuring import Coverage
+from pracrepair.values.records import Edit
 from tests.support.running import run_in_new_jvm, service_of
 
 FLIPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "&&": "||", "||": "&&", "+": "-", "-": "+"}

@@ -13,9 +13,9 @@ import sys
 import time
 
 from pracrepair.eval.released import make_project, released_bug
-from pracrepair.home import cached, home
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
+from pracrepair.system.home import cached, home
+from pracrepair.testing.tracer import Tracer
 from tests.support.running import service_of
 
 BUGS = ("Compress-21", "Cli-33", "Jsoup-72", "Lang-51", "Time-19")

@@ -25,22 +25,22 @@ from pathlib import Path
 
 import psutil
 
-from pracrepair import process
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.eval.released import developers_fix, make_project, released_bug
-from pracrepair.home import cached, home
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.jvm.compilation import Compilation
-from pracrepair.instrumentation.jvm.runner import Limits
-from pracrepair.localisation.ranking import rank
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
-from pracrepair.records import Changes, Suspect
 from pracrepair.source.patching import changes_of
+from pracrepair.system import process
+from pracrepair.system.home import cached, home
+from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.testing.jvm.compilation import Compilation
+from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Conditions, Route, Version
 from pracrepair.testing.service import TestService
 from pracrepair.toolchain.jdk import QUICK_START, Jdk, write_argument_file
-from pracrepair.validation.validator import Validator
+from pracrepair.values.records import Changes, Suspect
+from pracrepair.verdict.validation.validator import Validator
 from tests.support.running import baseline_of, service_of
 
 MAVEN_RUNS = 5

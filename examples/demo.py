@@ -11,7 +11,7 @@ from pathlib import Path
 from pracrepair.cli.main import main
 from pracrepair.errors import PracRepairError
 from pracrepair.eval.released import make_project, released_bug
-from pracrepair.home import cached, home
+from pracrepair.system.home import cached, home
 
 BUG = "Compress-21"
 RECORDED_RUN = [

@@ -11,7 +11,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import UsageError
 from pracrepair.llm.providers import PROVIDERS, route_of
 from pracrepair.project.copy.build_top import build_top
@@ -19,6 +18,7 @@ from pracrepair.report.page import render_page
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
 from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
+from pracrepair.system import process
 
 DEFAULT_LIMITS = {"max_cost": 1, "max_time": 900}
 CONSTRAINTS = Path(__file__).parent.parent / "constraints.txt"

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from pracrepair.doubts import DoubtKind
-from pracrepair.home import home
 from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.system.home import home
+from pracrepair.values.doubts import DoubtKind
 
 Stored = dict[str, Any]
 

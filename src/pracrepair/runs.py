@@ -13,11 +13,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from pracrepair.applying import Rewrite, rewrite_all
 from pracrepair.errors import UsageError
-from pracrepair.home import digest, home, write_whole
-from pracrepair.records import DELETED, Changes, Record
 from pracrepair.state import FORMAT_VERSION, State
+from pracrepair.system.applying import Rewrite, rewrite_all
+from pracrepair.system.home import digest, home, write_whole
+from pracrepair.values.records import DELETED, Changes, Record
 
 
 class _StoredFile(Record):

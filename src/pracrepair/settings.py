@@ -16,10 +16,10 @@ from urllib.parse import urlsplit
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from pracrepair.errors import UsageError
-from pracrepair.home import digest, home, write_whole
-from pracrepair.records import Record
-from pracrepair.saved_text import saved_lines
-from pracrepair.variants import VARIANTS
+from pracrepair.system.home import digest, home, write_whole
+from pracrepair.system.saved_text import saved_lines
+from pracrepair.values.records import Record
+from pracrepair.values.variants import VARIANTS
 
 log = logging.getLogger(__name__)
 

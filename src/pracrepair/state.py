@@ -4,26 +4,26 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ModelWrapValidatorHandler, model_validator
 
-from pracrepair.decisions import Answer, Conclusion, Question, SkepticalHypothesis
-from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.llm.messages import Conversation, Usage
 from pracrepair.migrations import from_format_1
-from pracrepair.records import (
+from pracrepair.settings import Limit, Settings
+from pracrepair.values.decisions import Answer, Conclusion, Question, SkepticalHypothesis
+from pracrepair.values.doubts import Doubt, DoubtKind
+from pracrepair.values.records import (
     BreakingChange,
     Cause,
     Confidence,
-    Contrast,
     Edit,
     Expectation,
     Record,
     Suspect,
+    TestedWitness,
     TestResult,
     Verdict,
     Witness,
     on_top,
 )
-from pracrepair.settings import Limit, Settings
-from pracrepair.variants import VARIANTS, Variant
+from pracrepair.values.variants import VARIANTS, Variant
 
 FORMAT_VERSION = 2
 """Of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
@@ -69,9 +69,9 @@ class Trial(Record):
     """How a patch that passes the project's tests fails a sound further test."""
     grounds: tuple[str, ...] = ()
     """What a judge that knows the intent, the model or a person, has found in its favour."""
-    contrasts: tuple[Contrast, ...] = ()
+    contrasts: tuple[TestedWitness, ...] = ()
     """Its witnesses."""
-    dispute: Contrast | None = None
+    dispute: TestedWitness | None = None
     """The simplest input on which another passing patch, whose outcome is `before`, behaves otherwise."""
     rival: str = ""
     """That patch's diff."""

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from pracrepair.records import Verdict
 from pracrepair.runs import Run
 from pracrepair.state import State, Trial
+from pracrepair.values.records import Verdict
 from tests.support.command import pracrepair
 
 DIFF = " // \x1b]0;title\x07 \u202e \x9b\r\n-old\r\n+new\r\n"

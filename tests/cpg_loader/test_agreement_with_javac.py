@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair import process
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.project.project import Project
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk
 
 

@@ -12,7 +12,7 @@ from pracrepair.eval.report import write_report
 from pracrepair.eval.results import Heading, Result, ResultsFolder
 from pracrepair.eval.review import update_review
 from pracrepair.llm.messages import Usage
-from pracrepair.saved_text import decode_saved
+from pracrepair.system.saved_text import decode_saved
 
 PAPER = Plan(model="gpt-3.5-turbo-0125", variant="paper", location="statements")
 

@@ -13,11 +13,11 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 
 from pracrepair import build_graph
-from pracrepair.decisions import Patch
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.messages import Prompt
 from pracrepair.runs import Run
 from pracrepair.state import State
+from pracrepair.values.decisions import Patch
 from tests.support.command import pracrepair
 from tests.support.endpoint import STALL, Endpoint
 from tests.support.processes import ends

@@ -7,16 +7,17 @@ import time
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
-from pracrepair import build_graph, progress
+from pracrepair import build_graph
 from pracrepair.cli.main import main
-from pracrepair.decisions import Answer
 from pracrepair.graph import checkpoints
 from pracrepair.llm.messages import Prompt
 from pracrepair.nodes import search_patterns
 from pracrepair.nodes.session import Session
 from pracrepair.runs import Run
-from pracrepair.stopping import TimeUp
-from pracrepair.validation.validator import Validator
+from pracrepair.system import progress
+from pracrepair.system.stopping import TimeUp
+from pracrepair.values.decisions import Answer
+from pracrepair.verdict.validation.validator import Validator
 from pracrepair.workspace.investigation import Investigation
 from tests.support.endpoint import Endpoint, completion, error
 from tests.support.shop import FIXED, PACKER, WHOLE_PATCH, debugger, shop_project, task_of

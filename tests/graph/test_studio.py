@@ -11,8 +11,8 @@ import psutil
 import pytest
 from langgraph_sdk import get_sync_client
 
-from pracrepair.reaper import kill_group
 from pracrepair.runs import Run
+from pracrepair.system.reaper import kill_group
 from tests.support.endpoint import STALL, Endpoint, tool_calls
 from tests.support.ports import answers, free_port
 from tests.support.processes import ends

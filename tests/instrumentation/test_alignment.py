@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from pracrepair.instrumentation.tracing.alignment import align, pair_sites, rounds_of
 from pracrepair.instrumentation.tracing.sites import scopes_of
-from pracrepair.instrumentation.tracing.trace_diff import MOST_LINES, describe_difference, distance
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
-from pracrepair.records import TestResult
 from pracrepair.source.sources import SourceFile
+from pracrepair.testing.trace_diff import MOST_LINES, describe_difference, distance
+from pracrepair.values.records import TestResult
 
 # Few different statements, so that many are alike.
 simple = st.sampled_from(["a++;", "b = a + 1;", "f(a, b);"])

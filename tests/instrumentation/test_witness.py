@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair import process
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project

@@ -1,11 +1,11 @@
 import pytest
 
-from pracrepair.decisions import Answer
 from pracrepair.llm.endpoint import Endpoint
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Prompt
 from pracrepair.llm.model import Model
 from pracrepair.settings import load_settings
+from pracrepair.values.decisions import Answer
 
 
 class Client:

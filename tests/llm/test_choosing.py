@@ -18,8 +18,8 @@ from pracrepair.llm.announcing import announce
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.pricing import prices
 from pracrepair.llm.providers import ANTHROPIC, GOOGLE, PROVIDERS, route_of
-from pracrepair.secret_variables import is_secret
 from pracrepair.settings import DEFAULT_MODEL, Settings, load_settings
+from pracrepair.system.secret_variables import is_secret
 from tests.support.echo import finder
 from tests.support.endpoint import Endpoint
 from tests.support.providers import EVERY_PROVIDER, Anthropic

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.home import cached, home
 from pracrepair.llm.endpoint import Endpoint
-from pracrepair.process import Child
 from pracrepair.settings import Settings
+from pracrepair.system.home import cached, home
+from pracrepair.system.process import Child
 from tests.support.command import pracrepair
 from tests.support.ports import answers, free_port
 from tests.support.shop import shop_project

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pracrepair import decisions
-from pracrepair.decisions import Answer
 from pracrepair.llm.messages import Reply
 from pracrepair.llm.reading import UnusableReply, calls_in_text, read_decision
 from pracrepair.llm.schemas import strict_schema
+from pracrepair.values import decisions
+from pracrepair.values.decisions import Answer
 
 prose = st.text(st.sampled_from("ab {}[]:,.\n`"), max_size=30)
 answers = st.builds(Answer, evidence=st.text(), answer=st.text(), implication=st.text())

@@ -4,10 +4,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from pracrepair import records
-from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.nodes import extract_feedback
 from pracrepair.state import State, Trial
+from pracrepair.values import records
+from pracrepair.values.doubts import Doubt, DoubtKind
 
 
 def failing_further(count, name):

@@ -2,8 +2,8 @@ from pracrepair.patterns.agenda import Agenda
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.patterns.evidence import Weighed
 from pracrepair.patterns.twins import twins
-from pracrepair.records import Verdict
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.values.records import Verdict
 
 TEXT = "class A { void f() {\ng();\nif (a)\nh();\n} }"
 

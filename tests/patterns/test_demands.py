@@ -1,8 +1,8 @@
 import pytest
 
 from pracrepair.patterns.demands import demanded_exceptions
-from pracrepair.records import TestResult
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.values.records import TestResult
 
 TEST = b"""package shop;
 import java.io.IOException;

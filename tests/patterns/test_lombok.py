@@ -2,11 +2,11 @@
 
 import pytest
 
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.tracing.tracer import Tracer
-from pracrepair.localisation.ranking import rank
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.patterns.search import search
 from pracrepair.source.patching import changes_of
+from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.testing.tracer import Tracer
 from tests.support.judging import java_files, open_court
 from tests.support.projects import dependency, maven_project, processor_paths
 from tests.support.running import baseline_of, service_of

@@ -1,7 +1,7 @@
 import pytest
 
 from pracrepair.patterns.progress import Progress, progress
-from pracrepair.records import TestResult, Verdict
+from pracrepair.values.records import TestResult, Verdict
 
 
 def failing(test_line, code_line=None, message="", status="error", mended=()):

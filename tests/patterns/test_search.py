@@ -2,17 +2,17 @@ from pathlib import Path
 
 import pytest
 
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.localisation.ranking import rank
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.patterns.evidence import weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.search import search
 from pracrepair.patterns.watching import Watcher
 from pracrepair.project.project import Project
-from pracrepair.records import Suspect, SuspectLine, TestReport
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.patching import changes_of
-from pracrepair.validation.validator import Validator
+from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.values.records import Suspect, SuspectLine, TestReport
+from pracrepair.verdict.validation.validator import Validator
 from tests.support.projects import maven_project
 from tests.support.running import baseline_of, service_of
 

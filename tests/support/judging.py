@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.testing.service import TestService
-from pracrepair.validation.validator import Validator
+from pracrepair.verdict.validation.validator import Validator
 from tests.support.running import baseline_of, service_of
 
 

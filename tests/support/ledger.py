@@ -2,9 +2,9 @@
 
 import zipfile
 
-from pracrepair import process
 from pracrepair.eval.recent.published import Published
 from pracrepair.eval.released.layout import write_files
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import tool_jdk
 
 OLD_MAIN = {

@@ -4,8 +4,8 @@ import random
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pracrepair import process
 from pracrepair.errors import UsageError
+from pracrepair.system import process
 from pracrepair.toolchain.launchers import installed
 from tests.support.projects import junit_class, main_class, parent_pom, pom, write_files
 

@@ -1,6 +1,6 @@
 """Running the tests of a project that a test has opened."""
 
-from pracrepair.instrumentation.jvm.runner import Limits
+from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Conditions, Route, Version
 from pracrepair.testing.service import TestService
 

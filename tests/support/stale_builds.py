@@ -6,9 +6,9 @@ import random
 from pathlib import Path
 from typing import NamedTuple
 
-from pracrepair import process
 from pracrepair.errors import UsageError
 from pracrepair.settings import Settings
+from pracrepair.system import process
 from pracrepair.toolchain.launchers import installed, maven_opts
 from pracrepair.workspace.investigation import QUICK_COVERAGE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.workspace import Workspace

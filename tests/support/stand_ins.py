@@ -4,10 +4,10 @@ import sys
 
 import psutil
 
-from pracrepair.decisions import Answer, Question, SkepticalHypothesis
 from pracrepair.graph import workflow
-from pracrepair.process import Child
 from pracrepair.state import Finding
+from pracrepair.system.process import Child
+from pracrepair.values.decisions import Answer, Question, SkepticalHypothesis
 from tests.support.shop import HYPOTHESIS
 
 

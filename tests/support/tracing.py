@@ -3,9 +3,9 @@
 from contextlib import contextmanager
 from pathlib import Path
 
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.project import Project
+from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.testing.tracer import Tracer
 from tests.support.projects import dependency, maven_project
 from tests.support.running import service_of
 

@@ -4,7 +4,7 @@ from inspect import cleandoc
 import pytest
 
 from pracrepair.errors import BadReference
-from pracrepair.instrumentation.coverage.measuring import measure_coverage
+from pracrepair.testing.coverage.measuring import measure_coverage
 from pracrepair.tools.debugger_tools import (
     compare_with_passing_run,
     evaluate_expression,

@@ -8,10 +8,11 @@ from contextlib import closing
 
 import pytest
 
-from pracrepair import build_graph, process
+from pracrepair import build_graph
 from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.project.users_build import UsersBuild
 from pracrepair.settings import Settings
+from pracrepair.system import process
 from pracrepair.workspace.investigation import investigating, starting_focus
 from tests.support import stale_builds
 from tests.support.build_tools import put_on_path

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pracrepair.cli import evaluate, flags
-from pracrepair.plain_text import visible
-from pracrepair.variants import VARIANTS
+from pracrepair.system.plain_text import visible
+from pracrepair.values.variants import VARIANTS
 
 SETTING_FLAGS = (
     *("model", "base_url", "allow_http", "variant", "replay", "pause", "questions", "refinements", "attempts"),

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from pracrepair import progress
-from pracrepair.plain_text import visible
+from pracrepair.system import progress
+from pracrepair.system.plain_text import visible
 
 if TYPE_CHECKING:
     from rich.live import Live

@@ -11,16 +11,16 @@ from pracrepair.errors import PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus
-from pracrepair.records import Changes
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.diagnosis import diagnose_all
 from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import parse_patch
 from pracrepair.source.patching import is_all_java
 from pracrepair.source.scrubber import Scrubber
-from pracrepair.stopping import Stop
+from pracrepair.system.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
+from pracrepair.values.records import Changes
 from pracrepair.workspace.investigation import Investigation, starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker, changes_by
 from pracrepair.workspace.workspace import Workspace

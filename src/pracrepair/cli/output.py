@@ -8,9 +8,9 @@ import sys
 import time
 from typing import TextIO
 
-from pracrepair import progress
 from pracrepair.cli import live_line
-from pracrepair.plain_text import CONTROLS, visible
+from pracrepair.system import progress
+from pracrepair.system.plain_text import CONTROLS, visible
 
 log = logging.getLogger(__name__)
 

@@ -16,14 +16,14 @@ from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
 from pracrepair.nodes.limits import can_go_on
 from pracrepair.nodes.start import start
-from pracrepair.records import told
 from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.report.summary import heading
 from pracrepair.runs import Run
-from pracrepair.saved_text import saved_lines
 from pracrepair.settings import NO_MODEL, from_environment, override
 from pracrepair.source.bug_report import MOST_CHARACTERS, require_usable
 from pracrepair.state import RepairInput, State
+from pracrepair.system.saved_text import saved_lines
+from pracrepair.values.records import told
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import JsonObject
-from pracrepair.records import Cause, Suspect, blame_of
 from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
+from pracrepair.values.records import Cause, Suspect, blame_of
 
 if TYPE_CHECKING:
     from pracrepair.workspace.investigation import Investigation

@@ -10,7 +10,7 @@ from pracrepair.cli.live_line import working
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.snapshot import Snapshot
-from pracrepair.workspace.test_runs import TestRun
+from pracrepair.testing.loop.test_runs import TestRun
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -5,13 +5,13 @@ import itertools
 import json
 from typing import Any
 
-from pracrepair import progress
 from pracrepair.cli.mcp_session import OWN_TOOLS, McpSession, ToolResult, check, locate
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
 from pracrepair.source.scrubber import Scrubber
-from pracrepair.stopping import Stop
+from pracrepair.system import progress
+from pracrepair.system.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS
 

@@ -10,12 +10,12 @@ from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.errors import UsageError
 from pracrepair.llm.exchanges import ExchangeLog
-from pracrepair.plain_text import visible
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
 from pracrepair.settings import load_settings
 from pracrepair.state import Finding, State, Trial
+from pracrepair.system.plain_text import visible
 
 log = logging.getLogger(__name__)
 

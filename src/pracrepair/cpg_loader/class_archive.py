@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pracrepair.home import cached, digest, home
-from pracrepair.process import Child, Command
+from pracrepair.system.home import cached, digest, home
+from pracrepair.system.process import Child, Command
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 log = logging.getLogger(__name__)

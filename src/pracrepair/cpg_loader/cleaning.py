@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from pracrepair.cpg_loader.server import Neo4jServer
 from pracrepair.cpg_loader.store import Store
 from pracrepair.cpg_loader.usage import in_use, writing
-from pracrepair.home import home
+from pracrepair.system.home import home
 
 MOST_GRAPHS = 10
 

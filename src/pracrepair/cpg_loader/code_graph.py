@@ -19,10 +19,10 @@ from pracrepair.cpg_loader.skeleton import calls_of, skeleton, split
 from pracrepair.cpg_loader.store import Store, maker
 from pracrepair.cpg_loader.usage import graph_folder, using, writing
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import cached, digest
-from pracrepair.process import Child, Command
 from pracrepair.project.project import Project
 from pracrepair.source.syntax import Method
+from pracrepair.system.home import cached, digest
+from pracrepair.system.process import Child, Command
 
 __all__ = ["Caller", "CodeGraph", "Neo4jServer"]
 

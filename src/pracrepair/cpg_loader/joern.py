@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from pracrepair.cpg_loader.class_archive import ClassArchive, Spawn
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import cached, digest, home
-from pracrepair.process import Command, Finished
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile
+from pracrepair.system.home import cached, digest, home
+from pracrepair.system.process import Command, Finished
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
 

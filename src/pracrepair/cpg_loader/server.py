@@ -15,11 +15,11 @@ from pydantic import Field
 
 from pracrepair.cpg_loader.class_archive import ClassArchive
 from pracrepair.errors import EnvironmentFault, UsageError
-from pracrepair.home import home
-from pracrepair.process import Child, Finished
-from pracrepair.records import Record
+from pracrepair.system.home import home
+from pracrepair.system.process import Child, Finished
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
+from pracrepair.values.records import Record
 
 NEO4J = "org.neo4j:neo4j:5.26.30"
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from pracrepair.cpg_loader.joern import Fragment, Row
 from pracrepair.cpg_loader.server import Neo4jServer
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import digest, home
+from pracrepair.system.home import digest, home
 
 if TYPE_CHECKING:
     from neo4j import ManagedTransaction

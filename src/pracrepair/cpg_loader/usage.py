@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pracrepair.home import home
+from pracrepair.system.home import home
 
 
 def graph_folder(graph: str) -> Path:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pracrepair import process
 from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.ground_truth import GroundTruth
@@ -21,11 +20,12 @@ from pracrepair.llm import pricing
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Usage
 from pracrepair.nodes.start import start
-from pracrepair.records import Changes
 from pracrepair.runs import Run
 from pracrepair.source.diffs import unified_diff
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import RepairInput
+from pracrepair.system import process
+from pracrepair.values.records import Changes
 from pracrepair.workspace.workspace import Workspace
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from pracrepair.records import Changes, Record
+from pracrepair.values.records import Changes, Record
 
 Scenario = Literal["SL", "SH", "SF", "MF"]
 """The narrowest that fits a fix: a single line, a single hunk, a single function, or more than that."""

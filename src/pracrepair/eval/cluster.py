@@ -10,7 +10,7 @@ from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.attempt import Attempt
 from pracrepair.eval.batch import Worker
 from pracrepair.eval.results import Result
-from pracrepair.home import home
+from pracrepair.system.home import home
 
 _RETRIES = 3
 

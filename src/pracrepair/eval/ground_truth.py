@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from tree_sitter import Node
 
 from pracrepair.eval.benchmark import Case, Scenario
-from pracrepair.records import Changes
 from pracrepair.source.syntax import Declaration, Method, Outline, text_of
+from pracrepair.values.records import Changes
 
 _Line = tuple[int, tuple[str, ...]]
 """A line's number and its tokens."""

@@ -7,10 +7,10 @@ from typing import Any, Literal
 from pydantic import ConfigDict, ValidationInfo, model_validator
 
 from pracrepair.eval.benchmark import Bug
-from pracrepair.home import digest
-from pracrepair.records import Record
 from pracrepair.settings import NO_MODEL, Settings, from_environment, override
-from pracrepair.variants import VARIANTS
+from pracrepair.system.home import digest
+from pracrepair.values.records import Record
+from pracrepair.values.variants import VARIANTS
 
 Location = Literal["statements", "method", "none"]
 

@@ -16,7 +16,7 @@ from pracrepair.eval.plans import Plan
 from pracrepair.eval.results import ResultsFolder, write_shared
 from pracrepair.eval.review import update_review
 from pracrepair.eval.scores import SCORES, Cell, Scored, Table, tables
-from pracrepair.plain_text import spreadsheet_text, visible
+from pracrepair.system.plain_text import spreadsheet_text, visible
 
 # Emphasis, code, formulas, cell borders and links, with the bare addresses that viewers turn into links.
 _MARKUP = re.compile(r"[\\`*_~$|\[\]@]|(?<=\])\(|:(?=//)|(?<=www)\.", re.IGNORECASE)

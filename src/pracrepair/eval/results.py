@@ -11,9 +11,9 @@ from pydantic import ConfigDict, Field
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Bug, Scenario
 from pracrepair.eval.plans import Plan
-from pracrepair.home import digest, write_whole
 from pracrepair.llm.messages import Usage
-from pracrepair.records import Record
+from pracrepair.system.home import digest, write_whole
+from pracrepair.values.records import Record
 
 
 def write_shared(path: Path, content: str | bytes) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.results import ResultsFolder, write_shared
-from pracrepair.plain_text import spreadsheet_text
-from pracrepair.saved_text import saved_lines
+from pracrepair.system.plain_text import spreadsheet_text
+from pracrepair.system.saved_text import saved_lines
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.nodes.session import Session
 from pracrepair.state import State
-from pracrepair.stopping import Cancelled, Stop
+from pracrepair.system.stopping import Cancelled, Stop
 from pracrepair.workspace.keeping import KeptWorkspace
 
 INVOCATION = "__pracrepair_invocation"

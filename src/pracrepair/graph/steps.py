@@ -15,11 +15,11 @@ from pracrepair.nodes.find_change import change_found_meanwhile
 from pracrepair.nodes.limits import cut_short
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
-from pracrepair.progress import reporting
 from pracrepair.runs import Run, require_known_format
 from pracrepair.state import RepairInput, State, Update
-from pracrepair.stopping import TimeUp
-from pracrepair.validation.calibration import Flaky
+from pracrepair.system.progress import reporting
+from pracrepair.system.stopping import TimeUp
+from pracrepair.verdict.validation.calibration import Flaky
 
 log = logging.getLogger(__name__)
 

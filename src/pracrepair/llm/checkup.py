@@ -4,7 +4,6 @@ import contextlib
 import tempfile
 from pathlib import Path
 
-from pracrepair.decisions import Answer
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.endpoint import Endpoint
 from pracrepair.llm.exchanges import ExchangeLog
@@ -13,6 +12,7 @@ from pracrepair.llm.model import Model
 from pracrepair.llm.pricing import Price
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.settings import Settings, override
+from pracrepair.values.decisions import Answer
 
 _SYSTEM = "You debug Java programs. Be brief."
 _WITH_A_TOOL = "# Your task\nAnswer this question: what does Cart#total return? Call get_code_of_method first."

@@ -4,8 +4,8 @@ import os
 
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.providers import ANTHROPIC, AZURE, GOOGLE, OPENAI, PROVIDERS, Provider, Route, route_of
-from pracrepair.secret_variables import is_secret
 from pracrepair.settings import Settings
+from pracrepair.system.secret_variables import is_secret
 
 _NO_KEY = "none"
 """The clients insist on a key, which local servers ignore."""

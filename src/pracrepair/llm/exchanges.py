@@ -6,10 +6,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from pracrepair.errors import UsageError
-from pracrepair.home import write_whole
 from pracrepair.llm.messages import Reply, Request, Usage
-from pracrepair.records import Record
-from pracrepair.saved_text import decode_saved
+from pracrepair.system.home import write_whole
+from pracrepair.system.saved_text import decode_saved
+from pracrepair.values.records import Record
 
 FOLDER = "exchanges"
 

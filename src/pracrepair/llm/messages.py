@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from pydantic import Field
 
-from pracrepair.records import Record
+from pracrepair.values.records import Record
 
 CHARACTERS_PER_TOKEN = 3.5
 """Java and traces are denser than prose."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Protocol, runtime_checkable
 
-from pracrepair.home import digest
 from pracrepair.llm import budget
 from pracrepair.llm.cancelling import cancelled_by
 from pracrepair.llm.exchanges import Exchange, ExchangeLog
@@ -16,6 +15,7 @@ from pracrepair.llm.pricing import Price, price_of
 from pracrepair.llm.reading import Decision, UnusableReply, arguments_of, calls_in_text, read_decision, without_thinking
 from pracrepair.llm.schemas import describe_fields, strict_schema
 from pracrepair.settings import Settings
+from pracrepair.system.home import digest
 
 log = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 import logging
 
-from pracrepair.decisions import Answer
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.conversation import conclusion_of
 from pracrepair.nodes.session import Session
 from pracrepair.state import Finding, State, ToolUse, Update
+from pracrepair.values.decisions import Answer
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 from langgraph.types import interrupt
 from pydantic import ValidationError
 
-from pracrepair.decisions import SkepticalHypothesis
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
+from pracrepair.values.decisions import SkepticalHypothesis
 
 HOW = 'Resume with "yes" to patch, "no" to stop, other text as the suggestion, or an object of fields to change.'
 

@@ -3,13 +3,13 @@
 import logging
 from typing import Literal
 
-from pracrepair.decisions import Question
 from pracrepair.llm.messages import Reply
 from pracrepair.llm.model import calls_of
 from pracrepair.llm.reading import UnusableReply, arguments_of, json_objects, read_decision, without_thinking
 from pracrepair.nodes.conversation import begin, conclusion_of
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
+from pracrepair.values.decisions import Question
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from concurrent import futures
 from enum import Enum, auto
 from typing import Any, TypeVar, cast
 
-from pracrepair.stopping import Stopped
+from pracrepair.system.stopping import Stopped
 
 _Result = TypeVar("_Result")
 

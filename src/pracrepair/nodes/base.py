@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from pracrepair.project.copy.overlay import Overlay
-from pracrepair.records import DELETED, Changes
 from pracrepair.runs import Run
 from pracrepair.source.patching import nearest_source
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import BaseFile, BaseRole
+from pracrepair.values.records import DELETED, Changes
 
 
 def overlay_of(base: Sequence[BaseFile], run: Run) -> Overlay:

@@ -4,8 +4,8 @@ import logging
 
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.validate import other_failures
-from pracrepair.records import Verdict
 from pracrepair.state import Episode, State, Update
+from pracrepair.values.records import Verdict
 
 log = logging.getLogger(__name__)
 

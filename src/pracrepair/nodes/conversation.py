@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pracrepair.decisions import Conclusion
 from pracrepair.llm.messages import Conversation, JsonObject
 from pracrepair.llm.model import Tools
 from pracrepair.nodes.drafting import drafted
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, ToolUse
+from pracrepair.values.decisions import Conclusion
 
 TOOL_TURNS = 8
 

@@ -3,24 +3,24 @@
 import re
 from collections.abc import Sequence
 
-from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.nodes.session import Session
-from pracrepair.records import Contrast, Expectation, TestResult
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import State, Update
-from pracrepair.validation.diagnostics import Diagnostics
-from pracrepair.validation.further_tests import FurtherTestClass
-from pracrepair.witnesses.outcomes import Outcome
-from pracrepair.witnesses.written_tests import can_be_asserted, with_cases
+from pracrepair.testing.diagnostics import Diagnostics
+from pracrepair.values.doubts import Doubt, DoubtKind
+from pracrepair.values.records import Expectation, TestedWitness, TestResult
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
+from pracrepair.verdict.witnesses.outcomes import CallOutcome
+from pracrepair.verdict.witnesses.written_tests import can_be_asserted, with_cases
 
 
-def expecting(contrast: Contrast, answer: str, number: int) -> Expectation:
+def expecting(contrast: TestedWitness, answer: str, number: int) -> Expectation:
     """`answer` is written as a witness's outcomes are. `number` sets the test's name apart."""
     answer = answer.strip().removeprefix("returns ")
     known = {contrast.witness.before: contrast.before, contrast.witness.after: contrast.after}
     name = re.sub(r"\d+$", str(number), contrast.after.name)
-    if answer in known and can_be_asserted(Outcome(known[answer].outcome)):
+    if answer in known and can_be_asserted(CallOutcome(known[answer].outcome)):
         return known[answer].model_copy(update={"name": name})
     printed = [mark for expectation in known.values() if (mark := expectation.outcome[0]) in "~["]
     if thrown := re.fullmatch(r"throws ([\w.$]+)(?:\((\".*\")\))?", answer):

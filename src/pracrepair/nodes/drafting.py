@@ -2,11 +2,9 @@
 
 from pathlib import PurePosixPath
 
-from pracrepair.decisions import Patch, Replacement, WidePatch
 from pracrepair.errors import BadReference, EditRejected
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
-from pracrepair.records import Changes, Edit
 from pracrepair.source.diffs import readable_diff, shown_diff
 from pracrepair.source.patching import (
     ONLY_PRODUCTION_CODE,
@@ -19,7 +17,9 @@ from pracrepair.source.replacements import add_imports, replace
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.unmasking import require_no_masks
 from pracrepair.state import State, Trial
-from pracrepair.trust.weakening import weakenings
+from pracrepair.values.decisions import Patch, Replacement, WidePatch
+from pracrepair.values.records import Changes, Edit
+from pracrepair.verdict.weakening import weakenings
 
 
 def drafted(state: State, session: Session, written: Patch, *, of_tests: bool = False) -> Trial:

@@ -2,9 +2,9 @@
 
 from pracrepair.nodes.limits import has_no_money_left
 from pracrepair.nodes.session import Session
-from pracrepair.records import Cause
 from pracrepair.report.diagnosis import failure_line, traced
 from pracrepair.state import Episode, State
+from pracrepair.values.records import Cause
 
 
 def episode_of(state: State, session: Session) -> Episode:

@@ -1,10 +1,10 @@
 """Learn from a patch that fell short: add how it changed the run, and open the next round."""
 
-from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.nodes.session import Session
 from pracrepair.source.patching import is_all_java
 from pracrepair.source.syntax import Method
 from pracrepair.state import State, Update
+from pracrepair.testing.trace_diff import describe_trace_diff
 
 
 def extract_feedback(state: State, session: Session) -> Update:

@@ -3,14 +3,14 @@
 import logging
 from functools import partial
 
-from pracrepair.doubts import Doubt, DoubtKind
-from pracrepair.history.search import SECONDS
+from pracrepair.diagnosis.history.search import SECONDS
 from pracrepair.nodes.background import Task
 from pracrepair.nodes.search_patterns import slips_in
 from pracrepair.nodes.session import Session
-from pracrepair.records import Blame, BreakingChange
 from pracrepair.state import State, Trial, Update
-from pracrepair.stopping import TimeUp
+from pracrepair.system.stopping import TimeUp
+from pracrepair.values.doubts import Doubt, DoubtKind
+from pracrepair.values.records import Blame, BreakingChange
 
 log = logging.getLogger(__name__)
 

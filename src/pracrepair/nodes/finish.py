@@ -6,12 +6,12 @@ from pracrepair.nodes.base import as_patch
 from pracrepair.nodes.episodes import cause_of_groundwork, ending_of, episode_of
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.unrun_tests import WITHOUT_INTEGRATION_TESTS
-from pracrepair.records import Cause, Changes, Verdict, blame_of
 from pracrepair.source.diffs import readable_diff, unified_diff
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import BaseFile, BaseRole, Episode, State, Trial, Update
-from pracrepair.witnesses.written_tests import witness_tests
+from pracrepair.values.records import Cause, Changes, Verdict, blame_of
+from pracrepair.verdict.witnesses.written_tests import witness_tests
 
 _UNCONFIRMED = "The project's own build has not confirmed a patch for it."
 _ON_THE_WAY = "The patch mends these too."

@@ -2,13 +2,13 @@
 
 import logging
 
-from pracrepair.decisions import Conclusion, Hypothesis, SkepticalHypothesis
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.session import Session
 from pracrepair.report.diagnosis import failure_line
 from pracrepair.source.syntax import Method
 from pracrepair.state import State, ToolUse, Update
 from pracrepair.tools.toolbox import find_tool, run_tool
+from pracrepair.values.decisions import Conclusion, Hypothesis, SkepticalHypothesis
 
 log = logging.getLogger(__name__)
 

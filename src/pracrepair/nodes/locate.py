@@ -3,10 +3,10 @@
 import logging
 
 from pracrepair.nodes.session import Session
-from pracrepair.records import Suspect
 from pracrepair.state import State, Update
 from pracrepair.tools.failing_path import failing_path
 from pracrepair.tools.runs import Runs
+from pracrepair.values.records import Suspect
 
 log = logging.getLogger(__name__)
 

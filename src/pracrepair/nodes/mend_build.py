@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pracrepair.decisions import Conclusion
-from pracrepair.history.latest import latest_change
+from pracrepair.diagnosis.history.latest import latest_change
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.conversation import TOOL_TURNS
 from pracrepair.nodes.drafting import blank_trial, drafted
 from pracrepair.nodes.session import Session
-from pracrepair.records import Verdict
 from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.state import State, Trial, Update
 from pracrepair.tools.listings import listing
 from pracrepair.tools.paging import clip
+from pracrepair.values.decisions import Conclusion
+from pracrepair.values.records import Verdict
 from pracrepair.workspace.investigation import has_history
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from pracrepair.nodes.episodes import episode_of
 from pracrepair.nodes.limits import cut_short, has_no_money_left
 from pracrepair.nodes.prepare import few, shortened
 from pracrepair.nodes.session import Session
-from pracrepair.records import Cause, TestResult
 from pracrepair.report.diagnosis import bare_cause
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import Episode, State, Update
-from pracrepair.stopping import TimeUp
+from pracrepair.system.stopping import TimeUp
+from pracrepair.values.records import Cause, TestResult
 
 log = logging.getLogger(__name__)
 

@@ -4,17 +4,17 @@ import contextlib
 import logging
 import re
 
-from pracrepair.decisions import Patch, WidePatch
 from pracrepair.errors import BadReference, UsageError
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.drafting import blank_trial, drafted
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
-from pracrepair.records import Verdict
 from pracrepair.source.places import find_places
 from pracrepair.source.syntax import Declaration
 from pracrepair.state import State, Trial, Update
 from pracrepair.tools.file_tools import read_file
+from pracrepair.values.decisions import Patch, WidePatch
+from pracrepair.values.records import Verdict
 
 log = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.build_failures import LOG_NOTE
-from pracrepair.records import Cause, TestResult, Verdict
 from pracrepair.report.diagnosis import bare_cause, failure_line
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Trial, Update
 from pracrepair.testing.failing import failing_among
-from pracrepair.validation.calibration import Flaky, passing_targets
+from pracrepair.values.records import Cause, TestResult, Verdict
+from pracrepair.verdict.validation.calibration import Flaky, passing_targets
 from pracrepair.workspace.investigation import Investigation, has_history
 
 log = logging.getLogger(__name__)

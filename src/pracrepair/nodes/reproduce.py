@@ -3,7 +3,6 @@
 import logging
 from os.path import commonpath
 
-from pracrepair.decisions import Reproduction
 from pracrepair.errors import DoesNotCompile, EditRejected, UsageError
 from pracrepair.llm.announcing import announce
 from pracrepair.llm.reading import UnusableReply
@@ -19,8 +18,9 @@ from pracrepair.source.patching import encode, require_no_new_controls
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.source.syntax import Outline, text_of
 from pracrepair.state import State, Update
-from pracrepair.validation.diagnostics import Diagnostics
-from pracrepair.validation.further_tests import FurtherTestClass
+from pracrepair.testing.diagnostics import Diagnostics
+from pracrepair.values.decisions import Reproduction
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
 
 log = logging.getLogger(__name__)
 

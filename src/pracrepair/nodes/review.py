@@ -9,8 +9,8 @@ from pracrepair.nodes.session import Session
 from pracrepair.report.exhibits import exhibits
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
-from pracrepair.stopping import Stopped
-from pracrepair.trust import review as verdict
+from pracrepair.system.stopping import Stopped
+from pracrepair.verdict import review as verdict
 
 
 def review(state: State, session: Session) -> Update:

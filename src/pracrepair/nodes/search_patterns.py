@@ -11,12 +11,12 @@ from pracrepair.nodes.locate import locate
 from pracrepair.nodes.session import Session
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.search import SearchResult, search
-from pracrepair.records import BreakingChange, Edit, Suspect
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patching import changes_of
 from pracrepair.source.sources import Sources
 from pracrepair.state import State, Trial, Update
-from pracrepair.stopping import TimeUp
+from pracrepair.system.stopping import TimeUp
+from pracrepair.values.records import BreakingChange, Edit, Suspect
 
 log = logging.getLogger(__name__)
 

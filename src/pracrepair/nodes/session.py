@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.llm.credentials import api_key
 from pracrepair.llm.exchanges import ExchangeLog, Replay
 from pracrepair.llm.messages import Prompt, Responder
@@ -24,7 +23,6 @@ from pracrepair.project.focus import Focus
 from pracrepair.project.language_level import language_level
 from pracrepair.prompts.briefing import Briefing
 from pracrepair.prompts.rendering import render
-from pracrepair.records import Changes, Edit, on_top
 from pracrepair.report.exhibits import exhibits
 from pracrepair.runs import Run
 from pracrepair.source.diffs import readable_diff, unified_diff
@@ -32,11 +30,13 @@ from pracrepair.source.patching import changes_of, is_all_java
 from pracrepair.source.scrubber import Scrubber
 from pracrepair.source.sources import Sources
 from pracrepair.state import BaseFile, RepairInput, State, ToolUse, Trial
-from pracrepair.stopping import Stop
+from pracrepair.system.stopping import Stop
+from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.tools.toolbox import Toolbox
-from pracrepair.validation.further_tests import FurtherTestClass
-from pracrepair.validation.validator import Validator
-from pracrepair.witnesses.probing import Prober
+from pracrepair.values.records import Changes, Edit, on_top
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
+from pracrepair.verdict.validation.validator import Validator
+from pracrepair.verdict.witnesses.probing import Prober
 from pracrepair.workspace.investigation import QUICK_COVERAGE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workspace import Workspace

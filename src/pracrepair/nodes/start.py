@@ -9,7 +9,7 @@ from pracrepair.runs import Run
 from pracrepair.settings import Settings, existing_folder, load_settings, override, settings_folder
 from pracrepair.source.bug_report import require_usable
 from pracrepair.state import RepairInput, State
-from pracrepair.variants import VARIANTS
+from pracrepair.values.variants import VARIANTS
 
 
 def start(given: RepairInput, run: Run, own_model: str | None = None) -> State:

@@ -8,9 +8,9 @@ from pracrepair.nodes.background import Task
 from pracrepair.nodes.prepare import few
 from pracrepair.nodes.review import trace_ahead
 from pracrepair.nodes.session import Session
-from pracrepair.records import Verdict
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
+from pracrepair.values.records import Verdict
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pracrepair.llm.messages import Reply, Request, Responder
 from pracrepair.llm.own_model import OwnModel
-from pracrepair.progress import reporting
 from pracrepair.settings import Settings
-from pracrepair.stopping import Stop
+from pracrepair.system.progress import reporting
+from pracrepair.system.stopping import Stop
 
 _THINKING_SECONDS = 2.0
 

@@ -5,23 +5,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pracrepair.decisions import FurtherTests, SoundTests, WitnessReview
-from pracrepair.doubts import Doubt, DoubtKind
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.decided import asserting, expecting, kept, method_of, objection
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
-from pracrepair.records import Changes, Contrast, Expectation, TestReport, TestResult
 from pracrepair.source.masking import SECRET_NAMES, masked_lines
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import State, Update
-from pracrepair.validation.diagnostics import Diagnostics
-from pracrepair.validation.further_tests import FurtherTestClass
+from pracrepair.testing.diagnostics import Diagnostics
+from pracrepair.values.decisions import FurtherTests, SoundTests, WitnessReview
+from pracrepair.values.doubts import Doubt, DoubtKind
+from pracrepair.values.records import Changes, Expectation, TestedWitness, TestReport, TestResult
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     return {"decided": decided, "further_tests": source, "trials": state.with_last_trial(grounds=grounds)}
 
 
-def _decided(state: State, contrasts: Sequence[Contrast], review: WitnessReview) -> list[Expectation]:
+def _decided(state: State, contrasts: Sequence[TestedWitness], review: WitnessReview) -> list[Expectation]:
     decided = list(state.decided)
     for raised in review.objections:
         if not 1 <= raised.number <= len(contrasts):

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pracrepair.patterns.candidates import Statement
 from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.evidence import Weighed
-from pracrepair.patterns.patches import Patch, names_near
+from pracrepair.patterns.patches import PatternPatch, names_near
 from pracrepair.patterns.places import Place
 from pracrepair.patterns.preference import suspicion
 from pracrepair.patterns.progress import Progress, progress, symptoms
 from pracrepair.patterns.twins import twins
-from pracrepair.records import Verdict
 from pracrepair.source.sources import Sources
+from pracrepair.values.records import Verdict
 
 _MOST_EDITS = 3
 _SEQUELS = 400
@@ -25,7 +25,7 @@ _BASES_A_SYMPTOM = 2
 
 @dataclass(frozen=True)
 class Attempt:
-    patch: Patch
+    patch: PatternPatch
     cost: float
     before: Verdict
     """How the targets fare without its newest edit."""
@@ -71,7 +71,7 @@ class Agenda:
         self._hangs: Counter[Statement] = Counter()
         self._bases: Counter[Hashable] = Counter()
         self._promising: set[Statement] = set()
-        self._partial: dict[frozenset[str], Patch] = {}
+        self._partial: dict[frozenset[str], PatternPatch] = {}
         """The first patch to mend each set of targets."""
         self._solved = False
 
@@ -136,7 +136,7 @@ class Agenda:
         for entry in entries:
             by_statement[entry.candidate.statement].append(entry)
         for own in by_statement.values():
-            self._singles.add(Attempt(Patch((e,)), self.cost_of(e) + extra, self._unpatched) for e in own)
+            self._singles.add(Attempt(PatternPatch((e,)), self.cost_of(e) + extra, self._unpatched) for e in own)
 
     def _release_kin(self, entry: Weighed, verdict: Verdict, mends_targets: bool) -> None:
         """Kin part ways only after their first difference, or on other tests."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pracrepair.records import Edit
+from pracrepair.values.records import Edit
 
 Span = tuple[int, int, str]
 """The characters from a start to an end, and what replaces them."""

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from pracrepair.localisation.stacks import thrown_chain
-from pracrepair.records import TestResult
+from pracrepair.diagnosis.localisation.stacks import thrown_chain
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import text_of
+from pracrepair.values.records import TestResult
 
 _IN_A_MESSAGE = re.compile(
     r"(?:expected(?: exception(?: of type)?)?|should have thrown an exception of(?: type)?|to be an instance of)"

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from pracrepair.home import digest
-from pracrepair.records import Changes, Verdict
+from pracrepair.system.home import digest
+from pracrepair.values.records import Changes, Verdict
 
 
 class Journal:

@@ -7,12 +7,12 @@ from itertools import pairwise
 from pracrepair.patterns.candidates import Candidate
 from pracrepair.patterns.evidence import Weighed
 from pracrepair.patterns.progress import Shift
-from pracrepair.records import Edit
 from pracrepair.source.sources import Sources
+from pracrepair.values.records import Edit
 
 
 @dataclass(frozen=True)
-class Patch:
+class PatternPatch:
     parts: tuple[Weighed, ...]
 
     @property
@@ -27,12 +27,12 @@ class Patch:
         edits = (part.candidate for part in self.parts)
         return "; ".join(f"at {c.statement.path.rpartition('/')[2]}:{c.line}, {c.summary}" for c in edits)
 
-    def plus(self, *more: Weighed) -> "Patch | None":
+    def plus(self, *more: Weighed) -> "PatternPatch | None":
         """None if the edits would overlap."""
         parts = (*self.parts, *more)
         spans = sorted((p.candidate.statement.path, *span[:2]) for p in parts for span in p.candidate.spans)
         clash = any(one[0] == two[0] and (two[1] < one[2] or one[1] == two[1]) for one, two in pairwise(spans))
-        return None if clash else Patch(parts)
+        return None if clash else PatternPatch(parts)
 
     def shifts(self, sources: Sources) -> list[Shift]:
         shifts = []

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.patterns.costs import COSTS
-from pracrepair.records import Suspect
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.coverage.measuring import Coverage
+from pracrepair.values.records import Suspect
 
 Place = tuple[str, int]
 

@@ -3,12 +3,12 @@
 import re
 
 from pracrepair.patterns.costs import COSTS, SUSPICION
-from pracrepair.patterns.patches import Patch
+from pracrepair.patterns.patches import PatternPatch
 
 _NARROW = re.compile(r"[=!]= (?!0\b)-?\d|\.equals\(\"|\"\.equals\(")
 
 
-def suspicion(patch: Patch) -> float:
+def suspicion(patch: PatternPatch) -> float:
     """How much a patch looks like a way round the tests, and not a repair."""
     total = 0.0
     for candidate in (part.candidate for part in patch.parts if not part.repeated):
@@ -18,7 +18,7 @@ def suspicion(patch: Patch) -> float:
     return total
 
 
-def explain(patch: Patch) -> str:
+def explain(patch: PatternPatch) -> str:
     if len(patch.parts) > 1:
         reason = "The first edit moved the failure on, and with the rest the failing tests pass"
     elif patch.parts[0].disturbs == 0:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
-from pracrepair.records import TestResult, Verdict
 from pracrepair.source.frames import read_frame
 from pracrepair.source.test_ids import TestId
+from pracrepair.values.records import TestResult, Verdict
 
 _COMPARISON = re.compile(r"expected: ?<(.*)> but was: ?<(.*)>|expected \[(.*)\] but found \[(.*)\]", re.DOTALL)
 

@@ -8,23 +8,23 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.patterns.agenda import Agenda, Attempt
 from pracrepair.patterns.costs import COSTS
 from pracrepair.patterns.demands import demanded_exceptions
 from pracrepair.patterns.evidence import Weighed, weigh
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.journal import Journal
-from pracrepair.patterns.patches import Patch
+from pracrepair.patterns.patches import PatternPatch
 from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
 from pracrepair.patterns.preference import explain, suspicion
 from pracrepair.patterns.watching import Watcher
-from pracrepair.progress import reporting
-from pracrepair.records import Changes, Edit, Record, Suspect, TestReport, Verdict
 from pracrepair.source.patching import changes_of
-from pracrepair.stopping import TimeUp
+from pracrepair.system.progress import reporting
+from pracrepair.system.stopping import TimeUp
+from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.service import TestService
-from pracrepair.validation.validator import Validator
+from pracrepair.values.records import Changes, Edit, Record, Suspect, TestReport, Verdict
+from pracrepair.verdict.validation.validator import Validator
 
 log = logging.getLogger(__name__)
 
@@ -120,7 +120,7 @@ class _Search:
         self.out_of_time = False
         self.opened = 0
         self.tried = 0
-        self.plausible: dict[Patch, float] = {}
+        self.plausible: dict[PatternPatch, float] = {}
 
     def progress(self) -> str:
         if self._listing:
@@ -189,12 +189,12 @@ class _Search:
         if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):
             self._keep(attempt.patch)
 
-    def _is_kept(self, patch: Patch) -> bool:
+    def _is_kept(self, patch: PatternPatch) -> bool:
         """Two families can arrive at the same text."""
         changes = changes_of(self._project.sources, patch.edits)
         return any(changes_of(self._project.sources, other.edits) == changes for other in self.plausible)
 
-    def _keep(self, patch: Patch) -> None:
+    def _keep(self, patch: PatternPatch) -> None:
         log.info("Try %d passes. %s", self.tried, explain(patch))
         costs = [(part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts if not part.repeated]
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)

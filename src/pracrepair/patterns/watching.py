@@ -13,12 +13,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pracrepair.instrumentation.jvm.compilation import Compilation
-from pracrepair.instrumentation.jvm.runner import Limits
 from pracrepair.patterns.candidates import Candidate, Statement
-from pracrepair.records import Changes, Edit, TestReport
 from pracrepair.source.patching import changes_of
+from pracrepair.testing.jvm.compilation import Compilation
+from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.service import TestService
+from pracrepair.values.records import Changes, Edit, TestReport
 
 log = logging.getLogger(__name__)
 

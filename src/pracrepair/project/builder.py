@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pracrepair.errors import EditRejected, EnvironmentFault
-from pracrepair.home import home, write_whole
-from pracrepair.process import Finished
-from pracrepair.progress import reporting
 from pracrepair.project.builds.build_failures import build_error, diagnostics, environment_fault, failed_on_style
 from pracrepair.project.builds.build_progress import BuildProgress
 from pracrepair.project.builds.job import BuildTool, Job
@@ -19,26 +16,29 @@ from pracrepair.project.builds.watchdog import Watched, run_watched
 from pracrepair.project.copy import trees
 from pracrepair.project.copy.compiled_tree import make_model
 from pracrepair.project.copy.confinement import sandbox
-from pracrepair.project.copy.habits import read_habits, write_habits
+from pracrepair.project.copy.observed_writes import read_observed_writes, save_observed_writes
 from pracrepair.project.copy.program_connections import REFUSALS
 from pracrepair.project.copy.protection import Protection, read_refusals
 from pracrepair.project.copy.repository import Repository
 from pracrepair.project.copy.slot import Slot
 from pracrepair.project.copy.working_copy import root_in
 from pracrepair.project.options import BuildOptions
-from pracrepair.records import DELETED, Changes, Record, TestReport
 from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
-from pracrepair.stopping import Stop
+from pracrepair.system.home import home, write_whole
+from pracrepair.system.process import Finished
+from pracrepair.system.progress import reporting
+from pracrepair.system.stopping import Stop
+from pracrepair.values.records import DELETED, Changes, Record, TestReport
 
 log = logging.getLogger(__name__)
 
 _HABITS = "habits.tsv"
 
 
-class Scope(NamedTuple):
+class BuildScope(NamedTuple):
     """How much of a build to run. Paths start at the project's root."""
 
     tests: Sequence[str] | None = None
@@ -84,7 +84,7 @@ class Builder:
         self._first: Job | None = None
         self.guards_baseline = False
 
-    def first_job(self, with_tests: bool, scope: Scope, *, lenient: bool = False) -> Job:
+    def first_job(self, with_tests: bool, scope: BuildScope, *, lenient: bool = False) -> Job:
         self._passes_style = None
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
@@ -96,7 +96,7 @@ class Builder:
         """Whether the first job left modules out."""
         return bool(self._first and self._first.left_out("unbuilt"))
 
-    def build_clean(self, scope: Scope, class_path: Sequence[Path]) -> TestReport:
+    def build_clean(self, scope: BuildScope, class_path: Sequence[Path]) -> TestReport:
         with self._trial_lock:
             return self.build_unpatched(self._job("baseline", self._clean_copy(), scope), class_path)
 
@@ -114,15 +114,20 @@ class Builder:
         return watched.report
 
     def build_patched(
-        self, changes: Changes, scope: Scope, timeout: float | None, hang_seconds: float, class_path: Sequence[Path]
+        self,
+        changes: Changes,
+        scope: BuildScope,
+        timeout: float | None,
+        hang_seconds: float,
+        class_path: Sequence[Path],
     ) -> tuple[Job, Watched]:
-        def build(changes: Changes, scope: Scope, name: str, *, style: bool) -> tuple[Job, Watched]:
+        def build(changes: Changes, scope: BuildScope, name: str, *, style: bool) -> tuple[Job, Watched]:
             job = replace(self._job(name, self._patched_copy(changes), scope, timeout), style=style)
             job = self._protected(job, class_path)
             log.info("Building a %s copy. Its log: %s", "patched" if changes else "clean", job.log)
             watched = self._run(job, hang_seconds)
             if watched.finished.status and job.left_out("unbuilt") and not job.described.exists():
-                return build(changes, Scope(scope.tests), name, style=style)  # It may have needed another module.
+                return build(changes, BuildScope(scope.tests), name, style=style)  # It may have needed another module.
             return job, watched
 
         with self._trial_lock:
@@ -179,14 +184,14 @@ class Builder:
         return layout.model_copy(update={"modules": modules})
 
     def _keep_habits(self, job: Job) -> None:
-        habits = read_habits(job.folder / _HABITS)
+        habits = read_observed_writes(job.folder / _HABITS)
         if job.root.is_relative_to(self._slot.compiled):
             inside = [habit for habit in habits if habit.path.is_relative_to(self._slot.compiled)]
             make_model(self._slot.compiled, self._slot.pristine, self._slot.model, inside)
         if self._protection:
             outside = [habit for habit in habits if not habit.path.is_relative_to(self._slot.folder)]
-            earlier = read_habits(self._protection.habits) if job.only else []
-            write_habits(self._protection.habits, dict.fromkeys([*earlier, *outside]))
+            earlier = read_observed_writes(self._protection.habits) if job.only else []
+            save_observed_writes(self._protection.habits, dict.fromkeys([*earlier, *outside]))
 
     def _for_baseline(self, job: Job, protection: Protection, class_path: Sequence[Path]) -> Job:
         if self.guards_baseline and not self._options.confine:
@@ -233,7 +238,7 @@ class Builder:
         if self._repository:
             self._repository.lend_to(root)
 
-    def _job(self, name: str, root: Path, scope: Scope, timeout: float | None = None) -> Job:
+    def _job(self, name: str, root: Path, scope: BuildScope, timeout: float | None = None) -> Job:
         folder = self._slot.jobs / name
         trees.remove(folder)
         folder.mkdir(parents=True)

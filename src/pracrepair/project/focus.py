@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.copy.size_limits import entries_of
-from pracrepair.records import Record
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import words_of
+from pracrepair.values.records import Record
 
 _LANGUAGES = (".java", ".kt", ".groovy")
 _REPORTS = (

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from pracrepair.records import Record
+from pracrepair.values.records import Record
 
 
 class ExplicitModule(Record):

@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pracrepair.errors import PracRepairError, UsageError
-from pracrepair.home import digest
-from pracrepair.process import Command
-from pracrepair.project.builder import Builder, BuildResult, Scope
+from pracrepair.project.builder import Builder, BuildResult, BuildScope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
 from pracrepair.project.copy.compiled_tree import CompiledTree
@@ -29,13 +27,15 @@ from pracrepair.project.options import BuildOptions
 from pracrepair.project.stored_layout import StoredLayout
 from pracrepair.project.tool_choice import build_tool, with_hint
 from pracrepair.project.users_build import UsersBuild
-from pracrepair.records import Changes, TestReport
 from pracrepair.source.layout import Layout, Module
 from pracrepair.source.sources import Sources, qualified_name
 from pracrepair.source.test_ids import TestId
-from pracrepair.stopping import Stop
+from pracrepair.system.home import digest
+from pracrepair.system.process import Command
+from pracrepair.system.stopping import Stop
 from pracrepair.toolchain.jars import offer_wrappers
 from pracrepair.toolchain.jdk import default_jdk
+from pracrepair.values.records import Changes, TestReport
 
 log = logging.getLogger(__name__)
 
@@ -230,7 +230,7 @@ class Project:
 
     def run_unpatched(self, classes: Sequence[str]) -> TestReport:
         """Have the build run these top-level classes, or all, on a clean copy, as the user's build would."""
-        report = self._builder.build_clean(Scope(classes or None, self._files_of(classes)), self._class_path())
+        report = self._builder.build_clean(BuildScope(classes or None, self._files_of(classes)), self._class_path())
         if self._overlay.is_untried:
             self.servers.require_allowed()
         return self._selected(classes, report)
@@ -248,7 +248,7 @@ class Project:
         self.wait()
         hang_seconds = max(self.options.test_timeout, 3 * slowest_test)
         subjects = self._files_of([*targets, *(tests or ())]) if targets else ()
-        scope = Scope(tests, subjects, tuple(changes) if subjects and tests is None else ())
+        scope = BuildScope(tests, subjects, tuple(changes) if subjects and tests is None else ())
         self.servers.require_allowed()
         job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, self._class_path())
         self.servers.require_allowed()  # Tests that had not run before may have been refused.
@@ -303,7 +303,7 @@ class Project:
         remove_unused_copies()
         self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot, self._overlay)
         offer_wrappers(self.root)
-        job = self._builder.first_job(with_tests, Scope(focus.classes or None, focus.files), lenient=lenient)
+        job = self._builder.first_job(with_tests, BuildScope(focus.classes or None, focus.files), lenient=lenient)
         theirs = self.users_build() if reuse else None
         if reused := theirs.copy_classes(self.root) if theirs else []:
             log.info("Taking the classes of your last build")

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pracrepair.home import digest, write_whole
 from pracrepair.project.copy.slot import Slot
-from pracrepair.records import Record
 from pracrepair.source.layout import Layout
+from pracrepair.system.home import digest, write_whole
+from pracrepair.values.records import Record
 
 
 class StoredLayout(Record):

@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.copy.project_files import Entry
 from pracrepair.project.unread_files import OF_EDITORS, READ_BY_NO_BUILD
-from pracrepair.records import TestReport
 from pracrepair.settings import FILE_NAME
 from pracrepair.source.layout import Layout
+from pracrepair.values.records import TestReport
 
 _DEBUG_TABLES = (b"LineNumberTable", b"LocalVariableTable")
 _ECLIPSE_STUB = b"Unresolved compilation problem"

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from pracrepair.instrumentation.coverage.agent import Place
-from pracrepair.localisation.stacks import thrown_chain
+from pracrepair.diagnosis.localisation.stacks import thrown_chain
 from pracrepair.prompts.surroundings import fields_used, inherited_documentation
-from pracrepair.records import Suspect, TestResult
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Declaration, Method
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import State
+from pracrepair.testing.coverage.agent import Place
 from pracrepair.tools.listings import listing, title
 from pracrepair.tools.paging import clip
+from pracrepair.values.records import Suspect, TestResult
 
 _FAILURES_SHOWN = 3
 _FRAMES_SHOWN = 12

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from pracrepair.records import Cause
+from pracrepair.values.records import Cause
 
 
 def causes_text(causes: Sequence[Cause], *, with_status: bool = True) -> str:

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Sequence
 
 from pracrepair.errors import BadReference, EditRejected
-from pracrepair.records import Cause, Suspect, TestResult
-from pracrepair.stopping import TimeUp
+from pracrepair.system.stopping import TimeUp
 from pracrepair.tools.paging import clip
 from pracrepair.tools.toolbox import find_tool, run_tool
+from pracrepair.values.records import Cause, Suspect, TestResult
 from pracrepair.workspace.investigation import Investigation
 
 SUSPECTS = 5

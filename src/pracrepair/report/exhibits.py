@@ -9,10 +9,10 @@ from pracrepair.instrumentation.tracing import trace_text
 from pracrepair.instrumentation.tracing.alignment import align, pair_invocations, pair_sites
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace, same_method
-from pracrepair.instrumentation.tracing.tracer import Tracer
-from pracrepair.records import Changes, Record
 from pracrepair.source.patching import changed_methods
 from pracrepair.source.syntax import Method
+from pracrepair.testing.tracer import Tracer
+from pracrepair.values.records import Changes, Record
 
 _METHODS = 3
 _ROWS = 60

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import jinja2
 
 from pracrepair.llm.exchanges import ExchangeLog
-from pracrepair.plain_text import visible
 from pracrepair.report.exhibits import Exhibits, Series
 from pracrepair.report.summary import heading
 from pracrepair.runs import Run
 from pracrepair.state import State
+from pracrepair.system.plain_text import visible
 
 _PLOT_WIDTH, _PLOT_HEIGHT = 560, 140
 _TEMPLATES = jinja2.Environment(

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from pracrepair.plain_text import visible
 from pracrepair.report.cause_text import causes_text, some_tests
 from pracrepair.state import State
+from pracrepair.system.plain_text import visible
 
 
 def render_summary(state: State) -> str:

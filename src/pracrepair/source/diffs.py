@@ -5,8 +5,8 @@ import io
 import os
 from collections.abc import Iterator
 
-from pracrepair.records import DELETED, Changes
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.values.records import DELETED, Changes
 
 
 def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from pracrepair.errors import UsageError
-from pracrepair.records import Record
+from pracrepair.values.records import Record
 
 _ENCODINGS = {"windows-31j": "MS932", "x-windows-949": "MS949", "windows-949": "MS949", "x-windows-950": "MS950"}
 """Java's names that Python lacks, and names for the same encodings that both know."""

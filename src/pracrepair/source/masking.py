@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pracrepair.plain_text import MASK
+from pracrepair.system.plain_text import MASK
 
 SECRET_NAMES = (
     *("password", "passwd", "passphrase", "secret", "credential", "authorization", "api key", "access key"),

@@ -8,15 +8,15 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from pracrepair.errors import EditRejected, UsageError
-from pracrepair.plain_text import MASK
-from pracrepair.records import DELETED, Changes, Edit
-from pracrepair.saved_text import decode_saved
 from pracrepair.source.layout import Layout
 from pracrepair.source.patch_text import decoded_rows, diff_lines
 from pracrepair.source.patching import ONLY_PRODUCTION_CODE, changes_of, require_editable, require_no_new_controls
 from pracrepair.source.replacements import line_ending
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.unmasking import masked_values, unmasked
+from pracrepair.system.plain_text import MASK
+from pracrepair.system.saved_text import decode_saved
+from pracrepair.values.records import DELETED, Changes, Edit
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _NO_FILE = "/dev/null"
@@ -26,7 +26,7 @@ _NOT_TEXT = re.compile(r"GIT binary patch|Binary files .* differ|Cannot display:
 
 
 @dataclass
-class Hunk:
+class DiffHunk:
     line: int
     rows: list[str] = field(default_factory=list)
     """Each begins with a space, `-` or `+`."""
@@ -38,7 +38,7 @@ class Hunk:
 class FilePatch:
     old: str
     new: str
-    hunks: list[Hunk] = field(default_factory=list)
+    hunks: list[DiffHunk] = field(default_factory=list)
     undecoded: bool = False
     """Whether the rows stand for bytes, which can be decoded only when the file is known."""
 
@@ -105,9 +105,9 @@ def _path(header: str) -> str:
     return decode_saved(name).replace("\\", "/")
 
 
-def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[Hunk, int]:
+def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[DiffHunk, int]:
     old, new = int(header[2] or 1), int(header[3] or 1)
-    hunk = Hunk(int(header[1]) + (old == 0))
+    hunk = DiffHunk(int(header[1]) + (old == 0))
     while at < len(lines) and (old > 0 or new > 0 or lines[at].startswith("\\")):
         row = re.sub(r"^[\xa0\udca0]", " ", lines[at]) or " "  # A no-break space, in UTF-8 or Windows-1252.
         row = f" {row}" if row.startswith("\t") else row  # An editor ate the space before a tab.
@@ -158,7 +158,7 @@ def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
     raise EditRejected(f"{patch.new} would not be in a source folder. {ONLY_PRODUCTION_CODE}.")
 
 
-def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[Hunk]:
+def _decoded_hunks(patch: FilePatch, file: SourceFile) -> list[DiffHunk]:
     rows = [row for hunk in patch.hunks for row in hunk.rows]
     # Pages and mail clients indent with no-break spaces.
     decoded = (
@@ -180,7 +180,7 @@ def _unmasked_rows(rows: list[str], lines: list[str]) -> list[str]:
     return [f"+{unmasked(row[1:], old, values)}" if row[0] == "+" and values else row for row in rows]
 
 
-def _edits(file: SourceFile, hunks: list[Hunk]) -> Iterator[Edit]:
+def _edits(file: SourceFile, hunks: list[DiffHunk]) -> Iterator[Edit]:
     lines = re.findall(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+", file.text)
     # A shell may have garbled what is not ASCII. That does no harm unless the patch adds such text.
     adds_only_ascii = all(row.isascii() for hunk in hunks for row in hunk.rows if row[0] == "+")

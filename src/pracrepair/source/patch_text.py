@@ -4,8 +4,8 @@ import email
 import re
 from collections.abc import Sequence
 
-from pracrepair.saved_text import decode_saved
 from pracrepair.source.sources import SourceFile
+from pracrepair.system.saved_text import decode_saved
 
 _MAIL = re.compile(rb"^(?=From [0-9a-f]{40,} )", re.MULTILINE)
 _TRANSFER_ENCODED = re.compile(rb"^Content-Transfer-Encoding: *(quoted-printable|base64)", re.IGNORECASE | re.MULTILINE)

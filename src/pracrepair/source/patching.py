@@ -7,10 +7,10 @@ from itertools import groupby
 from os.path import commonpath
 
 from pracrepair.errors import EditRejected
-from pracrepair.plain_text import CONTROLS, REORDERING
-from pracrepair.records import DELETED, Changes, Edit
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Method
+from pracrepair.system.plain_text import CONTROLS, REORDERING
+from pracrepair.values.records import DELETED, Changes, Edit
 
 ONLY_PRODUCTION_CODE = "A patch may change only the project's handwritten production Java sources and resources"
 

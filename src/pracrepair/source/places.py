@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from pracrepair.errors import BadReference
-from pracrepair.records import Suspect, SuspectLine
 from pracrepair.source.patching import require_editable
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import Declaration
+from pracrepair.values.records import Suspect, SuspectLine
 
 _FILE_LINE = re.compile(r"(?:.*\()?(?P<file>.+?\.java)(?::\[?(?P<first>\d+)(?:-(?P<last>\d+))?(?:[:,]\d+)?\]?)?\)?")
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pracrepair.errors import EditRejected
-from pracrepair.plain_text import MASK, shared_start
-from pracrepair.records import Edit
 from pracrepair.source.patching import require_no_new_controls
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import text_of
 from pracrepair.source.unmasking import require_no_masks, unmasked
+from pracrepair.system.plain_text import MASK, shared_start
+from pracrepair.values.records import Edit
 
 _TAB = 4
 OMISSION = re.compile(

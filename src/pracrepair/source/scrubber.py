@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote_plus
 
-from pracrepair.plain_text import MASK, shared_start
 from pracrepair.source.masking import (
     SECRET_NAMES,
     bare_value,
@@ -17,6 +16,7 @@ from pracrepair.source.masking import (
 )
 from pracrepair.source.secret_spans import NO_SECRETS, Span, logins, named_literals, named_words, shaped
 from pracrepair.source.sources import SourceFile
+from pracrepair.system.plain_text import MASK, shared_start
 
 _SHORTEST = 6
 """A shorter value turns up by chance, so it is masked only beside its name."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pracrepair.plain_text import MASK
 from pracrepair.source.masking import holds_secret_word, letters, names_a_secret
+from pracrepair.system.plain_text import MASK
 
 Span = tuple[int, int]
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pracrepair.errors import UsageError
-from pracrepair.records import TestReport
+from pracrepair.values.records import TestReport
 
 _NOISE = re.compile(r"^(?:\[\w+\]|-+|Failed tests:|Tests in error:|Run \d+:|\s)+")
 _TRAILER = re.compile(r"\s+(?:FAILED|--? Time elapsed|Time elapsed|<<<|»|Â»).*|(?<!:):\d+(?:\W.*)?$|: .*", re.DOTALL)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pracrepair.errors import EditRejected
-from pracrepair.plain_text import MASK, shared_start
+from pracrepair.system.plain_text import MASK, shared_start
 
 ANY_MASK = re.compile(rf"{re.escape(MASK)}|<masked>")
 """The second is that of traces."""

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pracrepair.errors import UsageError
 from pracrepair.project.builds.unrun_tests import unrun_tests
 from pracrepair.project.focus import files_named
-from pracrepair.records import TestReport, TestResult
 from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import select_tests
 from pracrepair.testing.service import TestService
+from pracrepair.values.records import TestReport, TestResult
 
 
 def tests_named(service: TestService, name: str) -> list[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-from pracrepair.instrumentation.jvm.compilation import Compilation
-from pracrepair.instrumentation.jvm.reach import Reach
-from pracrepair.instrumentation.jvm.runner import Allowance, Limits
-from pracrepair.records import TestReport, TestResult
+from pracrepair.testing.jvm.compilation import Compilation
+from pracrepair.testing.jvm.reach import Reach
+from pracrepair.testing.jvm.runner import Allowance, Limits
 from pracrepair.toolchain.agent import Agent
+from pracrepair.values.records import TestReport, TestResult
 
 
 class Route(Enum):

@@ -4,12 +4,12 @@ import threading
 from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 
-from pracrepair.home import write_whole
 from pracrepair.project.focus import Focus
 from pracrepair.project.project import Project
-from pracrepair.records import Record, TestReport, TestResult
 from pracrepair.source.test_ids import TestId
+from pracrepair.system.home import write_whole
 from pracrepair.testing.symptom import Likeness, likeness
+from pracrepair.values.records import Record, TestReport, TestResult
 
 
 class Observer(StrEnum):

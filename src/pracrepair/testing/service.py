@@ -10,17 +10,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Self
 
-from pracrepair.instrumentation.jvm.compiler import Compilation, Compiler
-from pracrepair.instrumentation.jvm.runner import Limits, Runner, RunnerResult, tests_by_module
 from pracrepair.project.builder import BuildResult
 from pracrepair.project.copy import trees
 from pracrepair.project.project import Project
-from pracrepair.records import Changes, TestReport, TestResult
 from pracrepair.source.layout import Module
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.jvm.compiler import Compilation, Compiler
+from pracrepair.testing.jvm.runner import Limits, Runner, RunnerResult, tests_by_module
 from pracrepair.testing.observations import ORIGINAL, Conditions, Observation, Probe, RecordReach, Route, Version
 from pracrepair.testing.results import Observer, Results
 from pracrepair.testing.symptom import Likeness, likeness
+from pracrepair.values.records import Changes, TestReport, TestResult
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from pracrepair.records import TestResult
+from pracrepair.values.records import TestResult
 
 _VARIES_BY_RUN = re.compile(r"\S*[/\\]\S*|@[0-9a-f]+|[\W\d]")
 """Paths, hash codes and numbers, such as ports, differ from one copy and one run to the next."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import javaproperties
 
-from pracrepair.home import write_whole
+from pracrepair.system.home import write_whole
 from pracrepair.toolchain.java_tool import JavaTool
 
 ASM = ("org.ow2.asm:asm-commons:9.11.1", "org.ow2.asm:asm-analysis:9.11.1")

@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import cached, digest, home
+from pracrepair.system import process
+from pracrepair.system.home import cached, digest, home
 from pracrepair.toolchain.build_causes import outside_cause
 from pracrepair.toolchain.launchers import NO_CACHES, ToolName, copy_wrapper, installed, maven_opts, wrapper
 

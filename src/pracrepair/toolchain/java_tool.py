@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import cached, digest, home
+from pracrepair.system import process
+from pracrepair.system.home import cached, digest, home
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 

@@ -10,13 +10,13 @@ from pracrepair.errors import BadReference
 from pracrepair.instrumentation.tracing.conditions import bare
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Step
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.instrumentation.tracing.values import Value, look_up
 from pracrepair.project.text_files import TextFiles
 from pracrepair.source.scrubber import Scrubber, holds_secrets
 from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import parse, text_of
 from pracrepair.source.unmasking import ANY_MASK
+from pracrepair.testing.tracer import Tracer
 
 VALUE, THROWN = "pracrepairValue", "pracrepairThrown"
 SEEN = f"Object pracrepairSeen = {VALUE};"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from pracrepair.errors import BadReference, EditRejected
 from pracrepair.instrumentation.tracing import trace_text as text
-from pracrepair.records import Suspect
 from pracrepair.tools.call_tree import CallTree
 from pracrepair.tools.paging import clip
 from pracrepair.tools.runs import Runs, View, ran
 from pracrepair.tools.trace_rows import path_rows
+from pracrepair.values.records import Suspect
 
 _LAST_CALLS = 4
 _CALL_ROWS = 20

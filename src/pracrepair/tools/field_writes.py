@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from pracrepair.errors import BadReference
-from pracrepair.instrumentation.coverage.agent import Place
-from pracrepair.instrumentation.coverage.field_history import Access, FieldHistory, field_histories
 from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.source.sources import Sources
+from pracrepair.testing.coverage.agent import Place
+from pracrepair.testing.coverage.field_history import Access, FieldHistory, field_histories
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.runs import Runs, TestName
 

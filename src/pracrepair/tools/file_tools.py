@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from pracrepair.diagnosis.history.line_history import history_of_line
 from pracrepair.errors import BadReference
-from pracrepair.history.line_history import history_of_line
 from pracrepair.source.scrubber import Scrubber
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.tools.definition import Page, Tool

@@ -8,10 +8,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from pracrepair import process
 from pracrepair.errors import BadReference
 from pracrepair.source.layout import Module
 from pracrepair.source.sources import SourceFile
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import Jdk
 from pracrepair.tools.definition import Page, Tool
 from pracrepair.tools.listings import listing

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.alignment import rounds_of
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step
 from pracrepair.instrumentation.tracing.values import differences
 from pracrepair.source.syntax import Method
+from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.tools.trace_rows import step_row
 
 _TESTS = 12

@@ -9,16 +9,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pracrepair.errors import BadReference, UsageError
-from pracrepair.instrumentation.coverage.measuring import Coverage
 from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
-from pracrepair.instrumentation.tracing.tracer import Tracer
-from pracrepair.records import Changes
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
+from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.failing import tests_named
-from pracrepair.validation.further_tests import FurtherTestClass
+from pracrepair.testing.tracer import Tracer
+from pracrepair.values.records import Changes
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
 
 Version = Literal["original", "patched"]
 TestName = Annotated[str | None, Field(description="Default: the first failing test")]

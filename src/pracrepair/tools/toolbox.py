@@ -7,7 +7,6 @@ from typing import Any
 
 from pracrepair.errors import BadReference, EditRejected
 from pracrepair.llm.messages import JsonObject
-from pracrepair.records import Changes
 from pracrepair.source.syntax import Declaration
 from pracrepair.tools import offers
 from pracrepair.tools.debugger_tools import DEBUGGER_TOOLS
@@ -17,8 +16,9 @@ from pracrepair.tools.runs import Runs
 from pracrepair.tools.source_tools import get_code_of_method
 from pracrepair.tools.static_tools import GRAPH_TOOLS, STATIC_TOOLS
 from pracrepair.tools.trace_tools import TRACE_TOOLS
-from pracrepair.validation.further_tests import FurtherTestClass
-from pracrepair.variants import VARIANTS
+from pracrepair.values.records import Changes
+from pracrepair.values.variants import VARIANTS
+from pracrepair.verdict.validation.further_tests import FurtherTestClass
 from pracrepair.workspace.investigation import Investigation
 
 log = logging.getLogger(__name__)

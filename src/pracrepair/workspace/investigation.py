@@ -7,25 +7,25 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pracrepair.diagnosis.history import search as history
+from pracrepair.diagnosis.history.log import commit_named
+from pracrepair.diagnosis.localisation.causes import group_by_cause
+from pracrepair.diagnosis.localisation.environment import lacking_on_this_machine
+from pracrepair.diagnosis.localisation.named_code import named_suspects
+from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.errors import CannotProtect, UsageError
-from pracrepair.history import search as history
-from pracrepair.history.log import commit_named
-from pracrepair.instrumentation.coverage.measuring import SECONDS, Coverage, measure_coverage
-from pracrepair.localisation.causes import group_by_cause
-from pracrepair.localisation.environment import lacking_on_this_machine
-from pracrepair.localisation.named_code import named_suspects
-from pracrepair.localisation.ranking import rank
-from pracrepair.progress import reporting
 from pracrepair.project.copy.repository import Repository
 from pracrepair.project.focus import Focus, folder_focus, named_focus, reported_focus
-from pracrepair.records import NOT_SEARCHED, Blame, Suspect, TestReport
 from pracrepair.settings import Settings
 from pracrepair.source.test_ids import TestId
+from pracrepair.system.progress import reporting
+from pracrepair.testing.coverage.measuring import SECONDS, Coverage, measure_coverage
 from pracrepair.testing.failing import failing_among, failing_tests
 from pracrepair.testing.results import Baseline, Observer, of_classes
-from pracrepair.validation.validator import Validator
-from pracrepair.variants import VARIANTS
-from pracrepair.witnesses.probing import Prober
+from pracrepair.values.records import NOT_SEARCHED, Blame, Suspect, TestReport
+from pracrepair.values.variants import VARIANTS
+from pracrepair.verdict.validation.validator import Validator
+from pracrepair.verdict.witnesses.probing import Prober
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from pracrepair.settings import Settings
-from pracrepair.stopping import Stop
+from pracrepair.system.stopping import Stop
 from pracrepair.workspace.workspace import Workspace
 
 IDLE_SECONDS = 300

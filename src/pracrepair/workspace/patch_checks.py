@@ -4,15 +4,15 @@ import functools
 import re
 
 from pracrepair.errors import EditRejected
-from pracrepair.instrumentation.tracing.trace_diff import describe_trace_diff
 from pracrepair.project.copy.repository import repository_prefix
-from pracrepair.records import Changes, Confidence, Outcome, Record, Verdict, Witness
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patch_files import FilePatch, apply_patch
 from pracrepair.source.patching import is_all_java
-from pracrepair.trust.review import review
-from pracrepair.validation.validator import Validator
-from pracrepair.witnesses.written_tests import witness_tests
+from pracrepair.testing.trace_diff import describe_trace_diff
+from pracrepair.values.records import Changes, Confidence, Outcome, Record, Verdict, Witness
+from pracrepair.verdict.review import review
+from pracrepair.verdict.validation.validator import Validator
+from pracrepair.verdict.witnesses.written_tests import witness_tests
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
 

@@ -14,25 +14,25 @@ from typing import TYPE_CHECKING, Self
 from pydantic import ValidationError
 
 from pracrepair.errors import PracRepairError, UsageError
-from pracrepair.instrumentation.tracing.tracer import Tracer
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus, named_focus
 from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import TextFiles
-from pracrepair.records import TestReport
 from pracrepair.settings import FILE_NAME, Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.masking import SECRET_NAMES
 from pracrepair.source.scrubber import Scrubber
-from pracrepair.stopping import Stop, Stopped
+from pracrepair.system.stopping import Stop, Stopped
+from pracrepair.testing.loop.edit_kinds import NeedsBuild
+from pracrepair.testing.loop.ledger import Ledger
+from pracrepair.testing.loop.test_runs import TestRun, TestRuns
+from pracrepair.testing.loop.updating import follow_edits
 from pracrepair.testing.results import Baseline, Observer, classes_of
 from pracrepair.testing.service import TestService
-from pracrepair.witnesses.explorer import Explorer
-from pracrepair.workspace.edit_kinds import NeedsBuild
-from pracrepair.workspace.ledger import Ledger
-from pracrepair.workspace.test_runs import TestRun, TestRuns
-from pracrepair.workspace.updating import follow_edits
+from pracrepair.testing.tracer import Tracer
+from pracrepair.values.records import TestReport
+from pracrepair.verdict.witnesses.explorer import Explorer
 
 if TYPE_CHECKING:
     from pracrepair.cpg_loader.code_graph import CodeGraph

@@ -10,8 +10,8 @@ from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.defects4j_command import Defects4JCommand
 from pracrepair.eval.datasets.defects4j_layout import describe, module_table
 from pracrepair.eval.datasets.history import changed_files, hide_history, read_at
-from pracrepair.records import DELETED, Changes
 from pracrepair.settings import FILE_NAME
+from pracrepair.values.records import DELETED, Changes
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault
+from pracrepair.system import process
 
 _SECONDS = 3600
 _SHOWN_ERRORS = 10

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import UsageError
+from pracrepair.system import process
 
 
 def git(folder: Path, *arguments: str | Path) -> str:

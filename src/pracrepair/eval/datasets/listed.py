@@ -10,9 +10,9 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator, model_
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
 from pracrepair.eval.datasets.history import changed_java, git, hide_history, read_at
-from pracrepair.records import Record
-from pracrepair.saved_text import saved_lines
 from pracrepair.settings import existing_folder
+from pracrepair.system.saved_text import saved_lines
+from pracrepair.values.records import Record
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pracrepair.eval.recent.bench import open_bench
 from pracrepair.eval.recent.manifest import HALVES, packaged_manifest, read_manifest
 from pracrepair.eval.recent.pair import Pair
 from pracrepair.eval.recent.proof import failing_further_tests
-from pracrepair.records import Changes
+from pracrepair.values.records import Changes
 
 
 class Recent(Benchmark):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pracrepair.eval import released
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
-from pracrepair.records import Changes
+from pracrepair.values.records import Changes
 
 
 class Releases(Benchmark):

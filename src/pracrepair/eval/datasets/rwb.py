@@ -7,8 +7,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
-from pracrepair.records import Record
-from pracrepair.saved_text import decode_saved
+from pracrepair.system.saved_text import decode_saved
+from pracrepair.values.records import Record
 
 
 class _Entry(Record):

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from pracrepair import process
 from pracrepair.errors import EditRejected, EnvironmentFault
-from pracrepair.records import Changes, Record
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.sources import Sources
+from pracrepair.system import process
 from pracrepair.toolchain.agent import ASM
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import Jdk, tool_jdk, write_argument_file
+from pracrepair.values.records import Changes, Record
 from pracrepair.workspace.workspace import Workspace
 
 JQWIK = ("net.jqwik:jqwik-api:1.9.3", "net.jqwik:jqwik-engine:1.9.3")

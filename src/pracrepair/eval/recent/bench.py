@@ -13,9 +13,9 @@ from pracrepair.eval.recent.pair import Pair
 from pracrepair.eval.recent.worker import Worker, WorkerDied, launcher_for
 from pracrepair.eval.released.layout import TEST, TEST_RESOURCES, write_files
 from pracrepair.eval.released.manifest import JVM_ARGS
-from pracrepair.records import Changes
 from pracrepair.source.test_ids import TestId
 from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.values.records import Changes
 
 Status = Literal["passed", "failed", "skipped", "slow", "host"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
+from pracrepair.diagnosis.history.narrowing import narrowed
 from pracrepair.eval.recent.bench import Bench
 from pracrepair.eval.recent.manifest import outer_classes
 from pracrepair.eval.recent.pruning import compilable
 from pracrepair.eval.recent.revision import Change
-from pracrepair.history.narrowing import narrowed
 
 Fix = tuple[str, ...]
 

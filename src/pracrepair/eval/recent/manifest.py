@@ -11,8 +11,8 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.released.manifest import Release
-from pracrepair.home import write_whole
-from pracrepair.records import Record
+from pracrepair.system.home import write_whole
+from pracrepair.values.records import Record
 
 Half = Literal["development", "locked"]
 HALVES: tuple[Half, ...] = ("development", "locked")

@@ -16,7 +16,7 @@ from pracrepair.eval.recent.suite import Suite
 from pracrepair.eval.recent.wording import fails_on_a_message, only_rewords
 from pracrepair.eval.recent.worker import LAST_GUARDED_JDK
 from pracrepair.eval.released.layout import MAIN, as_text
-from pracrepair.home import digest
+from pracrepair.system.home import digest
 from pracrepair.toolchain.jdk import tool_jdk
 
 log = logging.getLogger(__name__)

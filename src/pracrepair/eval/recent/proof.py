@@ -7,7 +7,7 @@ from pracrepair.eval.recent.bench import Bench
 from pracrepair.eval.recent.fixes import Fixes
 from pracrepair.eval.recent.manifest import RecentBug
 from pracrepair.eval.released.layout import affected_files
-from pracrepair.records import Changes
+from pracrepair.values.records import Changes
 
 _REPEATS = 3
 """A test that fails or passes only by chance is no evidence."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.recent.manifest import Build
-from pracrepair.home import cached, digest, home
+from pracrepair.system import process
+from pracrepair.system.home import cached, digest, home
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.launchers import installed, maven_opts
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import write_whole
-from pracrepair.process import Child, Finished
+from pracrepair.system.home import write_whole
+from pracrepair.system.process import Child, Finished
 from pracrepair.toolchain.agent import ASM
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file

@@ -6,8 +6,8 @@ from pracrepair.eval.members import remove, source_path, transplant
 from pracrepair.eval.released import layout
 from pracrepair.eval.released.layout import MAIN, TEST, as_bytes, as_text, by_file
 from pracrepair.eval.released.manifest import JUNIT, ReleasedBug
-from pracrepair.records import Changes
 from pracrepair.source.syntax import Outline
+from pracrepair.values.records import Changes
 
 
 def make_project(bug: ReleasedBug, folder: Path) -> Path:

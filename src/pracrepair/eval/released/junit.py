@@ -8,15 +8,15 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.eval.members import source_path
 from pracrepair.eval.released.assembly import class_in, main_sources
 from pracrepair.eval.released.layout import TEST, affected_files, write_files
 from pracrepair.eval.released.manifest import JUNIT, JVM_ARGS, ReleasedBug
-from pracrepair.records import Changes
+from pracrepair.system import process
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
+from pracrepair.values.records import Changes
 
 RUNNER = JavaTool("failure-list", Path(__file__).with_name("java"), libraries=(JUNIT,))
 

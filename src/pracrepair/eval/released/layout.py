@@ -10,7 +10,7 @@ import jinja2
 from pracrepair.errors import UsageError
 from pracrepair.eval.members import source_path
 from pracrepair.eval.released.manifest import JVM_ARGS, Release
-from pracrepair.records import Changes
+from pracrepair.values.records import Changes
 
 MAIN = "src/main/java/"
 TEST = "src/test/java/"

@@ -10,8 +10,8 @@ from pydantic import ConfigDict
 
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.benchmark import Scenario
-from pracrepair.records import Record
 from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.values.records import Record
 
 SAMPLES = Path(__file__).with_name("samples")
 JUNIT = "junit:junit:4.13.2"

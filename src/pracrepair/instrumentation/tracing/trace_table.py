@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.values import State, Value
-from pracrepair.records import TestResult
 from pracrepair.source.syntax import Method
+from pracrepair.values.records import TestResult
 
 
 @dataclass(eq=False)

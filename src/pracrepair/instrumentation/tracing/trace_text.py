@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
 from pracrepair.instrumentation.tracing.values import State, Value, differences, look_up
-from pracrepair.records import TestResult
 from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
+from pracrepair.values.records import TestResult
 
 VALUE_WIDTH = 90
 

@@ -4,9 +4,9 @@ import os
 import re
 
 from pracrepair.errors import DoesNotCompile, EnvironmentFault, PracRepairError, UsageError
-from pracrepair.process import Finished
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.unsupported_builds import unsupported_cause
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.build_causes import outside_cause
 
 LOG_NOTE = "The whole log is"

@@ -8,17 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pracrepair.errors import UsageError
-from pracrepair.process import Finished
 from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
 from pracrepair.project.builds.isolation import isolating_runner
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.jvm_arguments import leading_and_trailing
 from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.options import ExplicitModule
-from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START, Jdk, default_jdk, write_argument_file
+from pracrepair.values.records import TestResult
 
 _CONSOLE = "org.junit.platform:junit-platform-console-standalone"
 _CONSOLE_VERSION = "1.10.2"

@@ -6,15 +6,15 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pracrepair.process import Finished
 from pracrepair.project.builds.gradle_layout import read_layout
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.reports import identify
 from pracrepair.project.options import BuildOptions
-from pracrepair.records import Record, TestResult
 from pracrepair.source.layout import Layout
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START
 from pracrepair.toolchain.launchers import NO_CACHES, launcher
+from pracrepair.values.records import Record, TestResult
 
 _INIT_SCRIPT = Path(__file__).parent / "gradle_scripts" / "describe.init.gradle"
 _FLAGS = (

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pracrepair.errors import UsageError
 from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES
-from pracrepair.records import Record
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.build_causes import ANDROID
 from pracrepair.toolchain.jdk import home_of_runtime
+from pracrepair.values.records import Record
 
 
 class _Resources(Record):

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
-from pracrepair.process import Child, Command, Finished
-from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout
-from pracrepair.stopping import Stop
+from pracrepair.system.process import Child, Command, Finished
+from pracrepair.system.stopping import Stop
+from pracrepair.values.records import TestResult
 
 _LONGEST_LOG = 64 << 20
 

@@ -8,16 +8,16 @@ from pathlib import Path
 import javaproperties
 
 from pracrepair.errors import UsageError
-from pracrepair.process import Finished
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.jvm_arguments import leading_and_trailing
 from pracrepair.project.builds.maven_layout import read_layout
 from pracrepair.project.builds.reports import read_reports
 from pracrepair.project.options import BuildOptions
-from pracrepair.records import TestResult
 from pracrepair.source.layout import Layout
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.launchers import NO_CACHES, launcher, maven_opts
+from pracrepair.values.records import TestResult
 
 log = logging.getLogger(__name__)
 

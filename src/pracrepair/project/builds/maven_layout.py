@@ -9,10 +9,10 @@ from typing import Any
 import javaproperties
 
 from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES, USUAL_INCLUDES, select_classes
-from pracrepair.records import Record
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.jdk import home_of_runtime
 from pracrepair.toolchain.launchers import NO_CACHES
+from pracrepair.values.records import Record
 
 _TEST_GOALS = ("test", "integration-test")
 _FAILSAFE_INCLUDES = ("**/IT*.java", "**/*IT.java", "**/*ITCase.java")

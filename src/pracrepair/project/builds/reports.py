@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pracrepair.records import TestResult
+from pracrepair.values.records import TestResult
 
 _LONGEST_TEXT = 20_000
 _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}

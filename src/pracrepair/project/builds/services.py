@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.source.layout import Layout, Module
+from pracrepair.system import process
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pracrepair.records import TestReport
 from pracrepair.source.layout import Layout
 from pracrepair.source.test_ids import TestId
 from pracrepair.toolchain.build_causes import ANDROID
+from pracrepair.values.records import TestReport
 
 _MOST_NAMED = 5
 _LANGUAGES = (".java", ".kt", ".groovy", ".scala")

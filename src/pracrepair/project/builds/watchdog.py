@@ -7,10 +7,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from pracrepair.process import Finished
 from pracrepair.project.builds.job import BuildTool, Job
-from pracrepair.records import TestReport, TestResult
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.values.records import TestReport, TestResult
 
 log = logging.getLogger(__name__)
 

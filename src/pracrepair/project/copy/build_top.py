@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pracrepair.saved_text import saved_lines
 from pracrepair.settings import FILE_NAME
+from pracrepair.system.saved_text import saved_lines
 
 GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
 GRADLE_FILES = (*GRADLE_SETTINGS, "build.gradle", "build.gradle.kts")

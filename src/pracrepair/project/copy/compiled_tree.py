@@ -7,11 +7,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pracrepair.home import cached
 from pracrepair.project.copy import trees
 from pracrepair.project.copy.folder_watch import FolderWatch
-from pracrepair.project.copy.habits import Habit
+from pracrepair.project.copy.observed_writes import ObservedWrite
 from pracrepair.project.copy.protection import SHADOW
+from pracrepair.system.home import cached
 
 
 class CompiledTree:
@@ -96,7 +96,7 @@ def _restore_entry(entry: Path, wanted: Path) -> None:
         trees.remove(entry)
 
 
-def make_model(tree: Path, pristine: Path, model: Path, done_by_tests: Iterable[Habit]) -> None:
+def make_model(tree: Path, pristine: Path, model: Path, done_by_tests: Iterable[ObservedWrite]) -> None:
     """Keep the tree as the build made it, less what the build's own run of the tests did to it."""
     first_deeds: dict[Path, str] = {}
     for deed, path in done_by_tests:

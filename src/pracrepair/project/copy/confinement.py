@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault
+from pracrepair.system import process
 
 _READ_ONLY = ("--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _ISOLATION = (

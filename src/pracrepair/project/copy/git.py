@@ -4,9 +4,9 @@ import os
 import shlex
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import EnvironmentFault
 from pracrepair.project.copy.repository import repository_top
+from pracrepair.system import process
 
 # The user's configuration is still read, since it says whom they trust, what is ignored and how lines end.
 # These are the parts of it that would change what Git prints, or start another program.

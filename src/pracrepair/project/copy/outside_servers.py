@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from pracrepair import process
 from pracrepair.errors import ServersNotAllowed
-from pracrepair.home import digest, home, write_whole
 from pracrepair.project.copy.program_connections import watch_sandbox
+from pracrepair.system import process
+from pracrepair.system.home import digest, home, write_whole
 
 _PROBE_SECONDS = 3
 

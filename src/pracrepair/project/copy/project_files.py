@@ -10,9 +10,9 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from pracrepair.errors import UsageError
-from pracrepair.home import digest, home
 from pracrepair.project.copy.build_top import GRADLE_FILES, parents_outside
 from pracrepair.project.copy.repository import repository_top
+from pracrepair.system.home import digest, home
 
 PROJECT = "project"
 _NEVER_INPUT = {".git", ".hg", ".svn", ".idea", ".gradle", ".kotlin", ".venv", "node_modules", ".DS_Store"}

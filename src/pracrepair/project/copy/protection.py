@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pracrepair.home import digest
 from pracrepair.project.copy import confinement, landlock
-from pracrepair.project.copy.habits import read_habits
+from pracrepair.project.copy.observed_writes import read_observed_writes
 from pracrepair.project.copy.outside_servers import OutsideServers
 from pracrepair.project.copy.program_connections import REFUSALS
+from pracrepair.system.home import digest
 from pracrepair.toolchain.agent import ASM, Agent
 from pracrepair.toolchain.java_tool import JavaTool
 
@@ -66,7 +66,7 @@ class Protection:
     def refusing(self, own: Sequence[Path], class_path: Iterable[Path], refusals: Path | None = None) -> list[str]:
         """The JVM arguments for patched code."""
         # A program would see the user's files, and not the copies that the tests have changed.
-        contained = self.uses_sandbox and all(habit.deed == "started" for habit in read_habits(self.habits))
+        contained = self.uses_sandbox and all(habit.deed == "started" for habit in read_observed_writes(self.habits))
         settings = {
             "habits": str(self.habits),
             "refusals": str(refusals or self.refusals),

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, islice
 from pathlib import Path
 
-from pracrepair import process
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.project_files import Entry, walk
+from pracrepair.system import process
 
 log = logging.getLogger(__name__)
 

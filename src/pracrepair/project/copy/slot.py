@@ -12,11 +12,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.home import home
 from pracrepair.project.copy import trees
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.snapshot import Edits, Snapshot
 from pracrepair.project.copy.working_copy import copy_project
+from pracrepair.system.home import home
 
 _KEPT_SECONDS = 14 * 24 * 3600
 MOST_COPIES = 20

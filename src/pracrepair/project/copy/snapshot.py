@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from pracrepair.home import write_whole
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.project_files import PROJECT, Entry
 from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.settings import FILE_NAME
+from pracrepair.system.home import write_whole
 
 _CLOCK_STEP_NS = 2_000_000_000
 """A file that was written this shortly before a snapshot can be written again with no change to its times."""

@@ -1,0 +1,1 @@
+"""What is wrong: the methods that may hold the fault, and the change that brought it in."""

@@ -1,0 +1,1 @@
+"""What we need of the operating system: files, processes, the terminal and stopping."""

@@ -1,0 +1,1 @@
+"""Following the user's edits, and running only the tests that they can affect."""

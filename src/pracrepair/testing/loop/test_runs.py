@@ -1,0 +1,136 @@
+"""`pracrepair test`: choosing the tests that edits can affect, or that are named, and telling what came of them."""
+
+import contextlib
+import time
+from collections.abc import Sequence
+
+from pracrepair.errors import UsageError
+from pracrepair.instrumentation.tracing.trace_text import count
+from pracrepair.project.builds.unrun_tests import unrun_tests
+from pracrepair.project.focus import files_named
+from pracrepair.source.test_ids import TestId
+from pracrepair.source.test_names import select_tests, words_of
+from pracrepair.testing.diagnostics import Diagnostics
+from pracrepair.testing.expectations import outer_class_of
+from pracrepair.testing.loop.ledger import Ledger
+from pracrepair.testing.loop.reruns import Reruns
+from pracrepair.testing.service import TestService
+from pracrepair.values.records import Record, TestReport, TestResult
+
+_NAMED = 20
+_NOT_RUN = "not run"
+
+
+class TestRun(Record):
+    """If tests were named, it speaks of those. Otherwise it speaks of the whole suite, run now or earlier."""
+
+    __test__ = False
+
+    failing: tuple[str, ...]
+    passed: int
+    seconds: float
+    newly_failing: tuple[str, ...] = ()
+    newly_passing: tuple[str, ...] = ()
+    ran: int = 0
+    unaffected: int = 0
+    """How many tests were not run again, as no edit can affect them."""
+    not_run: tuple[str, ...] = ()
+    """A sentence for each kind of test that has no result."""
+    diagnostics: str = ""
+
+    def __str__(self) -> str:
+        rows = [f"{len(self.failing)} failing, {self.passed} passed. Ran {self.ran} in {self.seconds:.2f} s."]
+        if self.unaffected:
+            rows.append(f"Not run again, as no edit can affect them: {count(self.unaffected, 'test')}.")
+        rows += self.not_run
+        rows += _listed("Newly passing", self.newly_passing)
+        rows += _listed("Newly failing", self.newly_failing)
+        rows += _listed("Still failing", [test for test in self.failing if test not in self.newly_failing])
+        return "\n".join([*rows, *filter(None, [self.diagnostics])])
+
+
+class TestRuns:
+    """The tests of a workspace that is up to date."""
+
+    __test__ = False
+
+    def __init__(self, service: TestService, ledger: Ledger) -> None:
+        project = service.project
+        self._project, self._ledger = project, ledger
+        self._reruns = Reruns(service, ledger)
+        self._classes = {outer_class_of(name) for module in project.layout.modules for name in module.tests.classes}
+
+    def run(self, names: Sequence[str], *, again: bool, began: float) -> TestRun:
+        """`again` runs the tests even if no edit can affect them."""
+        failed_before = set(self._ledger.failing())
+        if names:
+            report = self.update_named(names, again=again)
+            failures, passed = report.failures, sum(result.status == "passed" for result in report.results)
+            unaffected, not_run = 0, []
+        else:
+            self.update_all(again=again)
+            failures, passed = self._ledger.report(self._ledger.failing()).failures, self._ledger.passed()
+            unaffected = len(set(self._ledger.ids()) - {result.id for result in self._reruns.results})
+            not_run = self._ledger.fact(_NOT_RUN)
+        failing = tuple(dict.fromkeys(failure.id for failure in failures))
+        passing = TestReport(results=tuple(self._reruns.results)).passing
+        return TestRun(
+            failing=failing,
+            passed=passed,
+            newly_failing=tuple(test for test in failing if test not in failed_before),
+            newly_passing=tuple(sorted(failed_before & passing)),
+            ran=len(self._reruns.results),
+            unaffected=unaffected,
+            not_run=tuple(not_run),
+            diagnostics=Diagnostics(self._project.sources).describe(failures) if failures else "",
+            seconds=round(time.monotonic() - began, 3),
+        )
+
+    def update_all(self, *, again: bool = False) -> None:
+        unlisted = self._classes if again else self._classes - self._ledger.listed()
+        if unlisted or self._ledger.stale():
+            self._forget_what_is_gone()
+            self._reruns.run({*unlisted, *self._ledger.stale()})
+        if unlisted or not self._classes:
+            self._ledger.set_fact(_NOT_RUN, unrun_tests(self._project.layout, self._ledger.report()))
+
+    def update_named(self, names: Sequence[str], *, again: bool = False) -> TestReport:
+        """Their results. Raises UsageError if a name stands for no test."""
+        asked = {test for name in names for test in self._to_run(name)}
+        if not again:
+            asked &= {*self._ledger.stale(), *(self._classes - self._ledger.listed())}
+        if asked:
+            self._reruns.run(asked)
+        try:
+            return self._ledger.report(self._select(names))
+        except UsageError as error:
+            notes = unrun_tests(self._project.layout, self._ledger.report()) if not asked else []
+            raise UsageError("\n".join([str(error), *notes[:1]])) from None
+
+    def _to_run(self, name: str) -> set[str]:
+        """Methods if the name picks some of a class that we know, and otherwise all classes that it may mean."""
+        paths = {f"{test_class.replace('.', '/')}.java": test_class for test_class in self._classes}
+        classes = {paths[path] for path in files_named(name, paths)}
+        with contextlib.suppress(UsageError):
+            chosen = self._select([name])
+            is_one_method = len(chosen) == 1 and TestId.parse(chosen[0]).method in words_of(name)
+            if is_one_method or classes <= self._ledger.listed():
+                return set(chosen)
+        return classes or self._classes - self._ledger.listed()
+
+    def _select(self, names: Sequence[str]) -> list[str]:
+        known = (TestResult.model_construct(id=test, status="passed") for test in self._ledger.ids())
+        return select_tests(names, TestReport.model_construct(results=tuple(known)))
+
+    def _forget_what_is_gone(self) -> None:
+        """A class that only a suite runs is not among the build's own, but its file is there."""
+        folders = [folder for module in self._project.layout.modules for folder in module.test_classes]
+        others = set(self._ledger.classes()) - self._classes
+        stale = set(map(outer_class_of, self._ledger.stale()))
+        there = {name for name in others if any((f / f"{name.replace('.', '/')}.class").is_file() for f in folders)}
+        self._ledger.keep_only(self._classes | (there if self._ledger.listed() else there - stale))
+
+
+def _listed(heading: str, tests: Sequence[str]) -> list[str]:
+    more = [f"  and {len(tests) - _NAMED} more"] if len(tests) > _NAMED else []
+    return [f"{heading}:", *(f"  {test}" for test in tests[:_NAMED]), *more] if tests else []

@@ -1,0 +1,1 @@
+"""The plain values that pass between layers and into checkpoints."""

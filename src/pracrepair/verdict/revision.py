@@ -1,0 +1,72 @@
+"""One file before and after a patch, compared by syntax so that layout, comments and moves do not count."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import descendants, text_of
+from pracrepair.values.records import Changes
+
+
+@dataclass(frozen=True)
+class Revision:
+    before: SourceFile
+    after: SourceFile
+
+    def added(self, *kinds: str) -> list[Node]:
+        return _surplus(self.after, self.before, kinds)
+
+    def removed(self, *kinds: str) -> list[Node]:
+        return _surplus(self.before, self.after, kinds)
+
+    @property
+    def name(self) -> str:
+        return self.after.path.rpartition("/")[2]
+
+    def where(self, node: Node) -> str:
+        return f"{self.name}:{node.start_point[0] + 1}"
+
+
+def revisions(sources: Sources, changes: Changes) -> list[Revision]:
+    """A new file is compared with an empty one."""
+    files = (sources.files.get(path) or SourceFile(path, b"", "UTF-8", "main") for path in sorted(changes))
+    return [Revision(file, file.with_data(changes[file.path])) for file in files]
+
+
+def tokens(node: Node) -> tuple[str, ...]:
+    leaves = (part for part in descendants(node) if not part.children and not part.type.endswith("comment"))
+    return tuple(map(text_of, leaves))
+
+
+def quoted(node: Node, most: int = 70) -> str:
+    text = " ".join(text_of(node).split())
+    return f"`{text}`" if len(text) <= most else f"`{text[: most - 3]}...`"
+
+
+def _surplus(file: SourceFile, other: SourceFile, kinds: tuple[str, ...]) -> list[Node]:
+    """The nodes that the file's changed members have more often than the other's. A kind is the end of a type."""
+    known = Counter(_wording(node) for node in _changed_nodes(other, file, kinds))
+    surplus = []
+    for node in _changed_nodes(file, other, kinds):
+        known[wording := _wording(node)] -= 1
+        if known[wording] < 0:
+            surplus.append(node)
+    return surplus
+
+
+def _wording(node: Node) -> tuple[str, ...]:
+    return tokens(node) or (text_of(node),)
+
+
+def _changed_nodes(file: SourceFile, other: SourceFile, kinds: tuple[str, ...]) -> Iterator[Node]:
+    kept = {(method.owner, method.node.text) for method in other.outline.methods}
+    unchanged = {method.node.id for method in file.outline.methods if (method.owner, method.node.text) in kept}
+    pending = [file.outline.root]
+    while pending:
+        if (node := pending.pop()).id not in unchanged:
+            if node.type.endswith(kinds):
+                yield node
+            pending.extend(reversed(node.named_children))

@@ -1,0 +1,123 @@
+"""The JVM that records the tests' calls and runs programs. Explorer.java is the other half."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pracrepair.project.copy.protection import Protection
+from pracrepair.project.project import Project
+from pracrepair.source.layout import Module
+from pracrepair.testing.jvm.channel import Fields, Message
+from pracrepair.testing.jvm.runner import Limits, Runner
+from pracrepair.verdict.witnesses.outcomes import ProgramRun
+from pracrepair.verdict.witnesses.programs import Program, written
+from pracrepair.verdict.witnesses.seeds import Recording
+
+_GRACE_SECONDS = 10
+_KEPT_VERSIONS = 6
+_HEAP = "-Xmx320m"
+"""A small one makes an input that asks for gigabytes fail at once."""
+
+
+class LoadedVersion(NamedTuple):
+    name: str
+    classes: Mapping[str, bytes]
+    """Those that replace the build's."""
+
+
+class Explorer:
+    """It starts when first needed, and anew after an input that would not end."""
+
+    def __init__(self, project: Project, secret_names: Sequence[str]) -> None:
+        self._project = project
+        self._secrets = ["".join(filter(str.isalnum, name.lower())) for name in secret_names]
+        self._runner: tuple[Module, Runner] | None = None
+        self._loaded: dict[str, None] = {}
+        """The versions that the JVM has, the one used last at the end."""
+        self._turn = threading.RLock()
+
+    def record(
+        self, module: Module, tests: Sequence[str], version: LoadedVersion, changed: Sequence[str], seconds: float
+    ) -> Recording | None:
+        """`changed` names methods as `Class#name`, or as `Class#*`. None if the tests do not end in time."""
+        with self._turn:
+            run = None
+            try:
+                request = {"changed": changed}
+                run = self._for(module).run(tests, Limits(total=seconds), classes=version.classes, request=request)
+            finally:
+                if not run or not run.reusable:
+                    self.close()
+            reply = run.last_message
+            if not reply or (not run.reusable and not reply.texts("step")):
+                return None
+            return Recording(reply.texts("step"), reply.texts("enum"))
+
+    def run(
+        self, module: Module, programs: Sequence[Program], version: LoadedVersion, each: float, deadline: float
+    ) -> dict[Program, ProgramRun]:
+        """As many as there is time for. `each` is the processor time for one, in seconds."""
+        runs: dict[Program, ProgramRun] = {}
+        left = list(dict.fromkeys(programs))
+        while left and (total := deadline - time.monotonic()) > 0:
+            request = {"program": map(written, left), "each": [str(each)], "total": [str(total)]}
+            reply = self._ask(module, version, request, total + 10 * each)
+            outcomes = reply.texts("outcome") if reply else []
+            if not outcomes:
+                break
+            runs |= {program: ProgramRun(program, outcome) for program, outcome in zip(left, outcomes, strict=False)}
+            left = left[len(outcomes) :]
+        return runs
+
+    def spell(
+        self, module: Module, programs: Sequence[Program], version: LoadedVersion, package: str
+    ) -> tuple[list[str], list[str]]:
+        """Each program as lines of Java, or empty if the package cannot name its classes; and the imports."""
+        reply = self._ask(module, version, {"program": map(written, programs), "package": [package]}, 0)
+        return (reply.texts("source"), reply.texts("import")) if reply else ([""] * len(programs), [])
+
+    def close(self) -> None:
+        runner, self._runner = self._runner, None
+        self._loaded.clear()
+        if runner:
+            runner[1].jvm.close()
+
+    def _ask(self, module: Module, version: LoadedVersion, request: Fields, seconds: float) -> Message | None:
+        with self._turn:
+            runner, reply = self._for(module), None
+            try:
+                with self._project.running_tests():
+                    runner.jvm.send({**request, **self._naming(version)})
+                    reply = runner.jvm.receive(seconds + _GRACE_SECONDS)
+            except TimeoutError:
+                return None
+            finally:
+                if not reply or "spent" in reply:
+                    self.close()
+            return reply
+
+    def _naming(self, version: LoadedVersion) -> Fields:
+        classes = {} if version.name in self._loaded else version.classes
+        self._loaded[version.name] = self._loaded.pop(version.name, None)
+        forgotten = list(self._loaded)[:-_KEPT_VERSIONS]
+        for name in forgotten:
+            del self._loaded[name]
+        return {"version": [version.name], "forget": forgotten, "class": classes.keys(), "bytecode": classes.values()}
+
+    def _for(self, module: Module) -> Runner:
+        if not self._runner or self._runner[0] != module:
+            self.close()
+            setup: Fields = {"testFolder": module.test_classes, "secret": filter(None, self._secrets)}
+            runner = Runner(self._project, module, warm=True, jvm_args=[_HEAP, *self._guard()], setup=setup)
+            self._runner = module, runner
+            runner.set_up()
+        return self._runner[1]
+
+    def _guard(self) -> list[str]:
+        """Generated inputs are ours, so they are guarded even where the user's tests are not."""
+        project = self._project
+        if project.protection and not project.options.confine:
+            return []
+        own = project.scratch / "explorer"
+        return Protection(own, (), confined=True).guarding([own, project.root])

@@ -1,0 +1,85 @@
+"""Cutting the recorded calls of the tests into small programs, each around one call that runs the changed code."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+from pracrepair.verdict.witnesses.programs import Program, ProgramStep, needed_by, only
+
+_MOST_STEPS = 40
+_FOLLOWING_STEPS = 6
+_CALLS_A_MEMBER = 40
+_QUERY = re.compile(r"(get|is|has|to|as|contains)([A-Z]\w*)?|size|length|equals|hashCode|compareTo")
+
+
+@dataclass(frozen=True)
+class Seed:
+    program: Program
+    focus: int
+    """The step that runs the changed code."""
+    test: str
+
+
+class Recording:
+    def __init__(self, lines: Iterable[str] = (), enums: Iterable[str] = ()) -> None:
+        rows = [line.split("\t", 3) for line in lines]
+        self.constants = {owner: names for owner, *names in map(str.split, enums)}
+        """Of each enum that a test has passed on."""
+        self._steps = [ProgramStep.read(row[3]) for row in rows]
+        self._invocations = [(test, number) for test, number, _, _ in rows]
+        self._roles = [row[2] for row in rows]
+        self._users: dict[int, list[int]] = defaultdict(list)
+        for number, step in enumerate(self._steps):
+            for used in step.used if self._roles[number] != "inner" else ():
+                self._users[used].append(number)
+
+    def seeds(self, is_wanted: Callable[[str], bool], most: int) -> list[Seed]:
+        """Different ones, taken in turn from each test and each member that it calls."""
+        calls: dict[object, list[int]] = defaultdict(list)
+        for number, role in enumerate(self._roles):
+            test = self._invocations[number][0]
+            if role != "setup" and is_wanted(test):
+                calls[test, self._steps[number].member].append(number)
+        turns = zip_longest(*(_spread(numbers, _CALLS_A_MEMBER) for numbers in calls.values()))
+        seeds: dict[Program, Seed] = {}
+        for turn in chain.from_iterable(turns):
+            if len(seeds) < most and turn is not None and (seed := self._around(turn)):
+                seeds.setdefault(seed.program, seed)
+        return list(seeds.values())
+
+    def _around(self, focus: int) -> Seed | None:
+        related = self._related(focus)
+        changing = [number for number in related if number < focus and not self._only_asks(number)]
+        earlier = needed_by(self._steps, [*changing, focus])
+        if len(earlier) > _MOST_STEPS:
+            earlier = needed_by(self._steps, [focus])
+        if len(earlier) > _MOST_STEPS:
+            return None
+        later = [number for number in sorted(related) if number > focus][:_FOLLOWING_STEPS]
+        return Seed(only(self._steps, {*earlier, *later}), len(earlier) - 1, self._invocations[focus][0])
+
+    def _related(self, focus: int) -> set[int]:
+        """The steps that share objects with it: in its test, or where a shared object was set up."""
+        related, pending = {focus}, [focus]
+        while pending:
+            number = pending.pop()
+            near = (self._invocations[focus], self._invocations[number])
+            users = (user for user in self._users[number] if self._invocations[user] in near)
+            found = {*self._steps[number].used, *users} - related
+            related |= found
+            pending += found
+        return related
+
+    def _only_asks(self, number: int) -> bool:
+        step = self._steps[number]
+        if step.kind in ("call", "static"):
+            return bool(_QUERY.fullmatch(step.name))
+        return step.kind != "put"
+
+
+def _spread(numbers: Sequence[int], most: int) -> list[int]:
+    """The first and the last come first, since a test mostly fails at its newest assertion."""
+    ends = [numbers[-1], numbers[0]]
+    return list(dict.fromkeys([*ends, *numbers[:: len(numbers) // most + 1]]))

@@ -1,0 +1,90 @@
+"""Making an input smaller while it shows the same kind of difference."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from pracrepair.verdict.witnesses.outcomes import Difference
+from pracrepair.verdict.witnesses.programs import (
+    Program,
+    literals,
+    needed_by,
+    only,
+    size,
+    text_in,
+    text_token,
+    with_step,
+)
+
+Comparing = Callable[[Sequence[Program]], Mapping[Program, Difference]]
+
+_ROUNDS = 12
+_TRIES_A_ROUND = 50
+
+
+def shrunk(differences: Sequence[Difference], compare: Comparing) -> list[Difference]:
+    """All of them together, since each round is a trip to the JVM."""
+    smallest = list(differences)
+    unsettled = set(range(len(smallest)))
+    for _ in range(_ROUNDS):
+        tries = {index: _smaller(smallest[index].program) for index in sorted(unsettled)}
+        found = compare([program for programs in tries.values() for program in programs])
+        for index, programs in tries.items():
+            current = smallest[index]
+            alike = (found[program] for program in programs if program in found and found[program].kind == current.kind)
+            smallest[index] = min((current, *alike), key=lambda difference: size(difference.program))
+            if smallest[index] is current:
+                unsettled.remove(index)
+        if not unsettled:
+            break
+    return smallest
+
+
+def _smaller(program: Program) -> list[Program]:
+    tries = dict.fromkeys((*_with_fewer_steps(program), *_with_fewer_elements(program), *_with_plainer_values(program)))
+    return sorted((other for other in tries if size(other) < size(program)), key=size)[:_TRIES_A_ROUND]
+
+
+def _with_fewer_steps(program: Program) -> Iterator[Program]:
+    last = len(program) - 1
+    yield only(program, needed_by(program, [last]))
+    for number, step in enumerate(program[:last]):
+        steps = program
+        if step.kind == "call" and step.used:  # A builder's call can be bridged.
+            bridge = {f"R{number}": step.arguments[0]}
+            steps = tuple(s._replace(arguments=tuple(bridge.get(a, a) for a in s.arguments)) for s in program)
+        others = set(range(len(program))) - {number}
+        if number not in needed_by(steps, [last]):
+            yield only(steps, others)
+
+
+def _with_fewer_elements(program: Program) -> Iterator[Program]:
+    for number, step in enumerate(program):
+        for start, end in _cuts(len(step.arguments)) if step.kind == "array" else ():
+            shorter = step._replace(arguments=step.arguments[:start] + step.arguments[end:])
+            yield with_step(program, number, shorter)
+
+
+def _with_plainer_values(program: Program) -> Iterator[Program]:
+    for number, position, token in literals(program):
+        for other in _plainer(token):
+            yield with_step(program, number, program[number].with_argument(position, other))
+
+
+def _plainer(token: str) -> Iterator[str]:
+    kind = token[0]
+    if kind == "T":
+        text = text_in(token)
+        yield from (text_token(text[:start] + text[end:]) for start, end in _cuts(len(text)))
+    elif kind in "BSIJ":
+        value = int(token[1:])
+        sign = 1 if value > 0 else -1
+        nearer = (0, 1, sign, *(sign * (abs(value) // divisor) for divisor in (100, 10, 2)), value - sign)
+        yield from (f"{kind}{number}" for number in nearer)
+    elif kind in "FD":
+        yield from (f"{kind}0.0", f"{kind}1.0")
+
+
+def _cuts(length: int) -> Iterator[tuple[int, int]]:
+    """Spans to leave out: all, then halves, quarters, and so on to sixteenths."""
+    for parts in (1, 2, 4, 8, 16):
+        width = max(1, -(-length // parts))
+        yield from ((start, start + width) for start in range(0, length, width))
