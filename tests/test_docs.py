@@ -8,7 +8,7 @@ import pytest
 from pracrepair.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def anchors(page):
@@ -23,7 +23,7 @@ def test_links_and_named_tests_exist(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-    for file in re.findall(r"`((?:\w+/)?test_\w+\.py)`", text):
+    for file in re.findall(r"`((?:\w+/)*test_\w+\.py)`", text):
         assert (ROOT / "tests" / file).is_file(), file
 
 
