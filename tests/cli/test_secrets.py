@@ -114,7 +114,9 @@ def test_no_request_holds_a_secret_and_a_patch_beside_one_applies(planted):
         {"root_cause": "One try too few.", "evidence": "The history.", "explanation": "Allow three.", "edits": [edit]},
         error(401, "The script is over"),
     ]
-    report = write_files(tmp_path, {"report.txt": f"It fails with password: {secrets['report']}"}) / "report.txt"
+    # Only app.yml tells that the second value is a secret.
+    complaint = f"It fails with password: {secrets['report']}\nThe mail server refuses {secrets['configured']} too."
+    report = write_files(tmp_path, {"report.txt": complaint}) / "report.txt"
     with Endpoint(script) as server:
         fix = ("fix", "--model", "scripted", "--base-url", server.url)
         ran = pracrepair(*fix, cwd=project, env=env | {"PRACREPAIR_FURTHER_TESTS": "false"})
@@ -123,6 +125,7 @@ def test_no_request_holds_a_secret_and_a_patch_beside_one_applies(planted):
     assert leaked(secrets, json.dumps(server.requests)) == []
     assert all(told in server.prompts[0] for told in ("Revoke [masked]", "password=[masked]"))
     assert "It fails with password: [masked]" in server.prompts[-1]
+    assert "The mail server refuses [masked] too." in server.prompts[-1]
     files, variables, header, *_, search = (m["content"] for m in server.requests[1]["messages"] if m["role"] == "tool")
     words, mask = (base64.b64encode(text).decode() for text in (b"plain words", b"<masked>"))
     assert f'["refused" x4, "{words}"]' in files

@@ -153,8 +153,8 @@ class Session:
         return Model(self._responder, self.exchanges, settings, self.deadline, self.stop.cancelled, self._scrub)
 
     def _scrub(self, texts: Sequence[str]) -> list[str]:
-        """A prompt can hold a project's text only once its workspace is open."""
-        return (self.workspace.scrubber() if "bench" in vars(self) else Scrubber()).scrub_all(texts)
+        """Masks secrets in a request's texts. Those in the project's files are known once the workspace is open."""
+        return (self._workspace.scrubber() if self._workspace else Scrubber()).scrub_all(texts)
 
     def require_model(self) -> None:
         """Fail now, and not after the build, if the key or the recording is missing."""
