@@ -39,7 +39,8 @@ IN_ANOTHER_PROCESS = """
 import sys
 from pathlib import Path
 from pracrepair.cli.explore import explore
-from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
+from pracrepair.cpg_loader.code_graph import CodeGraph
+from pracrepair.cpg_loader.server import Neo4jServer
 from pracrepair.project.project import Project
 from pracrepair.tools.static_tools import get_def_use_of_variable
 with Project.open(Path(sys.argv[1])) as project:

@@ -9,7 +9,7 @@ from pracrepair.instrumentation.tracing.alignment import align, pair_sites, roun
 from pracrepair.instrumentation.tracing.sites import scopes_of
 from pracrepair.instrumentation.tracing.trace_table import Invocation, Step, Trace
 from pracrepair.source.sources import SourceFile
-from pracrepair.testing.trace_diff import MOST_LINES, describe_difference, distance
+from pracrepair.testing.trace_diff import MOST_LINES, describe_difference
 from pracrepair.values.records import TestResult
 
 # Few different statements, so that many are alike.
@@ -70,7 +70,8 @@ def test_rounds_are_recovered_from_the_steps_alone(program, decisions):
 
 @given(programs, choices, gaps, gaps)
 def test_layout_and_line_numbers_are_no_difference(program, decisions, one, other):
-    assert distance(run(program, decisions, one)[0], run(program, decisions, other)[0]) == 0
+    told = describe_difference(run(program, decisions, one)[0], run(program, decisions, other)[0])
+    assert told.endswith("No traced step or value differs.")
 
 
 @given(programs, choices, programs, choices)

@@ -16,7 +16,7 @@ from openai.types.shared import ReasoningEffort, chat_model
 from pracrepair.errors import EnvironmentFault
 from pracrepair.llm.announcing import announce
 from pracrepair.llm.credentials import api_key
-from pracrepair.llm.pricing import prices
+from pracrepair.llm.pricing import price_of
 from pracrepair.llm.providers import ANTHROPIC, GOOGLE, PROVIDERS, route_of
 from pracrepair.settings import DEFAULT_MODEL, Settings, load_settings
 from pracrepair.system.secret_variables import is_secret
@@ -37,7 +37,7 @@ def current_openai_models():
 
 def test_the_sdk_lists_our_default_and_announces_no_shutdown_for_it():
     assert DEFAULT_MODEL in current_openai_models()
-    assert prices(Settings(model=DEFAULT_MODEL))
+    assert price_of(Settings(model=DEFAULT_MODEL)).known
 
 
 def test_the_commands_for_the_papers_tables_name_models_that_exist():
@@ -50,7 +50,7 @@ def test_the_commands_for_the_papers_tables_name_models_that_exist():
 
 def test_the_models_that_we_suggest_exist_and_have_prices():
     assert ANTHROPIC.suggested_model in get_args(get_args(AnthropicModel)[0])
-    assert all(prices(Settings(model=f"{p.name}:{p.suggested_model}")) for p in (ANTHROPIC, GOOGLE))
+    assert all(price_of(Settings(model=f"{p.name}:{p.suggested_model}")).known for p in (ANTHROPIC, GOOGLE))
 
 
 def test_the_reasoning_efforts_are_the_sdks():

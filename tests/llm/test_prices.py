@@ -6,12 +6,17 @@ from pracrepair.cli.arguments import given_settings, parse
 from pracrepair.llm.announcing import announce
 from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.messages import Tokens
-from pracrepair.llm.pricing import price_of, prices
+from pracrepair.llm.pricing import price_of
 from pracrepair.settings import Settings
 from tests.support.echo import GOOD
 from tests.support.endpoint import Endpoint, completion
 
 MOSTLY_CACHED = Tokens(input=100_000, cache_read=80_000, output=10_000)
+
+
+def prices(settings):
+    price = price_of(settings)
+    return price.rates if price.known else None
 
 
 @pytest.mark.parametrize(

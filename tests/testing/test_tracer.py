@@ -1,10 +1,10 @@
 import pytest
 
 from pracrepair.errors import EditRejected, EnvironmentFault
-from pracrepair.instrumentation.agent import Agent
 from pracrepair.instrumentation.tracing.trace_text import remarks
 from pracrepair.instrumentation.tracing.values import look_up
 from pracrepair.testing.coverage.measuring import measure_coverage
+from pracrepair.toolchain.agent import Agent
 from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.running import baseline_of, service_of

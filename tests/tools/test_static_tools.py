@@ -25,13 +25,14 @@ def block(text):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    with Project.open(maven_project(tmp_path_factory.mktemp("a projet é"), FILES)) as project:
+    folder = maven_project(tmp_path_factory.mktemp("a projet é"), FILES)
+    with Project.open(folder, hides=lambda path: "Secret" in path) as project:
         yield project
 
 
 @pytest.fixture(scope="module")
 def ask(project):
-    with CodeGraph(project, hidden=lambda path: "Secret" in path) as graph:
+    with CodeGraph(project) as graph:
         yield lambda tool, **arguments: TOOLS[tool](graph, **arguments)
 
 

@@ -5,7 +5,8 @@ import pytest
 from pracrepair.errors import BadReference
 from pracrepair.eval.released import make_project, released_bug
 from pracrepair.testing.trace_diff import describe_trace_diff
-from pracrepair.tools.trace_tools import Runs, get_execution_path, get_runtime_values, get_state_at_statement
+from pracrepair.tools.runs import Runs
+from pracrepair.tools.trace_tools import get_execution_path, get_runtime_values, get_state_at_statement
 from tests.support.tracing import cases_project, edited, mended_till, tracer_of
 
 pytestmark = pytest.mark.jvm

@@ -4,7 +4,8 @@ import contextlib
 import time
 
 from pracrepair.cli.output import harmless
-from pracrepair.cpg_loader.code_graph import CodeGraph, Neo4jServer
+from pracrepair.cpg_loader.code_graph import CodeGraph
+from pracrepair.cpg_loader.server import Neo4jServer
 from pracrepair.project.project import Project
 
 

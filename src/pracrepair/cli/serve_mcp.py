@@ -5,7 +5,7 @@ import itertools
 import json
 from typing import Any
 
-from pracrepair.cli.mcp_session import OWN_TOOLS, McpSession, ToolResult, check, locate
+from pracrepair.cli.mcp_session import OWN_TOOLS, McpSession, ToolResult
 from pracrepair.errors import EnvironmentFault, PracRepairError
 from pracrepair.llm.messages import JsonObject
 from pracrepair.llm.schemas import parameters_schema
@@ -14,8 +14,6 @@ from pracrepair.system import progress
 from pracrepair.system.stopping import Stop
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS
-
-__all__ = ["McpSession", "check", "locate", "serve"]
 
 _INSTRUCTIONS = (
     "A test runner and debugger for a Java project. After each edit call run_tests, which is much quicker than Maven "

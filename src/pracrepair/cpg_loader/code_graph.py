@@ -24,8 +24,6 @@ from pracrepair.source.syntax import Method
 from pracrepair.system.home import cached, digest
 from pracrepair.system.process import Child, Command
 
-__all__ = ["Caller", "CodeGraph", "Neo4jServer"]
-
 log = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
@@ -67,10 +65,6 @@ class Loaded:
     """The rest of the skeleton. Each part goes into the store when it is first asked for."""
 
 
-def _never(path: str) -> bool:
-    return False
-
-
 class CodeGraph:
     """Nothing runs until `start` or the first query. Thread-safe.
 
@@ -82,11 +76,10 @@ class CodeGraph:
         self,
         project: Project,
         server: Neo4jServer | PrivateNeo4j | None = None,
-        hidden: Callable[[str], bool] = _never,
         *,
         data_flow: bool = False,
     ) -> None:
-        self.sources = project.sources.hiding(hidden).visible
+        self.sources = project.sources.visible
         """The files that may be shown."""
         self._project = project
         self._server = server

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from pracrepair.toolchain.agent import ASM, BOOT, Agent
+from pracrepair.toolchain.agent import ASM, BOOT
 from pracrepair.toolchain.java_tool import JavaTool
 
-__all__ = ["ASM", "BOOT", "HELPERS", "JAVA_SOURCES", "Agent"]
+__all__ = ["ASM", "BOOT"]
 
 JAVA_SOURCES = Path(__file__).parent / "java"
 

@@ -1,6 +1,5 @@
 """The record of a run's exchanges with its model, and replaying such a record."""
 
-import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,7 +7,7 @@ from pydantic import ValidationError
 from pracrepair.errors import UsageError
 from pracrepair.llm.messages import Reply, Request, Usage
 from pracrepair.system.home import write_whole
-from pracrepair.system.saved_text import decode_saved
+from pracrepair.system.saved_text import saved_lines
 from pracrepair.values.records import Record
 
 FOLDER = "exchanges"
@@ -57,7 +56,7 @@ class Replay:
     def __init__(self, recording: Path, log: ExchangeLog) -> None:
         self._recording = recording
         self._log = log
-        self._recorded = ExchangeLog(recording).exchanges if recording.is_dir() else _read_lines(recording)
+        self._recorded = ExchangeLog(recording).exchanges if recording.is_dir() else _read_recording(recording)
         if not self._recorded:
             raise UsageError(f"{recording} holds no model replies. Replay a run that used a model.")
 
@@ -73,11 +72,11 @@ class Replay:
         return recorded.reply.model_copy(update={"input_tokens": 0, "output_tokens": 0, "cost": 0.0})
 
 
-def _read_lines(file: Path) -> list[Exchange]:
+def _read_recording(file: Path) -> list[Exchange]:
     if not file.is_file():
         raise UsageError(f"There is no recording {file}. Give a run's name, or a file made by `show --replies`.")
     exchanges = []
-    for number, line in enumerate(re.split(r"\r\n|\n|\r", decode_saved(file.read_bytes())), 1):
+    for number, line in enumerate(saved_lines(file.read_bytes()), 1):
         try:
             exchanges += [Exchange.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:

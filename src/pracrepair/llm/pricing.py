@@ -94,12 +94,6 @@ def price_of(settings: Settings, route: Route | None = None) -> Price:
     return Price(settings, _listing(route))
 
 
-def prices(settings: Settings) -> tuple[float, float] | None:
-    """Dollars a million tokens, in and out. None when unknown."""
-    price = price_of(settings)
-    return price.rates if price.known else None
-
-
 def cost(price: tuple[float, float], input_tokens: int, output_tokens: int) -> float:
     return (price[0] * input_tokens + price[1] * output_tokens) / 1e6
 

@@ -1,7 +1,6 @@
 """What a run holds open while it runs: processes, connections and its lock. None of it is checkpointed."""
 
 import atexit
-import logging
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -40,8 +39,6 @@ from pracrepair.verdict.witnesses.probing import Prober
 from pracrepair.workspace.investigation import QUICK_COVERAGE_SECONDS, Investigation, starting_focus
 from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workspace import Workspace
-
-log = logging.getLogger(__name__)
 
 _REQUESTS_BEFORE_THE_GRAPH = 3
 """A short repair seldom asks the code graph, whose building would slow its confirming build."""
@@ -198,8 +195,8 @@ class Session:
     def changes_of(self, edits: Sequence[Edit]) -> Changes:
         return changes_of(self._sources_of(edits), edits, of_tests_too=self._state.settings.update_tests)
 
-    def diff_of(self, edits: Sequence[Edit], prefix: str = "") -> str:
-        return readable_diff(self._sources_of(edits), self.changes_of(edits), prefix)
+    def diff_of(self, edits: Sequence[Edit]) -> str:
+        return readable_diff(self._sources_of(edits), self.changes_of(edits))
 
     def base_with(self, edits: Sequence[Edit]) -> list[BaseFile]:
         """All that differs from the user's files, once these edits are made too."""

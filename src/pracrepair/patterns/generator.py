@@ -10,13 +10,13 @@ from itertools import accumulate
 from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.instrumentation.agent import ASM
 from pracrepair.patterns.candidates import Candidate, Statement
 from pracrepair.project.language_level import language_level
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Module
 from pracrepair.system import process
 from pracrepair.system.home import digest
+from pracrepair.toolchain.agent import ASM
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk
 

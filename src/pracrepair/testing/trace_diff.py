@@ -48,11 +48,6 @@ def describe_trace_diff(tracer: Tracer, test: str, changes: Changes, methods: Se
     return describe_difference(old, new) if old and new else f"No trace diff: {text.short_name(test)} did not run."
 
 
-def distance(old: Trace, new: Trace) -> int:
-    """How many invocations, steps, branch outcomes and values differ between two runs."""
-    return sum(len(found) for _, found in _compare(old, new))
-
-
 def describe_difference(old: Trace, new: Trace) -> str:
     lines = [f"Trace diff of {text.run_name(old)}, original -> patched"]
     before, after = text.ending(old.result), text.ending(new.result)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pracrepair.errors import BadReference, EditRejected, EnvironmentFault
-from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
+from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
 from pracrepair.instrumentation.tracing.trace_plan import Plan
 from pracrepair.instrumentation.tracing.trace_reader import AgentLog, Recording, TraceReader, recordings_in
 from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
@@ -23,6 +23,7 @@ from pracrepair.testing.jvm.compilation import Compilation
 from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Conditions, Probe, Route, Version
 from pracrepair.testing.service import TestService
+from pracrepair.toolchain.agent import ASM, BOOT, Agent
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.values.records import Changes, Record, TestReport, TestResult
 
@@ -39,6 +40,7 @@ _LEVELS = {
     "NOTHING": "it is not traced",
 }
 _LINKAGE_ERRORS = re.compile(r"java\.lang\.(VerifyError|ClassFormatError)")
+_TIMEOUT = 60
 _CALL_EVENTS = 60_000
 
 
@@ -77,7 +79,7 @@ class Tracer:
         methods: Sequence[Method],
         changes: Changes | None = None,
         *,
-        timeout: float = 60,
+        timeout: float = _TIMEOUT,
         events: int = 10_000,
         case: str = "",
         withheld: Collection[str] | None = None,
@@ -101,12 +103,12 @@ class Tracer:
             settings["own.temporary"] = str(bool(self.project.protection))
         return self._traces(_Request(tests, plan, changes or {}, timeout, settings), sources)
 
-    def trace_calls(self, test: str, changes: Changes | None = None, *, timeout: float = 60) -> dict[str, Trace]:
+    def trace_calls(self, test: str, changes: Changes | None = None) -> dict[str, Trace]:
         """The invocations of all of the project's methods, with arguments and results but no steps."""
         sources = self.sources(changes)
         settings = {"events": str(_CALL_EVENTS), "depth": "2", "case": ""}
         settings["called"] = " ".join(name.replace(".", "/") for file in sources for name in _top_level_classes(file))
-        traces = self._traces(_Request([test], Plan([]), changes or {}, timeout, settings), sources)
+        traces = self._traces(_Request([test], Plan([]), changes or {}, _TIMEOUT, settings), sources)
         for trace in traces.values():
             # Here the agent cannot know whose a lambda is, and so could not number it with its method.
             counts: Counter[Method] = Counter()

@@ -15,8 +15,6 @@ from pracrepair.tools.paging import paged
 from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View
 from pracrepair.tools.trace_rows import ROW_WIDTH, history_rows, path_rows, step_row
 
-__all__ = ["TRACE_TOOLS", "Runs"]
-
 _ROWS_FOR_ALL = 50
 """Up to this many rows, the paths of all invocations are shown at once."""
 _LISTED_INVOCATIONS = 8

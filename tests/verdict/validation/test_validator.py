@@ -123,8 +123,6 @@ def test_the_right_patch_is_plausible_whatever_else_is_red_or_flaky(adds, fix):
     assert {(v.outcome, v.mended, v.confirmed) for v in verdicts} == {("plausible", ("p.SumsTest#adds",), False)}
     assert adds.is_fast
     assert not adds.notes
-    assert {"p.UnitTest#counts", "p.TableTest"} < set(adds.already_failing)
-    assert "p.SumsTest#adds" not in adds.already_failing
 
 
 def test_a_compile_error_names_its_place_and_quotes_the_line(court, adds):

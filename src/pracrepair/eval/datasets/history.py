@@ -19,10 +19,6 @@ def changed_files(project: Path, one: str, other: str) -> list[str]:
     return [path for path in listed.split("\0") if path]
 
 
-def changed_java(project: Path, one: str, other: str) -> list[str]:
-    return [path for path in changed_files(project, one, other) if path.endswith(".java")]
-
-
 def read_at(project: Path, revision: str, paths: Sequence[str]) -> dict[str, bytes]:
     """Put these files as the revision has them, deleting those that it lacks, and return their contents."""
     if paths:

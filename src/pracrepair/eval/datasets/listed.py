@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator, model_
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
-from pracrepair.eval.datasets.history import changed_java, git, hide_history, read_at
+from pracrepair.eval.datasets.history import changed_files, git, hide_history, read_at
 from pracrepair.settings import existing_folder
 from pracrepair.system.saved_text import saved_lines
 from pracrepair.values.records import Record
@@ -86,7 +86,8 @@ def _before_the_fix(origin: Path, commit: str, checkout: Path) -> tuple[Path, di
     git(checkout.parent, "clone", "--quiet", "--shared", "--no-checkout", "--", top, checkout)
     git(checkout, "checkout", "--quiet", "--detach", revision)
     project = checkout / origin.relative_to(top)
-    paths = [path for path in changed_java(project, "HEAD^", "HEAD") if not _TEST_SOURCE.match(path)]
+    changed = changed_files(project, "HEAD^", "HEAD")
+    paths = [path for path in changed if path.endswith(".java") and not _TEST_SOURCE.match(path)]
     if not paths:
         raise UsageError(f"Commit {commit} changes no production Java file in {origin}. Give the fixing commit.")
     fix = {path: (project / path).read_bytes() for path in paths if (project / path).is_file()}

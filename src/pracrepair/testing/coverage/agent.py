@@ -5,10 +5,11 @@ import itertools
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pracrepair.instrumentation.agent import ASM, BOOT, HELPERS, JAVA_SOURCES, Agent
+from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
 from pracrepair.project.project import Project
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.testing.observations import Probe
+from pracrepair.toolchain.agent import ASM, BOOT, Agent
 from pracrepair.toolchain.java_tool import JavaTool
 
 RUNTIME = JavaTool("coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,))

@@ -15,10 +15,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pracrepair.errors import EnvironmentFault
-from pracrepair.instrumentation.agent import ASM, BOOT, JAVA_SOURCES
+from pracrepair.instrumentation.agent import JAVA_SOURCES
 from pracrepair.project.copy.protection import GUARD
 from pracrepair.project.project import Project
 from pracrepair.system.process import Child
+from pracrepair.toolchain.agent import ASM, BOOT
 from pracrepair.toolchain.java_tool import JavaTool
 from pracrepair.toolchain.jdk import Jdk, write_argument_file
 

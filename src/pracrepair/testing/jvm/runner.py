@@ -7,14 +7,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pracrepair.instrumentation.agent import BOOT
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Layout, Module
 from pracrepair.source.test_ids import TestId
 from pracrepair.testing.jvm.channel import WORKER, Fields, Jvm, Message
 from pracrepair.testing.jvm.frameworks import find_frameworks
 from pracrepair.testing.jvm.reach import Reach
-from pracrepair.toolchain.agent import for_later_agents
+from pracrepair.toolchain.agent import BOOT, for_later_agents
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 from pracrepair.values.records import TestResult
 

@@ -94,13 +94,6 @@ class Validator:
         seconds = sum(result.seconds for results in self._expected.before.values() for result in results)
         return self._results.is_whole() and seconds < _SHORT_SUITE_SECONDS
 
-    @property
-    def already_failing(self) -> list[str]:
-        """The other tests that are known to fail unpatched. They do not count against a patch."""
-        baseline = self._known()
-        own = {result.id for target in self.targets for result in results_of(target, baseline)}
-        return sorted({failure.id for failure in baseline.failures} - own)
-
     def judge(
         self, changes: Changes, *, targets_only: bool = False, covering_only: bool = False, tight_limits: bool = False
     ) -> Verdict:
