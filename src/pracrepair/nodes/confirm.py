@@ -16,7 +16,7 @@ def confirm(state: State, session: Session) -> Update:
         return {}
     log.info("Confirming the whole patch with the project's own build on a clean copy")
     with session.stop.until(None):  # The patches were found in time.
-        verdict = session.investigation.validator_for(state.mended).confirm(session.changes_of(state.accepted))
+        verdict = session.investigate().validator_for(state.mended).confirm(session.changes_of(state.accepted))
     log.info("Verdict: %s", verdict.outcome)
     update: Update = {"other_failures": other_failures(state, session)}
     if verdict.outcome == "plausible":

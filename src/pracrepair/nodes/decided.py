@@ -34,7 +34,7 @@ def expecting(contrast: TestedWitness, answer: str, number: int) -> Expectation:
 
 
 def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestClass:
-    tests, prober = session.further_tests, session.prober
+    tests, prober = session.further_tests(), session.prepare_prober()
     assert tests and prober, "only a patch with witnesses leads to a question"
     return with_cases(tests, prober.module, decided)
 
@@ -42,7 +42,7 @@ def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestCl
 def held_to_decisions(state: State, session: Session) -> Update:
     """With no model: judge the latest patch by what the person has said."""
     trial, tests = state.trials[-1], asserting(session, state.decided)
-    failures = tests.run(session.workspace.service, session.changes(trial)).failures
+    failures = tests.run(session.open_workspace().service, session.changes(trial)).failures
     if failures:
         doubts = (*trial.doubts, Doubt(kind=DoubtKind.AGAINST_ANSWER))
         return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}
@@ -51,7 +51,7 @@ def held_to_decisions(state: State, session: Session) -> Update:
 
 
 def kept(session: Session, tests: FurtherTestClass) -> Update:
-    sources = session.workspace.project.sources
+    sources = session.open_workspace().project.sources
     session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
     return {"further_tests": tests.source, "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix)}
 
@@ -59,7 +59,7 @@ def kept(session: Session, tests: FurtherTestClass) -> Update:
 def objection(session: Session, tests: FurtherTestClass, failures: Sequence[TestResult]) -> str:
     if not failures:
         return ""
-    described = Diagnostics(session.workspace.project.sources).describe(failures)
+    described = Diagnostics(session.open_workspace().project.sources).describe(failures)
     return f"```java\n{tests.source.strip()}\n```\n{described}"
 
 

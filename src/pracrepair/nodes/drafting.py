@@ -25,9 +25,9 @@ from pracrepair.verdict.weakening import weakenings
 def drafted(state: State, session: Session, written: Patch, *, of_tests: bool = False) -> Trial:
     """With `of_tests` it updates tests, and where the code compiles nothing else. Raises UnusableReply."""
     deleted = written.deleted if isinstance(written, WidePatch) else ()
-    sources = session.workspace.project.sources
+    sources = session.open_workspace().project.sources
     if state.variant.additions:
-        sources = session.workspace.files.sources_named([*(edit.path for edit in written.edits), *deleted])
+        sources = session.open_workspace().files.sources_named([*(edit.path for edit in written.edits), *deleted])
     try:
         edits = _edits(written, sources, session, of_tests=of_tests)
         for name in deleted:
@@ -84,7 +84,7 @@ def _is_new_file(edit: Replacement, sources: Sources) -> bool:
 
 
 def _addition(edit: Replacement, session: Session) -> Edit:
-    project = session.workspace.project
+    project = session.open_workspace().project
     named = PurePosixPath(edit.path.strip().replace("\\", "/"))
     path = str(named)
     is_inside = not named.is_absolute() and ".." not in named.parts

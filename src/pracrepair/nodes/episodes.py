@@ -21,7 +21,7 @@ def episode_of(state: State, session: Session) -> Episode:
     is_unsure = not patch or not state.settings.uses_model
     if is_unsure and state.targets and state.variant.additions and not has_no_money_left(state):
         with session.stop.until(session.deadline):
-            cause = traced(session.investigation, cause, state.suspects) if session.has_time else cause
+            cause = traced(session.investigate(), cause, state.suspects) if session.has_time else cause
     tests_file = session.run.tests_diff_file
     return Episode(
         cause=cause,

@@ -23,9 +23,9 @@ def find_change(state: State, session: Session) -> Update:
         return _with_no_model(state, session)
     # A model that does not know of a deliberate change to the code at fault would undo it.
     if state.settings.update_tests or any(suspect.changed_recently for suspect in state.suspects[:_SUSPECTS_SHOWN]):
-        return _noted(session.investigation.breaking_change(SECONDS_WITH_A_MODEL))
-    session.investigation.prepare_validator()
-    session.background.start(Task.HISTORY, partial(session.investigation.breaking_change, SECONDS_WITH_A_MODEL))
+        return _noted(session.investigate().breaking_change(SECONDS_WITH_A_MODEL))
+    session.investigate().prepare_validator()
+    session.background.start(Task.HISTORY, partial(session.investigate().breaking_change, SECONDS_WITH_A_MODEL))
     return {"awaits_change": True}
 
 
@@ -35,7 +35,7 @@ def change_found_meanwhile(state: State, session: Session, *, wait: bool) -> Upd
         return {}
     try:
         blame = session.background.take(
-            Task.HISTORY, lambda: session.investigation.breaking_change(SECONDS_WITH_A_MODEL)
+            Task.HISTORY, lambda: session.investigate().breaking_change(SECONDS_WITH_A_MODEL)
         )
     except TimeUp:
         blame = Blame(reason="The time was up before the history had been searched.")
@@ -51,7 +51,7 @@ def _noted(blame: Blame) -> Update:
 
 
 def _with_no_model(state: State, session: Session) -> Update:
-    update = _noted(blame := session.investigation.breaking_change(SECONDS))
+    update = _noted(blame := session.investigate().breaking_change(SECONDS))
     if not (change := blame.change):
         return update
     if change.undoing:

@@ -111,7 +111,7 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
     doubts = [str(doubt) for patch in patches for doubt in patch.doubts]
     if state.reason:
         doubts.append(f"The run ended early: {state.reason}.")
-    if session.workspace.project.layout.lacks_integration_tests:
+    if session.open_workspace().project.layout.lacks_integration_tests:
         doubts.append(WITHOUT_INTEGRATION_TESTS)
     checked = [line for patch in patches for line in patch.checked]
     if patches:
@@ -155,6 +155,6 @@ def _witness_tests(session: Session, episodes: Sequence[Episode]) -> Changes:
     classes: dict[str, bytes] = {}
     for episode in episodes:
         if episode.patch and episode.patch.contrasts:
-            project, target = session.workspace.project, episode.cause.tests[0]
+            project, target = session.open_workspace().project, episode.cause.tests[0]
             classes |= witness_tests(project, target, episode.patch.contrasts, taken=" ".join(classes))
     return classes

@@ -52,6 +52,6 @@ def _drawn_from(conclusion: Conclusion, state: State) -> SkepticalHypothesis:
 
 
 def _traces(session: Session) -> list[str]:
-    methods = [code.declaration for code in session.briefing.code if isinstance(code.declaration, Method)]
+    methods = [code.declaration for code in session.briefing().code if isinstance(code.declaration, Method)]
     tool = find_tool("get_execution_path")
-    return [run_tool(session.investigation, tool, {"method": f"{m.owner}#{m.signature}"}) for m in methods]
+    return [run_tool(session.investigate(), tool, {"method": f"{m.owner}#{m.signature}"}) for m in methods]

@@ -18,7 +18,7 @@ _SLOWEST_TRACED = 5
 
 def locate(state: State, session: Session) -> Update:
     suspects = state.suspects if state.located else _ranked(session)
-    session.workspace.project.servers.require_allowed()  # Measuring may have shown that more tests use one.
+    session.open_workspace().project.servers.require_allowed()  # Measuring may have shown that more tests use one.
     update: Update = {} if state.located else {"suspects": suspects}
     if state.settings.uses_model and state.variant.additions:
         update["failing_path"] = _traced(state, session, suspects)
@@ -26,7 +26,7 @@ def locate(state: State, session: Session) -> Update:
 
 
 def _ranked(session: Session) -> list[Suspect]:
-    suspects = session.investigation.rank_suspects()[:KEPT]
+    suspects = session.investigate().rank_suspects()[:KEPT]
     named = (f"{suspect.owner.rpartition('.')[2]}#{suspect.name}" for suspect in suspects[:3])
     log.info("Suspects: %s", ", ".join(named) or "none, as the targets run no production code")
     return [suspect.model_copy(update={"lines": suspect.lines[:LINES_KEPT]}) for suspect in suspects]
@@ -37,4 +37,4 @@ def _traced(state: State, session: Session, suspects: list[Suspect]) -> str:
         is_endless = failure.status == "timeout" or failure.exception.endswith("StackOverflowError")
         if is_endless or failure.seconds > _SLOWEST_TRACED:
             return ""
-    return failing_path(Runs(session.workspace.tracer, state.targets), suspects)
+    return failing_path(Runs(session.open_workspace().tracer, state.targets), suspects)

@@ -39,7 +39,7 @@ def mend_build(state: State, session: Session) -> Update:
             return None
         return drafted(state, session, conclusion, of_tests=settings.update_tests)
 
-    workspace, origin = session.workspace, Path(state.project)
+    workspace, origin = session.open_workspace(), Path(state.project)
     errors = without_hidden_code(state.compile_errors, workspace.project.sources)
     change = latest_change(origin, workspace.files) if has_history(origin, settings) else ""
     listings = list(_listings(workspace.project.sources.visible, errors))[:_FILES_SHOWN]

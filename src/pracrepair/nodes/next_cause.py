@@ -43,7 +43,7 @@ def next_cause(state: State, session: Session) -> Update:
 def _take_up(state: State, session: Session) -> Update:
     if not state.pending:
         return {}
-    investigation = session.investigation
+    investigation = session.investigate()
     episodes = list(state.episodes)
     if sum(episode.cause.status == "unmended" for episode in episodes) >= MOST_UNMENDED:
         left = ([test for test in group if test in state.pending] for group in state.other_failures)
@@ -74,7 +74,7 @@ def _take_up(state: State, session: Session) -> Update:
 
 def _under_the_patches(state: State, session: Session, tests: list[str]) -> tuple[list[str], Sequence[TestResult]]:
     """Which of the tests pass now, and how the others fail."""
-    investigation = session.investigation
+    investigation = session.investigate()
     last = state.patches[-1].verdict if state.patches else None
     if last and last.confirmed:
         mended = [test for test in tests if test in last.mended_too]
@@ -93,8 +93,8 @@ def _reopen(state: State, session: Session) -> Update:
     patch = episode.patch
     assert patch
     targets = list(episode.cause.tests)
-    session.investigation.turn_to(targets)
-    session.investigation.aim_at(targets)
+    session.investigate().turn_to(targets)
+    session.investigate().aim_at(targets)
     return {
         "reopened": others,
         "targets": targets,

@@ -46,7 +46,7 @@ def _code_to_change(state: State, session: Session) -> list[Excerpt]:
     """The places that the hypothesis names and the methods that it would call, less what the prompt shows anyway."""
     if not state.hypothesis:
         return []
-    sources, bug = session.workspace.project.sources, session.briefing
+    sources, bug = session.open_workspace().project.sources, session.briefing()
     wanted: dict[Declaration, tuple[int, ...]] = {}
     for place in state.hypothesis.places:
         for name in (place, place.partition("(")[0], place.partition("#")[0]):  # A method to add has only a class.
@@ -72,5 +72,5 @@ def _resources(state: State, session: Session) -> list[str]:
         first = max(int(line) - LINES_AROUND // 2, 1) if line.isdecimal() else 1
         if "#" not in name and not name.endswith(".java") and "." in name:
             with contextlib.suppress(BadReference):
-                listings.append(read_file(session.workspace, path=name, line=first))
+                listings.append(read_file(session.open_workspace(), path=name, line=first))
     return listings[:PLACES_SHOWN]

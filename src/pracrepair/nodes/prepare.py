@@ -53,8 +53,8 @@ def _compiler_errors(message: str) -> str:
 def _after_groundwork(state: State, session: Session) -> Update:
     """With a fingerprint if nothing is left to repair."""
     assert state.request
-    project = session.workspace.project
-    report = session.workspace.service.results.build_all()
+    project = session.open_workspace().project
+    report = session.open_workspace().service.results.build_all()
     verdict = Verdict(outcome="plausible", confirmed=True, diagnostics=f"{count(len(report.passing), 'test')} passed")
     update: Update = {"groundwork": _judged(state.groundwork, verdict)}
     if failing_among(report, state.request.tests):
@@ -69,7 +69,7 @@ def _judged(groundwork: list[Trial], verdict: Verdict) -> list[Trial]:
 
 
 def _choose_targets(state: State, session: Session) -> Update:
-    workspace, investigation = session.workspace, session.investigation
+    workspace, investigation = session.open_workspace(), session.investigate()
     assert state.request
     places = find_places(workspace.project.sources, state.request.at)
     asks_at_once = state.settings.uses_model and not state.located and investigation.has_focus

@@ -35,7 +35,7 @@ def reproduce(state: State, session: Session) -> Update:
     log.info("Building a copy of %s", state.project)
     files = record_files(state)
     try:
-        project = session.workspace.project
+        project = session.open_workspace().project
     except DoesNotCompile as error:
         errors = str(error).partition("\n")[2]
         raise UsageError(
@@ -72,10 +72,10 @@ def reproduce(state: State, session: Session) -> Update:
 
 
 def _code(session: Session, crash: Crash | None) -> list[Excerpt]:
-    sources = session.workspace.project.sources.visible
+    sources = session.open_workspace().project.sources.visible
     frames = [(path, frame.line) for path, frame in (crash.frames if crash else ()) if path in sources.files]
     methods = {found: line for path, line in frames if line and (found := sources[path].outline.method_at(line))}
-    return [session.briefing.excerpt(m, (line,), _LINES_OF_A_FRAME) for m, line in methods.items()][:_FRAMES_SHOWN]
+    return [session.briefing().excerpt(m, (line,), _LINES_OF_A_FRAME) for m, line in methods.items()][:_FRAMES_SHOWN]
 
 
 def _conventions(project: Project, crash: Crash | None) -> dict[str, list[str]]:
@@ -112,9 +112,9 @@ def _module_for(project: Project, package: str, crash: Crash | None) -> Module:
 
 
 def _require_failure(session: Session, tests: FurtherTestClass, crash: Crash | None) -> None:
-    failures = tests.run(session.workspace.service, {}).failures
+    failures = tests.run(session.open_workspace().service, {}).failures
     if not failures:
         raise EditRejected("the test passes on today's code")
     if crash and all(crash.differs_from(f"{failure.exception}\n{failure.stack}") for failure in failures):
-        described = Diagnostics(session.workspace.project.sources).describe(failures)
+        described = Diagnostics(session.open_workspace().project.sources).describe(failures)
         raise EditRejected(f"the test fails, but not with {crash}:\n{described}")

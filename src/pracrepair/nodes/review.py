@@ -37,7 +37,7 @@ def trace_ahead(state: State, session: Session, trial: Trial, waiting: Sequence[
     with contextlib.suppress(PracRepairError, Stopped):  # The review meets the same fault, if it comes to one.
         if state.settings.trust:
             _reviewed(state, session, trial, _rivals(state, session, waiting, state.trials))
-        exhibits(session.workspace.tracer, state.targets[0], session.changes_of(trial.edits))
+        exhibits(session.open_workspace().tracer, state.targets[0], session.changes_of(trial.edits))
 
 
 def _rivals(state: State, session: Session, waiting: Sequence[Trial], earlier: Sequence[Trial]) -> list[Trial]:
@@ -46,11 +46,11 @@ def _rivals(state: State, session: Session, waiting: Sequence[Trial], earlier: S
         return [trial for trial in earlier if trial.plausible and trial.contrasts and not trial.further_failures]
     if state.decided or not state.settings.pause:
         return []
-    service, found = session.workspace.service, (trial for trial in waiting if trial.origin == "patterns")
+    service, found = session.open_workspace().service, (trial for trial in waiting if trial.origin == "patterns")
     return [t for t in found if not verdict.shortcuts_of(service, state.targets, session.changes_of(t.edits))]
 
 
 def _reviewed(state: State, session: Session, trial: Trial, rivals: Sequence[Trial]) -> verdict.Review:
-    prober = session.investigation.prober_for(state.targets)
+    prober = session.investigate().prober_for(state.targets)
     others = [session.changes_of(rival.edits) for rival in rivals]
     return verdict.review(prober, session.changes_of(trial.edits), state.settings.witness_time, others)

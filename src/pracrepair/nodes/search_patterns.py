@@ -30,7 +30,7 @@ _SECONDS_IN_A_CHANGE = 30
 
 
 def search_patterns(state: State, session: Session) -> Update:
-    investigation = session.investigation
+    investigation = session.investigate()
     if not investigation.can_measure_more() or any(trial.origin != "history" for trial in state.trials):
         return _search_closely(state, session)
     quick = _search(state, session, _suspects(state, session), _seconds(state, session), _QUICK_TRIES)
@@ -50,7 +50,7 @@ def search_patterns(state: State, session: Session) -> Update:
 
 def slips_in(change: BreakingChange, state: State, session: Session) -> list[Trial]:
     """Finds the edits within a change that mend the targets, and alter less than its undoing would take away."""
-    sources = session.workspace.project.sources
+    sources = session.open_workspace().project.sources
     lost = sum(removed for removed, _ in _differences(sources, change.undoing))
     within = (
         suspect.model_copy(update={"lines": tuple(at for at in suspect.lines if at.line in change.lines[suspect.path])})
@@ -80,7 +80,7 @@ def _differences(sources: Sources, edits: Sequence[Edit]) -> list[tuple[int, int
 
 
 def _search_closely(state: State, session: Session) -> Update:
-    investigation = session.investigation
+    investigation = session.investigate()
     if investigation.can_measure_more():
         investigation.measure_more()
     journal_file = session.run.folder / f"search{len(state.episodes) or ''}.sqlite"
@@ -96,7 +96,7 @@ def _search_closely(state: State, session: Session) -> Update:
 
 
 def _suspects(state: State, session: Session) -> Sequence[Suspect]:
-    return state.suspects if state.located else session.investigation.rank_suspects()
+    return state.suspects if state.located else session.investigate().rank_suspects()
 
 
 def _search(
@@ -107,7 +107,7 @@ def _search(
     most_tries: float,
     journal: Journal | None = None,
 ) -> SearchResult:
-    workspace, investigation = session.workspace, session.investigation
+    workspace, investigation = session.open_workspace(), session.investigate()
     # After a resume this builds and calibrates, which is no part of the search.
     investigation.prepare_validator().check()
     found = search(
@@ -132,7 +132,7 @@ def _seconds(state: State, session: Session) -> float:
 
 
 def _trials(session: Session, found: SearchResult) -> list[Trial]:
-    sources = session.workspace.project.sources
+    sources = session.open_workspace().project.sources
     return [
         Trial(
             origin="patterns",
@@ -153,7 +153,7 @@ def _ranks_otherwise(state: State, session: Session) -> bool:
     """Than the state says, as after a closer look."""
     if state.located:
         return False
-    first = session.investigation.rank_suspects()[:1]
+    first = session.investigate().rank_suspects()[:1]
     return [suspect.score for suspect in first] != [suspect.score for suspect in state.suspects[:1]]
 
 

@@ -85,17 +85,15 @@ class Session:
     def has_time(self) -> bool:
         return self.deadline is None or time.monotonic() < self.deadline
 
-    @property
-    def investigation(self) -> Investigation:
-        """The first use opens the workspace, which may take a build."""
-        self._investigation = self._investigation or self._investigate()
+    def investigate(self) -> Investigation:
+        """Returns the investigation of the targets. The first call opens the workspace, which may take a build."""
+        self._investigation = self._investigation or self._new_investigation()
         return self._investigation
 
-    @property
-    def workspace(self) -> Workspace:
-        return self.investigation.workspace
+    def open_workspace(self) -> Workspace:
+        return self.investigate().workspace
 
-    def _investigate(self) -> Investigation:
+    def _new_investigation(self) -> Investigation:
         state, settings = self._state, self._state.settings
         if state.fingerprint or state.base:
             settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
@@ -136,13 +134,13 @@ class Session:
         """Start what would slow the way to the first request, and what no verdict waits for."""
         if not self._investigation or not self._state.targets:
             return
-        self.workspace.warm_up_meanwhile()
+        self.open_workspace().warm_up_meanwhile()
         variant = self._state.variant
         if variant.additions:
-            self.background.start(Task.CALIBRATION, self.validator.check)
+            self.background.start(Task.CALIBRATION, self.prepare_validator().check)
         is_due = not variant.additions or self.exchanges.usage.requests >= _REQUESTS_BEFORE_THE_GRAPH
         if variant.static_tools and is_due and is_long:
-            self.workspace.code_graph.start()
+            self.open_workspace().code_graph.start()
 
     @property
     def model(self) -> Model:
@@ -161,32 +159,29 @@ class Session:
         if settings.uses_model:
             _ = self._responder
 
-    @property
     def briefing(self) -> Briefing:
-        return Briefing(self._state, self.workspace.project.sources)
+        return Briefing(self._state, self.open_workspace().project.sources)
 
     def prompt(self, template: str, state: State, **facts: object) -> Prompt:
-        layout = self.workspace.project.layout
+        layout = self.open_workspace().project.layout
         module = (state.suspects and layout.module_of(state.suspects[0].path)) or layout.modules[0]
-        return render(template, state, self.briefing, java=language_level(module), **facts)
+        return render(template, state, self.briefing(), java=language_level(module), **facts)
 
-    @property
-    def validator(self) -> Validator:
+    def prepare_validator(self) -> Validator:
         """For the targets, and for the tests that earlier patches of this run have mended."""
         state = self._state
         if not state.mended:
-            return self.investigation.prepare_validator()
-        tests, coverage = (*state.targets, *state.mended), self.investigation.measure_coverage()
+            return self.investigate().prepare_validator()
+        tests, coverage = (*state.targets, *state.mended), self.investigate().measure_coverage()
         if not self._for_all or self._for_all[1].targets != tests or self._for_all[0] is not coverage:
-            self._for_all = coverage, self.investigation.validator_for(tests)
+            self._for_all = coverage, self.investigate().validator_for(tests)
         return self._for_all[1]
 
-    @property
-    def prober(self) -> Prober | None:
+    def prepare_prober(self) -> Prober | None:
         """For the targets. None if the settings want no generated inputs."""
         state = self._state
         is_wanted = state.variant.additions and state.settings.trust and state.settings.witness_time
-        return self.investigation.prober_for(state.targets) if is_wanted else None
+        return self.investigate().prober_for(state.targets) if is_wanted else None
 
     def changes(self, trial: Trial) -> Changes:
         """On top of the patches for earlier causes."""
@@ -205,7 +200,7 @@ class Session:
         return laid_on(self._state.base, self.run, self._sources_of(edits), self.changes_of(edits))
 
     def _sources_of(self, edits: Sequence[Edit]) -> Sources:
-        return self.workspace.files.sources_with(edit.path for edit in edits)
+        return self.open_workspace().files.sources_with(edit.path for edit in edits)
 
     @property
     def diff_prefix(self) -> str:
@@ -227,7 +222,7 @@ class Session:
         changes = self.changes_of(trial.edits)
         if not is_all_java(changes):
             return ""
-        return self.run.keep(exhibits(self.workspace.tracer, test, changes).model_dump_json().encode())
+        return self.run.keep(exhibits(self.open_workspace().tracer, test, changes).model_dump_json().encode())
 
     def toolbox(self, uses: list[ToolUse]) -> Toolbox:
         """The variant's tools, which add each call to `uses`."""
@@ -236,20 +231,19 @@ class Session:
             uses.append(ToolUse(call=call, output=self.run.keep(output.encode())))
 
         if not self._state.targets:
-            return Toolbox(self.investigation, None, note, reads_only=True)
+            return Toolbox(self.investigate(), None, note, reads_only=True)
         last = self._state.trials[-1] if self._state.round else None
         ran = last and last.verdict and last.verdict.outcome != "compilation"
         patched = self.changes(last) if last and ran else self.changes_of(self._state.accepted)
         traceable = patched if patched and is_all_java(patched) else None
-        further = self.further_tests if last and last.objection else None
-        return Toolbox(self.investigation, traceable, note, shown=self.briefing.shown_whole, further=further)
+        further = self.further_tests() if last and last.objection else None
+        return Toolbox(self.investigate(), traceable, note, shown=self.briefing().shown_whole, further=further)
 
-    @property
     def further_tests(self) -> FurtherTestClass | None:
         """Those of the cause at hand, which may have no source yet. None where no such class can be written."""
         state = self._state
         taken = "".join(episode.tests_diff for episode in state.episodes)
-        tests = FurtherTestClass.beside(self.workspace.project.sources, state.targets[0], taken=taken)
+        tests = FurtherTestClass.beside(self.open_workspace().project.sources, state.targets[0], taken=taken)
         return replace(tests, source=state.further_tests) if tests and not tests.neighbour.hidden else None
 
     def finish(self) -> None:

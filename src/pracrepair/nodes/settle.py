@@ -25,7 +25,7 @@ def settle(state: State, session: Session) -> Update:
         decided = [*state.decided, expecting(trial.dispute, answer, len(state.decided) + 1)]
         tests = asserting(session, decided)
         try:
-            tests.run(session.workspace.service, session.changes(trial))
+            tests.run(session.open_workspace().service, session.changes(trial))
             break
         except EditRejected:
             how = f"{answer} is no Java literal that the call can give. {HOW}"

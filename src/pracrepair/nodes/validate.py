@@ -26,7 +26,9 @@ def validate(state: State, session: Session) -> Update:
 def await_build(state: State, session: Session) -> Update:
     """Take the verdict of the build that ran while the model reviewed its patch."""
     *earlier, trial = state.trials
-    verdict = session.background.take(Task.CONFIRMATION, partial(session.validator.confirm, session.changes(trial)))
+    verdict = session.background.take(
+        Task.CONFIRMATION, partial(session.prepare_validator().confirm, session.changes(trial))
+    )
     if verdict.outcome != "plausible":
         trial = trial.model_copy(update={"objection": ""})
     return _recorded(state, session, earlier, trial, verdict)
@@ -45,8 +47,8 @@ def _recorded(state: State, session: Session, earlier: Sequence[Trial], trial: T
         session.store_patch(best)
     if verdict.confirmed:
         update["other_failures"] = other_failures(state, session)
-    if verdict.confirmed and not judged.plausible and session.investigation.can_measure_more():
-        session.investigation.measure_more()  # So that the next patch meets more tests before it costs a build.
+    if verdict.confirmed and not judged.plausible and session.investigate().can_measure_more():
+        session.investigate().measure_more()  # So that the next patch meets more tests before it costs a build.
     return update
 
 
@@ -54,7 +56,7 @@ def other_failures(state: State, session: Session) -> list[list[str]]:
     """A run that began from a few classes learns of other failing tests only from the confirming build."""
     groups = (state.targets, *state.other_failures, *(e.cause.tests for e in (*state.episodes, *state.reopened)))
     listed = {test for group in groups for test in group}
-    failing = {failure.id for failure in session.workspace.service.results.known().failures}
+    failing = {failure.id for failure in session.open_workspace().service.results.known().failures}
     found = sorted(failing - listed)
     if not found:
         return state.other_failures
@@ -69,13 +71,13 @@ def _earlier_verdict(state: State, trial: Trial) -> Verdict | None:
 
 
 def _judge(state: State, session: Session, trial: Trial) -> Verdict:
-    validator, changes = session.validator, session.changes(trial)
+    validator, changes = session.prepare_validator(), session.changes(trial)
     is_new = trial.origin != "patterns" or state.patches  # The search has judged its own candidates, each alone.
     if is_new and state.confirms_later and not is_all_java(changes):
         return validator.judge_targets(changes)
     passes_warm = bool(is_new) and is_all_java(changes)
     if passes_warm:
-        verdict = validator.judge(changes, covering_only=not validator.has_short_suite)
+        verdict = validator.judge(changes, covering_only=not validator.has_short_suite())
         if verdict.outcome != "plausible" or verdict.confirmed:
             return verdict
     unconfirmed = Verdict(outcome="plausible", mended=validator.targets)

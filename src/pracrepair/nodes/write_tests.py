@@ -27,9 +27,9 @@ log = logging.getLogger(__name__)
 
 
 def write_tests(state: State, session: Session) -> Update:
-    trial, tests = state.trials[-1], session.further_tests
+    trial, tests = state.trials[-1], session.further_tests()
     changes = session.changes(trial)
-    if not tests or not is_all_java(changes) or session.workspace.project.sources.has_namesakes(changes):
+    if not tests or not is_all_java(changes) or session.open_workspace().project.sources.has_namesakes(changes):
         return {}
     update: Update = {}
     try:
@@ -114,7 +114,7 @@ def _judged(state: State, session: Session, tests: FurtherTestClass, report: Tes
 
 
 def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:
-    return tests.run(session.workspace.service, changes, session.investigation.prepare_validator())
+    return tests.run(session.open_workspace().service, changes, session.investigate().prepare_validator())
 
 
 def _require_running(session: Session, tests: FurtherTestClass, changes: Changes) -> None:
@@ -126,7 +126,7 @@ def _require_running(session: Session, tests: FurtherTestClass, changes: Changes
 
 def _changed_code(state: State, session: Session) -> list[Excerpt]:
     """The changed methods; of a long one, the part around the change."""
-    sources, bug = session.workspace.project.sources, session.briefing
+    sources, bug = session.open_workspace().project.sources, session.briefing()
 
     def edited_lines(method: Method) -> tuple[int, ...]:
         own = (e for e in state.trials[-1].edits if e.path == method.path and method.start <= e.start <= method.end)
@@ -139,7 +139,7 @@ def _changed_code(state: State, session: Session) -> list[Excerpt]:
 
 def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
     """Its set-up and the methods of its class that it calls, which show how to drive the code."""
-    bug = session.briefing
+    bug = session.briefing()
     shown = bug.tests
     called = {"setUp", *(name for test in shown for name in re.findall(r"(?<![\w.])(\w+)\(", test.code))}
     methods = [m for m in file.outline.methods if m.name in called and all(m != test.declaration for test in shown)]
@@ -166,7 +166,7 @@ def _failing_unpatched(session: Session, tests: FurtherTestClass) -> set[str]:
 
 
 def _sound(state: State, session: Session, failures: list[TestResult], before: set[str]) -> list[TestResult]:
-    describe = Diagnostics(session.workspace.project.sources).describe
+    describe = Diagnostics(session.open_workspace().project.sources).describe
     told = (
         f"{describe([f])}\nIt {'fails' if f.id in before else 'does not fail'} without the patch." for f in failures
     )

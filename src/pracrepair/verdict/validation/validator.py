@@ -82,13 +82,11 @@ class Validator:
         self.check()
         return self._quick is not None and self._quick[0].route == Route.WARM_JVM
 
-    @property
     def seconds_of_targets(self) -> float:
         """What they take unpatched in our own JVMs, or forever if only the build can run them."""
         self.check()
         return self._quick[0].seconds if self._quick else math.inf
 
-    @property
     def has_short_suite(self) -> bool:
         """Whether all tests are worth a warm run before the build runs them too."""
         seconds = sum(result.seconds for results in self._expected.before.values() for result in results)
