@@ -20,7 +20,7 @@ class UsageError(PracRepairError):
 
 
 class DoesNotCompile(UsageError):
-    """The user's code, as it is. The compiler's errors follow the message's first line."""
+    """The user's unpatched code does not compile. The compiler's errors follow the message's first line."""
 
 
 class EnvironmentFault(PracRepairError):

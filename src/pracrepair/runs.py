@@ -41,13 +41,13 @@ class Run:
 
     @classmethod
     def all(cls) -> list["Run"]:
-        """Newest first."""
+        """Lists the stored runs, newest first."""
         files = sorted((home() / "runs").glob("*/state.json"), key=lambda f: (f.parent.name[:15], f.stat().st_mtime))
         return [cls(file.parent.name) for file in reversed(files)]
 
     @classmethod
     def named(cls, name: str) -> "Run":
-        """By its name, a part of it that no other run has, or `last`."""
+        """Finds a run by its name, by a part of the name that no other run has, or as `last`."""
         runs = cls.all()
         if not runs and name == "last":
             raise UsageError(f"There is no run yet in {home()}. Start one with `pracrepair fix`.")
@@ -127,7 +127,7 @@ class Run:
         return self.folder / "kept" / name
 
     def save_patch(self, originals: Changes, changes: Changes, diff: bytes) -> None:
-        """`originals` lacks the files that are new."""
+        """Stores the patch for `apply`. `originals` lacks the files that are new."""
         files = [
             _StoredFile(path=path, before=_sha(originals.get(path)), after="" if data is DELETED else self.keep(data))
             for path, data in changes.items()

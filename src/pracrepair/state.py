@@ -26,7 +26,7 @@ from pracrepair.values.records import (
 from pracrepair.values.variants import VARIANTS, Variant
 
 FORMAT_VERSION = 2
-"""Of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
+"""The format of checkpoints and stored runs. A new field needs only a default; any other change needs a migration."""
 
 Update = dict[str, Any]
 """What a node returns: new values for some fields of the state."""
@@ -55,7 +55,7 @@ class Trial(Record):
     explanation: str = ""
     hypothesis: SkepticalHypothesis | None = None
     edits: tuple[Edit, ...] = ()
-    """Without those of the causes before it, on top of which it is judged."""
+    """This patch's own edits. It is judged on top of the edits for the causes before it."""
     diff: str = ""
     shown_diff: str = ""
     """What a model sees of the diff, if that is less."""
@@ -70,11 +70,11 @@ class Trial(Record):
     grounds: tuple[str, ...] = ()
     """What a judge that knows the intent, the model or a person, has found in its favour."""
     contrasts: tuple[TestedWitness, ...] = ()
-    """Its witnesses."""
+    """The patch's witnesses: inputs whose outcome it changes."""
     dispute: TestedWitness | None = None
     """The simplest input on which another passing patch, whose outcome is `before`, behaves otherwise."""
     rival: str = ""
-    """That patch's diff."""
+    """The diff of the other patch in `dispute`."""
 
     @property
     def confidence(self) -> Confidence:
@@ -95,7 +95,7 @@ class Trial(Record):
 
     @property
     def further_failures(self) -> int:
-        """How many sound further tests it fails."""
+        """The number of sound further tests that the patch fails."""
         named = sum(doubt.kind == DoubtKind.FAILS_FURTHER_TEST for doubt in self.doubts)
         return max(named, 1) if self.objection else named
 
@@ -179,9 +179,9 @@ class State(RepairInput, RepairOutput):
     limit: Limit | None = None
     """The setting that ended the run, if one did."""
     edits_tried: int = 0
-    """By a search of fix patterns that found none to pass."""
+    """The number of edits tried by a search of fix patterns that found none to pass."""
     resume_point: str = ""
-    """If a limit ended the run: the name under which its folder keeps the state to go on from."""
+    """The name under which the run's folder keeps the state to go on from, if a limit ended the run."""
     attempt: int = 1
     round: int = 0
     """0 for an attempt's first patch, then the number of the refinement."""
@@ -206,7 +206,10 @@ class State(RepairInput, RepairOutput):
     """Whether that search goes on beside the model's requests."""
     change: BreakingChange | None = None
     takes_every_cause: bool = False
-    """If so, the fields above speak of the cause at hand, until the run is finished."""
+    """Whether the run repairs every cause.
+
+    If so, the fields above describe the current cause until the run is finished.
+    """
     symptoms: dict[str, str] = {}
     """How the first of the other failures fail."""
     in_environment: list[Cause] = []
@@ -216,16 +219,16 @@ class State(RepairInput, RepairOutput):
     confirms_each: bool = False
     base: list[BaseFile] = []
     compile_errors: str = ""
-    """Of the user's code with the base, if that does not compile."""
+    """The compiler's errors, if the user's code with the `base` files does not compile."""
     groundwork: list[Trial] = []
-    """The patches that were to make it compile, each on top of the last. The base holds their outcome."""
+    """The patches that were tried to make the code compile, each on top of the last. `base` holds their outcome."""
     first_errors: str = ""
     _was_migrated: bool = False
 
     @model_validator(mode="wrap")
     @classmethod
     def _migrated(cls, values: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        """Every state passes here as it is loaded, from our own files or from anyone's checkpointer."""
+        """Migrates a state of an earlier format as it is loaded, from our own files or from anyone's checkpointer."""
         if not isinstance(values, dict) or values.get("format") != 1:
             return validate(values)
         state = validate(from_format_1(values))
@@ -234,7 +237,7 @@ class State(RepairInput, RepairOutput):
 
     @property
     def was_migrated(self) -> bool:
-        """If so, the checkpoint that it came from is still in an earlier format."""
+        """Whether the checkpoint that this state came from is still in an earlier format."""
         return self._was_migrated
 
     @property
@@ -272,7 +275,10 @@ class State(RepairInput, RepairOutput):
 
     @property
     def timeline(self) -> list[Finding | Trial]:
-        """Of all causes. A finished run has the events of its episodes among its own too."""
+        """The findings and patches of all causes, in order.
+
+        A finished run has its episodes' events among its own too.
+        """
         episodes = [*self.episodes, *self.reopened]
         own = [] if episodes and self.status != "unfinished" else _in_order(self.findings, self.trials)
         earlier = (event for episode in episodes for event in _in_order(episode.findings, episode.trials))
@@ -293,7 +299,7 @@ class State(RepairInput, RepairOutput):
 
     @property
     def patches(self) -> list[Trial]:
-        """Of the causes before the one at hand."""
+        """The patches for the causes before the current one."""
         return [episode.patch for episode in self.episodes if episode.patch]
 
     @property
@@ -310,7 +316,7 @@ class State(RepairInput, RepairOutput):
 
     @property
     def confirmed_episodes(self) -> list[Episode]:
-        """Up to the last whose patch the build has confirmed, on top of those before it."""
+        """The episodes up to the last whose patch the build has confirmed, on top of those before it."""
         ends = (number for number, episode in enumerate(self.episodes, 1) if episode.patch and episode.patch.confirmed)
         return self.episodes[: max(ends, default=0)]
 
@@ -360,7 +366,7 @@ class State(RepairInput, RepairOutput):
 
     @property
     def tells_of_causes(self) -> bool:
-        """Whether there is more to say of them than the patch's explanation does."""
+        """Whether there is more to say of the causes than the patch's explanation does."""
         return bool(self.causes[1:] or (self.causes and (self.status != "plausible" or self.is_guess)))
 
     @property

@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _plans(args: argparse.Namespace) -> list["Plan"]:
-    """Checked as `fix` would check them, so that a mistake stops the batch before its first bug."""
+    """Returns the batch's plans, checked as `fix` would check them, so that a mistake stops it before its first bug."""
     from pracrepair.errors import UsageError
     from pracrepair.eval.plans import Plan, paper_plans
     from pracrepair.llm.credentials import api_key

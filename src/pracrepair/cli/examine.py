@@ -28,7 +28,10 @@ from pracrepair.workspace.workspace import Workspace
 def investigation_for(
     args: argparse.Namespace, *, with_tests: bool = True, graph_first: bool = False, focused: bool = False
 ) -> Iterator[Investigation]:
-    """A `focused` one starts from the tests that are named, or that failed in the user's last build."""
+    """Opens the project for a command.
+
+    With `focused` it starts from the tests that are named, or that failed in the user's last build.
+    """
     named = existing_folder(args.project)
     project = build_top(named)
     settings = load_settings(settings_folder(named, project), given_settings(args))

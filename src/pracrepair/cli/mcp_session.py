@@ -33,7 +33,7 @@ class ToolResult:
 
 
 class McpSession:
-    """Keeps one workspace warm, and brings it up to date at each call."""
+    """The state of an MCP server: one warm workspace, which each call brings up to date."""
 
     def __init__(self, args: argparse.Namespace) -> None:
         self._args = args
@@ -101,7 +101,7 @@ class McpSession:
         return run_tool(self.investigation(with_tests=needs_failures), tool, arguments, self.patched)
 
     def workspace(self) -> Workspace:
-        """It may be behind the user's files."""
+        """Opens the workspace, or returns the open one, which may be behind the user's files."""
         folder = existing_folder(self._project)
         top = build_top(folder)
         settings = load_settings(settings_folder(folder, top), given_settings(self._args))

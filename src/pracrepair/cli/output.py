@@ -20,7 +20,7 @@ _CONTROL = re.compile(f"[{CONTROLS}]")
 
 
 def harmless(text: str) -> str:
-    """Without control characters: what a test or a model wrote must not drive the terminal."""
+    """Removes control characters, since what a test or a model wrote must not drive the terminal."""
     return visible(_CONTROL.sub("", text))
 
 

@@ -21,7 +21,7 @@ ORDER BY n.ORDER"""
 class BodyNode:
     label: str
     name: str = ""
-    """For a control structure its kind, such as IF."""
+    """The node's name. For a control structure it is the kind, such as IF."""
     code: str = ""
     """Joern's reprint: fit to compare, not to show."""
     line: int = 0
@@ -39,7 +39,7 @@ class BodyNode:
 
     @property
     def position(self) -> Position | None:
-        """Its own, or failing that the first inside it."""
+        """The node's position, or failing that the first inside it."""
         return next(((node.line, node.column) for node in self.walk() if node.line and node.column), None)
 
 

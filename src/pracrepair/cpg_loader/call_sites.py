@@ -22,9 +22,9 @@ _CLASSES = ("class_declaration", "enum_declaration", "record_declaration")
 class CallSite:
     path: str
     start: Position
-    """Of the whole expression, receiver included."""
+    """The start of the whole expression, receiver included."""
     line: int
-    """Of the name."""
+    """The line of the called name."""
     name: str
     arguments: int | None
     """How many; unknown for a method reference."""

@@ -18,7 +18,10 @@ _LONGEST_LINE = 4000
 
 
 class ClassArchive:
-    """For one run of a JVM whose class path starts with `jars`. The JVM ignores an archive that does not fit."""
+    """A class data archive for one run of a JVM whose class path starts with `jars`.
+
+    The JVM ignores an archive that does not fit.
+    """
 
     def __init__(self, name: str, jars: Sequence[Path], scratch: Path) -> None:
         self._name = name

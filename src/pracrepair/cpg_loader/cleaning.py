@@ -33,7 +33,7 @@ def remove_graphs(server: Neo4jServer | None = None) -> int:
 
 
 def remove_old_graphs() -> None:
-    """Each edit leads to another graph. Only the latest stay in the cache."""
+    """Removes all but the latest graphs from the cache, since each edit leads to another graph."""
     made = {}
     for folder in (home() / "graphs").glob("*/"):
         with contextlib.suppress(FileNotFoundError):

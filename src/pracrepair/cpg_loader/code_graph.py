@@ -47,9 +47,9 @@ class Caller:
     path: str
     line: int
     certain: bool
-    """False if only its name and number of arguments tie the call to the method."""
+    """Whether the call surely reaches the method. Otherwise only its name and number of arguments fit."""
     analysed: bool
-    """False if Joern skipped the call."""
+    """Whether Joern analysed the call, and did not skip it."""
     through: str
     """The overridden method that the call names, if it does not name this one."""
     library: bool
@@ -66,7 +66,9 @@ class Loaded:
 
 
 class CodeGraph:
-    """Nothing runs until `start` or the first query. Thread-safe.
+    """A project's code property graph.
+
+    Nothing runs until `start` or the first query. Thread-safe.
 
     `server` is the user's, or a private one that the caller started early and will close; by default we start one.
     `data_flow` adds Joern's CDG and REACHING_DEF edges, which can double its time and which no tool reads.
@@ -97,12 +99,12 @@ class CodeGraph:
         return self._project.stop.wait_for(self._started().result)
 
     def callers(self, method: Method) -> list[Caller]:
-        """Those in hidden files too."""
+        """Returns the calls of a method, including those in hidden files."""
         self._load_part(calls_of(called_name(method)))
         return [Caller(**row) for row in self._about(method, _CALLERS)]
 
     def body(self, method: Method) -> BodyNode | None:
-        """None if Joern skipped the method."""
+        """Returns the tree of a method's body, or None if Joern skipped the method."""
         [row] = self._about(method, _WHERE_BODY)
         if not row["body"]:
             return None
@@ -214,7 +216,7 @@ class CodeGraph:
         return self._own(Child(command))
 
     def _own(self, resource: contextlib.AbstractContextManager[_Result]) -> _Result:
-        """Have `close` end it, or end it now if that has already happened."""
+        """Enters a resource for `close` to end, or ends it now if the graph is closed already."""
         entered = resource.__enter__()  # May wait for another process, so it is outside the lock.
         with self._lock:
             self._resources.push(resource)

@@ -220,7 +220,7 @@ class DefUse:
         return None
 
     def _lambda(self, node: BodyNode, state: _State) -> _State:
-        """It may run any number of times from here on, and may write fields."""
+        """Follows a lambda, which may run any number of times from here on, and may write fields."""
         self._guarded.append(set())
         self._in_order(node.children, state)
         written = frozenset(write for write in self._guarded.pop() if write.kind != "parameter")

@@ -34,7 +34,7 @@ Edge = tuple[str, int | str, int | str, Row]
 
 class Fragment(NamedTuple):
     nodes: list[tuple[str, Row]]
-    """Each with its label."""
+    """The nodes, each with its label."""
     edges: list[Edge]
 
 

@@ -26,7 +26,7 @@ class Callee:
     parameters: Parameters
     """Erased and qualified."""
     source: Method | None
-    """None if the compiler supplies it."""
+    """The method's declaration, or None if the compiler supplies it."""
 
     def accepts(self, arguments: int | None) -> bool:
         count = len(self.parameters)

@@ -46,7 +46,7 @@ class Neo4jServer(Record):
     username: str = "neo4j"
     password: str = Field(default="", repr=False)
     database: str | None = None
-    """None for the user's home database."""
+    """The database's name, or None for the user's home database."""
 
     @property
     def place(self) -> str:
@@ -98,7 +98,7 @@ class PrivateNeo4j:
         self.pid = self._child.pid
 
     def wait(self) -> Neo4jServer:
-        """Where it answers, once it does."""
+        """Waits until the server answers, and returns where it does."""
         deadline = time.monotonic() + _START_SECONDS
         while (status := self._child.wait(0.05)) is None and time.monotonic() < deadline:
             if " Started." in self._child.output:

@@ -100,7 +100,7 @@ class Store:
         self.add(graph, Fragment([], []), completes=[f"{graph}:"])
 
     def add(self, graph: str, fragment: Fragment, completes: Sequence[str] = ()) -> None:
-        """In one transaction, which also marks the nodes with the given keys as loaded."""
+        """Stores a fragment in one transaction, which also marks the nodes with the given keys as loaded."""
         nodes = [
             [label, f"{graph}:{row['id']}", {name: value for name, value in row.items() if name != "id"}]
             for label, row in fragment.nodes
@@ -117,7 +117,7 @@ class Store:
             session.execute_write(write)
 
     def graphs(self) -> list[str]:
-        """Those that this installation made, whole or not."""
+        """Lists the graphs that this installation made, whole or not."""
         markers = self.query("MATCH (n:PracRepair:GRAPH {maker: $maker}) RETURN n.graph AS graph", maker=maker())
         return [marker["graph"] for marker in markers]
 

@@ -15,7 +15,10 @@ def graph_folder(graph: str) -> Path:
 
 
 def writing(graph: str) -> FileLock:
-    """Only this installation writes to its graphs, so a local lock keeps writers apart on any server."""
+    """Returns the lock for writing a graph.
+
+    Only this installation writes to its graphs, so a local lock keeps writers apart on any server.
+    """
     return FileLock(graph_folder(graph).with_suffix(".writing"))
 
 

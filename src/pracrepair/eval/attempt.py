@@ -104,7 +104,10 @@ class Attempt:
         return ExchangeLog(run.folder).usage if run else Usage()
 
     def _new_run(self, case: Case, truth: GroundTruth) -> Run:
-        """As `fix` begins. Naming the run here lets us find its checkpoints and its cost whenever its process dies."""
+        """Starts a run as `fix` does.
+
+        Naming it here lets us find its checkpoints and its cost whenever its process dies.
+        """
         places = {"statements": truth.statements(), "method": truth.methods(), "none": []}[self.plan.location]
         if not places and self.plan.location != "none":
             raise UsageError(f"The faulty {self.plan.location} of {self.bug.id} is not known. Use --location none.")

@@ -45,7 +45,10 @@ def run_batch(
 
 
 def _outcome(attempt: Attempt, future: Future[Result]) -> Result:
-    """Even a fault of ours costs only the bug that met it. The traceback is kept with that bug."""
+    """Returns an attempt's result.
+
+    Even a fault of ours costs only the bug that met it. The traceback is kept with that bug.
+    """
     if error := future.exception():
         reason = "".join(traceback.format_exception(error))
         attempt.results.store(Result(**dict(attempt.bug), status="crashed", reason=reason))

@@ -59,5 +59,5 @@ class Benchmark(ABC):
         return None
 
     def passes_further_tests(self, bug: Bug, changes: Changes) -> bool | None:
-        """None when the benchmark has no such tests."""
+        """Tells whether a patch passes the further tests, or None when the benchmark has no such tests."""
         return None

@@ -19,7 +19,7 @@ class FixPart:
     declaration: Declaration
     """The method, or else the class, that holds it."""
     lines: tuple[int, ...]
-    """In the buggy file. For an insertion, the line that follows."""
+    """The lines in the buggy file. For an insertion, the line that follows."""
     size: int
     adds_member: bool = False
 
@@ -111,14 +111,17 @@ def _is_same(path: str, one: bytes, other: bytes) -> bool:
 
 
 def _syntax(data: bytes) -> tuple[set[tuple[str, ...]], list[str]]:
-    """Java's grammar has one tree for each sequence of tokens. The order of imports means nothing."""
+    """Returns a file's imports and tokens.
+
+    Java's grammar has one tree for each sequence of tokens. The order of imports means nothing.
+    """
     outline = _outline("", data)
     rest = (node for node in outline.root.children if node not in outline.imports)
     return _imports(outline), [text_of(token) for node in rest for token in _tokens(node)]
 
 
 def _tokens(node: Node, skipped: Sequence[Node] = ()) -> Iterator[Node]:
-    """Without comments, `final` and `@Override`, which later releases add in passing."""
+    """Yields the tokens without comments, `final` and `@Override`, which later releases add in passing."""
     pending = [node]
     while pending:
         node = pending.pop()

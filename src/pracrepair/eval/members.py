@@ -53,7 +53,7 @@ def remove(text: str, references: Iterable[str]) -> str:
 
 
 def without_nodes(outline: Outline, text: str, nodes: Iterable[Node]) -> str:
-    """Like `remove`, for members that were found in the outline of `text`."""
+    """Removes members as `remove` does, given as nodes that were found in the outline of `text`."""
     for node in sorted(nodes, key=lambda found: -found.start_byte):
         before = node.prev_sibling
         while before and before.type.endswith("comment"):

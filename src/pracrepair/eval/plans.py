@@ -20,9 +20,10 @@ _FREE_TO_CHANGE = {"base_url", "allow_http", "request_timeout", "retries", "paus
 
 
 class Plan(Record):
-    """All that decides a result. One folder holds the results of one plan.
+    """The settings that decide a result.
 
-    The settings that `eval` has no flag for are extra fields: each as its variable gave it, or None.
+    One folder holds the results of one plan. The settings that `eval` has no flag for are extra fields: each as its
+    variable gave it, or None.
     """
 
     model_config = ConfigDict(extra="allow")

@@ -49,7 +49,7 @@ def write_report(folders: Sequence[ResultsFolder], out: Path) -> list[Table]:
 
 
 def markdown(table: Table) -> str:
-    """Without the columns that hold nothing."""
+    """Renders a table as Markdown, without the columns that hold nothing."""
     kept = [i for i in range(len(table.columns)) if any(row[i] is not None for row in table.rows)]
 
     def line(cells: Sequence[Cell]) -> str:

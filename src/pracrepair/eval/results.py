@@ -22,7 +22,7 @@ def write_shared(path: Path, content: str | bytes) -> None:
 
 
 def _says_untried(reason: str) -> bool:
-    """For a result that was stored with no more than its reason."""
+    """Whether a reason says that no edit was tried, for a result that was stored with no more than its reason."""
     return "before any edit was tried" in reason or reason.startswith("none of 0 edits")
 
 
@@ -32,7 +32,7 @@ class Result(Bug):
     model_config = ConfigDict(extra="allow")
 
     status: str
-    """As `fix` gives it, or `crashed` or `timeout`."""
+    """The status as `fix` gives it, or `crashed` or `timeout`."""
     reason: str = ""
     run: str | None = None
     diff: str = ""
@@ -46,17 +46,20 @@ class Result(Bug):
     overruled: bool = False
     """Whether the benchmark's own judge rejected a patch that the repair found plausible. The bug is `unrepaired`."""
     comparison: Literal["agrees", "differs", "unreached"] | None = None
-    """With the developers' fix, on generated programs."""
+    """How the patch compares with the developers' fix, on generated programs."""
     doubts: list[str] = Field(default_factory=list)
     confidence: str | None = None
     untried: bool = Field(default_factory=lambda stored: _says_untried(stored.get("reason", "")))
     """Whether a limit ended the repair before it had tried an edit."""
     rank: int | None = None
-    """Of the first faulty method, when no location was given and it is among the suspects."""
+    """The rank of the first faulty method, when no location was given and it is among the suspects."""
 
     @property
     def finished(self) -> bool:
-        """Any other bug is tried again, from its last checkpoint, when the batch is started again."""
+        """Whether the bug is done.
+
+        Any other bug is tried again, from its last checkpoint, when the batch is started again.
+        """
         return self.status == "plausible" or (self.status == "unrepaired" and not self.untried)
 
     @property
@@ -65,7 +68,10 @@ class Result(Bug):
 
     @property
     def is_right(self) -> bool | None:
-        """None if there is no patch, or if nothing tells it from the developers' fix and nothing compares them."""
+        """Whether the patch is right.
+
+        None if there is no patch, or if nothing tells it from the developers' fix and nothing compares them.
+        """
         if self.identical:
             return True
         if self.comparison == "differs" or self.passes_further_tests is False:

@@ -60,7 +60,7 @@ class _Sheet:
         raise UsageError(f"{file} has lost its verdict or run column. Put them back, or delete the file.")
 
     def verdicts(self) -> dict[str, bool | None]:
-        """By run. None for a patch that is listed and not marked."""
+        """Returns the marks by run, with None for a patch that is listed and not marked."""
         verdicts: dict[str, bool | None] = {}
         for place, row in self._rows():
             written, run = row.get("verdict", ""), row.get("run", "")
@@ -85,7 +85,7 @@ class _Sheet:
         write_shared(self.file, text.getvalue().encode("utf-16" if self._delimiter == "\t" else "utf-8-sig"))
 
     def _rows(self) -> Iterator[tuple[str, dict[str, str]]]:
-        """Each with its place. Strict, because an open quote would otherwise swallow the marks below it."""
+        """Yields each row with its place. Parsing is strict, because an open quote would swallow the marks below it."""
         body = (f"{line}\n" for line in self._lines[self._header_line :])
         number = self._header_line + 1
         try:

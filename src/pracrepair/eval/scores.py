@@ -31,7 +31,7 @@ class Scored:
     marks: dict[str, bool]
 
     def counts(self, results: Sequence[Result]) -> list[int | None]:
-        """In the order of SCORES. None for a score that no patch of this run was given."""
+        """Returns the counts in the order of SCORES, with None for a score that no patch of this run was given."""
         scores: list[Callable[[Result], bool | None]] = [
             lambda result: result.identical,
             lambda result: result.passes_further_tests,
@@ -43,7 +43,7 @@ class Scored:
         return [sum(result.plausible for result in results), *counts]
 
     def splits(self) -> dict[str, list[Result]]:
-        """Each part of the benchmark, after the whole where there are several."""
+        """Returns the results of each part of the benchmark, after the whole where there are several."""
         splits = _grouped(self.results, lambda result: result.split or "all")
         return splits if len(splits) == 1 else {"all": self.results} | splits
 

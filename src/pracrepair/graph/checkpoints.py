@@ -17,7 +17,7 @@ from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
 
 Approver = Callable[[Mapping[str, Any]], object]
-"""Is shown a pause, and returns what the `approve` or the `settle` node resumes with."""
+"""A function that is shown a pause, and returns what the `approve` or the `settle` node resumes with."""
 
 
 def drive(
@@ -46,7 +46,10 @@ def drive(
 
 
 def resume(run: str, options: Mapping[str, object] | None = None, *, model: "OwnModel | None" = None) -> dict[str, Any]:
-    """`pracrepair resume` from Python. `options` changes settings, and `model` is as for `build_graph`."""
+    """Goes on with a stored run, as `pracrepair resume` does.
+
+    `options` changes settings, and `model` is as for `build_graph`.
+    """
 
     def refuse(_: Mapping[str, Any]) -> None:
         raise UsageError(f"Run {run} waits for approval. Use `pracrepair resume`, or give the option pause=False.")

@@ -57,7 +57,7 @@ class Sessions:
 
     @contextmanager
     def lend(self, name: str, state: State, chat: "OwnModel | None") -> Iterator[Session]:
-        """The invocation's session, for one node. Raises Cancelled if the invocation has ended."""
+        """Lends the invocation's session to one node. Raises Cancelled if the invocation has ended."""
         invocation = self._invocations.get(name)
         if not invocation or not invocation.working.acquire(blocking=False):
             raise Cancelled

@@ -120,7 +120,7 @@ def _within_limits(node: Node, state: State, session: Session) -> Update:
 
 
 def plain(state: State, fields: Iterable[str]) -> Update:
-    """Some fields as JSON values. Test output can hold half a surrogate pair, which no store accepts."""
+    """Returns the given fields as JSON values. Test output can hold half a surrogate pair, which no store accepts."""
     text = json.dumps(state.model_dump(include=set(fields)), ensure_ascii=False)
     values: Update = json.loads(text.encode("utf-8", "replace"))
     return values

@@ -13,14 +13,14 @@ from pracrepair.errors import EnvironmentFault
 from pracrepair.runs import Run
 
 VARIABLE = "PRACREPAIR_CHECKPOINTS"
-"""Its value may hold a password, so it is no setting and is never stored or shown."""
+"""The variable that names the store. Its value may hold a password, so it is no setting and is never kept or shown."""
 
 _SETUP_LOCK = int.from_bytes(b"tables", "big")
 
 
 @contextmanager
 def checkpointer_for(run: Run) -> Iterator[BaseCheckpointSaver[Any]]:
-    """A run stays in the store that it began in."""
+    """Opens the store of a run's checkpoints. A run stays in the store that it began in."""
     url = os.environ.get(VARIABLE)
     marker = run.folder / "checkpoints-in-postgresql"
     if marker.exists() and not url:

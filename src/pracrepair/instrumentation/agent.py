@@ -11,4 +11,4 @@ JAVA_SOURCES = Path(__file__).parent / "java"
 
 DELEGATION = JavaTool("delegation", JAVA_SOURCES / "delegation", libraries=ASM)
 HELPERS = ((DELEGATION, "pracrepair.delegation.Delegation"),)
-"""For every agent that puts probes into the project's classes."""
+"""The helpers that every agent needs which puts probes into the project's classes."""

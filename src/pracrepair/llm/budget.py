@@ -10,11 +10,11 @@ from pracrepair.settings import Limit, Settings
 _FIRST_REPLY_TOKENS = 500
 _SHORTEST_REPLY_TOKENS = 100
 _COUNTING_MARGIN = 1.5
-"""By how much a provider's count of a prompt's tokens may pass our estimate."""
+"""The factor by which a provider's count of a prompt's tokens may pass our estimate."""
 
 
 class BudgetSpent(Exception):
-    """It ends the run with its findings."""
+    """A limit of time, tokens or cost is reached. The run ends with its findings."""
 
     def __init__(self, limit: Limit, message: str) -> None:
         super().__init__(message)

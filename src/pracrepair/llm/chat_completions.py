@@ -15,7 +15,7 @@ from pracrepair.llm.faults import PassingFault
 from pracrepair.llm.messages import JsonObject
 
 _CARRIED_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
-"""Of a message: DeepSeek's, OpenRouter's two, and Gemini's. Each goes back as it came."""
+"""The fields of a message that go back as they came: DeepSeek's, OpenRouter's two, and Gemini's."""
 _CALL_SIGNATURES = "extra_content_by_call"
 
 

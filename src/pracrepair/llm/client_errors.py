@@ -79,7 +79,7 @@ def _fault_of_unreadable_reply(body: str) -> EnvironmentFault:
 
 
 def _fault_of_network(error: BaseException, route: Route) -> PassingFault | None:
-    """By the names of its classes, since each library has its own, with no base in common."""
+    """Recognises a network error by the names of its classes, since each library has its own, with no common base."""
     kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
     if re.search("Timeout|DeadlineExceeded", kinds):
         return PassingFault(TIMED_OUT)

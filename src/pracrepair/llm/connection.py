@@ -26,7 +26,7 @@ class Connection(ABC):
     @property
     @abstractmethod
     def protocol(self) -> str:
-        """Its name, for people."""
+        """The protocol's name, for people."""
 
     @property
     def may_cut_prompts(self) -> bool:

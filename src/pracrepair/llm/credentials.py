@@ -73,7 +73,10 @@ def _missing_key(settings: Settings, provider: Provider) -> str:
 
 
 def _unknown_provider(model: str) -> str:
-    """Of OpenAI's own models, only fine-tuned ones have a colon, so this name is meant for someone else."""
+    """Words the error for a name with an unknown prefix.
+
+    Of OpenAI's own models, only fine-tuned ones have a colon, so this name is meant for someone else.
+    """
     return (
         f"{model} is no model of OpenAI's, and names no provider. Give its server with --base-url, or write "
         f"PROVIDER:NAME with one of {', '.join(sorted(PROVIDERS))}."

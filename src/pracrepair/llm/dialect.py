@@ -61,7 +61,7 @@ class Dialect:
         return request.model_copy(update={"messages": _alternating(messages)})
 
     def parameters(self, request: Request) -> JsonObject:
-        """As Chat Completions names them."""
+        """Returns the request's parameters, as Chat Completions names them."""
         body: JsonObject = {} if self.temperature is None else {"temperature": self.temperature}
         if self.reply_limit:
             body[self.reply_limit] = self.longest_reply(request)
@@ -100,7 +100,10 @@ class Dialect:
         return f"spent its reply on reasoning; allowing {limit:,} tokens (see the setting reasoning_effort)"
 
     def note_length(self, tokens: int) -> str | None:
-        """Some servers accept the newer name of the limit and ignore it. The margin is for estimated counts."""
+        """Switches to `max_tokens` if a reply was too long.
+
+        Some servers accept the newer name of the limit and ignore it. The margin is for estimated counts.
+        """
         if self.reply_limit != "max_completion_tokens" or tokens <= self._room_for_reply * 1.5:
             return None
         self.reply_limit = "max_tokens"

@@ -22,7 +22,7 @@ class Exchange(Record):
 
 
 class ExchangeLog:
-    """One file an exchange, written as the reply arrives."""
+    """A run's exchanges with its model. Each is one file, written as the reply arrives."""
 
     def __init__(self, run_folder: Path) -> None:
         self._folder = run_folder / FOLDER

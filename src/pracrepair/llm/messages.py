@@ -18,7 +18,7 @@ class ToolCall(Record):
     id: str
     name: str
     arguments: str
-    """JSON text as the model wrote it, which may be broken."""
+    """The arguments as the JSON text that the model wrote, which may be broken."""
 
 
 class Carried(Record):
@@ -43,7 +43,7 @@ class Message(Record):
 class Request(Record):
     messages: tuple[Message, ...]
     tools: tuple[JsonObject, ...] = ()
-    """Each with `name`, `description` and `parameters`."""
+    """The tools on offer, each with `name`, `description` and `parameters`."""
     reply_schema: JsonObject | None = None
     affordable_reply: int | None = None
     """The most tokens of reply that the cost limit allows."""
@@ -68,7 +68,7 @@ class Reply(Record):
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
-    """In US dollars; None when the price is unknown."""
+    """The cost in US dollars, or None when the price is unknown."""
 
 
 @dataclass(frozen=True)

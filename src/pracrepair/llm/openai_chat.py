@@ -40,7 +40,7 @@ class OpenAIConnection(Connection):
         super().__init__(route_of(settings), dialect)
         self._settings = settings
         self._apis = _apis(self.route)
-        """The one in use comes first. One that the server does not have is struck out."""
+        """The server's possible APIs, the one in use first. One that the server does not have is struck out."""
         self._tried_responses = False
         self._client = connect(settings, self._apis[0])
 

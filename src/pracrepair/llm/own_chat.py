@@ -50,7 +50,7 @@ def _takes_tools(chat: Chat) -> bool:
 
 
 def _with_tools(chat: Chat, tools: list[JsonObject]) -> Chat:
-    """The same wrappers around models that have the tools. A wrapper's own `bind_tools` would drop the wrapper."""
+    """Rebuilds the wrappers around models that have the tools. A wrapper's own `bind_tools` would drop the wrapper."""
     if isinstance(chat, RunnableWithFallbacks):
         first, *others = (_with_tools(runnable, tools) for runnable in chat.runnables)
         return chat.model_copy(update={"runnable": first, "fallbacks": others})
@@ -61,7 +61,7 @@ def _with_tools(chat: Chat, tools: list[JsonObject]) -> Chat:
 
 
 def _route_of(chat: OwnModel) -> Route:
-    """As much as the runnable tells, which serves only to find its price."""
+    """Returns the route as far as the runnable tells it, which serves only to find its price."""
     model = innermost(chat)
     module = type(model).__module__.partition(".")[0]
     provider = next((provider for provider in PROVIDERS.values() if provider.module == module), OPENAI)

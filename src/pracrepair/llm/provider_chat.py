@@ -25,7 +25,7 @@ _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 
 
 class ProviderConnection(Connection):
-    """Any provider, through the parameters that LangChain's chat models share."""
+    """A connection to any provider, through the parameters that LangChain's chat models share."""
 
     def __init__(self, settings: Settings, dialect: Dialect) -> None:
         super().__init__(route_of(settings), dialect)
@@ -56,7 +56,7 @@ class ProviderConnection(Connection):
         }
 
     def _arguments(self, request: Request) -> JsonObject:
-        """What it is called with. Providers share no way to ask for a schema; the prompt describes it."""
+        """Returns the arguments of a call. Providers share no way to ask for a schema; the prompt describes it."""
         return {}
 
     def _model(self, options: JsonObject) -> BaseChatModel:

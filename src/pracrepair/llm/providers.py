@@ -15,19 +15,19 @@ class Provider:
 
     name: str
     package: str
-    """Its LangChain client, as pip names it."""
+    """The provider's LangChain client, as pip names it."""
     keys: tuple[str, ...] = ()
     """The variables that may hold its key."""
     priced_as: str | None = None
-    """Its name in genai-prices."""
+    """The provider's name in genai-prices."""
     address_variables: tuple[str, ...] = ()
     needs_key: bool = True
-    """False if its client has other ways to sign in."""
+    """Whether a key is needed. Some clients have other ways to sign in."""
     key_parameter: str | None = None
     """The parameter that takes the key, where the client is not left to read the variable."""
     suggested_model: str = ""
     usual_address: str | None = None
-    """None if its client alone knows."""
+    """The provider's default address, or None if its client alone knows it."""
     compatible: bool = False
     """Whether we speak Chat Completions to it ourselves, and so need no client of its own."""
 
@@ -155,7 +155,7 @@ class Route:
     provider: Provider
     model: str
     address: str | None = None
-    """None for the provider's own."""
+    """The server's address, or None for the provider's own."""
     compatible: bool = False
     """Whether this is some server that speaks OpenAI's Chat Completions."""
 

@@ -73,7 +73,7 @@ def calls_in_text(text: str) -> list[ToolCall]:
 
 
 def arguments_of(call: ToolCall) -> JsonObject | None:
-    """None when they are not a JSON object."""
+    """Parses a tool call's arguments, or returns None when they are not a JSON object."""
     try:
         arguments = _DECODER.decode(call.arguments.strip() or "{}")
     except (ValueError, RecursionError):

@@ -18,7 +18,7 @@ def parameters_schema(kind: type[BaseModel]) -> JsonObject:
 
 
 def strict_schema(kind: type[BaseModel]) -> JsonObject:
-    """Within OpenAI's strict subset: every field required, no others allowed, and no references."""
+    """Returns a schema in OpenAI's strict subset: every field required, no others allowed, and no references."""
     schema = kind.model_json_schema()
 
     def strict(node: JsonObject) -> JsonObject:

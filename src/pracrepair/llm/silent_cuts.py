@@ -15,7 +15,7 @@ class _Turn(NamedTuple):
 
 
 class CutDetector:
-    """Follows the turns of one conversation after another."""
+    """Notices a server that silently cuts prompts, by following the turns of one conversation after another."""
 
     def __init__(self) -> None:
         self._turns: list[_Turn] = []

@@ -54,7 +54,10 @@ def _announce(state: State, question: Question) -> None:
 
 
 def _question_of(reply: Reply) -> Question:
-    """Some models say nothing beside their calls, whose subjects then stand for the question."""
+    """Returns the question that a reply asks.
+
+    Some models say nothing beside their calls, whose subjects then stand for the question.
+    """
     said = " ".join(without_thinking(reply.content).split()) if reply.calls else ""
     values = (value for call in calls_of(reply) for value in list((arguments_of(call) or {}).values())[:1])
     text = said or f"What do the tools show of {', '.join(dict.fromkeys(map(str, values))) or 'the run'}?"

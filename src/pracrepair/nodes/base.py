@@ -18,7 +18,10 @@ def overlay_of(base: Sequence[BaseFile], run: Run) -> Overlay:
 def laid_on(
     base: Sequence[BaseFile], run: Run, sources: Sources, changes: Changes, new: BaseRole = "production"
 ) -> list[BaseFile]:
-    """`sources` and `changes` are of the copy, which has the base. `new` is the role of the files that are added."""
+    """Returns the base with changes added.
+
+    `sources` and `changes` are of the copy, which has the base. `new` is the role of the files that are added.
+    """
     files = {file.path: file for file in base}
     for path, data in changes.items():
         after = None if data is DELETED else run.keep(data)

@@ -31,7 +31,7 @@ def confirm(state: State, session: Session) -> Update:
 
 
 def _with_verdict(episodes: list[Episode], verdict: Verdict) -> list[Episode]:
-    """The last patch gets it, since each is judged on top of those before it."""
+    """Returns the episodes with the verdict on their last patch, which was judged on top of those before it."""
     last, patch = [(number, episode.patch) for number, episode in enumerate(episodes) if episode.patch][-1]
     judged = episodes[last].model_copy(update={"patch": patch.model_copy(update={"verdict": verdict})})
     return [*episodes[:last], judged, *episodes[last + 1 :]]

@@ -35,7 +35,7 @@ def begin(state: State, session: Session) -> Conversation:
 
 
 def conclusion_of(begun: Conversation, state: State, session: Session, uses: list[ToolUse], node: str) -> Conclusion:
-    """Raises UnusableReply."""
+    """Continues the conversation until the model concludes. Raises UnusableReply."""
 
     def applies(conclusion: Conclusion) -> None:
         if conclusion.has_patch and (state.settings.update_tests or not conclusion.test_is_wrong):

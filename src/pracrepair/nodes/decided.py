@@ -16,7 +16,10 @@ from pracrepair.verdict.witnesses.written_tests import can_be_asserted, with_cas
 
 
 def expecting(contrast: TestedWitness, answer: str, number: int) -> Expectation:
-    """`answer` is written as a witness's outcomes are. `number` sets the test's name apart."""
+    """Turns an answer into an expectation.
+
+    `answer` is written as a witness's outcomes are. `number` sets the test's name apart.
+    """
     answer = answer.strip().removeprefix("returns ")
     known = {contrast.witness.before: contrast.before, contrast.witness.after: contrast.after}
     name = re.sub(r"\d+$", str(number), contrast.after.name)
@@ -40,7 +43,7 @@ def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestCl
 
 
 def held_to_decisions(state: State, session: Session) -> Update:
-    """With no model: judge the latest patch by what the person has said."""
+    """Judges the latest patch by what the person has answered, in a run with no model."""
     trial, tests = state.trials[-1], asserting(session, state.decided)
     failures = tests.run(session.open_workspace().service, session.changes(trial)).failures
     if failures:

@@ -23,7 +23,10 @@ from pracrepair.verdict.weakening import weakenings
 
 
 def drafted(state: State, session: Session, written: Patch, *, of_tests: bool = False) -> Trial:
-    """With `of_tests` it updates tests, and where the code compiles nothing else. Raises UnusableReply."""
+    """Turns the model's edits into a trial, or raises UnusableReply.
+
+    With `of_tests` the edits update tests, and may change nothing else if the code compiles.
+    """
     deleted = written.deleted if isinstance(written, WidePatch) else ()
     sources = session.open_workspace().project.sources
     if state.variant.additions:

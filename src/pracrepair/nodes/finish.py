@@ -46,7 +46,7 @@ def finish(state: State, session: Session) -> Update:
 
 
 def _as_lead(diff: str, causes: Sequence[Cause]) -> Update:
-    """Nothing is offered, so every failure remains."""
+    """Reports the diff as a lead. No patch is offered, so every failure remains."""
     return {
         "status": "lead",
         "diff": "",
@@ -65,7 +65,10 @@ def _stands_alone(state: State, causes: Sequence[Cause]) -> bool:
 
 
 def _of_all_causes(state: State) -> Update:
-    """The fields that speak of one cause, filled for the whole run. A resume goes to the first that a limit ended."""
+    """Fills the one-cause fields of the output for the whole run.
+
+    A resume goes to the first cause that a limit ended.
+    """
     episodes = [*state.episodes, *state.reopened]
     first = episodes[0]
     stopped = next((episode for episode in episodes if episode.resume_point), None)
@@ -82,7 +85,7 @@ def _of_all_causes(state: State) -> Update:
 
 
 def _causes(state: State, verdict: Verdict | None) -> list[Cause]:
-    """Each known failure once, with the build's word on whether it is mended."""
+    """Lists the causes, with each known failure once and with the build's verdict on whether it is mended."""
     passing = {*verdict.mended, *verdict.mended_too} if verdict else set()
     worked_on = [episode.cause for episode in (*state.episodes, *state.reopened)]
     told = {test for cause in worked_on for test in cause.tests}

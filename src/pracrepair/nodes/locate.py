@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 KEPT = 20
 LINES_KEPT = 10
 _SLOWEST_TRACED = 5
-"""In seconds. The first request does not wait for the trace of a slower test."""
+"""The seconds of the slowest test whose trace the first request waits for."""
 
 
 def locate(state: State, session: Session) -> Update:

@@ -76,7 +76,7 @@ def _listings(sources: Sources, errors: str) -> Iterator[str]:
 
 
 def _rows(file: SourceFile, marked: set[int]) -> Iterator[str]:
-    """A short file whole, and of a long one the lines around the errors."""
+    """Yields a short file whole, and of a long one the lines around the errors."""
     previous = 0
     for line in range(1, len(file.lines) + bool(file.lines[-1])):
         if len(file.lines) <= _SHORT_FILE or any(abs(line - error) <= _LINES_AROUND for error in marked):

@@ -17,7 +17,7 @@ from pracrepair.values.records import Cause, TestResult
 log = logging.getLogger(__name__)
 
 MOST_UNMENDED = 3
-"""After so many causes without a patch, the others are not attempted."""
+"""The number of causes without a patch after which the others are not attempted."""
 
 _OF_ONE_CAUSE = (
     *("targets", "failures", "suspects", "change", "attempt", "round", "question", "hypothesis", "findings", "trials"),

@@ -46,12 +46,15 @@ def prepare(state: State, session: Session) -> Update:
 
 
 def _compiler_errors(message: str) -> str:
-    """Without our own words around them."""
+    """Returns the compiler's errors from a message, without our own words around them."""
     return "\n".join(line for line in message.splitlines()[1:] if not line.startswith(LOG_NOTE))
 
 
 def _after_groundwork(state: State, session: Session) -> Update:
-    """With a fingerprint if nothing is left to repair."""
+    """Runs all tests once the code has been made to compile.
+
+    The update has a fingerprint if nothing is left to repair.
+    """
     assert state.request
     project = session.open_workspace().project
     report = session.open_workspace().service.results.build_all()
@@ -126,7 +129,10 @@ def _tell_of(others: list[list[str]], in_environment: list[Cause], why_left: str
 
 
 def _fail_again(investigation: Investigation) -> bool:
-    """Under coverage, which is measured in any case. The closer check can then wait for the first patch."""
+    """Whether the targets fail under coverage, which is measured in any case.
+
+    The closer check can then wait for the first patch.
+    """
     return not passing_targets(investigation.choose_targets(), investigation.measure_coverage().report)
 
 

@@ -52,7 +52,10 @@ def patterns_of_new_files(state: State) -> list[str]:
 
 
 def _by_fingerprint(state: State, present: Collection[str]) -> list[str]:
-    """For runs of earlier releases, which kept one digest of all files. Their times suggest which ones are new."""
+    """Returns patterns for the new files of a run of an earlier release, which kept one digest of all files.
+
+    The files' times suggest which are new.
+    """
     origin = Path(state.project)
     began = datetime.strptime(state.run[:15], "%Y%m%d-%H%M%S").timestamp()
     times = {path: (origin / path).stat().st_mtime for path in present if (origin / path).is_file()}

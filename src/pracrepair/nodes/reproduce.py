@@ -103,7 +103,7 @@ def _test_class(project: Project, source: str, crash: Crash | None) -> FurtherTe
 
 
 def _module_for(project: Project, package: str, crash: Crash | None) -> Module:
-    """One that has tests and code of that package; of several, the one where the crash began."""
+    """Chooses a module that has tests and code of the package; of several, the one where the crash began."""
     paths = [path for path, _ in reversed(crash.frames)] if crash else []
     paths += project.sources.files
     own = (path for path in paths if qualified_name(project.sources[path]).rpartition(".")[0] == package)

@@ -24,7 +24,7 @@ DEFAULT_SECONDS = 300
 SECONDS_FOR_A_LATER_CAUSE = 60
 PROPOSED = 3
 _QUICK_TRIES = 60
-"""Before the suite is measured for long, in case the fix is among the likeliest edits."""
+"""How many edits are tried before the suite is measured for long, in case the fix is among the likeliest."""
 _TRIES_IN_A_CHANGE = 150
 _SECONDS_IN_A_CHANGE = 30
 
@@ -125,7 +125,7 @@ def _search(
 
 
 def _seconds(state: State, session: Session) -> float:
-    """One cause leaves half of the time to those after it."""
+    """Returns the time for this cause's search, which leaves half of the run's time to the causes after it."""
     if max_time := state.settings.max_time:
         return (max_time - session.seconds) / (2 if state.pending else 1)
     return SECONDS_FOR_A_LATER_CAUSE if state.episodes else DEFAULT_SECONDS
@@ -145,7 +145,7 @@ def _trials(session: Session, found: SearchResult) -> list[Trial]:
 
 
 def _proposed(state: State, trials: list[Trial]) -> list[Trial]:
-    """With `pause` all are kept, since any of them may be the one that a person's answer chooses."""
+    """Returns the patches to validate. With `pause` all are kept, since a person's answer may choose any of them."""
     return trials if state.settings.pause else trials[:PROPOSED]
 
 

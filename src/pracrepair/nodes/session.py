@@ -41,14 +41,20 @@ from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workspace import Workspace
 
 _REQUESTS_BEFORE_THE_GRAPH = 3
-"""A short repair seldom asks the code graph, whose building would slow its confirming build."""
+"""The requests after which the code graph is started.
+
+A short repair seldom asks the code graph, whose building would slow its confirming build.
+"""
 
 
 class Session:
     """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
 
     def __init__(self, state: State, chat: "OwnModel | None", stop: Stop, kept: KeptWorkspace) -> None:
-        """`kept` may have a warm workspace for this run, and gets the run's when that ends as it should."""
+        """Locks the run.
+
+        `kept` may have a warm workspace for this run, and gets the run's when that ends as it should.
+        """
         self._kept = kept
         self._workspace: Workspace | None = None
         self._investigation: Investigation | None = None
@@ -77,7 +83,7 @@ class Session:
 
     @property
     def deadline(self) -> float | None:
-        """When the run's time is up, on the clock of `time.monotonic`."""
+        """The moment at which the run's time is up, on the clock of `time.monotonic`."""
         max_time = self._state.settings.max_time
         return time.monotonic() + max_time - self.seconds if max_time else None
 
@@ -168,7 +174,7 @@ class Session:
         return render(template, state, self.briefing(), java=language_level(module), **facts)
 
     def prepare_validator(self) -> Validator:
-        """For the targets, and for the tests that earlier patches of this run have mended."""
+        """Returns the validator of the targets and of the tests that earlier patches of this run have mended."""
         state = self._state
         if not state.mended:
             return self.investigate().prepare_validator()
@@ -178,13 +184,13 @@ class Session:
         return self._for_all[1]
 
     def prepare_prober(self) -> Prober | None:
-        """For the targets. None if the settings want no generated inputs."""
+        """Returns what generates inputs near the targets, or None if the settings want no generated inputs."""
         state = self._state
         is_wanted = state.variant.additions and state.settings.trust and state.settings.witness_time
         return self.investigate().prober_for(state.targets) if is_wanted else None
 
     def changes(self, trial: Trial) -> Changes:
-        """On top of the patches for earlier causes."""
+        """Returns the files that a trial changes, on top of the patches for earlier causes."""
         return self.changes_of(on_top(self._state.accepted, trial.edits))
 
     def changes_of(self, edits: Sequence[Edit]) -> Changes:
@@ -194,7 +200,7 @@ class Session:
         return readable_diff(self._sources_of(edits), self.changes_of(edits))
 
     def base_with(self, edits: Sequence[Edit]) -> list[BaseFile]:
-        """All that differs from the user's files, once these edits are made too."""
+        """Returns every file that differs from the user's, once these edits are made too."""
         if not edits:
             return self._state.base
         return laid_on(self._state.base, self.run, self._sources_of(edits), self.changes_of(edits))
@@ -212,7 +218,10 @@ class Session:
             self.store_edits(on_top(self._state.accepted, trial.edits))
 
     def store_edits(self, edits: Sequence[Edit]) -> None:
-        """`apply` writes updated tests too, but the diff has only the production code."""
+        """Stores edits as the run's patch.
+
+        `apply` writes updated tests too, but the diff has only the production code.
+        """
         files = self.base_with(edits)
         originals, changes = as_patch(files, self.run, "production", "updated test")
         diff = unified_diff(*as_patch(files, self.run, "production"), self.diff_prefix)
@@ -240,7 +249,10 @@ class Session:
         return Toolbox(self.investigate(), traceable, note, shown=self.briefing().shown_whole, further=further)
 
     def further_tests(self) -> FurtherTestClass | None:
-        """Those of the cause at hand, which may have no source yet. None where no such class can be written."""
+        """Returns the further tests of the current cause, which may have no source yet.
+
+        None where no such class can be written.
+        """
         state = self._state
         taken = "".join(episode.tests_diff for episode in state.episodes)
         tests = FurtherTestClass.beside(self.open_workspace().project.sources, state.targets[0], taken=taken)

@@ -14,12 +14,15 @@ _THINKING_SECONDS = 2.0
 
 
 class WaitedEndpoint:
-    """A stop does not wait for it: a request that is under way cannot be called back."""
+    """The model's endpoint, asked in a thread. A stop does not wait for it, as a request cannot be called back."""
 
     def __init__(
         self, settings: Settings, chat: "OwnModel | None", stop: Stop, while_thinking: Callable[..., None]
     ) -> None:
-        """`while_thinking` is called for each request, and with `is_long` again if the reply takes its time."""
+        """Starts to load the model's client.
+
+        `while_thinking` is called for each request, and with `is_long` again if the reply takes its time.
+        """
         self._stop, self._while_thinking = stop, while_thinking
         # A provider's client takes seconds to import, which can pass while the project is built.
         thread = ThreadPoolExecutor(1)

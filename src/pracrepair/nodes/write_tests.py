@@ -138,7 +138,7 @@ def _changed_code(state: State, session: Session) -> list[Excerpt]:
 
 
 def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
-    """Its set-up and the methods of its class that it calls, which show how to drive the code."""
+    """Returns the test's set-up and the methods of its class that it calls, which show how to drive the code."""
     bug = session.briefing()
     shown = bug.tests
     called = {"setUp", *(name for test in shown for name in re.findall(r"(?<![\w.])(\w+)\(", test.code))}

@@ -152,7 +152,10 @@ class Agenda:
             self._schedule([waiting.pop(0)], 0 if verdict.outcome == "compilation" else COSTS.kin_of_failed_edit)
 
     def _favour(self, statement: Statement) -> None:
-        """Where one edit makes the targets pass, the right one is likely to be too."""
+        """Moves a statement's edits forward.
+
+        Where one edit makes the targets pass, the right one is likely to be too.
+        """
         if statement not in self._promising:
             self._promising.add(statement)
             own = [e for e in self._known if e.candidate.statement is statement and not e.idle]
@@ -165,7 +168,7 @@ class Agenda:
         return max(outer, key=lambda statement: (statement.start, statement.lines), default=None)
 
     def _unions(self, attempt: Attempt, verdict: Verdict) -> list[Attempt]:
-        """With each earlier patch that mends other targets."""
+        """Combines a patch with each earlier one that mends other targets."""
         mended = frozenset(verdict.mended)
         others = (patch for targets, patch in self._partial.items() if targets - mended and mended - targets)
         joined = (other.plus(*attempt.patch.parts) for other in others)

@@ -12,13 +12,13 @@ Span = tuple[int, int, str]
 class Statement:
     path: str
     lines: tuple[int, ...]
-    """Those of the lines asked for on which it has a part."""
+    """The requested lines on which the statement has a part."""
     start: int
     end: int
     method: int
-    """Where the method around it starts."""
+    """The offset at which the method around the statement starts."""
     listed: bool
-    """Whether it stands in a block, and is not the lone body of an `if` or a loop."""
+    """Whether the statement stands in a block, and is not the lone body of an `if` or a loop."""
     watched: tuple[str, ...]
     """The Java conditions that its candidates' triggers are made of."""
 

@@ -13,7 +13,10 @@ SUSPICION = {
     "rejection": 0.3,
     "operator": 0.2,
 }
-"""By family. Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little."""
+"""How suspect each family of edits is.
+
+Deleting gets round a test most easily. Another value acts on most inputs, so few tests say little.
+"""
 
 
 @dataclass(frozen=True)

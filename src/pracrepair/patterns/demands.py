@@ -13,7 +13,7 @@ _IN_A_MESSAGE = re.compile(
     r":?\s*<?(?:class )?([\w.$]+(?:Exception|Error))\b",
     re.IGNORECASE,
 )
-"""As JUnit, TestNG and AssertJ put it."""
+"""An expected exception in a failure's message, as JUnit, TestNG and AssertJ put it."""
 _CLASS_LITERAL = re.compile(r"([\w.]+(?:Exception|Error))\.class")
 _FAIL = re.compile(r"\bfail\s*\(")
 

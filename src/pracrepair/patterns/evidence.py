@@ -19,9 +19,9 @@ class Weighed:
     disturbs: float | None = None
     """The share of the passing runs' states in which it makes a difference, if any were seen."""
     idle: bool = False
-    """It makes no difference to the failing runs, and so can help only after another edit."""
+    """Whether the edit makes no difference to the failing runs, and so can help only after another edit."""
     repeated: bool = False
-    """It is another edit's copy at a like place."""
+    """Whether the edit is another edit's copy at a like place."""
 
 
 def weigh(candidates: Iterable[Candidate], seen: Mapping[Statement, Sightings]) -> list[Weighed]:

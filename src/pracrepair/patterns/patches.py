@@ -28,7 +28,7 @@ class PatternPatch:
         return "; ".join(f"at {c.statement.path.rpartition('/')[2]}:{c.line}, {c.summary}" for c in edits)
 
     def plus(self, *more: Weighed) -> "PatternPatch | None":
-        """None if the edits would overlap."""
+        """Returns the patch with further edits, or None if the edits would overlap."""
         parts = (*self.parts, *more)
         spans = sorted((p.candidate.statement.path, *span[:2]) for p in parts for span in p.candidate.spans)
         clash = any(one[0] == two[0] and (two[1] < one[2] or one[1] == two[1]) for one, two in pairwise(spans))

@@ -19,7 +19,7 @@ _SAMPLED_TARGETS = 8
 def places_of(
     sources: Sources, coverage: Coverage, suspects: Sequence[Suspect], targets: Sequence[str]
 ) -> dict[Place, float]:
-    """Each suspicious line with its cost, cheapest first."""
+    """Returns each suspicious line with its cost, cheapest first."""
     executed = {(path, line) for test in targets for path, lines in coverage.lines_of(test).items() for line in lines}
     costs: dict[Place, float] = {}
     editable = (suspect for suspect in suspects if sources[suspect.path].role == "main")
@@ -37,7 +37,10 @@ def places_of(
 
 
 def sample_of(targets: Sequence[str]) -> Sequence[str]:
-    """One fault can fail hundreds of tests. A few, spread over their classes, tell nearly as much."""
+    """Picks a few targets, spread over their classes.
+
+    One fault can fail hundreds of tests, and a few tell nearly as much.
+    """
     if len(targets) <= _SAMPLED_TARGETS:
         return targets
     return [sorted(targets)[n * len(targets) // _SAMPLED_TARGETS] for n in range(_SAMPLED_TARGETS)]

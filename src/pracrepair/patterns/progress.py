@@ -12,7 +12,7 @@ from pracrepair.values.records import TestResult, Verdict
 _COMPARISON = re.compile(r"expected: ?<(.*)> but was: ?<(.*)>|expected \[(.*)\] but found \[(.*)\]", re.DOTALL)
 
 Shift = tuple[str, int, int]
-"""In the file of this name, what came after this line is now so many lines further down."""
+"""A shift of lines: in the file of this name, what came after this line is now so many lines further down."""
 
 
 class Progress(IntEnum):
@@ -34,7 +34,7 @@ def progress(before: Verdict, after: Verdict, shifts: Sequence[Shift] = ()) -> P
 
 
 def symptoms(verdict: Verdict) -> tuple[object, ...]:
-    """The same for two patches that fail in the same way."""
+    """Returns a key that is the same for two patches that fail in the same way."""
     return verdict.mended, *((f.id, f.exception, f.message, *_frames(f)[:1]) for f in verdict.failures)
 
 
@@ -56,7 +56,7 @@ def _moved(old: TestResult, new: TestResult, shifts: Sequence[Shift]) -> Progres
 
 
 def _frames(failure: TestResult) -> list[tuple[str, str, int]]:
-    """From the test's own outermost frame inwards."""
+    """Returns a failure's frames, from the test's own outermost frame inwards."""
     read = filter(None, map(read_frame, failure.stack.partition("Caused by:")[0].splitlines()))
     frames = [(f"{frame.owner}.{frame.method}", frame.file, frame.line) for frame in read if frame.line]
     owner, name = TestId.parse(failure.id)

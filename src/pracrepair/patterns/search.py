@@ -29,7 +29,10 @@ from pracrepair.verdict.validation.validator import Validator
 log = logging.getLogger(__name__)
 
 _WAVES = ((0, 50), (250, 75), (600, 125), (1200, 250), (3000, 500))
-"""After so many tries, edits are listed for so many more places. A place takes as long as about four tries."""
+"""Pairs of a number of tries and the further places for which edits are then listed.
+
+A place takes as long as about four tries.
+"""
 _FURTHER_TRIES = 30
 _FURTHER_TRIES_IF_DOUBTFUL = 250
 _SLOW_TRY_SECONDS = 0.5
@@ -47,7 +50,7 @@ class Repair(Record):
 
 class SearchResult(Record):
     plausible: tuple[Repair, ...]
-    """Best first. The caller still has the project's own build confirm the one that it uses."""
+    """The patches that pass, best first. The caller still has the project's own build confirm the one that it uses."""
     tried: int
     out_of_time: bool = False
     """Whether more time would have let it try more."""
@@ -116,7 +119,7 @@ class _Search:
         self._under_way: deque[tuple[Attempt, Future[Verdict]]] = deque()
         self.threads = ThreadPoolExecutor(self._width)
         self._listing = 0
-        """For how many places edits are being listed."""
+        """The number of places for which edits are being listed."""
         self.out_of_time = False
         self.opened = 0
         self.tried = 0

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _WATCH = Path(__file__).parent / "watch" / "Watch.java"
 _CHARACTERS_A_METHOD = 55_000
-"""Of watched source. It compiles to well under the 64 KB that a method may have."""
+"""The most watched source in one method. It compiles to well under the 64 KB that a method may have."""
 _COMPILATIONS = 5
 _MARK = re.compile(r"/\*(\d+):(\d+)\*/")
 

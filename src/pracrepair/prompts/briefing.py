@@ -62,7 +62,7 @@ class Briefing:
         return {code.declaration for code in (*self.tests, *self.code) if " not shown]" not in code.code}
 
     def excerpt(self, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
-        """Of a file that is not excluded, with no word from one that is."""
+        """Returns an excerpt of a file that is not excluded, with no word from one that is."""
         return excerpt(self._visible, found, marked, most)
 
     def _stack(self, failure: TestResult) -> str:

@@ -15,7 +15,7 @@ _ANCESTORS = 12
 
 
 def fields_used(sources: Sources, shown: Iterable[tuple[Declaration, str]]) -> list[str]:
-    """Of each method and its listing, the declarations of the fields that the listing names."""
+    """Returns the declarations of the fields that the methods' listings name."""
     rows: dict[str, None] = {}
     for method, code in shown:
         file, words = sources[method.path], set(re.findall(r"\w+", code.partition("```java")[2]))
@@ -31,7 +31,7 @@ def fields_used(sources: Sources, shown: Iterable[tuple[Declaration, str]]) -> l
 
 
 def inherited_documentation(sources: Sources, found: Declaration) -> str:
-    """That of the nearest method which this one overrides, unless it has words of its own."""
+    """Returns the Javadoc of the nearest method which this one overrides, unless it has words of its own."""
     own = documentation(found)
     if not isinstance(found, Method) or (own and "{@inheritDoc}" not in own):
         return ""
@@ -46,7 +46,7 @@ def inherited_documentation(sources: Sources, found: Declaration) -> str:
 
 
 def _ancestors(sources: Sources, method: Method) -> Iterator[Declaration]:
-    """By name alone, so a name that several of the project's types share ends the search there."""
+    """Finds the supertypes by name alone, so a name that several of the project's types share ends the search there."""
     known = [declared for declared in sources[method.path].outline.types if declared.owner == method.owner]
     for declared in known:
         for clause in declared.node.children:

@@ -52,7 +52,7 @@ class Exhibit(Record):
     method: str
     lines: tuple[SourceLine, ...]
     invocation: int = 0
-    """The first one that the patch alters, to which the rows and the series belong."""
+    """The first invocation that the patch alters, to which the rows and the series belong."""
     rows: tuple[Row, ...] = ()
     rows_in_all: int = 0
     series: Series | None = None
@@ -119,7 +119,7 @@ def _source_line(number: int, text: str, steps: list[Step]) -> SourceLine:
 
 
 def _series(old: Invocation, new: Invocation) -> Series | None:
-    """Of the numbers that the patch alters, the one that is written most often."""
+    """Returns the values of the most often written number that the patch alters."""
     before, after = list(_numbers(old)), list(_numbers(new))
     for name, _ in Counter(name for name, _ in before + after).most_common():
         one, other = (tuple(value for written, value in run if written == name)[:_POINTS] for run in (before, after))

@@ -54,7 +54,7 @@ def _fenced(text: str, language: str) -> str:
 
 
 def _text(words: str) -> str:
-    """So that what a model or a test wrote cannot become a link, an image or HTML."""
+    """Escapes text, so that what a model or a test wrote cannot become a link, an image or HTML."""
     return re.sub(
         r"[!-/:-@\[-`{-~]", lambda mark: mark[0] if mark[0] in ",'\"" else f"\\{mark[0]}", " ".join(words.split())
     )

@@ -26,7 +26,7 @@ class Crash:
 
     exception: str
     frames: tuple[tuple[str, Frame], ...]
-    """Those in the project, each with its file, innermost first."""
+    """The stack frames in the project, each with its file, innermost first."""
 
     def differs_from(self, stack: str) -> bool:
         """Lines do not count, since the report may be of another version."""

@@ -16,7 +16,7 @@ def unified_diff(sources: Sources, changes: Changes, prefix: str = "") -> bytes:
 
 
 def readable_diff(sources: Sources, changes: Changes, prefix: str = "") -> str:
-    """The same diff as text, each file decoded from its own encoding."""
+    """Returns the unified diff as text, each file decoded from its own encoding."""
     parts = []
     for path in sorted(changes):
         encoding = sources[path].encoding if path in sources.files else "utf-8"
@@ -26,7 +26,7 @@ def readable_diff(sources: Sources, changes: Changes, prefix: str = "") -> str:
 
 
 def shown_diff(sources: Sources, changes: Changes) -> str:
-    """As a model may see it: hidden files only by their names, and no secret's value."""
+    """Returns the diff as a model may see it: hidden files only by their names, and no secret's value."""
     parts = []
     for path in sorted(changes):
         before = sources.files.get(path)

@@ -30,7 +30,7 @@ class FrameFiles:
             self._paths[path.rpartition("/")[2]].append(path)
 
     def path_of(self, frame: Frame) -> str | None:
-        """By the package that a file declares, which its folder need not show."""
+        """Finds a frame's file by the package that the file declares, which its folder need not show."""
         name = ".".join((*frame.owner.split(".")[:-1], frame.file.removesuffix(".java")))
         paths = self._paths.get(frame.file, ())
         return next((path for path in paths if qualified_name(self._sources[path]) == name), None)

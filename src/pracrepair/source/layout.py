@@ -29,7 +29,7 @@ class ResourceRoot(Record):
     output: Path
     patterns: Patterns = Patterns()
     filtered: bool = False
-    """Whether it fills in placeholders on the way."""
+    """Whether the build fills in placeholders as it copies the resources."""
 
 
 class TestSettings(Record):
@@ -38,9 +38,9 @@ class TestSettings(Record):
     __test__ = False
 
     class_path: tuple[Path, ...] = ()
-    """In the build's order, with this module's and its siblings' class folders."""
+    """The tests' class path in the build's order, with this module's and its siblings' class folders."""
     jvm_args: tuple[str, ...] = ()
-    """With system properties and `-ea`, and placeholders resolved."""
+    """The test JVM's arguments, with system properties and `-ea`, and placeholders resolved."""
     environment: dict[str, str] = Field(default_factory=dict)
     directory: Path
     classes: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ class Module(Record):
     classes: Path
     test_classes: tuple[Path, ...] = ()
     compile_class_path: tuple[Path, ...] = ()
-    """Without this module's own `classes`."""
+    """The class path for compiling the module, without its own `classes`."""
     compile_only: tuple[Path, ...] = ()
     """Libraries that come before `tests.class_path` when the tests are compiled."""
     compiler_args: tuple[str, ...] = ()
@@ -93,7 +93,7 @@ class Module(Record):
 class Layout(Record):
     root: Path
     modules: tuple[Module, ...]
-    """In build order, and each with a name of its own."""
+    """The modules in build order, each with a name of its own."""
     tool: Literal["Maven", "Gradle", "javac"] | None = None
     android_folders: tuple[Path, ...] = ()
     """The parts of a Gradle build that are for Android, and so are no modules."""

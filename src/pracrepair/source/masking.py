@@ -12,7 +12,7 @@ SECRET_NAMES = (
     *("private key", "signing key", "access token", "auth token", "api token", "bearer token", "refresh token"),
     "session token",
 )
-"""A name that holds one of these, whatever its case and separators, is masked. A parser's `token` is not."""
+"""The words that mark a name as a secret's, whatever its case and separators. A parser's `token` is not masked."""
 
 _ENDINGS = r"(?:token|pwd|(?<![a-z])(?:pass|pw|pat|dsn)|[._-]key)"
 """Names that are common in code, and stand for a secret in a configuration file or the environment."""
@@ -64,7 +64,7 @@ def names_a_secret(name: str, names: Sequence[str], *, in_configuration: bool = 
 
 
 def masked_lines(lines: Sequence[str], names: Sequence[str]) -> Iterator[str]:
-    """Each line without what follows a secret's name. A value that goes on over further lines is masked too."""
+    """Yields each line without what follows a secret's name. A value that goes on over further lines is masked too."""
     for line, place in zip(lines, _places(lines, names), strict=True):
         yield line[: place.start] + MASK if place else line
 

@@ -29,7 +29,7 @@ _NOT_TEXT = re.compile(r"GIT binary patch|Binary files .* differ|Cannot display:
 class DiffHunk:
     line: int
     rows: list[str] = field(default_factory=list)
-    """Each begins with a space, `-` or `+`."""
+    """The hunk's lines, each beginning with a space, `-` or `+`."""
     unended: bool = False
     """Whether the new text ends without a line break."""
 
@@ -173,7 +173,10 @@ def _fits(wanted: str, line: str) -> bool:
 
 
 def _unmasked_rows(rows: list[str], lines: list[str]) -> list[str]:
-    """For a diff that quotes the masks of an answer over MCP. `lines` begin where the hunk does."""
+    """Puts the real values into a hunk that quotes the masks of an answer over MCP.
+
+    `lines` begin where the hunk does.
+    """
     quoted = (row[1:].strip() for row in rows if row[0] != "+")
     found = [(old, masked_values(old, line.strip())) for old, line in zip(quoted, lines, strict=False) if MASK in old]
     old, values = "\n".join(row for row, own in found if own), [value for _, own in found for value in own]

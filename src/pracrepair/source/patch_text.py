@@ -60,5 +60,5 @@ def _without_message(commit: str) -> str:
 
 
 def _blank(found: re.Match[str]) -> str:
-    """As many empty lines, so that later ones keep their numbers."""
+    """Returns as many empty lines as the match has, so that later lines keep their numbers."""
     return "\n" * found[0].count("\n")

@@ -66,7 +66,10 @@ def nearest_source(sources: Sources, path: str) -> SourceFile:
 
 
 def is_all_java(changes: Changes) -> bool:
-    """Only such a patch, which deletes nothing, can run in our own JVMs. Any other needs the build."""
+    """Whether a patch changes only Java files and deletes none.
+
+    Only such a patch can run in our own JVMs; any other needs the build.
+    """
     return all(path.endswith(".java") and data is not DELETED for path, data in changes.items())
 
 

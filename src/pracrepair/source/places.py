@@ -13,7 +13,7 @@ _FILE_LINE = re.compile(r"(?:.*\()?(?P<file>.+?\.java)(?::\[?(?P<first>\d+)(?:-(
 
 
 def find_places(sources: Sources, places: Iterable[str]) -> list[Suspect]:
-    """One suspect for each method named, with the lines that were named in it."""
+    """Returns a suspect for each method that the user names, with the lines that were named in it."""
     lines: dict[Declaration, set[int]] = {}
     for place in places:
         for declaration, line in _find(sources, place.strip()):

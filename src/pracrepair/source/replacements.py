@@ -127,7 +127,7 @@ def _find(file: SourceFile, old: str, near_line: int | None) -> re.Match[str]:
 
 
 def _occurrences(code: str, text: str) -> Iterator[re.Match[str]]:
-    """Each place where the code stands, and neither begins nor ends inside a name, a number or an operator."""
+    """Yields each place where the code stands, and neither begins nor ends inside a name, a number or an operator."""
     pattern = re.compile(r"\s*".join(map(_token_pattern, _TOKEN.finditer(code))))
     inside = {at for compound in _COMPOUND.finditer(text) for at in range(compound.start() + 1, compound.end())}
     start = 0
@@ -138,7 +138,7 @@ def _occurrences(code: str, text: str) -> Iterator[re.Match[str]]:
 
 
 def _token_pattern(token: re.Match[str]) -> str:
-    """A mask matches the value that it stands for, in a group."""
+    """Returns the pattern that matches a token. A mask matches the value that it stands for, in a group."""
     if token["mask"]:
         return r"(\S(?:[^\r\n]*\S)?)" if token["last"] is not None else r"((?:\\.|[^\r\n])+?)"
     return rf"(?<![\w$]){re.escape(token[0])}(?![\w$])" if token["word"] else re.escape(token[0])

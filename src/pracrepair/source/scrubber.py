@@ -53,7 +53,7 @@ class Scrubber:
         return self.scrub_all([text])[0]
 
     def scrub_all(self, texts: Sequence[str]) -> list[str]:
-        """What one of the texts shows to be a secret is masked in the others too."""
+        """Masks the secrets in texts. What one of them shows to be a secret is masked in the others too."""
         found = [list(self._by_form(text)) for text in texts]
         for text, spans in zip(texts, found, strict=True):
             self._learn(text[start:end] for start, end in spans if not _SENTENCE.fullmatch(text, start, end))
@@ -86,7 +86,10 @@ class Scrubber:
                 yield compared.span()
 
     def _is_code(self, value: str) -> bool:
-        """Whether it is a name in the project's code, such as `postgres`. A mask would hide nothing and ruin much."""
+        """Whether a value is a name in the project's code, such as `postgres`.
+
+        A mask would hide nothing and ruin much.
+        """
         if value not in self._words_of_the_code:
             word = re.compile(rf"(?<![\w$]){re.escape(value)}(?![\w$])")
             texts = (text for text in self._java.values() if value.partition(".")[0].isidentifier() and value in text)
@@ -115,7 +118,7 @@ def _secrets_of(file: SourceFile, names: Sequence[str]) -> Iterator[str]:
 
 
 def _occurrences(value: str, text: str) -> Iterator[Span]:
-    """Each place of the value, and of its start or end where a long text was cut in the middle of it."""
+    """Yields each place of the value, and of its start or end where a long text was cut in the middle of it."""
     is_a_word = value.isalpha() or value.isdigit()
     head, tail = value[:_SHORTEST], value[-_SHORTEST:]
     for found in re.finditer(f"(?={re.escape(head)})", text) if head in text else ():

@@ -25,23 +25,26 @@ _COMMENT_OR_PACKAGE = re.compile(r"/\*.*?\*/|//[^\r\n]*|\bpackage\s+([\w.\s]+);|
 @dataclass(frozen=True)
 class SourceFile:
     path: str
-    """From the project's root, with forward slashes."""
+    """The path from the project's root, with forward slashes."""
     data: bytes
     encoding: str
     role: Role
     hidden: bool = False
-    """Whether the user keeps it from the model."""
+    """Whether the user keeps the file from the model."""
     masked: tuple[str, ...] = ()
     """The names of keys whose values are kept from the model."""
 
     @cached_property
     def text(self) -> str:
-        """With its own line endings. Bytes that the encoding does not allow survive as lone surrogates."""
+        """The file's text, with its own line endings.
+
+        Bytes that the encoding does not allow survive as lone surrogates.
+        """
         return self.data.decode(self.encoding, "surrogateescape")
 
     @cached_property
     def lines(self) -> list[str]:
-        """For showing: line N is at index N - 1."""
+        """The file's lines, for showing. Line N is at index N - 1."""
         return re.split(r"\r\n|\n|\r", self.data.decode(self.encoding, "replace"))
 
     @cached_property
@@ -84,11 +87,11 @@ class Sources:
         return iter(self.files.values())
 
     def hiding(self, hides: Callable[[str], bool]) -> "Sources":
-        """The same files, with those whose paths `hides` accepts marked as hidden too."""
+        """Returns the same files, with those whose paths `hides` accepts marked as hidden too."""
         return Sources(replace(file, hidden=True) if not file.hidden and hides(file.path) else file for file in self)
 
     def edited(self, layout: Layout, files: Mapping[str, bytes | None], hides: Callable[[str], bool]) -> "Sources":
-        """After edits to the project's files, of which None is a deletion. The others keep what was parsed of them."""
+        """Returns the sources after edits, of which None is a deletion. Unedited files keep what was parsed of them."""
         kept = dict(self.files)
         for path, data in files.items():
             if data is None:
@@ -106,7 +109,7 @@ class Sources:
         return Sources(file for file in self if not file.hidden)
 
     def file(self, name: str) -> SourceFile:
-        """The one file whose path ends with `name`."""
+        """Finds the one file whose path ends with `name`."""
         wanted = name.strip().replace("\\", "/").removeprefix("./")
         if wanted in self.files:
             return self.files[wanted]
@@ -156,7 +159,7 @@ class Sources:
         raise BadReference(f"No overload matches {reference}. Choose from {_some(map(str, named))}.")
 
     def method(self, reference: str, line: int | None = None) -> Method:
-        """The one method meant. A line settles the choice between overloads."""
+        """Finds the one method that a reference means. A line settles the choice between overloads."""
         methods = self.methods(reference)
         methods = [m for m in methods if line and m.first_line <= line <= m.last_line] or methods
         if len(methods) > 1:

@@ -35,7 +35,7 @@ class Declaration:
     first_line: int
     last_line: int
     start: int
-    """In characters, from its first annotation or modifier."""
+    """The offset in characters of the declaration's first annotation or modifier."""
     end: int
     node: Node = field(compare=False, repr=False)
 

@@ -37,6 +37,6 @@ def unmasked(new: str, old: str, values: Sequence[str]) -> str:
 
 
 def _surroundings(text: str) -> list[tuple[str, str]]:
-    """For each mask, the text that leads to it, backwards, and the text that follows. Both lack white space."""
+    """Returns the text before each mask, backwards, and the text after it. Both lack white space."""
     parts = ["".join(part.split()) for part in text.split(MASK)]
     return [(MASK.join(parts[:n])[::-1], MASK.join(parts[n:])) for n in range(1, len(parts))]

@@ -5,10 +5,10 @@ import re
 MASK = "[masked]"
 """What a model is shown in a secret's place."""
 CONTROLS = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
-"""For a character class: all that a terminal may obey, but for the tab and the line feed."""
+"""The characters that a terminal may obey, but for the tab and the line feed, as part of a character class."""
 
 REORDERING = r"\u202a-\u202e\u2066-\u2069"
-"""For a character class: the bidirectional controls, which make code read otherwise than it runs."""
+"""The bidirectional controls, which make code read otherwise than it runs, as part of a character class."""
 
 _UNSEEN = re.compile(rf"(?!\r\n)[{CONTROLS}{REORDERING}\u061c\u200e\u200f]")
 

@@ -81,7 +81,10 @@ class Child:
         on_output: Callable[[bytes], object] | None = None,
         on_stdout: Callable[[bytes], object] | None = None,
     ) -> None:
-        """None in `env` unsets a variable. `on_stdout` takes all of stdout, so that `output` is stderr alone."""
+        """Starts the command.
+
+        None in `env` unsets a variable. `on_stdout` takes all of stdout, so that `output` is stderr alone.
+        """
         self._on_output = on_output
         self._mark = reaper.new_mark()
         environment = _environment(env or {}) | {reaper.MARK: self._mark}
@@ -132,7 +135,7 @@ class Child:
             return None
 
     def wait_unless_stopped(self, timeout: float, stop: Stop) -> int | None:
-        """Like `wait`, but raises Stopped as soon as `stop` says so."""
+        """Waits for the process as `wait` does, but raises Stopped as soon as `stop` says so."""
         deadline = time.monotonic() + timeout
         while (status := self.wait(0.05)) is None and time.monotonic() < deadline:
             stop.check()
@@ -166,7 +169,7 @@ class Child:
 @dataclass(frozen=True)
 class Finished:
     status: int | None
-    """None after a time-out."""
+    """The exit status, or None after a time-out."""
     output: str
 
     def tail(self, lines: int = 20) -> str:

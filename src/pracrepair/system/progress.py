@@ -25,7 +25,7 @@ class _Activity:
 class _Board:
     def __init__(self) -> None:
         self.activities: list[_Activity] = []
-        """The innermost last."""
+        """The activities that are under way, the innermost last."""
         self.last_line = 0.0
 
 
@@ -39,7 +39,7 @@ def current() -> str:
 
 
 def note_output() -> None:
-    """Whoever shows the log calls this for each line, which puts off the next one of ours."""
+    """Puts off the next progress line. Whoever shows the log calls this for each line."""
     _board.last_line = time.monotonic()
 
 

@@ -36,7 +36,7 @@ class Stop:
     def __init__(self) -> None:
         self.cancelled = threading.Event()
         self.deadline: float | None = None
-        """On the clock of `time.monotonic`."""
+        """The moment at which the work must end, on the clock of `time.monotonic`."""
 
     def cancel(self) -> None:
         self.cancelled.set()

@@ -24,7 +24,7 @@ def results_of(target: str, report: TestReport) -> list[TestResult]:
 
 
 def _position(result: TestResult) -> str:
-    """A case's number, where its label starts with one. Runners differ in what they put after it."""
+    """Returns a case's number, where its label starts with one. Runners differ in what they put after it."""
     numbers = re.match(r"(\[\d+\])+", result.case)
     return numbers[0] if numbers else result.case
 
@@ -52,7 +52,7 @@ class Expectations:
         self._thrown = {(result.id, result.exception) for result in baseline.failures}
 
     def unmet(self, target: str, report: TestReport) -> list[TestResult]:
-        """Why the target does not count as mended; nothing if it does."""
+        """Returns the results that keep the target from counting as mended; none if it is mended."""
         results = results_of(target, report)
         if broken := [result for result in results if result.broken]:
             return broken
@@ -60,7 +60,7 @@ class Expectations:
         return [_absent(test, report) for test in self._owed[target] - passed] if passed else [_absent(target, report)]
 
     def lost(self, tests: Iterable[str], report: TestReport) -> dict[str, TestResult]:
-        """Those of the tests that pass less than they did, each with the result that says why."""
+        """Returns the tests that pass less often than they did, each with the result that says why."""
         passed = Counter(result.id for result in report.results if result.status == "passed")
         failures = TestReport(results=tuple(report.failures))
         suspects = {outer_class_of(failure.id) for failure in failures.results}

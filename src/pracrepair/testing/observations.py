@@ -16,9 +16,9 @@ class Route(Enum):
     """Where our own runs take place, the cheapest first."""
 
     WARM_JVM = auto()
-    """In a new class loader."""
+    """A JVM that is already running, with a new class loader."""
     NEW_JVM = auto()
-    """On the project's real class path."""
+    """A JVM of the run's own, on the project's real class path."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Version:
     compilation: Compilation | None = None
     """The classes that replace the build's."""
     protected: bool = True
-    """Whether it is kept from the user's files and servers, as all changed code must be."""
+    """Whether the code is kept from the user's files and servers, as all changed code must be."""
 
 
 ORIGINAL = Version(protected=False)
@@ -42,7 +42,7 @@ class Conditions:
     keep_going: bool = True
     """Whether the other tests still run after one has hung or ended the JVM."""
     decisive: Collection[str] = ()
-    """No further class starts once one of these tests has failed."""
+    """The tests that decide the run: no further class starts once one of them has failed."""
     allowance: Allowance | None = None
     on_result: Callable[[TestResult], object] | None = None
 
@@ -54,7 +54,7 @@ class Probe:
     agent: Agent
     settings: Mapping[str, str]
     folder: Path
-    """For its settings. It writes what it records into `output`."""
+    """The folder for the agent's settings. It writes what it records into `output`."""
 
     @property
     def output(self) -> Path:

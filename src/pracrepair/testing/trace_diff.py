@@ -25,7 +25,7 @@ _SHORTEST_TIMEOUT = 10
 @dataclass(frozen=True)
 class Difference:
     mark: str
-    """`!` a branch outcome, `~` values, `-` only in the old run, `+` only in the new."""
+    """The kind: `!` a branch outcome, `~` values, `-` only in the old run, `+` only in the new."""
     site: Site | None
     words: str
 
@@ -170,7 +170,7 @@ def _steps(old: Step, new: Step, place: str) -> Iterator[Difference]:
 
 
 def _written(old: Step, new: Step) -> list[tuple[str, Value, Value]]:
-    """Where the two leave different values in what either of them changed."""
+    """Returns the variables that either step changed, and in which the two leave different values."""
     if old.after == new.after:
         return []
     touched = dict.fromkeys(name for step in (new, old) for name, _ in text.changes(step.before, step.after))

@@ -197,7 +197,7 @@ class Tracer:
 
 
 class _Reading:
-    """The traces in what one run wrote."""
+    """A reader of the traces that one run wrote."""
 
     def __init__(self, folder: Path, request: _Request, stored: _Stored, sources: Sources) -> None:
         self._request = request
@@ -276,7 +276,7 @@ def _linkage_failures(report: TestReport) -> set[str]:
 
 
 def _top_level_classes(file: SourceFile) -> list[str]:
-    """By a glance at the text, which is much quicker than parsing every file."""
+    """Finds a file's top-level classes by a search of its text, which is much quicker than parsing every file."""
     package, dot, own = qualified_name(file).rpartition(".")
     names = re.findall(r"^(?:\w+ +)*(?:class|interface|enum|record) +(\w+)", file.text, re.MULTILINE)
     return [package + dot + name for name in dict.fromkeys([own, *names])]

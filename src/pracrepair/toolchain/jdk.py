@@ -15,13 +15,16 @@ QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 """Our JVMs are short-lived, and these flags roughly halve their time and memory."""
 
 COMPILER_STACK = "-Xss16m"
-"""After a quick start javac needs more stack than in the user's own build, as for a long concatenation."""
+"""The stack size for javac. After a quick start it needs more than in the user's build, as for a long concatenation."""
 
 EARLY_JIT = (
     *("-XX:Tier3InvocationThreshold=30", "-XX:Tier3MinInvocationThreshold=15", "-XX:Tier3CompileThreshold=300"),
     "-XX:Tier0InvokeNotifyFreqLog=4",
 )
-"""For a large program, such as a compiler, much of whose code runs only a few hundred times."""
+"""Options that compile code early, for a large program such as a compiler.
+
+Much of its code runs only a few hundred times.
+"""
 
 _USUAL_PLACES = (
     ("/usr/lib/jvm", "*"),

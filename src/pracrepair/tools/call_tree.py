@@ -21,7 +21,7 @@ class CallTree:
             self._inside[invocation.parent] += 1 + self._inside[invocation]
 
     def rows(self, calls: Sequence[Invocation], depth: int, level: int = 0) -> Iterator[str]:
-        """Of one method's calls side by side, the first two and the last are shown."""
+        """Yields the rows of a call tree. Of one method's calls side by side, the first two and the last are shown."""
         indent = "  " * level
         by_method = defaultdict(list)
         for call in calls:
@@ -49,7 +49,7 @@ class CallTree:
 
 
 def callers_of(invocation: Invocation) -> list[Invocation]:
-    """The nearest first."""
+    """Returns an invocation's callers, the nearest first."""
     callers = []
     while invocation.parent:
         invocation = invocation.parent

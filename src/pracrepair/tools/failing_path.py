@@ -19,7 +19,7 @@ _WIDTH = 220
 
 
 def failing_path(runs: Runs, suspects: Sequence[Suspect]) -> str:
-    """Empty if the test cannot be traced."""
+    """Describes the failing run's last calls and statements. Empty if the test cannot be traced."""
     rows: list[str] = []
     with contextlib.suppress(BadReference, EditRejected):
         rows += _last_calls(runs)

@@ -67,7 +67,7 @@ FILE_TOOLS: tuple[Tool[Any], ...] = (search_text, read_file, get_history_of_line
 
 
 def visible_file(workspace: Workspace, name: str) -> SourceFile:
-    """One that is hidden is not told from one that is not there."""
+    """Finds a file that may be shown. A hidden file gets the same error as a missing one."""
     visible: Sources = workspace.files.sources_named([name]).visible
     return visible.file(re.sub(r":\d+$", "", name))
 

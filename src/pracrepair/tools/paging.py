@@ -8,7 +8,7 @@ PAGE_LINES = 80
 PAGE_CHARACTERS = 6000
 LINE_CHARACTERS = 600
 _TOO_FEW = 8
-"""So few rows are not worth a request for another page."""
+"""A number of rows that is not worth a request for another page."""
 
 
 def clip(text: str, width: int = LINE_CHARACTERS) -> str:

@@ -50,7 +50,7 @@ class Runs:
         return {**own, **self.further.as_changes} if self.further else own
 
     def test(self, name: str | None) -> str:
-        """The one test meant. Of several that fit the name, a target is preferred."""
+        """Finds the one test that a name means. Of several that fit the name, a target is preferred."""
         if not name and self.targets:
             return self.targets[0]
         if not name:
@@ -103,7 +103,7 @@ class View:
 
     @property
     def total(self) -> int:
-        """With those that were dropped."""
+        """The number of invocations, including those that were dropped."""
         return max((invocation.number for invocation in self.invocations), default=0)
 
     def heading(self, more: str = "") -> str:
@@ -119,7 +119,7 @@ class View:
         return found
 
     def sites_at(self, line: int) -> list[Site]:
-        """Those that begin on the line, or else the innermost that spans it."""
+        """Returns the sites that begin on the line, or else the innermost that spans it."""
         sites = self.trace.sites.get(self.method, [])
         around = sorted((site for site in sites if site.line < line <= site.last_line), key=lambda site: site.start)
         if found := [site for site in sites if site.line == line] or around[-1:]:
@@ -128,7 +128,7 @@ class View:
         raise BadReference(f"{self.method} has no statement at line {line}. Its statements begin at lines {lines}.")
 
     def steps_at(self, line: int, invocation: int | None, only: Site | None = None) -> list[Step]:
-        """At least one."""
+        """Returns the executions of a line, or raises BadReference if there are none."""
         sites = [only] if only else self.sites_at(line)
         steps = [step for chosen in self.chosen(invocation) for step in chosen.steps]
         if found := sorted((step for step in steps if step.site in sites), key=lambda step: step.order):
@@ -154,7 +154,7 @@ class View:
         return step, f"{which}{'' if invocation else ','} in invocation {step.invocation.number}"
 
     def caller_of(self, invocation: Invocation) -> str:
-        """Empty unless it lies in a file that may be shown."""
+        """Returns the calling line, or nothing unless it lies in a file that may be shown."""
         owner, line = invocation.caller or ("", 0)
         name = owner.rpartition(".")[2].partition("$")[0]
         return f"{name}.java:{line}" if name in self._file_names else ""

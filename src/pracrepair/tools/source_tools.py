@@ -124,7 +124,7 @@ def _place(declared: Declaration) -> str:
 
 
 def _numbered(file: SourceFile, method: Method) -> Iterator[str]:
-    """With the file's own indentation, so that an edit can quote it."""
+    """Yields a method's numbered lines, with the file's own indentation so that an edit can quote them."""
     return (f"{n} {file.quote(n)}".rstrip() for n in range(method.first_line, method.last_line + 1))
 
 

@@ -78,7 +78,7 @@ def _doubt(caller: Caller) -> tuple[bool, bool, bool]:
 
 
 def _call_rows(sources: Sources, callers: list[Caller]) -> Iterator[str]:
-    """Sure calls first, and among those production code before tests."""
+    """Yields a row for each call: sure calls first, and among those production code before tests."""
     path = ""
     for caller in sorted(callers, key=lambda c: (_doubt(c)[:2], sources[c.path].role == "test", c.path, c.line)):
         file = sources[caller.path]
@@ -100,4 +100,4 @@ def _holder(file: SourceFile, line: int) -> str:
 
 
 GRAPH_TOOLS = (get_structure_of_method, get_callers_of_method, get_def_use_of_variable)
-"""Those that wait for the graph. The others need only the files."""
+"""The tools that wait for the code graph. The others need only the files."""

@@ -17,7 +17,10 @@ _MOST_METHODS = 40
 
 
 def methods_around(calls: Trace, method: Method) -> list[Method]:
-    """Those that a value in the method can most directly come from: callers, callees and the rest of their classes."""
+    """Returns the methods that a value in this one can most directly come from.
+
+    They are its callers, its callees and the rest of their classes.
+    """
     tree = CallTree(calls)
     own = calls.of(method)
     near = [*(caller for invocation in own[-1:] + own[:1] for caller in callers_of(invocation)[:3]), *own]
@@ -144,7 +147,7 @@ def _root(name: str) -> str:
 
 
 def _is_static(name: str, step: Step) -> bool:
-    """In the state from the first step on, yet no parameter."""
+    """Whether a name is a static field's: it is in the state from the first step on, yet is no parameter."""
     given = [known for known in step.invocation.arguments if known != "this"]
     return not step.invocation.is_lambda and name in given[len(step.invocation.method.parameters) :]
 

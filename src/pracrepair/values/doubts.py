@@ -44,9 +44,9 @@ _SENTENCES = {
 class Doubt(Record):
     kind: DoubtKind
     subject: str = ""
-    """The code, test or commit that it is about."""
+    """The code, test or commit that the doubt is about."""
     place: str = ""
-    """As `File.java:12`."""
+    """The line that the doubt is about, as `File.java:12`."""
 
     def __str__(self) -> str:
         return (f"{self.place}: " if self.place else "") + _SENTENCES[self.kind].format(self.subject)

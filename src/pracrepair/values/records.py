@@ -10,7 +10,7 @@ Changes = Mapping[str, bytes]
 
 
 class _Deleted(bytes):
-    """Its one instance is told from an empty file by `is`."""
+    """The mark of a deleted file. Its one instance is told from an empty file by `is`."""
 
 
 DELETED: bytes = _Deleted()
@@ -129,7 +129,7 @@ class Suspect(Record):
     line: int
     score: float
     lines: tuple[SuspectLine, ...] = ()
-    """Its suspicious statements, best first."""
+    """The method's suspicious statements, best first."""
     reasons: tuple[str, ...] = ()
     changed_recently: bool = False
 
@@ -138,7 +138,7 @@ class Witness(Record):
     """An input whose outcome a patch changes. An outcome is a value, or words such as `throws IOException`."""
 
     call: str
-    """Java: any statements that it needs, and then an expression."""
+    """The input as Java: any statements that it needs, and then an expression."""
     before: str
     after: str
 
@@ -150,12 +150,12 @@ class Expectation(Record):
     """What a call is to give, as a test can assert it."""
 
     name: str
-    """Of the test."""
+    """The name of the test that asserts it."""
     lines: tuple[str, ...]
     """Java statements, and last an expression."""
     imports: tuple[str, ...] = ()
     outcome: str
-    """As `witnesses.outcomes.Outcome` reads it."""
+    """The expected outcome, as `witnesses.outcomes.CallOutcome` reads it."""
     checks_message: bool = False
 
 
@@ -187,13 +187,16 @@ class BreakingChange(Record):
     paths: tuple[str, ...]
     lies_in: LiesIn
     diff: str
-    """The smallest part of it that was found to matter."""
+    """The smallest part of the change that was found to matter."""
     whole_diff: str = ""
-    """Empty if there is no more to it."""
+    """The diff of the whole change, or empty if `diff` has all of it."""
     undoing: tuple[Edit, ...] = Field((), exclude=True)
-    """Empty if no patch may do that. It is not stored, as it may hold a secret."""
+    """The edits that undo the change, or none if no patch may do that.
+
+    They are not stored, as they may hold a secret.
+    """
     lines: Mapping[str, Sequence[int]] = Field({}, exclude=True)
-    """Where all of it lies in today's files."""
+    """The lines of today's files that the whole change covers."""
 
     @property
     def title(self) -> str:
@@ -217,7 +220,7 @@ class Cause(Record):
     """Failing tests that one patch should mend, and what is known of them."""
 
     tests: tuple[str, ...]
-    """Empty for code that does not compile."""
+    """The failing tests, or none for code that does not compile."""
     status: Literal["mended", "lead", "unmended", "environment", "not attempted"]
     explanation: str = ""
     failure: str = ""

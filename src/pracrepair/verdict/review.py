@@ -28,7 +28,7 @@ class Review(Record):
     dispute: TestedWitness | None = None
     """The simplest input on which a rival behaves otherwise."""
     rival: int = 0
-    """Which of the rivals that is."""
+    """The index of the rival in `dispute`."""
 
 
 def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Changes] = ()) -> Review:
@@ -68,7 +68,7 @@ def shortcuts_of(service: TestService, targets: Sequence[str], changes: Changes)
 
 
 def _code_of(project: Project, tests: Sequence[str]) -> Iterator[Node]:
-    """Each test's method, or its whole class if the method is not declared there."""
+    """Yields each test's method, or its whole class if the method is not declared there."""
     for test in dict.fromkeys(tests):
         owner, name = TestId.parse(test)
         for declared in project.sources.types(owner):

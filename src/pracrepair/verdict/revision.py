@@ -31,7 +31,7 @@ class Revision:
 
 
 def revisions(sources: Sources, changes: Changes) -> list[Revision]:
-    """A new file is compared with an empty one."""
+    """Pairs each changed file with its original. A new file is compared with an empty one."""
     files = (sources.files.get(path) or SourceFile(path, b"", "UTF-8", "main") for path in sorted(changes))
     return [Revision(file, file.with_data(changes[file.path])) for file in files]
 

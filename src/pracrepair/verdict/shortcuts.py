@@ -19,7 +19,10 @@ _GIVING = ("return_statement", "ternary_expression", "switch_label")
 
 
 def shortcuts_in(revisions: Sequence[Revision], tests: Sequence[Node], failures: str) -> Iterator[Doubt]:
-    """`tests` is the code of the failing tests, and `failures` the text of their stack traces."""
+    """Yields a doubt for each way round the tests that a patch's text shows.
+
+    `tests` is the code of the failing tests, and `failures` the text of their stack traces.
+    """
     for revision in revisions:
         yield from _copied_literals(revision, tests)
         yield from _swallowed_exceptions(revision, failures)
@@ -30,7 +33,7 @@ def shortcuts_in(revisions: Sequence[Revision], tests: Sequence[Node], failures:
 
 
 def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[Doubt]:
-    """A value from a failing test that the patch brings in, unless the code knew it before."""
+    """Yields a doubt for each value that the patch takes from a failing test, unless the code knew it before."""
     older = _literals([revision.before.outline.root])
     changed = _literals(revision.removed("method_declaration", "constructor_declaration"))
     copied = _values(_literals(tests)) - _values(changed)
@@ -50,7 +53,7 @@ def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[Doub
 
 
 def _is_message_or_setting(literal: Node, revision: Revision) -> bool:
-    """Whether it is thrown, or stands alone in an existing field's value. A right fix takes both from the test."""
+    """Whether a literal is thrown, or is an existing field's whole value. A right fix takes both from the test."""
     around = list(_around(literal))
     if any(node.type == "throw_statement" for node in around):
         return True
@@ -73,7 +76,7 @@ def _values(literals: Iterable[Node]) -> set[str]:
 
 
 def _value(literal: Node) -> str:
-    """The same for `19`, `19L`, `19.0` and `"19"`."""
+    """Returns a literal's value, which is the same for `19`, `19L`, `19.0` and `"19"`."""
     number = _WHOLE_NUMBER.fullmatch(text_of(literal))
     return number[2].replace("_", "") if number else text_of(literal)
 
@@ -90,7 +93,7 @@ def _is_tested_or_returned(literal: Node) -> bool:
 
 
 def _swallowed_exceptions(revision: Revision, failures: str) -> Iterator[Doubt]:
-    """A new handler that throws nothing, for any exception or for one that the failures name."""
+    """Yields a doubt for each new handler that throws nothing, for any exception or for one that the failures name."""
     quiet = (handler for handler in revision.removed("catch_clause") if not _throws(handler))
     older = [tokens(caught) for handler in quiet for caught in _caught(handler)]
     for handler in revision.added("catch_clause"):

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"\d*\.?\d+([eE]-?\d+)?")
 
 
 def weakenings(before: SourceFile, after: SourceFile) -> Iterator[str]:
-    """Each completes the sentence "The update ..."."""
+    """Yields each way in which an update weakens a test file, as the end of the sentence "The update ..."."""
     old, new = list(_nodes(before)), list(_nodes(after))
     for name in _checks(old) - _checks(new):
         yield f"drops or replaces a call of {name}"
@@ -47,7 +47,7 @@ def _nodes(file: SourceFile) -> Iterator[Node]:
 
 
 def _code(nodes: list[Node]) -> str:
-    """Without comments."""
+    """Returns the nodes' text without comments."""
     return "".join(
         text_of(node) if node.type != "," else ", " for node in nodes if not (node.children or node.is_extra)
     )

@@ -20,7 +20,7 @@ class KeptWorkspace:
         self._timer: threading.Timer | None = None
 
     def take(self, origin: Path, settings: Settings, stop: Stop) -> Workspace:
-        """The kept one if it suits, or else a new one. The caller closes it, or hands it to `keep`."""
+        """Returns the kept workspace if it suits, or else a new one. The caller closes it, or hands it to `keep`."""
         workspace = self._swap(None)
         if workspace and workspace.suits(origin, settings):
             workspace.settings, workspace.project.stop = settings, stop

@@ -27,7 +27,7 @@ class PatchCheck(Record):
     checked: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     confidence: Confidence = "low"
-    """Never high, since `check` has no judge that knows the intent."""
+    """The confidence in the patch. It is never high, since `check` has no judge that knows the intent."""
     witnesses: tuple[Witness, ...] = ()
     tests_diff: str = ""
     """The witnesses as tests."""
@@ -94,7 +94,7 @@ class PatchChecker:
         }
 
     def _judge(self, changes: Changes) -> tuple[tuple[str, ...], Verdict]:
-        """Against the cause that the patch does something for, when tests fail for several."""
+        """Judges a patch against the cause that it does something for, when tests fail for several."""
         touched = [
             group
             for group in self._causes

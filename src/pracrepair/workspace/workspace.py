@@ -73,12 +73,15 @@ def _shows_a_failure(report: TestReport, focus: Focus) -> bool:
 
 
 class Workspace:
-    """It takes up the copy that the last command left. `refresh` brings that up to date; processes start on need."""
+    """A project's working copy with the processes that serve it.
+
+    It takes up the copy that the last command left. `refresh` brings that up to date; processes start on need.
+    """
 
     def __init__(self, origin: Path, settings: Settings, *, stop: Stop | None = None) -> None:
         self.settings = settings
         self.version = 0
-        """It rises whenever what was known of the code and the tests may no longer hold."""
+        """A counter that rises whenever what was known of the code and the tests may no longer hold."""
         self._environment = dict(os.environ)
         self._scrubber = Scrubber((*SECRET_NAMES, *settings.mask))
         self._scrubbed: dict[str, str] = {}
@@ -106,7 +109,7 @@ class Workspace:
         return cls(top, with_integration_tests_settled(top, settings, tests))
 
     def suits(self, origin: Path, settings: Settings) -> bool:
-        """Whether its copy and its processes are what these settings would start."""
+        """Whether this workspace's copy and processes are what these settings would start."""
         own = (self.project.origin, self.project.options, self.settings.exclude, self.settings.mask, self._environment)
         return own == (origin, build_options(settings), settings.exclude, settings.mask, dict(os.environ))
 
@@ -156,7 +159,10 @@ class Workspace:
             self.service.results.build_in_background(focus)
 
     def describe(self) -> None:
-        """In place of `refresh`, for code that does not compile. Only its files can be looked at then."""
+        """Reads the layout of code that does not compile, in place of `refresh`.
+
+        Only its files can be looked at then.
+        """
         self._forget_the_build()
         self.project.describe()
 
@@ -176,7 +182,7 @@ class Workspace:
         return TestRuns(self.service, self.ledger)
 
     def start_neo4j(self) -> None:
-        """For a caller who will wait for the code graph at once: Neo4j then starts beside the build."""
+        """Starts Neo4j beside the build, for a caller who will wait for the code graph at once."""
         from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
 
         if not self._neo4j and not users_neo4j():

@@ -11,7 +11,7 @@ class Seen(NamedTuple):
     """What the targets did on one version."""
 
     passes: bool | None
-    """None if they could not be built or run."""
+    """Whether the targets passed, or None if they could not be built or run."""
     took_a_build: bool = False
 
 

@@ -49,7 +49,10 @@ def hunks_undoing(path: str, before: bytes, after: bytes, today: bytes) -> list[
 
 
 def parts_of(hunk: Hunk, today: bytes) -> list[Hunk]:
-    """One for each line that is like a line which it replaces, and one for each run of lines between those."""
+    """Splits a hunk into parts.
+
+    There is one for each line that is like a line which it replaces, and one for each run of lines between those.
+    """
     present = today.splitlines()
     if max(hunk.end - hunk.start, len(hunk.lines)) > _MOST_PAIRED_LINES:
         return [hunk]
@@ -76,7 +79,7 @@ def undone(files: Mapping[str, SourceFile], hunks: Sequence[Hunk]) -> Changes:
 
 
 def edits_of(files: Mapping[str, SourceFile], hunks: Sequence[Hunk]) -> list[Edit]:
-    """Raises UnicodeError if an old line is not in its file's present encoding."""
+    """Turns hunks into edits. Raises UnicodeError if an old line is not in its file's present encoding."""
     edits = []
     for hunk in sorted(hunks):
         file = files[hunk.path]
@@ -106,7 +109,7 @@ def _differences(one: Sequence[bytes], other: Sequence[bytes]) -> Iterator[Span]
 
 
 def _kept_lines(one: Sequence[bytes], other: Sequence[bytes]) -> dict[int, int]:
-    """For each line of the first that the second still has, its place there."""
+    """Maps each line of the first text that the second still has to its place there."""
     places: dict[int, int] = {}
     done = shift = 0
     for first, last, _, other_last in _differences(one, other):

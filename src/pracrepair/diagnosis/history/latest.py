@@ -19,7 +19,7 @@ _BUILD_FILES = ("pom.xml", ".gradle", ".gradle.kts", ".versions.toml")
 
 
 def latest_change(origin: Path, files: TextFiles) -> str:
-    """Its title and its diff, as a model may see it. Empty if Git knows of none."""
+    """Returns the latest change's title and diff, as a model may see them. Empty if Git knows of none."""
     try:
         return _latest(origin, files)
     except GitError as error:

@@ -34,10 +34,10 @@ class Blob(NamedTuple):
 @dataclass(frozen=True)
 class FileChange:
     path: str
-    """Today's, whatever it was called then."""
+    """The file's path today, whatever it was called then."""
     before: Blob | None
     after: Blob | None
-    """None also for what lies in the work tree."""
+    """The content after the change. It is None for a deleted file, and also for what lies in the work tree."""
     is_tracked: bool = True
 
 
@@ -46,14 +46,14 @@ class Commit:
     commit: str
     parents: tuple[str, ...]
     files: tuple[FileChange, ...]
-    """How it differs from its first parent."""
+    """The files in which the commit differs from its first parent."""
 
 
 class Log:
     """The history of one project, with that of its submodules' files. Each method may raise GitError."""
 
     def __init__(self, project: Path, since: str | None = None) -> None:
-        """`since` is a commit known to be good. Only what came after it is listed."""
+        """Opens the history. `since` is a commit known to be good. Only what came after it is listed."""
         self._project = project
         self._limit = [f"^{commit_named(project, since)}"] if since else []
         self._renamed: dict[str, str] = {}
@@ -65,7 +65,7 @@ class Log:
             yield from self._commits("HEAD")
 
     def merged(self, merge: Commit, parent: str) -> Iterator[Commit]:
-        """Yields the commits that one of its later parents brought into a merge."""
+        """Yields the commits that a merge's later parents brought into it."""
         return self._commits(parent, f"^{merge.parents[0]}")
 
     def differences(self, commit: str, *, with_renames: bool = False) -> tuple[FileChange, ...]:

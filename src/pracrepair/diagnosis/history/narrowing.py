@@ -7,7 +7,7 @@ _Part = TypeVar("_Part")
 
 
 def narrowed(parts: Sequence[_Part], suffices: Callable[[Sequence[_Part]], bool]) -> Sequence[_Part]:
-    """All of `parts` together must suffice."""
+    """Narrows `parts` to a small subset that still suffices. All of them together must suffice."""
     size = (len(parts) + 1) // 2
     while len(parts) > 1:
         starts = range(0, len(parts), size)

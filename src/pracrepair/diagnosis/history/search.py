@@ -55,7 +55,7 @@ def find_breaking_change(
 
 
 class _Search:
-    """It keeps what it has found so far, since the time may run out at any step."""
+    """One search for the breaking change. It keeps what it has found so far, since the time may run out at any step."""
 
     def __init__(
         self, project: Project, files: TextFiles, validator: Validator, coverage: Coverage, since: str | None
@@ -114,7 +114,10 @@ class _Search:
         )
 
     def _main_line(self) -> Iterator[Commit]:
-        """A change from before the targets were written cannot have broken them, unless the user says so."""
+        """Yields the main line's commits.
+
+        A change from before the targets were written cannot have broken them, unless the user says so.
+        """
         older = set(self._versions.tests)
         for change in self._log.changes():
             self._oldest = change
@@ -200,7 +203,7 @@ class _Search:
         return title_of(change.commit, self._log.message(change.commit))
 
     def _diff(self, hunks: Sequence[Hunk]) -> str:
-        """From the good code to today's, as a model may see it."""
+        """Returns the diff from the good code to today's, as a model may see it."""
         today = self._undoing.today
         good = Sources(today[path].with_data(data) for path, data in undone(today, hunks).items())
         lines = shown_diff(good, {file.path: today[file.path].data for file in good}).splitlines(keepends=True)

@@ -78,7 +78,10 @@ class Undoing:
         yield self.hunks(self._edited(change, "test"))
 
     def hunks(self, files: Iterable[FileChange], *, with_later_work: bool = False) -> list[Hunk]:
-        """`with_later_work` brings the files back as they were before the change."""
+        """Returns the hunks that undo changes to files.
+
+        `with_later_work` brings the files back as they were before the change.
+        """
         hunks = []
         for file in files:
             before = self.content(file.before) if file.before else b""
@@ -108,7 +111,7 @@ class Undoing:
         return [file for file in edited if self.kind_of(file.path) in kinds and self.matters(file)]
 
     def _is_on_the_way(self, hunk: Hunk) -> bool:
-        """Whether it lies in a method that the targets run, or outside any method."""
+        """Whether a hunk lies in a method that the targets run, or outside any method."""
         method = self.today[hunk.path].outline.method_at(hunk.start + 1)
         if not method or hunk.start + 1 == method.first_line or hunk.end > method.last_line:
             return True

@@ -14,7 +14,7 @@ class Versions:
         self._project, self._log, self._undoing = project, log, undoing
         self._digests = project.digests()
         self.tests: dict[str, set[bytes]] = {}
-        """For each file of the targets, the names of those that are declared there."""
+        """The names of the targets that each test file declares."""
         for owner, name in map(TestId.parse, targets):
             for declared in project.sources.types(owner)[:1]:
                 is_declared = name and name in project.sources[declared.path].text

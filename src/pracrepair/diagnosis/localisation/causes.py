@@ -19,7 +19,7 @@ _ENVIRONMENT = re.compile(
 _ALIKE = 0.8
 """The share of their statements that two runs need in common to count as one scenario."""
 _MOST_FOLLOWED = 200
-"""Each test that is followed runs once more. Further ones stay alone, at the end."""
+"""The most failing tests that are grouped, since each runs once more. Further ones stay alone, at the end."""
 
 
 class _Case:
@@ -68,5 +68,5 @@ def group_by_cause(service: TestService, failing: Sequence[str], coverage: Cover
 
 
 def _shape(message: str) -> str:
-    """Without the values that differ from one input to the next."""
+    """Returns a message without the values that differ from one input to the next."""
     return re.sub(r"'[^']*'|\"[^\"]*\"|\d+", "", message)

@@ -13,7 +13,7 @@ _NAME = re.compile(r"[A-Z][A-Z\d_]+")
 
 
 def add_constants(found: dict[Unit, Evidence], units: Units) -> None:
-    """Those that the best suspects use. Each has its user's evidence, weakened."""
+    """Adds the constants that the best suspects use. Each gets its user's evidence, weakened."""
     for user in best_first(found)[:_USERS]:
         for constant in _constants_of(user, list(found[user].statements), units):
             if constant.unit not in found:

@@ -20,7 +20,7 @@ _MAY_BE_THE_CODES = "a class that this JDK or its libraries lack"
 
 
 def lacking_on_this_machine(sources: Sources, failure: TestResult, *, surely: bool) -> str | None:
-    """What the test needs, if that is why it fails."""
+    """Names what the test needs and this machine lacks, if that is why it fails."""
     for thrown in thrown_chain(sources, failure):
         # An assertion's message may name any exception.
         said = thrown.exception if "Assertion" in thrown.exception else f"{thrown.exception} {thrown.message[:200]}"

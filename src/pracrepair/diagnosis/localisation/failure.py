@@ -21,7 +21,7 @@ class Failure:
         self.result = result
         self.chain = thrown_chain(units.sources, result)
         self.steps = self._until_failure(steps)
-        """What ran later, such as a tear-down, cannot have caused it."""
+        """The test's steps until the failure. What ran later, such as a tear-down, cannot have caused it."""
         lines = [Place(path, line) for path, numbers in covered.items() for line in numbers]
         self.places = {*lines, *(place for step in self.steps for place in step.lines), *self.frames}
         self.statements = self.statements_at(self.places)
@@ -36,7 +36,7 @@ class Failure:
         return self.statements_at({place for step in steps for place in step.lines})
 
     def units_at(self, places: Iterable[Place]) -> list[Unit]:
-        """Each once, in order."""
+        """Returns the units at these places, each once and in order."""
         return list(dict.fromkeys(unit for place in places if (unit := self.units.unit_at(place))))
 
     @cached_property
@@ -55,7 +55,7 @@ class Failure:
 
     @cached_property
     def last_lines(self) -> Sequence[Place]:
-        """Those of the last step, in order, less what a `throw` ran to build its message."""
+        """The lines of the last step, in order, less what a `throw` ran to build its message."""
         lines = self.last_step.lines if self.last_step else ()
         thrower = self.units.statement_at(self.frames[0]) if self.frames else None
         if not thrower or not thrower.throws:
@@ -74,7 +74,7 @@ class Failure:
 
 
 def failures_of(service: TestService, tests: Sequence[str], coverage: Coverage) -> list[Failure]:
-    """One for each failing test that `tests` names, by itself or by its class."""
+    """Returns a Failure for each failing test that `tests` names, by itself or by its class."""
     wanted = set(tests)
     results: dict[str, TestResult] = {}
     # The build's own result stands in for a test that did not fail under the probes.

@@ -18,7 +18,10 @@ _METHODS = 8
 _BRANCHES_A_METHOD = 3
 _MOST_BRANCHES = 14
 _SLOWEST_TARGETS = 0.3
-"""In seconds. The number of tries is fixed, so that the ranking does not depend on the machine."""
+"""The seconds of the slowest targets that are tried.
+
+The number of tries is fixed, so that the ranking does not depend on the machine.
+"""
 
 
 def mends_when_forced(found: Mapping[Unit, Evidence], sources: Sources, validator: Validator) -> Iterator[Sign]:

@@ -64,7 +64,7 @@ def rank(
 
 
 def gather(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Evidence]:
-    """What the runs of one or more failing tests say. Each test has an equal share."""
+    """Gathers the evidence from the runs of failing tests. Each test has an equal share."""
     found = spectrum(failures, coverage)
     for signal in _SIGNALS:
         for failure in failures:

@@ -12,7 +12,7 @@ from pracrepair.testing.coverage.agent import Place
 log = logging.getLogger(__name__)
 
 RECENCY = {0: 1.0, 1: 0.8, 3: 0.5, 10: 0.3}
-"""By how many commits back one has to go to see the change. 0 is a change that is not committed."""
+"""A change's weight, by how many commits back one has to go to see it. 0 is a change that is not committed."""
 _HEADER = re.compile(r"^\+\+\+ (?:b/)?(?P<path>.*?)\t?$|^@@ \S+ \+(?P<first>\d+)(?:,(?P<count>\d+))? @@", re.MULTILINE)
 
 

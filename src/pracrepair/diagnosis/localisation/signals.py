@@ -43,7 +43,7 @@ def just_before_throw(failure: Failure) -> Iterator[Sign]:
 
 
 def near_failure(failure: Failure) -> Iterator[Sign]:
-    """Called by the failing line of the test or shortly before it, through few other calls."""
+    """Points to code called by the failing line of the test or shortly before it, through few other calls."""
     active = [step for step in failure.stretch if step.calls]
     for back, step in enumerate(reversed(active)):
         for place, depth in step.calls.items():
@@ -66,7 +66,10 @@ def new_in_failure(failure: Failure) -> Iterator[Sign]:
 
 
 def wrote_state(failure: Failure) -> Iterator[Sign]:
-    """Last wrote a field that the throwing method read, or with no exception the failing line of the test."""
+    """Points to code that last wrote a field which was read at the failure.
+
+    The reader is the throwing method, or with no exception the failing line of the test.
+    """
     thrower = failure.units_at(failure.frames)[:1]
     reads = failure.last_step.reads if failure.last_step else ()
     writes = [read.writer for read in reads if not thrower or failure.units_at([read.reader]) == thrower]
@@ -89,7 +92,7 @@ def named_by_test(failure: Failure) -> Iterator[Sign]:
 
 
 def class_under_test(failure: Failure) -> Iterator[Sign]:
-    """In the class that the test's class is named after, or at least in its package."""
+    """Points to code in the class that the test's class is named after, or at least in its package."""
     package, _, name = TestId.parse(failure.result.id).owner.rpartition(".")
     wanted = _words(name.partition("$")[0])
     for unit in failure.ran:

@@ -37,7 +37,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class Statement:
-    """Of one that has a body, only the header."""
+    """A statement of a unit. Of one that has a body, only the header counts."""
 
     unit: Unit
     line: int
@@ -71,14 +71,14 @@ class Units:
         self._units: dict[Place, Unit | None] = {}
 
     def statements(self, path: str) -> dict[int, Statement]:
-        """By each line that they span. Of several on a line, the first."""
+        """Returns a file's statements by each line that they span. Of several on a line, the first counts."""
         if path not in self._statements:
             file = self.sources[path]
             self._statements[path] = _statements(file) if file.role == "main" else {}
         return self._statements[path]
 
     def lines_of(self, unit: Unit) -> range:
-        """From its first statement to its last."""
+        """Returns a unit's lines, from its first statement to its last."""
         lines = [line for line, statement in self.statements(unit.path).items() if statement.unit == unit]
         return range(min(lines, default=unit.line), max(lines, default=unit.line) + 1)
 

@@ -20,7 +20,10 @@ _HALF_STRENGTH_AT = 4
 
 
 def on_value_chain(failure: Failure) -> Iterator[Sign]:
-    """Left out are methods whose results and writes nothing on the way to the failure uses."""
+    """Points to code along the chain of values that leads to the failure.
+
+    Methods whose results and writes nothing on that way uses are left out.
+    """
     if not failure.last_step:
         return
     links = _links(failure)
@@ -43,7 +46,7 @@ def on_value_chain(failure: Failure) -> Iterator[Sign]:
 
 
 def _links(failure: Failure) -> dict[_Node, list[tuple[float, _Node, Place | None]]]:
-    """From each user of a value to its source, with the line that stored it if one did."""
+    """Links each user of a value to the value's source, with the line that stored it if one did."""
     links: dict[_Node, list[tuple[float, _Node, Place | None]]] = defaultdict(list)
     unit_at = failure.units.unit_at
     earlier = None
@@ -70,5 +73,5 @@ def _gives_result(failure: Failure, place: Place) -> bool:
 
 
 def _only_describes(failure: Failure, callee: Unit, line: Place) -> bool:
-    """As when an assertion that has failed prints its operands."""
+    """Whether a call only describes the failure, as when a failed assertion prints its operands."""
     return callee.name == "toString" and "toString" not in failure.units.sources[line.path].lines[line.line - 1]

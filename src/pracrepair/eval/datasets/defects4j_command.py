@@ -12,7 +12,7 @@ _SECONDS = 3600
 _SHOWN_ERRORS = 10
 _SHOWN_TESTS = 5
 _COMPILER_ERROR = re.compile(r"^.*\.java:\d+: (?!warning).*(?:\n.+){0,2}", re.MULTILINE)
-"""With the line of code and the mark under it."""
+"""A compiler's error, with the line of code and the mark under it."""
 _ANT_FAILURE = re.compile(r"^BUILD FAILED(?:\n.+){1,5}", re.MULTILINE)
 _FAILING_COUNT = re.compile(r"^Failing tests: (\d+)$", re.MULTILINE)
 

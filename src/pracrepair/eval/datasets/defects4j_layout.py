@@ -27,7 +27,10 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
 def describe(defects4j: Defects4JCommand, checkout: Path) -> ExplicitModule:
-    """It also makes a folder in the checkout for the resources that no folder of the project can stand for."""
+    """Describes a checkout as a module.
+
+    It also makes a folder in the checkout for the resources that no folder of the project can stand for.
+    """
     checkout = checkout.resolve()
     sources, tests, classes, test_classes = (
         (checkout / defects4j.export(checkout, name)).resolve()
@@ -140,7 +143,10 @@ def _resource_roots(classes: Path, originals: _Originals, spare: Path) -> list[P
 
 
 def _language_level(classes: Path) -> tuple[str, ...]:
-    """Not `--release`, which would also hide the newer methods that the build lets the code call."""
+    """Returns javac's options for the classes' level.
+
+    `--release` would also hide the newer methods that the build lets the code call.
+    """
     versions = [int.from_bytes(file.read_bytes()[6:8]) for file in classes.rglob("*.class")]
     if not versions:
         return ()

@@ -29,9 +29,9 @@ class Comparison(Record):
     """`unreached`: no program tells the patch from the fix, but few ran the change or none tells the original apart."""
     programs: int = 0
     reached: int = 0
-    """How many of them ran a changed method."""
+    """The number of programs that ran a changed method."""
     difference: str = ""
-    """The program, and what it gave with each."""
+    """A program that tells the versions apart, and what it gave with each."""
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.reached} of {self.programs} programs reach the change\n{self.difference}".strip()
@@ -86,7 +86,10 @@ def _compiled(workspace: Workspace, changes: Changes) -> Path:
 
 
 def _changed(sources: Sources, changes: Changes) -> Iterator[str]:
-    """As bytecode names them. A file with no changed method stands for all of its classes."""
+    """Yields the changed methods as bytecode names them.
+
+    A file with no changed method stands for all of its classes.
+    """
     methods = changed_methods(sources, changes)
     for method in methods:
         yield f"{method.owner}#{'<init>' if 'constructor' in method.node.type else method.name}"

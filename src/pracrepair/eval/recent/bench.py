@@ -40,7 +40,7 @@ class Outcome:
     seconds: float = 0
     failure: str = ""
     line: int = 0
-    """Where it failed, in the test's own class."""
+    """The line at which the test failed, in its own class."""
     reached: frozenset[str] = frozenset()
     """The methods of the watched classes that ran, as `pkg.Class#name`."""
 
@@ -54,7 +54,7 @@ class Bench:
         self.worker = Worker(self._libraries, (*JVM_ARGS, *pair.build.jvm_args), self.project, scratch / "mailbox")
 
     def compile(self, files: Changes) -> Compiled:
-        """Any class of the older suite that the files need is compiled with them."""
+        """Compiles the files, and any class of the older suite that they need."""
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
         classes = folder / "classes"
         classes.mkdir()

@@ -56,13 +56,13 @@ class Member:
 
 
 def tokens(code: str) -> list[str]:
-    """Without comments, and without the modifiers that releases add and drop in passing."""
+    """Returns the tokens without comments, and without the modifiers that releases add and drop in passing."""
     found = (token for token in _TOKEN.findall(code.replace("@Override", "")) if not token.startswith(("//", "/*")))
     return [token for token in found if token not in ("final", "public")]
 
 
 def members_of(outline: Outline) -> dict[str, Member]:
-    """By reference, in the order of the file. A class comes before its own members."""
+    """Returns a file's members by reference, in order. A class comes before its own members."""
     methods = {method.node.id: method for method in outline.methods}
 
     def walk(parent: Node, owner: str) -> Iterator[Member]:

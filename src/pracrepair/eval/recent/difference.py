@@ -13,7 +13,10 @@ from pracrepair.source.syntax import Outline
 
 
 class Difference:
-    """A file is compared when it is first asked for. A new file counts as a bare class that gains members."""
+    """The differences between two releases.
+
+    A file is compared when it is first asked for. A new file counts as a bare class that gains members.
+    """
 
     def __init__(self, root: str, old: Mapping[str, bytes], new: Mapping[str, bytes]) -> None:
         self.root, self.old, self.new = root, old, new
@@ -29,7 +32,7 @@ class Difference:
         self._needs: dict[str, set[str]] = {}
 
     def changes(self, paths: Iterable[str] | None = None) -> dict[str, Change]:
-        """By reference. By default those of every file."""
+        """Returns the changes by reference; by default those of every file."""
         revisions = (self._revision(path) for path in (self.paths if paths is None else paths) if path in self.paths)
         return {reference: change for revision in revisions for reference, change in revision.changes.items()}
 
@@ -41,7 +44,7 @@ class Difference:
         return self.root + source_path(reference)
 
     def with_needs(self, references: Iterable[str]) -> set[str]:
-        """These changes, and the added members and classes that they name, directly or not."""
+        """Returns these changes, and the added members and classes that they name, directly or not."""
         found, pending = set(), list(references)
         while pending:
             reference = pending.pop()
@@ -93,7 +96,7 @@ class Difference:
 
 
 def _code(data: bytes) -> bytes:
-    """Without the licence above the package, which changes in every file at once."""
+    """Returns a file without the licence above the package, which changes in every file at once."""
     return data[max(0, data.find(b"\npackage ")) :].replace(b"\r\n", b"\n")
 
 

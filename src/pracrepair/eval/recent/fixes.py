@@ -66,7 +66,7 @@ class Fixes:
         return fix
 
     def _start(self, candidates: list[str], mends: Callable[[Sequence[str]], bool]) -> Sequence[str]:
-        """Some candidates that suffice. All of them may not, as a change can depend on one that did not run."""
+        """Returns some candidates that suffice. All of them may not, as a change can depend on one that did not run."""
         if not candidates or mends(candidates):
             return candidates
         kept = compilable(self._bench, self._main, candidates)

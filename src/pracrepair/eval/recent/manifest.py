@@ -31,7 +31,7 @@ class Build(Release):
 
     @property
     def jupiter(self) -> str:
-        """Its version, if the tests use it."""
+        """JUnit Jupiter's version, if the tests use it."""
         listed = (*self.dependencies, *self.test_dependencies)
         return next((one.rpartition(":")[2] for one in listed if one.startswith("org.junit.jupiter:")), "")
 
@@ -52,7 +52,10 @@ class RecentBug(Record):
 
     @property
     def half(self) -> Half:
-        """One locked class locks the bug, so that no development bug shows a locked class."""
+        """The half that the bug belongs to.
+
+        One locked class locks the bug, so that no development bug shows a locked class.
+        """
         return "locked" if any(map(_is_locked, outer_classes(self.fix))) else "development"
 
 
@@ -61,7 +64,7 @@ class Manifest(Record):
 
     bugs: tuple[RecentBug, ...] = ()
     builds: dict[str, Build] = Field(default_factory=dict)
-    """By the coordinate of each buggy release."""
+    """The builds, by the coordinate of each buggy release."""
     sha256: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -100,7 +103,7 @@ class Manifest(Record):
         return Manifest(bugs=bugs, builds=self.builds | other.builds, sha256=self.sha256 | other.sha256)
 
     def next_id(self, artifact: str) -> str:
-        """Such as `Lang-r3` for the third bug of commons-lang3."""
+        """Returns a name for the next bug, such as `Lang-r3` for the third of commons-lang3."""
         name = re.sub(r"^commons-|\d+$", "", artifact.partition(":")[2]).capitalize()
         numbers = [int(found[1]) for bug in self.bugs if (found := re.fullmatch(rf"{re.escape(name)}-r(\d+)", bug.id))]
         return f"{name}-r{max(numbers, default=0) + 1}"

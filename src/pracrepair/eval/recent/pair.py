@@ -23,7 +23,7 @@ class Pair:
     def __init__(self, old: Published, new: Published, build: Build) -> None:
         self.old, self.new = old, new
         self.build = build
-        """Of the older release."""
+        """The build of the older release."""
 
     @classmethod
     def of(cls, bug: RecentBug, manifest: Manifest) -> "Pair":

@@ -41,7 +41,7 @@ def objections(bug: RecentBug, bench: Bench, fixes: Fixes) -> Iterator[str]:
 
 
 def failing_further_tests(bug: RecentBug, bench: Bench, changes: Changes) -> set[str]:
-    """All of them if the patch does not compile."""
+    """Returns the further tests that a patch fails, which are all of them if it does not compile."""
     tests = bench.compile_tests(bug.further_tests)
     if tests.errors:
         raise EnvironmentFault(f"The further tests of {bug.id} do not compile. Check the JDK.")

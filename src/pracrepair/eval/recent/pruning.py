@@ -8,7 +8,7 @@ from pracrepair.eval.recent.revision import Revised
 
 
 def compilable(bench: Bench, difference: Difference, references: Collection[str]) -> list[str]:
-    """Those of the changes that compile together, each with the added members that it needs."""
+    """Returns the changes that compile together, each with the added members that it needs."""
     kept = {reference: difference.with_needs([reference]) for reference in references}
     while kept:
         taken = set().union(*kept.values())
@@ -28,7 +28,7 @@ def _direct_causes(error: CompileError, revised: Mapping[str, Revised]) -> set[s
 
 
 def _likely_causes(error: CompileError, difference: Difference, taken: Collection[str]) -> set[str]:
-    """For an error in unchanged code: the changes that its message names, or else those of its file."""
+    """Returns the changes that an error in unchanged code names, or else those of its file."""
     words = set(error.message.replace("(", " ").split())
     named = {name for name in taken if (change := difference.change(name)) and change.member.name in words}
     return named or {name for name in taken if difference.path_of(name) == error.path}

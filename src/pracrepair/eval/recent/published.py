@@ -96,7 +96,7 @@ def _dependencies(pom: ElementTree.Element) -> tuple[tuple[str, ...], tuple[str,
 
 
 def _all(element: ElementTree.Element, path: str) -> tuple[str, ...]:
-    """Without what the POM leaves to be filled in when it is built."""
+    """Returns the texts at a path, without what the POM leaves to be filled in when it is built."""
     texts = (re.sub(r"[$@]\{.*?\}", "", found.text or "").strip() for found in element.iterfind(path))
     return tuple(dict.fromkeys(filter(None, texts)))
 

@@ -83,7 +83,7 @@ class Revision:
         return _Edit(place, place, f"\n\n{indent}{change.member.code}", {reference})
 
     def _place_for(self, added: Member) -> int:
-        """After the member that it follows in the newer file, since the order of fields matters."""
+        """Places an added member after the one that it follows in the newer file, since the order of fields matters."""
         if not added.owner:
             return len(self._data)
         body = self._before[added.owner].node.child_by_field_name("body")

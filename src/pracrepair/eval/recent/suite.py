@@ -23,7 +23,7 @@ _BATCH = 50
 
 class Suite:
     def __init__(self, bench: Bench) -> None:
-        """Compiles it, without the files that need more than the POM's plain dependencies."""
+        """Compiles the suite, without the files that need more than the POM's plain dependencies."""
         self._bench, self._pair = bench, bench.pair
         self.uncompilable: set[str] = set()
         self.outcomes: dict[str, Outcome] = {}
@@ -42,7 +42,7 @@ class Suite:
         self._patterns = (self._pair.build.includes or USUAL_INCLUDES, self._pair.build.excludes or USUAL_EXCLUDES)
 
     def run(self, watched: Collection[str], left_out: Collection[str]) -> None:
-        """Run it once, noting which methods of the watched classes each test reaches."""
+        """Runs the suite once, noting which methods of the watched classes each test reaches."""
         classes = select_classes([self._classes], *self._patterns)
         chosen = [name for name in classes if name not in left_out and "$" not in name]
         self.outcomes = self._bench.run(chosen, watched=watched, skipped=left_out)

@@ -39,7 +39,7 @@ class Release(_Entry):
     omitted_tests: tuple[str, ...] = ()
     java_release: int = 8
     jvm_args: tuple[str, ...] = ()
-    """For its tests, besides `JVM_ARGS`."""
+    """Arguments for the release's test JVM, besides `JVM_ARGS`."""
 
 
 class BorrowedTests(_Entry):
@@ -61,7 +61,7 @@ class ReleasedBug(_Entry):
     report: str
     triggering_tests: tuple[str, ...]
     failure: str
-    """Of the first triggering test, as its stack trace begins."""
+    """The failure of the first triggering test, as its stack trace begins."""
     faulty_methods: tuple[str, ...] = ()
     """`pkg.Class#method(types)`, for methods that the buggy release has."""
     also_changed: tuple[str, ...] = ()

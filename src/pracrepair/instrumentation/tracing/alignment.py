@@ -55,7 +55,7 @@ def pair_invocations(
 def _blocks(
     old: Sequence[T], new: Sequence[T], key: Callable[[T], Hashable]
 ) -> Iterator[tuple[Sequence[T], Sequence[T]]]:
-    """Both lists in pieces: each match alone, and what lies between matches together."""
+    """Splits both lists into pieces: each match alone, and what lies between matches together."""
     old_keys, new_keys = list(map(key, old)), list(map(key, new))
     same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old_keys, new_keys, strict=False)))
     yield from (([one], [other]) for one, other in zip(old[:same], new[:same], strict=True))
@@ -71,7 +71,7 @@ def _blocks(
 
 
 def rounds_of(steps: Sequence[Step]) -> list[tuple[int, ...]]:
-    """For each step, the round from 0 that each loop around it is in."""
+    """Returns, for each step, the round from 0 that each loop around it is in."""
     rounds = []
     counts: list[int] = []
     previous = None

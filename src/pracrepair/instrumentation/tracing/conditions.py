@@ -16,7 +16,7 @@ from pracrepair.source.syntax import text_of
 class Condition:
     site: Site
     ends: tuple[int, ...]
-    """The bytes at which it ends, with and without its parentheses."""
+    """The bytes at which the condition ends, with and without its parentheses."""
     operand: str
     """The operand that this jump tests."""
     negated: bool

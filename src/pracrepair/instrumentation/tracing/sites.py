@@ -41,16 +41,16 @@ class Site:
     line: int
     last_line: int
     start: int
-    """In characters of the text that was traced."""
+    """The statement's offset, in characters of the text that was traced."""
     end: int
     text: str
-    """On one line, with single spaces."""
+    """The statement's text on one line, with single spaces."""
     node: Node = field(repr=False)
     """The whole statement."""
     parts: tuple[Node, ...] = field(repr=False)
     """What a step here evaluates."""
     rank: int
-    """Its place in the method, in the order of execution."""
+    """The statement's place in the method, in the order of execution."""
     loops: tuple[int, ...]
     """The loops that repeat it, outermost first, each by its position."""
     in_finally: bool
@@ -77,12 +77,12 @@ class Site:
 
     @cached_property
     def writes(self) -> tuple[str, ...]:
-        """What it assigns, as written."""
+        """The variables that the statement assigns, as written."""
         return tuple(dict.fromkeys(text_of(target) for node in self.nodes() if (target := _target(node))))
 
 
 def _own_nodes(parts: Sequence[Node]) -> Iterator[Node]:
-    """Their syntax, without the lambdas, classes and switch arms inside them."""
+    """Yields the parts' syntax nodes, without the lambdas, classes and switch arms inside them."""
     waiting = list(reversed(parts))
     while waiting:
         node = waiting.pop()
@@ -232,7 +232,7 @@ class _Walk:
 
 
 def _code_of(method: Method) -> list[Node]:
-    """Its body, with the field initialisers and initialiser blocks that javac compiles into it."""
+    """Returns a method's body, with the field initialisers and initialiser blocks that javac compiles into it."""
     body = method.node.child_by_field_name("body")
     members = method.node.parent.named_children if method.node.parent else []
 

@@ -20,7 +20,7 @@ class Step:
     """The number of its event among all of the test's."""
     before: State
     after: State = field(default_factory=dict)
-    """Empty if the run ended here, or the next event was dropped."""
+    """The state after the step. It is empty if the run ended here, or the next event was dropped."""
     outcome: bool | None = None
     conditions: list[tuple[str, bool]] = field(default_factory=list)
     """The operands of `&&`, `||` and `?:` that were tested, in order."""
@@ -32,9 +32,9 @@ class Step:
 @dataclass(eq=False)
 class Invocation:
     method: Method
-    """As the traced text has it."""
+    """The method as the traced text has it."""
     number: int
-    """From 1, for each method. Its lambdas are numbered along with it."""
+    """The invocation's number among its method's, from 1. A method's lambdas are numbered along with it."""
     thread: str
     order: int
     is_lambda: bool = False
@@ -58,7 +58,7 @@ class Trace:
     test: str
     result: TestResult
     invocations: list[Invocation] = field(default_factory=list)
-    """In order of entry."""
+    """The invocations, in order of entry."""
     steps: list[Step] = field(default_factory=list)
     sites: dict[Method, list[Site]] = field(default_factory=dict)
     """Each traced method's sites, executed or not."""
@@ -86,5 +86,5 @@ class Trace:
 
 
 def same_method(one: Method, other: Method) -> bool:
-    """Whether they are one method, perhaps in two versions of its file."""
+    """Whether two declarations are one method, perhaps in two versions of its file."""
     return (one.name, one.owner, one.parameters, one.path) == (other.name, other.owner, other.parameters, other.path)

@@ -85,7 +85,7 @@ def inputs(step: Step) -> list[tuple[str, Value]]:
 
 
 def decision(step: Step) -> str:
-    """Such as `false (a true, b false)`, or empty for a step that tests nothing."""
+    """Words a step's outcome, such as `false (a true, b false)`. Empty for a step that tests nothing."""
     operands = some([f"{shorten(text, 50)} {truth(value)}" for text, value in step.conditions], 6)
     if step.outcome is None:
         return f"({operands})" if operands else ""

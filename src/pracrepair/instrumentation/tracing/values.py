@@ -35,7 +35,7 @@ class Value:
 
     @property
     def known(self) -> bool:
-        """False if it is masked or was not recorded."""
+        """Whether the value is known, being neither masked nor unrecorded."""
         return bool(self.type)
 
     @property
@@ -44,7 +44,7 @@ class Value:
 
     @property
     def is_object(self) -> bool:
-        """Whether it is shown by its fields."""
+        """Whether the value is shown by its fields."""
         return bool(self._data["k"] == "object")
 
     @property
@@ -53,7 +53,7 @@ class Value:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it has no fields or elements."""
+        """Whether the value has no fields or elements."""
         return self._data["k"] not in ("object", "list", "map")
 
     @property
@@ -93,7 +93,7 @@ class Value:
         return brief if len(brief) <= width else f"{brief[: width - 3]}..."
 
     def _brief(self, width: int) -> str:
-        """Its first elements, or those of its fields that hold something."""
+        """Shows the value by its first elements, or by those of its fields that hold something."""
         if not self.parts:
             return self._text(0)
         is_list = self._data["k"] == "list"

@@ -41,7 +41,7 @@ class CoverageAgent:
         return Place(self.files[file].path, slot - self._starts[file])
 
     def probe(self, mode: Literal["lines", "steps"], folder: Path, watched: str = "") -> Probe:
-        """With the steps go the accesses to fields named `watched`."""
+        """Returns the probe for one run. In the mode `steps` it also records the accesses to fields named `watched`."""
         listing = folder / "files.tsv"
         listing.write_text("".join(map(self._row, self.files, self._sizes)), "utf-8", "replace")
         production = sum(file.role != "test" for file in self.files)

@@ -17,14 +17,14 @@ _MOST_SLOWDOWN = 20
 @dataclass(frozen=True)
 class Selection:
     tests: tuple[str, ...] | None = None
-    """None for the whole suite, as the build selects it."""
+    """The tests to run, or None for the whole suite as the build selects it."""
     left_out: tuple[str, ...] = ()
     needed: tuple[str, ...] | None = None
-    """If the classes' times are not known: those that must run. The rest follow in order, while there is time."""
+    """The classes that must run, if the classes' times are not known. The rest follow in order, while there is time."""
 
 
 def select_tests(service: TestService, targets: Sequence[str], seconds: float) -> Selection:
-    """The targets' classes, then those nearest to them for as long as the baseline's times fit."""
+    """Selects the targets' classes, then those nearest to them for as long as the baseline's times fit."""
     project, results = service.project, service.results
     if targets and not results.is_whole():
         return _nearest_first(project, {_outermost(test) for test in targets})
@@ -65,7 +65,10 @@ def _outermost(test: str) -> str:
 
 
 def _nearness(project: Project, needed: set[str]) -> dict[str, float]:
-    """By the production classes that two tests both name, rare ones counting most, and by their packages."""
+    """Scores each test class's nearness to the needed ones.
+
+    Production classes that both name count, rare ones most, and so do shared packages.
+    """
     production = {qualified_name(file).rpartition(".")[2] for file in project.sources if file.role != "test"}
     tests = (file for file in project.sources if file.role == "test")
     named = {qualified_name(file): production.intersection(re.findall(r"\b[A-Z]\w+", file.text)) for file in tests}

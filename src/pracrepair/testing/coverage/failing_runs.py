@@ -39,18 +39,18 @@ class LineActivity:
 
     number: int
     place: Place | None
-    """None for the first step, which sums up all that came before the steps that were kept."""
+    """The test's line, or None for the first step, which sums up all that came before the steps that were kept."""
     checked: bool
-    """Whether it ended with an assertion that held, or with an exception that the test expected."""
+    """Whether the line ended with an assertion that held, or with an exception that the test expected."""
     calls: dict[Place, int]
     """Each method's first line and its least depth, in the order of first calls. The test calls depth 1."""
     lines: tuple[Place, ...]
-    """In the order of their last executions."""
+    """The production lines that ran, in the order of their last executions."""
     reads: tuple[Read, ...]
     raised: tuple[Place, ...]
     """Lines that raised an exception which was then caught."""
     callers: tuple[tuple[Place, Place], ...] = ()
-    """Each a line, and the first line of a method that it called."""
+    """Pairs of a line and the first line of a method that it called."""
 
 
 def failing_runs(service: TestService, failures: Sequence[TestResult]) -> dict[str, list[LineActivity]]:
@@ -68,7 +68,10 @@ def failing_runs(service: TestService, failures: Sequence[TestResult]) -> dict[s
 
 
 def _record_all(service: TestService, agent: CoverageAgent, failures: Sequence[TestResult]) -> dict[str, str]:
-    """A test that is about speed would take minutes here, so all share one allowance. Ranking can do without steps."""
+    """Records the steps of the failing tests.
+
+    A test that is about speed would take minutes here, so all share one allowance. Ranking can do without steps.
+    """
     deadline = time.monotonic() + min(patience(failures), _MOST_PATIENCE) + sum(f.seconds for f in failures)
     recorded = _record(service, agent, {failure.id for failure in failures}, deadline)
     # Some tests fail only after others of their class.

@@ -29,7 +29,7 @@ class FieldHistory(NamedTuple):
 
 
 def field_histories(service: TestService, test: str, field: str) -> list[FieldHistory]:
-    """Of the unpatched code. The object that was touched last comes first."""
+    """Records a test's accesses to a field, in the unpatched code. The object that was touched last comes first."""
     agent = CoverageAgent(service.project)
     with tempfile.TemporaryDirectory(dir=service.project.scratch, ignore_cleanup_errors=True) as name:
         probe = agent.probe("steps", Path(name), field)

@@ -11,7 +11,7 @@ from pracrepair.values.records import Record, TestReport
 
 
 class Measurement(Record):
-    """A mask is written as `file number:hexadecimal`, and each different one only once."""
+    """Coverage as it is stored. A mask is written as `file number:hexadecimal`, and each different one only once."""
 
     report: TestReport
     paths: tuple[str, ...]
@@ -21,7 +21,7 @@ class Measurement(Record):
     left_out: tuple[str, ...]
     unmeasured: tuple[str, ...]
     digests: dict[str, str] = {}  # noqa: RUF012 - pydantic copies it
-    """Of each source file as it was measured, and under "" of all other files together."""
+    """The digest of each source file as it was measured, and under "" that of all other files together."""
 
     @classmethod
     def load(cls, file: Path) -> Self:
@@ -54,7 +54,7 @@ class Measurement(Record):
         return self.model_copy(update=kept)
 
     def with_earlier(self, earlier: "Measurement") -> "Measurement":
-        """With the classes of another measurement, of files that this one has too."""
+        """Returns this measurement joined with the test classes of an earlier one, whose files it must have too."""
         file_numbers = {path: number for number, path in enumerate(self.paths)}
         mask_numbers = {mask: number for number, mask in enumerate(self.masks)}
 

@@ -27,11 +27,14 @@ SECONDS = 20.0
 """How much of a long suite is measured, in the baseline's own times."""
 
 Masks = dict[str, int]
-"""By path. Bit N stands for line N, and bit 0 for a read of the file's static fields."""
+"""The lines that ran, by path. Bit N stands for line N, and bit 0 for a read of the file's static fields."""
 
 
 class Coverage:
-    """A class's set-up is credited to each of its tests, and a file's class initializers to each test that uses it."""
+    """The lines that each test runs.
+
+    A class's set-up is credited to each of its tests, and a file's class initializers to each test that uses it.
+    """
 
     def __init__(self, measurement: Measurement) -> None:
         self.report = measurement.report
@@ -46,7 +49,7 @@ class Coverage:
         return {test for mask, tests in self._by_path.get(path, {}).items() if mask & wanted for test in tests}
 
     def lines_of(self, test: str) -> dict[str, set[int]]:
-        """For the name of a class, the lines of all its tests."""
+        """Returns the lines that a test runs, by path. For the name of a class, the lines of all its tests."""
         chosen = (
             [test]
             if TestId.parse(test).method

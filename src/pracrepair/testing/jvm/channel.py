@@ -64,7 +64,7 @@ class Message:
 
 
 class _Socket:
-    """On the loopback interface, where anyone can connect: the JVM shows a token first."""
+    """A JVM's connection on the loopback interface. Anyone can connect there, so the JVM shows a token first."""
 
     def __init__(self) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -134,7 +134,7 @@ class _Pipes:
 
 
 class Jvm:
-    """Starts at once; the first message waits until it is up."""
+    """One of our JVMs, and the channel to it. It starts at once; the first message waits until it is up."""
 
     def __init__(
         self,
@@ -147,7 +147,10 @@ class Jvm:
         environment: Mapping[str, str] | None = None,
         launch: Callable[[list[str]], list[str]] | None = None,
     ) -> None:
-        """`launch` turns the java command into the one to start; by default it is `project.confined`."""
+        """Starts the JVM.
+
+        `launch` turns the java command into the one to start; by default it is `project.confined`.
+        """
         self._project = project
         project.stop.check()
         with contextlib.ExitStack() as resources:

@@ -11,7 +11,7 @@ from pracrepair.system.home import cached, digest
 
 @dataclass(frozen=True)
 class Output:
-    """What one call of javac made: of one module's production code, or of its tests."""
+    """The result of one call of javac, for one module's production code or for its tests."""
 
     module: Module
     of_tests: bool
@@ -38,13 +38,13 @@ class Compilation:
     diagnostics: str
     overlays: Path
     bytecode: Mapping[str, bytes] = field(default_factory=dict)
-    """By binary name."""
+    """The compiled classes, by binary name."""
     test_homes: Mapping[str, Module] = field(default_factory=dict)
     """The module of each test class among them, which may be new."""
     attempted: tuple[str, ...] = ()
-    """If it failed, the files that javac was given."""
+    """The files that javac was given, if it failed."""
     outputs: tuple[Output, ...] = ()
-    """None for a single method that was compiled by itself."""
+    """The result of each call of javac. A single method that was compiled by itself has none."""
 
     @cached_property
     def classes(self) -> Path:

@@ -69,7 +69,7 @@ class Compiler:
         return self._with_dependants(files, [*changes, *deleted], request, words)
 
     def forget(self, classes: Collection[str]) -> None:
-        """After the project's sources have been edited, and these of its classes with them."""
+        """Drops what is cached, after the project's sources have been edited and these of its classes with them."""
         for jdk in self._jvms:
             self._stale.setdefault(jdk, set()).update(classes)
         self._homes.clear()
@@ -196,7 +196,7 @@ class Compiler:
                     yield file
 
     def _folders_of(self, path: str) -> Sequence[Path]:
-        """Where its classes may go."""
+        """Returns the folders into which a source file's classes may go."""
         module = self._module_of(path)
         if any(map((self._project.root / path).is_relative_to, module.test_roots)):
             return module.test_classes
@@ -259,7 +259,7 @@ def _class_path(module: Module, of_tests: bool) -> Sequence[Path]:
 
 
 def _classes_of(file: SourceFile) -> list[str]:
-    """Those that another file can name."""
+    """Returns the file's classes that another file can name."""
     return [declared.owner for declared in file.outline.types if not re.search(r"\$\d", declared.owner)]
 
 

@@ -39,7 +39,7 @@ class Frameworks:
     class_path: tuple[Path, ...]
     """The module's, with a launcher and an engine where the build tool would add them."""
     lasting: tuple[Path, ...]
-    """The part of it that a warm JVM loads only once."""
+    """The part of the class path that a warm JVM loads only once."""
 
 
 @functools.cache

@@ -32,7 +32,7 @@ class Skeleton:
         self._around: dict[int, tuple[str, str]] = {}
 
     def reduce(self, patched: str) -> OneMethod | None:
-        """None unless all that changed lies in one body."""
+        """Reduces a patched file to its one changed method. Returns None unless all that changed lies in one body."""
         text = self._file.text
         index = bisect.bisect(self._bodies, False, key=lambda body: not patched.startswith(text[: body[0] + 1])) - 1
         if index < 0 or self._file.outline.root.has_error:

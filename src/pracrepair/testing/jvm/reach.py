@@ -9,10 +9,10 @@ from pracrepair.testing.jvm.channel import Message
 
 @dataclass(frozen=True)
 class Reach:
-    """Each value is a set of hashes, packed as 32-bit integers."""
+    """The code that tests reached. Each value is a set of hashes, packed as 32-bit integers."""
 
     by_test: dict[str, bytes] = field(default_factory=dict)
-    """Under a top-level class's name stands what its set-up and tear-down reached."""
+    """What each test reached. Under a top-level class's name stands what its set-up and tear-down reached."""
     by_state: dict[int, bytes] = field(default_factory=dict)
     """What ran while a class filled its static state."""
     unprobed: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Reach:
 
 
 def class_hash(name: str) -> int:
-    """The same for a top-level class and all that is nested in it."""
+    """Returns a class's hash, which is the same for a top-level class and all that is nested in it."""
     unsigned = zlib.crc32(name.partition("$")[0].encode())
     return int.from_bytes(unsigned.to_bytes(4), signed=True)
 

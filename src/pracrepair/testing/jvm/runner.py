@@ -26,13 +26,13 @@ _WARM_FLAGS = ("-Xms48m", "-Xmx768m", "-XX:-OmitStackTraceInFastThrow")
 
 @dataclass(frozen=True)
 class Limits:
-    """In seconds."""
+    """The time limits of a run of tests, in seconds."""
 
     total: float = 600
     each: float = 1e9
-    """For one test, or for one class's setup."""
+    """The limit for one test, or for one class's setup."""
     computing: float = 1e9
-    """Like `each`, in processor time."""
+    """The same limit as `each`, but in processor time."""
 
 
 @dataclass
@@ -65,7 +65,10 @@ class Allowance:
 
 
 class Runner:
-    """A warm one serves many runs, each in a fresh class loader. Any other serves one, on the real class path."""
+    """A JVM that runs tests.
+
+    A warm one serves many runs, each in a fresh class loader. Any other serves one, on the real class path.
+    """
 
     def __init__(
         self,
@@ -78,7 +81,7 @@ class Runner:
         jvm_args: Sequence[str] = (),
         setup: Fields | None = None,
     ) -> None:
-        """One that is not `protected` may run only the user's own code."""
+        """Starts the JVM. One that is not `protected` may run only the user's own code."""
         settings = module.tests
         frameworks = find_frameworks(settings.class_path)
         whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
@@ -217,7 +220,10 @@ def tests_by_module(
 
 
 def _homes_of(layout: Layout, name: str) -> list[Module]:
-    """Several executions of tests may share a folder of classes, each with its own choice of them."""
+    """Returns the modules that run a test class.
+
+    Several executions of tests may share a folder of classes, each with its own choice of them.
+    """
     file = name.replace(".", "/") + ".class"
     holding = [m for m in layout.modules if any((folder / file).is_file() for folder in m.test_classes)]
     choosing = [m for m in holding if name in m.tests.classes or TestId(name).outer_class in m.tests.classes]

@@ -35,7 +35,7 @@ class Calibration:
     seconds: float
     """What that takes unpatched, hangs aside."""
     report: TestReport = field(default_factory=TestReport)
-    """Of an unpatched run."""
+    """The results of an unpatched run on this route."""
 
 
 class Flaky(UsageError):
@@ -53,7 +53,10 @@ def passing_targets(targets: Sequence[str], report: TestReport) -> list[str]:
 def calibrate(
     service: TestService, route: Route, targets: Sequence[str], baseline: TestReport, timeout: float
 ) -> Calibration | None:
-    """None if the targets do not fail this way as under the build. Raises Flaky if they do only sometimes."""
+    """Finds how to run the targets on a route so that they fail as under the build.
+
+    Returns None if they do not, and raises Flaky if they do only sometimes.
+    """
     built = {target: [r for r in results_of(target, baseline) if r.broken] for target in targets}
     # A hang or an exit ends a run, so those go last.
     alone = tuple(sorted(targets, key=lambda target: built[target][0].ends_the_run))

@@ -35,7 +35,10 @@ class TestClasses:
         self._by_simple_name = {name.rpartition(".")[2]: file for name, file in self._files.items()}
 
     def computed(self) -> set[str]:
-        """Those that compute cases, or inherit from a class or bear an annotation that does, or are not Java."""
+        """Returns the test classes whose cases are computed.
+
+        They compute cases, or inherit from a class or bear an annotation that does, or are not Java.
+        """
         return {name for name in self.selected if name not in self._files or self._computes(self._files[name])}
 
     def computing(self, name: str) -> list[str]:
@@ -64,7 +67,7 @@ class TestClasses:
         return any(_COMPUTES_CASES.search(one.text) for one in self._related(file))
 
     def _related(self, file: SourceFile) -> list[SourceFile]:
-        """The file, and then those of its supertypes and annotations."""
+        """Returns the file, and then the files of its supertypes and annotations."""
         related, seen = [file], {file.path}
         for one in related:
             words = (word for found in _INHERITS.findall(one.text) for word in re.findall(r"\w+", "".join(found)))

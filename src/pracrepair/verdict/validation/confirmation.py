@@ -21,7 +21,10 @@ _WHOLE_BUILD = "the build"
 
 
 class Confirmation:
-    """It relies only on what the project's own build has said, which at first may be of the targets alone."""
+    """The judging of patches by the project's own build.
+
+    It relies only on what that build has said, which at first may be of the targets alone.
+    """
 
     def __init__(self, service: TestService, targets: Sequence[str]) -> None:
         self._service, self._targets = service, targets
@@ -34,7 +37,7 @@ class Confirmation:
         return Expectations(self._results.build().report, self._targets)
 
     def build_whole(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> BuildResult:
-        """With all tests that can see the changes."""
+        """Builds the patched code with all tests that can see the changes."""
         known = self._results.build({outer_class_of(target) for target in self._targets})
         if passing_targets(self._targets, known.report):  # A test may fail only after others.
             for target in passing_targets(self._targets, self._results.build_all()):
@@ -51,7 +54,10 @@ class Confirmation:
         return self._checked(built, None)
 
     def build(self, changes: Changes, tests: Sequence[str] | None = None) -> BuildResult:
-        """It has timed out only if the patch is to blame. Raises EnvironmentFault if the limit is."""
+        """Builds the patched code with the given tests.
+
+        The result has timed out only if the patch is to blame. Raises EnvironmentFault if the limit is.
+        """
         return self._checked(self._build_once(changes, tests), tests)
 
     def unpatched(self) -> BuildResult:
@@ -83,7 +89,7 @@ class Confirmation:
         return [result for test, result in lost.items() if test not in unsteady]
 
     def refused(self, built: BuildResult) -> list[str]:
-        """What the guard kept the tests from doing, and they do not try without the patch."""
+        """Returns what the guard kept the patched tests from doing, unless they try it without the patch too."""
         return [deed for deed in built.refused if deed not in self.unpatched().refused]
 
     def _build_once(self, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
@@ -110,7 +116,7 @@ class Confirmation:
         return expected.lost(_among_tested(expected.passing, built), built.report)
 
     def _has_failed(self, built: BuildResult, *, whole: bool) -> bool:
-        """Before it came to the other tests."""
+        """Whether the build failed before it came to the tests other than the targets."""
         if not built.compiled:
             return True
         expected = self.expected
@@ -155,7 +161,7 @@ class Confirmation:
 
 
 def _among_tested(tests: Collection[str], built: BuildResult) -> Collection[str]:
-    """Without those of the modules that cannot see the patch."""
+    """Returns the tests without those of the modules that cannot see the patch."""
     if not built.narrowed or not built.tested:
         return tests
     folders = [folder for module in built.tested.modules for folder in module.test_classes]

@@ -27,7 +27,10 @@ class FurtherTestClass:
 
     @classmethod
     def beside(cls, sources: Sources, target: str, kind: str = "Further", taken: str = "") -> Self | None:
-        """None if the target is not written in Java. The name is new to the project, and to the text `taken`."""
+        """Plans a new test class beside the target's, or returns None if the target is not written in Java.
+
+        The name is new to the project, and to the text `taken`.
+        """
         declared = sources.types(TestId.parse(target).owner)
         if not declared:
             return None
@@ -50,7 +53,10 @@ class FurtherTestClass:
         return {self.path: encode(self.source.rstrip() + "\n", self.path, self.neighbour.encoding)}
 
     def run(self, service: TestService, changes: Changes, validator: Validator | None = None) -> TestReport:
-        """Run it as the validator runs the targets, or else warm. Raises EditRejected if no test of it can run."""
+        """Runs the class as the validator runs the targets, or else warm.
+
+        Raises EditRejected if no test of it can run.
+        """
         owner = self.owner
         changes = {**changes, **self.as_changes}
         compilation = service.compile(changes)
@@ -65,7 +71,7 @@ class FurtherTestClass:
         return report
 
     def test_named(self, name: str) -> str | None:
-        """The id of one of its tests, given as `method` or with its class."""
+        """Returns the id of one of the class's tests, given as `method` or with its class."""
         *owner, wanted = re.split(r"[#.]", name.strip().removesuffix("()"))
         is_own = owner[-1:] in ([], [self.name]) and any(m.name == wanted for m in Outline("", self.source).methods)
         return str(TestId(self.owner, wanted)) if is_own else None

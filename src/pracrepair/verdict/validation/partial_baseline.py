@@ -76,7 +76,7 @@ def _counted(service: TestService) -> list[TestResult]:
 
 
 def _uncounted(service: TestService, tests: Collection[str], *, runnable_only: bool = True) -> list[str]:
-    """Those of these tests and classes that nobody has run unpatched."""
+    """Returns those of the tests and classes that nobody has run unpatched."""
     known = service.results.known().results
     done = {*(result.id for result in known), *classes_of(known), *service.results.seen_by(Observer.COUNTING).classes}
     runnable = {outer_class_of(name) for module in service.project.layout.modules for name in module.tests.classes}
@@ -96,7 +96,7 @@ def _symptoms(failure: TestResult, unpatched: TestReport) -> set[Symptom]:
 
 
 def _is_explained(failure: TestResult, unpatched: TestReport) -> bool:
-    """Whether its class ran unpatched, and there the test passed or failed in the same way."""
+    """Whether a failure's class ran unpatched, and there the test passed or failed in the same way."""
     symptoms = _symptoms(failure, unpatched)
     has_run = outer_class_of(failure.id) in classes_of(unpatched.results)
     return has_run and (not symptoms or Symptom.of(failure) in symptoms)

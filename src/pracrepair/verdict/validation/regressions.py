@@ -19,7 +19,7 @@ _REMEMBERED = 8
 
 
 def limits_for(seconds: float, total: float, *, tight_limits: bool) -> Limits:
-    """For work that takes `seconds` unpatched. A mended test may get much further than it did."""
+    """Returns the limits for work that takes `seconds` unpatched. A mended test may get much further than it did."""
     if tight_limits:
         return Limits(total, each=3 + 10 * seconds, computing=0.2 + 5 * seconds)
     return Limits(total, each=30 + 20 * seconds, computing=10 + 10 * seconds)
@@ -88,7 +88,7 @@ class Regressions:
         return []
 
     def _verified(self, group: Group, patch: Compilation, tight_limits: bool) -> list[TestResult]:
-        """What the patch breaks a second time, and what twice passes without it."""
+        """Returns the failures that the patch causes a second time, in tests that twice pass without it."""
         lost = self._losses(group, patch, tight_limits)
         if lost:
             self._doubted |= self._unpatched(group, tight_limits)

@@ -52,7 +52,7 @@ class Validator:
         self._service, self._coverage, self._timeout = service, coverage, timeout
         self.targets = tuple(targets)
         self.notes: list[str] = []
-        """Each fallback that was needed, in a sentence."""
+        """A sentence for each fallback that was needed."""
         self._checking = threading.Lock()
         self._checked = False
         self._quick: tuple[Calibration, Regressions] | None = None
@@ -78,12 +78,12 @@ class Validator:
 
     @property
     def is_fast(self) -> bool:
-        """False if each verdict takes a new JVM or a build."""
+        """Whether patches are judged in a warm JVM. Otherwise each verdict takes a new JVM or a build."""
         self.check()
         return self._quick is not None and self._quick[0].route == Route.WARM_JVM
 
     def seconds_of_targets(self) -> float:
-        """What they take unpatched in our own JVMs, or forever if only the build can run them."""
+        """Returns the targets' unpatched time in our own JVMs, or infinity if only the build can run them."""
         self.check()
         return self._quick[0].seconds if self._quick else math.inf
 
@@ -165,7 +165,10 @@ class Validator:
 
     @cached_property
     def _expected(self) -> Expectations:
-        """For our own JVMs. Where the build has not spoken yet, the run that measured coverage stands in."""
+        """The results that our own JVMs must match.
+
+        For tests that the build has not run yet, the run that measured coverage stands in.
+        """
         known = self._known()
         if self._coverage and not self._results.is_whole():
             known = overlaid(self._coverage.report, known)

@@ -23,7 +23,7 @@ class Input:
 @dataclass(frozen=True)
 class Behaviour:
     tried: tuple[Input, ...] = ()
-    """Those that came as far as the call which runs the changed code."""
+    """The inputs that came as far as the call which runs the changed code."""
     changed: Mapping[Program, Difference] = field(default_factory=dict)
     obstacle: str = ""
     """Why no input was tried."""

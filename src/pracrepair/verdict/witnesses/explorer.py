@@ -17,17 +17,17 @@ from pracrepair.verdict.witnesses.seeds import Recording
 _GRACE_SECONDS = 10
 _KEPT_VERSIONS = 6
 _HEAP = "-Xmx320m"
-"""A small one makes an input that asks for gigabytes fail at once."""
+"""The explorer's heap is small, so that an input which asks for gigabytes fails at once."""
 
 
 class LoadedVersion(NamedTuple):
     name: str
     classes: Mapping[str, bytes]
-    """Those that replace the build's."""
+    """The classes that replace the build's."""
 
 
 class Explorer:
-    """It starts when first needed, and anew after an input that would not end."""
+    """The JVM that runs generated inputs. It starts when first needed, and anew after an input that would not end."""
 
     def __init__(self, project: Project, secret_names: Sequence[str]) -> None:
         self._project = project
@@ -40,7 +40,10 @@ class Explorer:
     def record(
         self, module: Module, tests: Sequence[str], version: LoadedVersion, changed: Sequence[str], seconds: float
     ) -> Recording | None:
-        """`changed` names methods as `Class#name`, or as `Class#*`. None if the tests do not end in time."""
+        """Records the calls that tests make, or returns None if they do not end in time.
+
+        `changed` names methods as `Class#name`, or as `Class#*`.
+        """
         with self._turn:
             run = None
             try:
@@ -57,7 +60,7 @@ class Explorer:
     def run(
         self, module: Module, programs: Sequence[Program], version: LoadedVersion, each: float, deadline: float
     ) -> dict[Program, ProgramRun]:
-        """As many as there is time for. `each` is the processor time for one, in seconds."""
+        """Runs as many programs as there is time for. `each` is the processor time for one, in seconds."""
         runs: dict[Program, ProgramRun] = {}
         left = list(dict.fromkeys(programs))
         while left and (total := deadline - time.monotonic()) > 0:
@@ -73,7 +76,10 @@ class Explorer:
     def spell(
         self, module: Module, programs: Sequence[Program], version: LoadedVersion, package: str
     ) -> tuple[list[str], list[str]]:
-        """Each program as lines of Java, or empty if the package cannot name its classes; and the imports."""
+        """Returns each program as lines of Java, and the imports.
+
+        A program is empty if the package cannot name its classes.
+        """
         reply = self._ask(module, version, {"program": map(written, programs), "package": [package]}, 0)
         return (reply.texts("source"), reply.texts("import")) if reply else ([""] * len(programs), [])
 
@@ -115,7 +121,10 @@ class Explorer:
         return self._runner[1]
 
     def _guard(self) -> list[str]:
-        """Generated inputs are ours, so they are guarded even where the user's tests are not."""
+        """Returns the JVM's arguments for the guard.
+
+        Generated inputs are ours, so they are guarded even where the user's tests are not.
+        """
         project = self._project
         if project.protection and not project.options.confine:
             return []

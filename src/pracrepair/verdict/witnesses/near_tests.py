@@ -10,12 +10,15 @@ from pracrepair.values.records import Changes
 
 _MOST_TESTS = 24
 _MOST_CLASSES = 5
-"""Each costs its framework's search for tests."""
+"""The most test classes to record, since each costs its framework's search for tests."""
 _SECONDS_A_TEST = 0.3
 
 
 def changed_members(sources: Sources, changes: Changes) -> tuple[str, ...]:
-    """As `Class#name`. A change to a field or an initializer can reach all of a class's methods: `Class#*`."""
+    """Names the changed methods as `Class#name`.
+
+    A change to a field or an initializer can reach all of a class's methods: `Class#*`.
+    """
     methods = [method for method in changed_methods(sources, changes) if method.name != "<clinit>"]
     names = {f"{m.owner}#{'<init>' if 'constructor' in m.node.type else m.name}" for m in methods}
     for path in changes.keys() & sources.files.keys() - {method.path for method in methods}:

@@ -24,7 +24,7 @@ class CallOutcome:
 
     @property
     def text(self) -> str:
-        """For the first three marks, a Java literal."""
+        """The outcome without its mark. For the first three marks it is a Java literal."""
         return self.line[1:]
 
     @property
@@ -33,7 +33,7 @@ class CallOutcome:
 
     @property
     def is_failure(self) -> bool:
-        """Whether nobody can have meant it."""
+        """Whether the outcome is a crash or a hang, which nobody can have meant."""
         return self.mark in ("C", SLOW)
 
     @property
@@ -42,7 +42,7 @@ class CallOutcome:
 
     @property
     def message(self) -> str:
-        """As a Java literal. Empty if there is none that stays the same."""
+        """The exception's message as a Java literal, or empty if there is none that stays the same."""
         return self.text.split(" ", 2)[2] if self.throws else ""
 
     @property
@@ -67,7 +67,7 @@ class CallOutcome:
 @dataclass(frozen=True)
 class Difference:
     program: Program
-    """Its last step shows the difference. No earlier one throws."""
+    """The input whose last step shows the difference. No earlier step throws."""
     before: CallOutcome
     after: CallOutcome
 
@@ -91,11 +91,14 @@ class ProgramRun:
 
     @cached_property
     def outcomes(self) -> list[CallOutcome]:
-        """Of the program's own steps."""
+        """The outcome of each of the program's own steps."""
         return list(map(CallOutcome, self._lines[: len(self.program)]))
 
     def differences(self, other: "ProgramRun", noisy: Collection[object] = ()) -> Iterator[Difference]:
-        """In the order of the steps, and then in the objects that are left. `noisy` members are passed over."""
+        """Yields the differences from another run: in the steps, and then in the objects that are left.
+
+        `noisy` members are passed over.
+        """
         if self.reply == other.reply:
             return
         for number, (before, after) in enumerate(zip(self.outcomes, other.outcomes, strict=True)):

@@ -32,10 +32,10 @@ _SEEDS_A_SIDE = 80
 _VARIED_SEEDS = {"failing": 6, "passing": 30}
 _RECORDED_TARGETS = 8
 _SECONDS_A_SEED = 1.5
-"""Of processor time. The first programs load the classes."""
+"""The processor time for one recorded call. The first programs load the classes."""
 _SECONDS_AN_INPUT = 0.08
 _SHARE_A_PHASE = 0.4
-"""Of the time that is left."""
+"""The share of the remaining time that one phase may use."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,10 @@ class _Inputs:
 
 
 class Prober:
-    """For one group of failing tests. Patches of the same methods meet the same inputs."""
+    """Generates inputs near one group of failing tests, and runs patches on them.
+
+    Patches of the same methods meet the same inputs.
+    """
 
     def __init__(self, service: TestService, explorer: Explorer, coverage: Coverage, targets: Sequence[str]) -> None:
         self.project, self.service, self.explorer, self.targets = service.project, service, explorer, targets
@@ -67,7 +70,7 @@ class Prober:
         return homes[0][0] if homes else self.project.layout.modules[0]
 
     def version(self, changes: Changes) -> LoadedVersion | None:
-        """None if only the build can compile it."""
+        """Compiles a version for the explorer, or returns None if only the build can compile it."""
         if self.project.sources.has_namesakes(changes):
             return None
         name = name_of(changes)
@@ -95,7 +98,7 @@ class Prober:
         return behaviour
 
     def disagreements(self, one: Changes, other: Changes, deadline: float) -> list[Difference]:
-        """Between two patches, on the inputs of both."""
+        """Returns the differences between two patches, on the inputs of both."""
         first, second = self.version(one), self.version(other)
         programs = [tried.program for patch in (other, one) for tried in self.behaviour(patch, deadline).tried]
         return list(self.compare(programs, first, second, deadline).values()) if first and second else []
@@ -127,7 +130,7 @@ class Prober:
     def _make_inputs(
         self, changes: Changes, version: LoadedVersion, members: Sequence[str], deadline: float
     ) -> _Inputs | None:
-        """None if the time is up before the targets are recorded."""
+        """Records the tests' calls and varies them. Returns None if the time is up before the targets are recorded."""
         sources = self.project.sources
         targets = self._in_module(self.targets[:_RECORDED_TARGETS])
         if not targets or not members:

@@ -36,7 +36,7 @@ class ProgramStep(NamedTuple):
 
     @property
     def used(self) -> list[int]:
-        """The steps whose results it takes."""
+        """The numbers of the steps whose results this step takes."""
         return [int(token[1:]) for token in self.arguments if token[0] == "R"]
 
     @property
@@ -59,7 +59,7 @@ def written(program: Program) -> str:
 
 
 def text_token(text: str) -> str:
-    """A character past U+FFFF may be given whole or as its two halves."""
+    """Returns the token for a string. A character past U+FFFF may be given whole or as its two halves."""
 
     def escaped(character: re.Match[str]) -> str:
         return "\\" + character[0].encode("utf-16-be", "surrogatepass").hex("\\", 2)
@@ -68,7 +68,7 @@ def text_token(text: str) -> str:
 
 
 def text_in(token: str) -> str:
-    """In UTF-16 units, as Java counts."""
+    """Returns a token's text in UTF-16 units, as Java counts."""
     return re.sub(r"\\(....)", lambda escape: chr(int(escape[1], 16)), token[1:])
 
 
@@ -77,7 +77,7 @@ def with_step(program: Program, number: int, step: ProgramStep) -> Program:
 
 
 def only(steps: Sequence[ProgramStep], numbers: Collection[int]) -> Program:
-    """These steps, numbered anew, without any that needs one which is left out."""
+    """Returns a program of the given steps, numbered anew, without any that needs one which is left out."""
     places: dict[int, int] = {}
     program: list[ProgramStep] = []
     for number in sorted(numbers):
@@ -90,7 +90,7 @@ def only(steps: Sequence[ProgramStep], numbers: Collection[int]) -> Program:
 
 
 def needed_by(steps: Sequence[ProgramStep], numbers: Collection[int]) -> set[int]:
-    """With the steps that make their arguments."""
+    """Returns the given steps' numbers, with those of the steps that make their arguments."""
     needed, pending = set(numbers), list(numbers)
     while pending:
         found = set(steps[pending.pop()].used) - needed
@@ -100,13 +100,13 @@ def needed_by(steps: Sequence[ProgramStep], numbers: Collection[int]) -> set[int
 
 
 def literals(program: Program) -> Iterator[tuple[int, int, str]]:
-    """Each with its step and its position there."""
+    """Yields each literal argument with its step and its position there."""
     for number, step in enumerate(program):
         yield from ((number, position, token) for position, token in enumerate(step.arguments) if token[0] != "R")
 
 
 def size(program: Program) -> tuple[int, int]:
-    """How much there is to read, and then how far its whole numbers are from zero."""
+    """Returns a program's size: how much there is to read, and then how far its whole numbers are from zero."""
     tokens = [token for _, _, token in literals(program)]
     length = sum(2 if token[0] in "EKZC" else len(token) for token in tokens)
     return _SIZE_OF_A_STEP * len(program) + length, sum(abs(int(token[1:])) for token in tokens if token[0] in "BSIJ")

@@ -26,7 +26,7 @@ class Recording:
     def __init__(self, lines: Iterable[str] = (), enums: Iterable[str] = ()) -> None:
         rows = [line.split("\t", 3) for line in lines]
         self.constants = {owner: names for owner, *names in map(str.split, enums)}
-        """Of each enum that a test has passed on."""
+        """The names of the constants of each enum that a test has passed on."""
         self._steps = [ProgramStep.read(row[3]) for row in rows]
         self._invocations = [(test, number) for test, number, _, _ in rows]
         self._roles = [row[2] for row in rows]

@@ -61,7 +61,7 @@ def _shown(
     versions: tuple[LoadedVersion, LoadedVersion],
     deadline: float,
 ) -> list[TestedWitness]:
-    """Each has a test that the later version passes and the earlier one fails."""
+    """Turns differences into witnesses, each with a test that the later version passes and the earlier one fails."""
     earlier, later = versions
     key = earlier.name, later.name
     if differences and key not in prober.shown:
@@ -76,7 +76,9 @@ def _shown(
 def _repeating(
     prober: Prober, differences: Iterable[Difference], versions: tuple[LoadedVersion, LoadedVersion], deadline: float
 ) -> list[Difference]:
-    """A difference's program lacks the steps that threw, and may depend on what they left behind.
+    """Returns the differences that show again when their programs run alone.
+
+    A difference's program lacks the steps that threw, and may depend on what they left behind.
 
     If none is seen to repeat, as when the time is up, the tests decide.
     """
@@ -124,7 +126,7 @@ def _spelled(
 def _passing(
     prober: Prober, cases: Sequence[Expectation], tests: FurtherTestClass, versions: Sequence[LoadedVersion]
 ) -> dict[str, list[bool]]:
-    """For each test that compiles, whether it passes in each version."""
+    """Tells, for each test that compiles, whether it passes in each version."""
     while cases:
         written = with_cases(tests, prober.module, cases)
         compilation = prober.service.compile(written.as_changes)

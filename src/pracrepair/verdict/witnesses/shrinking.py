@@ -21,7 +21,7 @@ _TRIES_A_ROUND = 50
 
 
 def shrunk(differences: Sequence[Difference], compare: Comparing) -> list[Difference]:
-    """All of them together, since each round is a trip to the JVM."""
+    """Shrinks the differences' inputs. All are shrunk together, since each round is a trip to the JVM."""
     smallest = list(differences)
     unsettled = set(range(len(smallest)))
     for _ in range(_ROUNDS):

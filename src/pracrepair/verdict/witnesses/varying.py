@@ -20,7 +20,7 @@ _SHARE_WITH_TWO_CHANGES = 0.25
 
 
 class Variation:
-    """The same seeds give the same inputs."""
+    """A maker of inputs near recorded calls. The same seeds give the same inputs."""
 
     def __init__(self, seeds: Sequence[Seed], vocabulary: Vocabulary, constants: Mapping[str, Sequence[str]]) -> None:
         self._random = random.Random(0)
@@ -33,7 +33,7 @@ class Variation:
                 self._seen.setdefault((seed.program[number].member, position), {})[token] = None
 
     def around(self, seed: Seed, count: int) -> list[Program]:
-        """Each has the seed's steps, with one or two arguments changed."""
+        """Returns programs that have the seed's steps, with one or two arguments changed."""
         found: dict[Program, None] = {}
         for attempt in range(count * _TRIES_AN_INPUT):
             program = self._changed(seed.program, seed.focus)

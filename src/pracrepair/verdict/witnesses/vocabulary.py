@@ -27,7 +27,10 @@ class Vocabulary:
 
 
 def vocabulary_of(sources: Sources, changes: Changes) -> Vocabulary:
-    """From both versions of the changed methods, with their comments and the constants that they name."""
+    """Collects values for inputs from both versions of the changed methods.
+
+    Their comments count too, and so do the constants that they name.
+    """
     originals = {path: sources[path].data for path in changes if path in sources.files}
     patched = Sources(sources[path].with_data(changes[path]) for path in originals)
     code = "\n".join([*_changed_code(patched, originals), *_changed_code(sources, changes)])

@@ -107,7 +107,7 @@ def _indent_of(neighbour: SourceFile) -> str:
 
 
 def _licence_of(neighbour: SourceFile) -> str:
-    """Some builds refuse a file without it."""
+    """Returns a test file's licence header, without which some builds refuse a file."""
     first = neighbour.outline.root.children[0]
     is_licence = first.type == "block_comment" and re.search(r"(?i)licen[sc]e|copyright", text_of(first))
     return "\n".join(text_of(first).splitlines()) + "\n" if is_licence else ""
