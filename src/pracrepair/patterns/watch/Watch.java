@@ -18,7 +18,10 @@ public final class Watch {
   private static final String FILE = "FILE";
   private static final int MOST_ROWS = 400;
 
-  /** For each statement, in conditions evaluated: hot code is watched only at first. */
+  /**
+   * The most conditions that are evaluated for one statement, so that hot code is watched only at
+   * first.
+   */
   private static final int EFFORT = 1000000;
 
   private static final int EFFORT_OF_AN_EXCEPTION = 100;
@@ -47,7 +50,10 @@ public final class Watch {
     Arrays.fill(row, '!');
   }
 
-  /** Null if this visit is not watched, as when one of our own conditions led here. */
+  /**
+   * Begins a visit, or returns null if it is not watched, as when one of our own conditions led
+   * here.
+   */
   public static synchronized Watch begin(int statement, int conditions) {
     Tally tally = TALLIES.get(statement);
     if (tally == null) {

@@ -103,7 +103,7 @@ record Code(String text, int binding, boolean pure) {
     return binding < needed ? "(" + text + ")" : text;
   }
 
-  /** As an operand. `&&` inside `||` gets the parentheses that people give it. */
+  /** Returns the code as an operand. `&&` inside `||` gets the parentheses that people give it. */
   String operand(int level, boolean onTheRight) {
     boolean logical = level <= bindingOf("&&");
     boolean mixed = level == bindingOf("||") && binding == bindingOf("&&");

@@ -26,7 +26,10 @@ final class Conditions {
     this.site = site;
   }
 
-  /** Each is worded as the unusual case: `x == null`, and not `x != null`. */
+  /**
+   * Lists the conditions for a site, each worded as the unusual case: `x == null`, and not `x !=
+   * null`.
+   */
   static List<Condition> at(Site site) {
     Conditions conditions = new Conditions(site);
     site.values.stream().filter(site.scope::admits).forEach(conditions::addChecks);

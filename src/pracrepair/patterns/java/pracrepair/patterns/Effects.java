@@ -14,7 +14,7 @@ import javax.lang.model.type.TypeMirror;
 
 /** Which calls in a source file act outside the JVM. No edit adds one, and no trigger makes one. */
 final class Effects {
-  /** One call with such an effect may stand for another, as `writeShort` for `writeInt`. */
+  /** The effects for which one call may stand for another, as `writeShort` for `writeInt`. */
   private static final Set<Set<Effect>> INTERCHANGEABLE =
       Set.of(Set.of(Effect.STREAM), Set.of(Effect.FOLDER));
 
@@ -27,7 +27,7 @@ final class Effects {
     this.ofMethod = ofMethod;
   }
 
-  /** Of a method or constructor that is called on a value of the given type. */
+  /** Returns the effects of a method or constructor that is called on a value of the given type. */
   Set<Effect> of(TypeMirror receiver, ExecutableElement method) {
     TypeMirror owner =
         receiver.getKind() == TypeKind.DECLARED ? receiver : method.getEnclosingElement().asType();
@@ -38,7 +38,9 @@ final class Effects {
     return ofMethod.apply(new MethodName(binaryName(owner), Typing.name(method), parameters));
   }
 
-  /** Of the call or method reference that this node is, without those inside it. */
+  /**
+   * Returns the effects of the call or method reference that this node is, without those inside it.
+   */
   Set<Effect> of(Node node) {
     return ofNode.computeIfAbsent(node, this::find);
   }

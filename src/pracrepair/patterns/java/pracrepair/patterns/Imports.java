@@ -58,7 +58,7 @@ final class Imports {
         || imports.stream().map(Imports::nameIn).anyMatch(List.of(qualified, home + "*")::contains);
   }
 
-  /** Among the imports of the same first word, in the order of the alphabet. */
+  /** Adds an import among those of the same first word, in the order of the alphabet. */
   private Change importing(String qualified) {
     String line = "import " + qualified + ";";
     String ending = unit.text.contains("\r\n") ? "\r\n" : "\n";

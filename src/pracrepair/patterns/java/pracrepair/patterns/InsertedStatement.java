@@ -29,7 +29,10 @@ final class InsertedStatement {
     }
   }
 
-  /** Likeliest where the lender has it next to a statement like ours. */
+  /**
+   * Proposes a copy of a statement. It is likeliest where the lender has it next to a statement
+   * like ours.
+   */
   private void borrow(Node donor) {
     if (!donor.is(Kind.EXPRESSION_STATEMENT, Kind.IF)
         || donor.lineCount() > LONGEST_LINES

@@ -122,7 +122,10 @@ final class KnownEffects {
     return first(IN_THE_JDK, supertypes, method);
   }
 
-  /** For a method that is abstract or native, or whose class cannot be read. */
+  /**
+   * Guesses by its name the effect of a method that is abstract or native, or whose class cannot be
+   * read.
+   */
   static Optional<Effect> byName(MethodName method) {
     return first(BY_NAME, Set.of(method.owner()), method);
   }

@@ -16,7 +16,10 @@ final class Likeness {
 
   private Likeness() {}
 
-  /** From 0 for no word in common to 1 for the same words. `maxSize` has two words. */
+  /**
+   * Scores two names, from 0 for no word in common to 1 for the same words. `maxSize` has two
+   * words.
+   */
   static double of(String one, String other) {
     Set<String> left = words(one);
     Set<String> right = words(other);

@@ -72,7 +72,7 @@ final class Node {
     return unit.lineOf(end) - line() + 1;
   }
 
-  /** Never null: what has no type has the type NONE. */
+  /** Returns the node's type, and never null: what has no type has the type NONE. */
   TypeMirror type() {
     TypeMirror type = unit.trees.getTypeMirror(path);
     return type == null ? unit.typing.types.getNoType(TypeKind.NONE) : type;
@@ -104,7 +104,7 @@ final class Node {
     return is(Kind.PARENTHESIZED) ? children.get(0).bare() : this;
   }
 
-  /** This with the parentheses around it. */
+  /** Returns this node with the parentheses around it. */
   Node wrapped() {
     return parent.is(Kind.PARENTHESIZED) ? parent.wrapped() : this;
   }
@@ -117,12 +117,12 @@ final class Node {
     return start <= other.start && other.end <= end;
   }
 
-  /** This and all below it, in source order. */
+  /** Returns this node and all below it, in source order. */
   Stream<Node> all() {
     return below(node -> true).stream();
   }
 
-  /** This and its descendants, leaving out every subtree whose root is refused. */
+  /** Returns this node and its descendants, leaving out every subtree whose root is refused. */
   List<Node> below(Predicate<Node> enter) {
     List<Node> found = new ArrayList<>();
     collect(enter, found);

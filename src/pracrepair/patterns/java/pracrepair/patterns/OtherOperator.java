@@ -9,7 +9,7 @@ import javax.lang.model.type.TypeKind;
 final class OtherOperator {
   private static final String FAMILY = "operator";
 
-  /** Within a group, neighbours are mistaken for each other most easily. */
+  /** Groups of operators, within which neighbours are mistaken for each other most easily. */
   private static final List<List<String>> GROUPS =
       List.of(
           List.of("<", "<=", "==", ">=", ">", "!="),

@@ -95,7 +95,7 @@ final class Targets {
     return isOneOf(value, "java.lang.String");
   }
 
-  /** Or an array or a collection of them. */
+  /** Whether a value has one of the types, or is an array or a collection of them. */
   private boolean isOneOf(Node value, String... types) {
     List<String> words = List.of(value.type().toString().split("[^\\w.]+|\\.\\.\\."));
     return Typing.isReference(value.type())

@@ -24,12 +24,18 @@ record Trigger(List<Clause> clauses, String effect) {
     return new Trigger(List.of(condition.watched()), effect);
   }
 
-  /** For an edit that turns the outcome of a condition round when the given clauses hold. */
+  /**
+   * Returns the trigger of an edit that turns the outcome of a condition round when the given
+   * clauses hold.
+   */
   static Trigger turning(Site site, Node condition, List<Clause> clauses) {
     return reaching(site, condition, clauses, "turn " + condition.start + " " + condition.end);
   }
 
-  /** For a change within an expression, judged by the nearest condition that holds it, if any. */
+  /**
+   * Returns the trigger of a change within an expression, judged by the nearest condition that
+   * holds it, if any.
+   */
   static Trigger replacing(Site site, Node node, Change change, boolean pure) {
     Node watched = node.wrapped();
     for (Node up = node; Expressions.isPure(up) && up != site.statement; up = up.parent) {

@@ -67,7 +67,10 @@ final class Typing {
     return types.getPrimitiveType(kind);
   }
 
-  /** As an argument: a constant is not narrowed. Nor does a number pass for just any Object. */
+  /**
+   * Whether a value fits as an argument. A constant is not narrowed, nor does a number pass for
+   * just any Object.
+   */
   boolean fits(TypeMirror value, TypeMirror place) {
     return isValue(value)
         && isValue(place)

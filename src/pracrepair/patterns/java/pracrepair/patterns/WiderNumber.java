@@ -110,7 +110,7 @@ final class WiderNumber {
     }
   }
 
-  /** Only where every use of the variable can take the wider type. */
+  /** Widens a declaration, but only where every use of the variable can take the wider type. */
   private static void redeclare(Site site, Node type) {
     TypeMirror wider =
         site.typing.primitive(type.text().equals("int") ? TypeKind.LONG : TypeKind.DOUBLE);

@@ -29,7 +29,7 @@ final class Api {
 
   final List<Object> constants = new ArrayList<>();
 
-  /** For each failing test, its set-up and then its own code. */
+  /** The code of each failing test: its set-up and then its own. */
   final List<List<Body>> tests = new ArrayList<>();
 
   private final Version original;
@@ -53,7 +53,10 @@ final class Api {
     entries.forEach(entry -> onTheWay.add(entry.getDeclaringClass()));
   }
 
-  /** Those that are on the way to the change stand several times, and so are chosen more often. */
+  /**
+   * Lists the members that make a type. Those that are on the way to the change stand several
+   * times, and so are chosen more often.
+   */
   List<Member> producersOf(Class<?> type) {
     return producers.computeIfAbsent(
         type,

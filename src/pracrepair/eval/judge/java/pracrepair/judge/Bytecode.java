@@ -29,7 +29,7 @@ final class Bytecode {
       return new Call(owner, code.name, code.desc);
     }
 
-    /** The method that it was written in, if it is a lambda, or else its own name. */
+    /** Returns the method that a lambda was written in, or any other method's own name. */
     String home() {
       return Subject.homeOf(code.name);
     }

@@ -103,7 +103,7 @@ final class Generator {
     return varied;
   }
 
-  /** With what a test gave it, as far as that is known and fits. */
+  /** Adds a call, with the arguments that a test gave it as far as they are known and fit. */
   Variable call(Program program, Member member, List<Object> given) {
     List<Argument> arguments = new ArrayList<>();
     for (Class<?> type : typesOf(member)) {

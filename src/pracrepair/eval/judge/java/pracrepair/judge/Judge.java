@@ -122,7 +122,10 @@ public final class Judge {
     return isNew;
   }
 
-  /** With fresh static state, and only where each version agrees with itself. */
+  /**
+   * Returns a difference that shows with fresh static state, and where each version agrees with
+   * itself.
+   */
   private String lastingDifference(Program program, Version other) throws InterruptedException {
     Map<String, String> fixed = steadyOutcomes(program, fix);
     Map<String, String> theirs = steadyOutcomes(program, other);

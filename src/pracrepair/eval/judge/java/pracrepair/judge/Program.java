@@ -19,7 +19,7 @@ record Program(List<Step> steps) {
 
   record Elements(Class<?> type, List<Argument> elements) implements Argument {}
 
-  /** The receiver, if there is one, is the first argument. */
+  /** One call. The receiver, if there is one, is the first argument. */
   record Step(Member member, List<Argument> arguments) {}
 
   Program copy() {

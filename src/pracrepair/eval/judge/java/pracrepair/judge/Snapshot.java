@@ -43,7 +43,7 @@ final class Snapshot {
 
   private final ClassValue<List<Field>> fields;
 
-  /** Only the fields that the original has count, since a patch may keep its own as it likes. */
+  /** Counts only the fields that the original has, since a patch may keep its own as it likes. */
   Snapshot(Version original) {
     fields =
         new ClassValue<>() {

@@ -26,7 +26,10 @@ import pracrepair.judge.Program.Variable;
  * with no jump taken, and the generator supplies each value that is no constant or earlier result.
  */
 final class Transcript extends BasicInterpreter {
-  /** It holds a constant, a variable, the list of an array's elements, or null if it is unknown. */
+  /**
+   * A value that holds a constant, a variable, the list of an array's elements, or null if it is
+   * unknown.
+   */
   private static final class Slot extends BasicValue {
     Object known;
 

@@ -56,7 +56,7 @@ final class Values {
   private final Iterator<Long> wholeNumbers;
   private final Iterator<Character> characters;
 
-  /** While it is set, each new text is an edit of it. */
+  /** A text of which each new text is an edit, while it is set. */
   private String nearby;
 
   Values(List<Object> constants, Random random) {
@@ -102,7 +102,7 @@ final class Values {
     addKinds(stream(Arbitraries.oneOf(Arbitraries.of(fractions), Arbitraries.doubles())));
   }
 
-  /** Null if the type is none that we can make. */
+  /** Returns a new value, or null if the type is none that we can make. */
   Plain next(Class<?> type) {
     Class<?> boxed = MethodType.methodType(type).wrap().returnType();
     if (type.isEnum() && !(type.getClassLoader() instanceof Version)) {
@@ -113,7 +113,7 @@ final class Values {
     return choices.isEmpty() ? null : choices.get(random.nextInt(choices.size())).next(type);
   }
 
-  /** Null if the constant makes no value of that type. */
+  /** Returns a value made of the constant, or null if it makes none of that type. */
   Plain madeOf(Class<?> type, Object constant) {
     Class<?> boxed = MethodType.methodType(type).wrap().returnType();
     for (Kind<?> kind : fitting.computeIfAbsent(boxed, this::kindsOf)) {

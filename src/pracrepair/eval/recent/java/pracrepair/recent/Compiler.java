@@ -16,7 +16,7 @@ final class Compiler {
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
   private StandardJavaFileManager files;
 
-  /** One line for each error: the file, the line and the message. */
+  /** Compiles, and returns a line for each error: the file, the line and the message. */
   List<String> compile(Request request) {
     if (files == null) {
       files = javac.getStandardFileManager(null, Locale.ROOT, null);

@@ -16,7 +16,7 @@ record Request(List<String> lines) {
     return !all(name).isEmpty();
   }
 
-  /** Any text as one short field of a reply. */
+  /** Turns any text into one short field of a reply. */
   static String field(String text) {
     String start = text.substring(0, Math.min(text.length(), 300));
     return start.replaceAll("\\s+", " ").replaceAll("[^ -~]", "?");

@@ -26,7 +26,7 @@ final class Runner {
   private Launcher launcher;
   private Loader loader;
 
-  /** One line for each test method. A last line {@code stuck} asks for a new JVM. */
+  /** Returns a line for each test method. A last line {@code stuck} asks for a new JVM. */
   List<String> run(Request request) throws IOException, InterruptedException {
     if (launcher == null) {
       launcher = LauncherFactory.create();

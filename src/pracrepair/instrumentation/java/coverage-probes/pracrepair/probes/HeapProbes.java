@@ -38,7 +38,7 @@ final class HeapProbes implements Opcodes {
     unconstructed = method.name.equals("<init>") ? 1 : 0;
   }
 
-  /** Must see each instruction, in order. */
+  /** Visits an instruction. It must see each one, in order. */
   void at(AbstractInsnNode instruction) {
     int opcode = instruction.getOpcode();
     if (instruction instanceof FieldInsnNode) {

@@ -21,7 +21,10 @@ final class SourceFiles {
   private final List<File> classFolders = new ArrayList<>();
   private final Set<String> packages = new HashSet<>();
 
-  /** Each row is a file's {@code pkg/Name}, its number of slots and its module's class folder. */
+  /**
+   * Reads the listing. Each row is a file's {@code pkg/Name}, its number of slots and its module's
+   * class folder.
+   */
   SourceFiles(Path listing, int productionFiles) throws IOException {
     List<String> rows = Files.readAllLines(listing);
     int[] starts = new int[rows.size() + 1];

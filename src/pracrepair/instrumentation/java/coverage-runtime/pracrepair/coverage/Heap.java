@@ -37,12 +37,12 @@ final class Heap {
   }
 
   static final class Cell {
-    /** The latest first. Of several in a row by one line, only the last. */
+    /** The writes, latest first. Of several in a row by one line, only the last is kept. */
     final Deque<Access> writes = new ArrayDeque<>(2);
 
     Access read;
 
-    /** For a watched field: its object's name, and what it held when it was last read. */
+    /** The name of a watched field's object, and what the field held when it was last read. */
     String holder;
 
     Object value;

@@ -16,7 +16,7 @@ final class Step {
   /** The least depth of each method, in the order of first calls. */
   final Map<Integer, Integer> depths = new LinkedHashMap<>();
 
-  /** In the order of their last executions. */
+  /** The lines that ran, in the order of their last executions. */
   final Map<Integer, Boolean> lines = new LinkedHashMap<>(16, 0.75f, true);
 
   /** The step that wrote, by the pair of a line that read a field and the line that wrote it. */

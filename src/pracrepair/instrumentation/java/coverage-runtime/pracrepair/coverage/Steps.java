@@ -110,7 +110,10 @@ public final class Steps {
     HEAP.write(holder, field, CALLS.get(), current.number);
   }
 
-  /** Of a field only the last write counts, and of the elements each of the last few. */
+  /**
+   * Records a read. Of a field only the last write counts, and of the elements each of the last
+   * few.
+   */
   public static synchronized void read(Object holder, String field) {
     Heap.Cell cell = HEAP.find(holder, field);
     Calls calls = CALLS.get();
@@ -132,7 +135,7 @@ public final class Steps {
     HEAP.readWatched(holder, field, value, CALLS.get(), current.number);
   }
 
-  /** In place of System's. */
+  /** Stands in for {@link System#arraycopy}. */
   public static void arraycopy(Object from, int start, Object to, int target, int length) {
     read(from, Heap.CONTENTS);
     write(to, Heap.CONTENTS);

@@ -66,7 +66,7 @@ final class Matching {
     }
   }
 
-  /** Lambdas on one line are told apart by the order in which they are made. */
+  /** Adds a lambda. Those on one line are told apart by the order in which they are made. */
   private void addLambda(String name, Scope parent) {
     for (MethodNode method : type.methods) {
       if (!method.name.equals(name) || !name.startsWith("lambda$") || scopes.containsKey(method)) {

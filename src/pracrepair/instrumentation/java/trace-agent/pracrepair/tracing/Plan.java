@@ -52,7 +52,9 @@ final class Plan {
     }
   }
 
-  /** Each line is a scope, a site of the last scope or a condition of the last site. */
+  /**
+   * Parses a plan. Each line is a scope, a site of the last scope or a condition of the last site.
+   */
   Plan(String text) {
     Scope scope = null;
     Site site = null;

@@ -28,7 +28,9 @@ final class ReadHooks implements ClassFileTransformer {
   private static final int MAJOR_VERSION = 7;
   private static final String OBJECT = "Ljava/lang/Object;";
 
-  /** For each class, the starts of methods' names and descriptors, with what each must ask. */
+  /**
+   * The hooks of each class: the starts of methods' names and descriptors, with what each must ask.
+   */
   private final Map<String, Map<String, String>> hooks = new HashMap<>();
 
   private ReadHooks() {

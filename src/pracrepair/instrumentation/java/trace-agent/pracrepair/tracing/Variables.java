@@ -22,7 +22,7 @@ import org.objectweb.asm.tree.VarInsnNode;
 
 /** The variables that can be read at each instruction of a method that is not yet changed. */
 final class Variables {
-  /** By {@link Type#getSort}. */
+  /** The box of each primitive type, by {@link Type#getSort}. */
   private static final String[] BOXES = {
     "Void", "Boolean", "Character", "Byte", "Short", "Integer", "Float", "Long", "Double"
   };
@@ -65,7 +65,9 @@ final class Variables {
     superCall = found;
   }
 
-  /** Only the class's own: reading another's could set off its initialiser. */
+  /**
+   * Adds a static field, but only the class's own: reading another's could set off its initialiser.
+   */
   private void addIfStatic(ClassNode owner, FieldInsnNode access) {
     for (FieldNode field : owner.fields) {
       if (access.owner.equals(owner.name)

@@ -29,7 +29,10 @@ public final class Evaluation {
       Pattern.compile("(?!sun\\.java\\.command)(javax?|jdk|(com\\.)?sun|os|user|file)\\..*");
   private static final int LONGEST_PLAIN_SETTING = 11;
 
-  /** Not one for each thread, since an expression can hand its work to a pool. */
+  /**
+   * The number of evaluations under way. It is not kept for each thread, since an expression can
+   * hand its work to a pool.
+   */
   private static final AtomicInteger RUNNING = new AtomicInteger();
 
   private static final String JDK = System.getProperty("java.home") + File.separator;
@@ -51,7 +54,7 @@ public final class Evaluation {
     WITHHELD.addAll(Arrays.asList(settings.getProperty("withheld").split("\n")));
   }
 
-  /** Is given each value that System.getProperty is about to return. */
+  /** Filters each value that System.getProperty is about to return. */
   public static Object property(Object value, Object name) {
     if (BEGIN.equals(name) || END.equals(name)) {
       RUNNING.addAndGet(BEGIN.equals(name) ? 1 : -1);
@@ -59,7 +62,7 @@ public final class Evaluation {
     return variable(value, name);
   }
 
-  /** Is given each value that System.getenv is about to return. */
+  /** Filters each value that System.getenv is about to return. */
   public static Object variable(Object value, Object name) {
     if (RUNNING.get() > 0 && isWithheld(name, value)) {
       throw refusal("read " + name);
@@ -67,7 +70,7 @@ public final class Evaluation {
     return value;
   }
 
-  /** All variables or all properties, as the caller may have them. */
+  /** Returns all variables or all properties, as the caller may have them. */
   public static Object all(Object values) {
     if (RUNNING.get() == 0) {
       return values;

@@ -42,7 +42,7 @@ final class EventWriter {
     return text;
   }
 
-  /** For when a line never reached the file. */
+  /** Forgets what was written before, for when a line never reached the file. */
   void forget() {
     written.clear();
   }

@@ -81,7 +81,7 @@ final class Fields {
     return opaque.contains(nested < 0 ? name : name.substring(0, nested));
   }
 
-  /** One field of a JDK object, or null if this JDK has no such field. */
+  /** Reads one field of a JDK object, or returns null if this JDK has no such field. */
   static Object read(Object holder, Class<?> declarer, String name) throws IllegalAccessException {
     for (Class<?> level = declarer; level != null; level = level.getSuperclass()) {
       for (Field field : level.getDeclaredFields()) {

@@ -8,7 +8,9 @@ import java.util.zip.CRC32;
 public final class Hashes {
   private Hashes() {}
 
-  /** The same for a top-level class and all that is nested in it. */
+  /**
+   * Returns a class's hash, which is the same for a top-level class and all that is nested in it.
+   */
   public static int ofClass(String name) {
     int nested = name.indexOf('$');
     return of((nested > 0 ? name.substring(0, nested) : name).replace('/', '.'));

@@ -25,7 +25,7 @@ public final class Agent {
 
   private Agent() {}
 
-  /** With no settings it only keeps the means to attach an agent later. */
+  /** Starts the agent. With no settings it only keeps the means to attach an agent later. */
   public static void premain(String settingsFile, Instrumentation given) throws Exception {
     instrumentation = given;
     if (settingsFile != null) {

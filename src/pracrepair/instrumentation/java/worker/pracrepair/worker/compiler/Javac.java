@@ -92,7 +92,7 @@ final class Javac {
     return files.hasGenerated() ? reply.add("generated", "") : reply;
   }
 
-  /** For classes whose files have changed. */
+  /** Forgets classes whose files have changed. */
   void forget(Set<String> classes) {
     originals.keySet().removeAll(classes);
     files.forget(classes);

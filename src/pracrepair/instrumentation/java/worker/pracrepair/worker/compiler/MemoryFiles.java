@@ -42,7 +42,7 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
     resources.clear();
   }
 
-  /** For classes whose files have changed. */
+  /** Forgets classes whose files have changed. */
   void forget(Set<String> classes) {
     Set<String> packages = new HashSet<>();
     classes.forEach(name -> packages.add(packageOf(name)));

@@ -122,7 +122,7 @@ final class Splice {
     return type;
   }
 
-  /** Null for a class that is missing, or newer than ASM. */
+  /** Parses a class, or returns null for one that is missing or newer than ASM. */
   private static ClassNode read(byte[] bytecode) {
     if (bytecode == null) {
       return null;

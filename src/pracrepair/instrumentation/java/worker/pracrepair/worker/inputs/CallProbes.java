@@ -37,7 +37,10 @@ public final class CallProbes
           "(junit|org/(junit|hamcrest|assertj|testng|mockito|easymock|powermock|spockframework"
               + "|codehaus/groovy)|com/google/common/truth|kotlin)/.*|\\[.*");
 
-  /** No generated input is to name a file or a host, or to change how the JVM behaves. */
+  /**
+   * The methods through which a generated input could name a file or a host, or change how the JVM
+   * behaves.
+   */
   private static final Pattern OUTSIDE =
       Pattern.compile(
           "java/(io/(File|RandomAccessFile).*|nio/file/.*|net/(?!URI\\.).*|lang/reflect/.*"

@@ -7,7 +7,7 @@ final class Literals {
 
   private Literals() {}
 
-  /** Null for a value that is no text, number, character or truth value. */
+  /** Returns a value's literal, or null if it is no text, number, character or truth value. */
   static String of(Object value) {
     if (value instanceof String) {
       return quoted((String) value, '"');

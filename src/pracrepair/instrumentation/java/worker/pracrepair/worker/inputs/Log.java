@@ -14,7 +14,10 @@ final class Log {
     final String test;
     final String step;
 
-    /** "setup", "reached" once it has run changed code, or "inner" for a call by that code. */
+    /**
+     * The role: "setup", "reached" once it has run changed code, or "inner" for a call by that
+     * code.
+     */
     String role = "setup";
 
     Entry(String test, String step) {
@@ -28,7 +31,7 @@ final class Log {
 
   final List<Entry> entries = new ArrayList<>();
 
-  /** Each a class and its constants. */
+  /** The enums, each as a class and its constants. */
   final Set<String> enums = new TreeSet<>();
 
   /** The test's name, and a number for its invocation. */
@@ -37,7 +40,7 @@ final class Log {
   private final Map<Object, Integer> makers = new IdentityHashMap<>();
   private final Map<Object, Integer> contents = new IdentityHashMap<>();
 
-  /** The step's number, or -1 if it has an argument that no program could make. */
+  /** Adds a step and returns its number, or -1 if it has an argument that no program could make. */
   int add(String head, Object[] values) {
     return add(head, values, 0);
   }

@@ -25,7 +25,10 @@ final class Outcomes {
 
   private Outcomes() {}
 
-  /** It calls none of the project's methods on the value itself, as those may change it. */
+  /**
+   * Describes a value, and calls none of the project's methods on the value itself, as those may
+   * change it.
+   */
   static String of(Object value) {
     if (value instanceof String) {
       return text("=", (String) value);
@@ -86,7 +89,7 @@ final class Outcomes {
     return text.length() > LONGEST ? "#" + text.hashCode() : mark + Literals.of(text);
   }
 
-  /** Whether nobody meant it to be thrown. */
+  /** Whether an exception is one that nobody meant to be thrown. */
   private static boolean isAccident(Throwable thrown, StackTraceElement[] stack) {
     boolean inTheJdk = stack.length > 0 && isOfTheJdk(stack[0]);
     if (thrown instanceof ArithmeticException) {

@@ -121,7 +121,10 @@ public final class Recorder implements TestEvents.Listener {
     }
   }
 
-  /** No program can make a test's lambda. Null serves wherever it is not called. */
+  /**
+   * Replaces a test's lambda, which no program can make, by null. That serves wherever it is not
+   * called.
+   */
   private static Object unlessLambda(Object value) {
     return value != null && value.getClass().isSynthetic() && !log.knows(value) ? null : value;
   }

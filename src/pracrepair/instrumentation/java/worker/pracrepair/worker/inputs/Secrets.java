@@ -13,7 +13,7 @@ public final class Secrets {
 
   private Secrets() {}
 
-  /** Each in small letters, with no separators. */
+  /** Sets the words that mark a secret, each in small letters and with no separators. */
   public static void configure(List<String> words) {
     WORDS.addAll(words);
   }

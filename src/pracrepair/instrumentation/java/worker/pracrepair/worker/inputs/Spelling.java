@@ -29,7 +29,9 @@ public final class Spelling {
     this.names = names;
   }
 
-  /** Empty if the program needs a class that the file cannot name. */
+  /**
+   * Writes a program as Java. The result is empty if it needs a class that the file cannot name.
+   */
   public static String of(String program, Replay replay, TypeNames names) {
     try {
       return new Spelling(replay, names).spell(program.split("\n"));
@@ -153,7 +155,7 @@ public final class Spelling {
     return value instanceof Class ? names.of((Class<?>) value) + ".class" : Literals.of(value);
   }
 
-  /** That of its literal. Null has none. */
+  /** Returns the type of a value's literal. Null has none. */
   private static Class<?> typeOf(Object value) {
     if (value instanceof Enum) {
       return ((Enum<?>) value).getDeclaringClass();

@@ -8,7 +8,7 @@ final class Tokens {
 
   private Tokens() {}
 
-  /** Null for a value that no literal stands for. */
+  /** Returns a value's token, or null if no literal stands for it. */
   static String of(Object value) {
     if (value == null) {
       return "N";
@@ -74,7 +74,10 @@ final class Tokens {
     }
   }
 
-  /** Any other enum, such as the JDK's natural order, is known by the call that gave it. */
+  /**
+   * Whether a program can name the enum. Any other, such as the JDK's natural order, is known by
+   * the call that gave it.
+   */
   private static boolean canBeNamed(Class<?> type) {
     boolean isOfTheJdk = type.getClassLoader() == null;
     int modifiers = type.getModifiers();

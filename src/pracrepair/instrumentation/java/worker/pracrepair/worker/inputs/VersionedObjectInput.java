@@ -15,7 +15,7 @@ final class VersionedObjectInput extends ObjectInputStream {
     this.loader = loader;
   }
 
-  /** It fails as a constructor does that is called by reflection. */
+  /** Opens a stream, and fails as a constructor does that is called by reflection. */
   static Object over(InputStream source, ClassLoader loader) throws InvocationTargetException {
     try {
       return new VersionedObjectInput(source, loader);
