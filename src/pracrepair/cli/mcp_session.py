@@ -40,7 +40,7 @@ class McpSession:
         self._project: str = args.project
         self._tests: tuple[str, ...] = tuple(args.test)
         self._workspace: Workspace | None = None
-        self._bench: Investigation | None = None
+        self._investigation: Investigation | None = None
         self._checker: PatchChecker | None = None
         self._turn = threading.Lock()
         self._stop = Stop()
@@ -55,7 +55,7 @@ class McpSession:
         return self.answer(name, arguments, stop).text
 
     def answer(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> ToolResult:
-        """`stop` is this call's own, for `cancel`."""
+        """Calls a tool, and masks the secrets in its result. `stop` is this call's own, for `cancel`."""
         stop = stop or Stop()
         with self._turn, storage_faults():
             self._calling, self.structured = stop, {}
@@ -114,7 +114,10 @@ class McpSession:
         return self._workspace
 
     def investigation(self, test: str | None = None, *, with_tests: bool = True, whole: bool = False) -> Investigation:
-        """`test` chooses the target from now on. `whole` is for a caller who will need every test's result."""
+        """Returns the investigation, brought up to date.
+
+        `test` chooses the target from now on. `whole` is for a caller who will need every test's result.
+        """
         workspace = self.workspace()
         tests = (test,) if test else self._tests
         origin, folder = workspace.project.origin, existing_folder(self._project)
@@ -122,12 +125,12 @@ class McpSession:
         if not whole and (with_tests or tests):
             focus = starting_focus(origin, workspace.settings, tests, folder)
         workspace.refresh(focus, with_tests=with_tests)
-        if not self._bench or not self._bench.is_current:
-            self._bench = self._checker = self.patched = None
-        if not self._bench or tests != self._tests or not self._bench.has_targets:
-            self._bench, self._checker = Investigation(workspace, tests, focus=focus), None
+        if not self._investigation or not self._investigation.is_current:
+            self._investigation = self._checker = self.patched = None
+        if not self._investigation or tests != self._tests or not self._investigation.has_targets:
+            self._investigation, self._checker = Investigation(workspace, tests, focus=focus), None
         self._tests = tests
-        return self._bench
+        return self._investigation
 
     def checker(self, investigation: Investigation) -> PatchChecker:
         self._checker = self._checker or PatchChecker(investigation)
@@ -135,7 +138,7 @@ class McpSession:
 
     def close(self) -> None:
         workspace = self._workspace
-        self._workspace = self._bench = self._checker = self.patched = None
+        self._workspace = self._investigation = self._checker = self.patched = None
         if workspace:
             workspace.close()
         with self._cancelling:
@@ -156,11 +159,11 @@ def run_tests(session: McpSession, test: str | None = None) -> str:
 
 
 @Tool
-def locate(desk: McpSession, test: str | None = None) -> str:
+def locate(session: McpSession, test: str | None = None) -> str:
     """Run the tests and rank the methods that may hold the fault. `test` chooses the target, for later calls too."""
-    investigation = desk.investigation(test)
+    investigation = session.investigation(test)
     methods = ranking(investigation.rank_suspects()[:METHODS_SHOWN])
-    desk.structured = {
+    session.structured = {
         "methods": methods,
         "targets": investigation.choose_targets(),
         "other_failures": investigation.find_causes()[1:],
@@ -179,18 +182,18 @@ def why(session: McpSession, test: str | None = None) -> str:
 
 
 @Tool
-def check(desk: McpSession, patch: str, test: str | None = None) -> str:
+def check(session: McpSession, patch: str, test: str | None = None) -> str:
     """Judge a unified diff without applying it: the verdict, how it changes the failing run, and other inputs that
     it changes.
 
     Afterwards the trace tools show its run with version=patched.
     """
     parsed = parse_patch(patch, "The patch")
-    investigation = desk.investigation(test, whole=True)
-    result = desk.checker(investigation).check("The patch", parsed)
+    investigation = session.investigation(test, whole=True)
+    result = session.checker(investigation).check("The patch", parsed)
     if result.verdict != "compilation" and is_all_java(changes := changes_by(investigation.workspace, parsed)):
-        desk.patched = changes
-    desk.structured = result.model_dump(mode="json")
+        session.patched = changes
+    session.structured = result.model_dump(mode="json")
     return str(result)
 
 

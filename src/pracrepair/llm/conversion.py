@@ -22,7 +22,10 @@ _STOP_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "n
 
 
 def to_langchain(message: Message, reader: str) -> BaseMessage:
-    """`reader` names the model and its protocol: what a model asked to have back means nothing to another."""
+    """Converts a message to LangChain's form.
+
+    `reader` names the model and its protocol: what a model asked to have back means nothing to another.
+    """
     if message.role == "tool":
         return ToolMessage(message.content, tool_call_id=message.call_id)
     if message.role != "assistant":

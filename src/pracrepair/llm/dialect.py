@@ -189,7 +189,7 @@ def _with_text_protocol(request: Request) -> Request:
 
 
 def _alternating(messages: list[Message]) -> tuple[Message, ...]:
-    """Several chat templates refuse two user messages in a row."""
+    """Merges adjacent user messages, since several chat templates refuse two in a row."""
     merged: list[Message] = []
     for role, group in groupby(messages, key=lambda message: message.role):
         run = list(group)

@@ -121,7 +121,10 @@ def _connection(settings: Settings, chat: "OwnModel | None", dialect: Dialect) -
 
 
 def _client_fault(error: Exception) -> EnvironmentFault:
-    """A client library checks some parameters itself, and trips over a reply that is not of its protocol."""
+    """Words an error of a client library.
+
+    Such a library checks some parameters itself, and trips over a reply that is not of its protocol.
+    """
     said = one_line(f"{type(error).__name__}: {error}")
     if isinstance(error, ValueError):
         return Refusal(said)

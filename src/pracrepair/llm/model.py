@@ -159,7 +159,7 @@ def _keys(prompt: Prompt) -> Iterator[str]:
 
 
 def _with_distinct_ids(calls: Sequence[ToolCall], position: int) -> list[ToolCall]:
-    """An id that will do is kept, since a signature may belong to it."""
+    """Gives each tool call an id of its own. An id that will do is kept, since a signature may belong to it."""
     distinct: list[ToolCall] = []
     for number, call in enumerate(calls):
         if not call.id or call.id in (earlier.id for earlier in distinct):

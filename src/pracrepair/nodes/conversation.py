@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pracrepair.llm.messages import Conversation, JsonObject
 from pracrepair.llm.model import Tools
-from pracrepair.nodes.drafting import drafted
+from pracrepair.nodes.drafting import draft_trial
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, ToolUse
 from pracrepair.values.decisions import Conclusion
@@ -39,7 +39,7 @@ def conclusion_of(begun: Conversation, state: State, session: Session, uses: lis
 
     def applies(conclusion: Conclusion) -> None:
         if conclusion.has_patch and (state.settings.update_tests or not conclusion.test_is_wrong):
-            drafted(state, session, conclusion, of_tests=conclusion.test_is_wrong)
+            draft_trial(state, session, conclusion, of_tests=conclusion.test_is_wrong)
 
     change = session.prompt("change", state).text
     tools = _WithNews(session.toolbox(uses), "" if change in begun.prompt.text else change)

@@ -15,7 +15,7 @@ from pracrepair.verdict.witnesses.outcomes import CallOutcome
 from pracrepair.verdict.witnesses.written_tests import can_be_asserted, with_cases
 
 
-def expecting(contrast: TestedWitness, answer: str, number: int) -> Expectation:
+def expectation_from(contrast: TestedWitness, answer: str, number: int) -> Expectation:
     """Turns an answer into an expectation.
 
     `answer` is written as a witness's outcomes are. `number` sets the test's name apart.
@@ -36,24 +36,25 @@ def expecting(contrast: TestedWitness, answer: str, number: int) -> Expectation:
     return contrast.after.model_copy(update={"name": name, "outcome": outcome, "checks_message": checks_message})
 
 
-def asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestClass:
+def tests_asserting(session: Session, decided: Sequence[Expectation]) -> FurtherTestClass:
+    """Returns the further tests with a case for each answer."""
     tests, prober = session.further_tests(), session.prepare_prober()
     assert tests and prober, "only a patch with witnesses leads to a question"
     return with_cases(tests, prober.module, decided)
 
 
-def held_to_decisions(state: State, session: Session) -> Update:
+def judge_by_answers(state: State, session: Session) -> Update:
     """Judges the latest patch by what the person has answered, in a run with no model."""
-    trial, tests = state.trials[-1], asserting(session, state.decided)
+    trial, tests = state.trials[-1], tests_asserting(session, state.decided)
     failures = tests.run(session.open_workspace().service, session.changes(trial)).failures
     if failures:
         doubts = (*trial.doubts, Doubt(kind=DoubtKind.AGAINST_ANSWER))
         return {"trials": state.with_last_trial(doubts=doubts, objection=objection(session, tests, failures))}
     grounds = (*trial.grounds, "it does what you answered, where the passing patches disagree")
-    return kept(session, tests) | {"trials": state.with_last_trial(grounds=grounds)}
+    return store_tests(session, tests) | {"trials": state.with_last_trial(grounds=grounds)}
 
 
-def kept(session: Session, tests: FurtherTestClass) -> Update:
+def store_tests(session: Session, tests: FurtherTestClass) -> Update:
     sources = session.open_workspace().project.sources
     session.run.save_tests(unified_diff(sources, tests.as_changes, session.diff_prefix))
     return {"further_tests": tests.source, "tests_diff": readable_diff(sources, tests.as_changes, session.diff_prefix)}

@@ -22,7 +22,7 @@ from pracrepair.values.records import Changes, Edit
 from pracrepair.verdict.weakening import weakenings
 
 
-def drafted(state: State, session: Session, written: Patch, *, of_tests: bool = False) -> Trial:
+def draft_trial(state: State, session: Session, written: Patch, *, of_tests: bool = False) -> Trial:
     """Turns the model's edits into a trial, or raises UnusableReply.
 
     With `of_tests` the edits update tests, and may change nothing else if the code compiles.

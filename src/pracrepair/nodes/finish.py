@@ -19,7 +19,7 @@ _ON_THE_WAY = "The patch mends these too."
 
 def finish(state: State, session: Session) -> Update:
     if state.episodes or state.reopened:
-        update = _of_all_causes(state)
+        update = _whole_run_fields(state)
     else:
         update = {"episodes": [episode_of(state, session)] if state.targets else []}
     ended = state.model_copy(update=update)
@@ -64,7 +64,7 @@ def _stands_alone(state: State, causes: Sequence[Cause]) -> bool:
     return not any(f"{name.replace('.', '/')}.java" in state.first_errors.replace("\\", "/") for name in failing)
 
 
-def _of_all_causes(state: State) -> Update:
+def _whole_run_fields(state: State) -> Update:
     """Fills the one-cause fields of the output for the whole run.
 
     A resume goes to the first cause that a limit ended.

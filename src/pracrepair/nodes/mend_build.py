@@ -8,7 +8,7 @@ from pathlib import Path
 from pracrepair.diagnosis.history.latest import latest_change
 from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.conversation import TOOL_TURNS
-from pracrepair.nodes.drafting import blank_trial, drafted
+from pracrepair.nodes.drafting import blank_trial, draft_trial
 from pracrepair.nodes.session import Session
 from pracrepair.source.hidden_code import without_hidden_code
 from pracrepair.source.sources import SourceFile, Sources
@@ -37,7 +37,7 @@ def mend_build(state: State, session: Session) -> Update:
     def to_trial(conclusion: Conclusion) -> Trial | None:
         if conclusion.test_is_wrong and not (settings.update_tests and conclusion.has_patch):
             return None
-        return drafted(state, session, conclusion, of_tests=settings.update_tests)
+        return draft_trial(state, session, conclusion, of_tests=settings.update_tests)
 
     workspace, origin = session.open_workspace(), Path(state.project)
     errors = without_hidden_code(state.compile_errors, workspace.project.sources)

@@ -6,7 +6,7 @@ import re
 
 from pracrepair.errors import BadReference, UsageError
 from pracrepair.llm.reading import UnusableReply
-from pracrepair.nodes.drafting import blank_trial, drafted
+from pracrepair.nodes.drafting import blank_trial, draft_trial
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.source.places import find_places
@@ -26,7 +26,7 @@ LINES_OF_A_CALLEE = 20
 
 def patch(state: State, session: Session) -> Update:
     def to_trial(written: Patch) -> Trial:
-        return drafted(state, session, written, of_tests=state.updates_tests)
+        return draft_trial(state, session, written, of_tests=state.updates_tests)
 
     try:
         written: Patch | None = state.conclusion if state.conclusion and state.conclusion.has_patch else None

@@ -103,7 +103,7 @@ def _choose_targets(state: State, session: Session) -> Update:
     if causes and causes[0].status == "environment":
         return update | {"reason": "no failure has its cause in the code; name a test with --test to try anyway"}
     workspace.project.servers.require_allowed()  # Before a model is paid for patches that could not be run.
-    if not (asks_at_once and _fail_again(investigation)):
+    if not (asks_at_once and _targets_fail_again(investigation)):
         try:
             investigation.prepare_validator().check()
         except Flaky as flaky:
@@ -128,7 +128,7 @@ def _tell_of(others: list[list[str]], in_environment: list[Cause], why_left: str
         log.info("And %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
 
 
-def _fail_again(investigation: Investigation) -> bool:
+def _targets_fail_again(investigation: Investigation) -> bool:
     """Whether the targets fail under coverage, which is measured in any case.
 
     The closer check can then wait for the first patch.

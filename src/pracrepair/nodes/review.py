@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from pracrepair.errors import PracRepairError
-from pracrepair.nodes.decided import held_to_decisions
+from pracrepair.nodes.decided import judge_by_answers
 from pracrepair.nodes.session import Session
 from pracrepair.report.exhibits import exhibits
 from pracrepair.source.patching import is_all_java
@@ -28,11 +28,11 @@ def review(state: State, session: Session) -> Update:
         }
     update: Update = {"trials": state.with_last_trial(**found)}
     if state.decided and not state.settings.uses_model:
-        update |= held_to_decisions(state.model_copy(update=update), session)
+        update |= judge_by_answers(state.model_copy(update=update), session)
     return update
 
 
-def trace_ahead(state: State, session: Session, trial: Trial, waiting: Sequence[Trial]) -> None:
+def prepare_review(state: State, session: Session, trial: Trial, waiting: Sequence[Trial]) -> None:
     """Gather what the review will ask for, while the build confirms the patch."""
     with contextlib.suppress(PracRepairError, Stopped):  # The review meets the same fault, if it comes to one.
         if state.settings.trust:

@@ -3,7 +3,7 @@
 from langgraph.types import interrupt
 
 from pracrepair.errors import EditRejected
-from pracrepair.nodes.decided import asserting, expecting, held_to_decisions
+from pracrepair.nodes.decided import expectation_from, judge_by_answers, tests_asserting
 from pracrepair.nodes.session import Session
 from pracrepair.state import State, Update
 
@@ -22,8 +22,8 @@ def settle(state: State, session: Session) -> Update:
         if answer.lower() in ("", "s", "skip"):
             return {}
         answer = answers.get(answer.lower(), answer)
-        decided = [*state.decided, expecting(trial.dispute, answer, len(state.decided) + 1)]
-        tests = asserting(session, decided)
+        decided = [*state.decided, expectation_from(trial.dispute, answer, len(state.decided) + 1)]
+        tests = tests_asserting(session, decided)
         try:
             tests.run(session.open_workspace().service, session.changes(trial))
             break
@@ -33,4 +33,4 @@ def settle(state: State, session: Session) -> Update:
     update: Update = {"decided": decided, "further_tests": tests.source, "waiting": waiting}
     if state.settings.uses_model:
         return update | {"trials": state.with_last_trial(dispute=None)}
-    return update | held_to_decisions(state.model_copy(update=update), session)
+    return update | judge_by_answers(state.model_copy(update=update), session)

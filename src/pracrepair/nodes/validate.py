@@ -6,7 +6,7 @@ from functools import partial
 
 from pracrepair.nodes.background import Task
 from pracrepair.nodes.prepare import few
-from pracrepair.nodes.review import trace_ahead
+from pracrepair.nodes.review import prepare_review
 from pracrepair.nodes.session import Session
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
@@ -101,5 +101,5 @@ def _judge(state: State, session: Session, trial: Trial) -> Verdict:
         ):
             session.background.start(Task.CONFIRMATION, partial(validator.confirm, changes, lambda: None))
             return unconfirmed
-        meanwhile = partial(trace_ahead, state, session, trial, state.waiting[1:]) if is_reviewed else None
+        meanwhile = partial(prepare_review, state, session, trial, state.waiting[1:]) if is_reviewed else None
         return validator.confirm(changes, meanwhile)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pracrepair.errors import EditRejected
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.llm.reading import UnusableReply
-from pracrepair.nodes.decided import asserting, expecting, kept, method_of, objection
+from pracrepair.nodes.decided import expectation_from, method_of, objection, store_tests, tests_asserting
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
 from pracrepair.source.masking import SECRET_NAMES, masked_lines
@@ -60,7 +60,7 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     def usable(review: WitnessReview) -> None:
         decided = _decided(state, contrasts, review)
         if decided != state.decided:
-            _require_running(session, asserting(session, decided), changes)
+            _require_running(session, tests_asserting(session, decided), changes)
         elif review.source.strip() and not decided:
             _require_running(session, replace(tests, source=review.source), changes)
 
@@ -76,7 +76,7 @@ def _reviewed(state: State, session: Session, tests: FurtherTestClass, changes: 
     legible = set(shown) & set(calls)  # A masked one tells the model nothing.
     if decided == state.decided and legible:
         grounds += (f"the model finds no wrong outcome among {count(len(legible), 'changed one')}",)
-    source = asserting(session, decided).source if decided else review.source.strip()
+    source = tests_asserting(session, decided).source if decided else review.source.strip()
     return {"decided": decided, "further_tests": source, "trials": state.with_last_trial(grounds=grounds)}
 
 
@@ -86,7 +86,7 @@ def _decided(state: State, contrasts: Sequence[TestedWitness], review: WitnessRe
         if not 1 <= raised.number <= len(contrasts):
             raise UnusableReply(f"there is no call {raised.number}")
         contrast = contrasts[raised.number - 1]
-        expected = expecting(contrast, raised.expected, len(decided) + 1)
+        expected = expectation_from(contrast, raised.expected, len(decided) + 1)
         if expected.outcome != contrast.after.outcome:
             decided.append(expected)
     return decided
@@ -110,7 +110,7 @@ def _judged(state: State, session: Session, tests: FurtherTestClass, report: Tes
     tests = tests.without(unsound)
     failing = tests.without([TestId.parse(test).method for test in passed])
     found = {"grounds": grounds, "doubts": (*trial.doubts, *doubts), "objection": objection(session, failing, sound)}
-    return kept(session, tests) | {"trials": state.with_last_trial(**found)}
+    return store_tests(session, tests) | {"trials": state.with_last_trial(**found)}
 
 
 def _run(session: Session, tests: FurtherTestClass, changes: Changes) -> TestReport:

@@ -25,7 +25,7 @@ class SourceLine(Record):
     text: str
     runs: int
     values: tuple[str, ...]
-    """What its first executions decided or wrote."""
+    """What the line's first executions decided or wrote."""
 
 
 class Cell(Record):

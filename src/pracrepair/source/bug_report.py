@@ -29,7 +29,7 @@ class Crash:
     """The stack frames in the project, each with its file, innermost first."""
 
     def differs_from(self, stack: str) -> bool:
-        """Lines do not count, since the report may be of another version."""
+        """Whether a stack trace shows another crash. Lines do not count, since the report may be of another version."""
         top = self.frames[0][1]
         return self.exception not in stack or f"{top.owner}.{top.method}(" not in stack
 

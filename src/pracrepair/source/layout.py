@@ -140,6 +140,9 @@ class Layout(Record):
 
 
 def _is_for_production(folder: Path, module: Path) -> bool:
-    """A build may take resources from the module's own folder, where its build file lies too."""
+    """Whether a folder holds production resources.
+
+    A build may take resources from the module's own folder, where its build file lies too.
+    """
     is_below = folder != module and folder.is_relative_to(module)
     return is_below and not any(map(_OF_TESTS.fullmatch, folder.relative_to(module).parts))

@@ -57,7 +57,7 @@ def may_name_a_secret(text: str, names: Sequence[str]) -> bool:
 
 
 def names_a_secret(name: str, names: Sequence[str], *, in_configuration: bool = False) -> bool:
-    """Whether its value is the secret itself, unlike that of `passwordFile` or `API_KEY_HEADER`."""
+    """Whether a name's value is the secret itself, unlike that of `passwordFile` or `API_KEY_HEADER`."""
     spelling = letters(name)
     is_about = _ABOUT_A_SECRET.search(spelling) and not spelling.endswith(_words(tuple(names)))
     return not is_about and holds_secret_word(name, names, in_configuration=in_configuration)

@@ -19,7 +19,10 @@ from pracrepair.source.sources import SourceFile
 from pracrepair.system.plain_text import MASK, shared_start
 
 _SHORTEST = 6
-"""A shorter value turns up by chance, so it is masked only beside its name."""
+"""The length of the shortest value that is masked anywhere.
+
+A shorter one turns up by chance, so it is masked only beside its name.
+"""
 _LONG_PART = 16
 _NOT_CODE = re.compile(r'"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\])\'|//.*|/\*[\s\S]*?\*/')
 _SENTENCE = re.compile(r"(?=.* )(?:[^\W\d]|[ ,.:!?'{}]|(?<![^\W\d])\d)+")

@@ -71,7 +71,7 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def simple_type(written: str) -> str:
-    """`java.util.List<String>...` becomes `List[]`."""
+    """Reduces a type to its simple name: `java.util.List<String>...` becomes `List[]`."""
     written = re.sub(r"<.*>|@\S+|\bfinal\b", "", written, flags=re.DOTALL).replace("...", "[]")
     return re.split(r"[.$]", "".join(written.split()))[-1]
 

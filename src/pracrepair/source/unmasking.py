@@ -11,7 +11,10 @@ ANY_MASK = re.compile(rf"{re.escape(MASK)}|<masked>")
 
 
 def require_no_masks(original: str, new: str) -> None:
-    """A file that has such a text of its own, as code that masks a log does, may get more of it."""
+    """Refuses new text that holds a mask.
+
+    A file that has such a text of its own, as code that masks a log does, may get more of it.
+    """
     for mask in ANY_MASK.findall(new):
         if mask not in original:
             raise EditRejected(f"{mask} stands for a value that is not shown. Use the name that holds the value.")
@@ -24,7 +27,10 @@ def masked_values(quoted: str, line: str) -> tuple[str, ...]:
 
 
 def unmasked(new: str, old: str, values: Sequence[str]) -> str:
-    """`values` are what the masks in `old` stand for. Each mask in `new` gets that of the most alike surroundings."""
+    """Replaces the masks in `new` by real values.
+
+    `values` are what the masks in `old` stand for. Each mask in `new` gets that of the most alike surroundings.
+    """
     known = list(zip(_surroundings(old), values, strict=True))
     first, *others = new.split(MASK)
     for (before, after), following in zip(_surroundings(new), others, strict=True):

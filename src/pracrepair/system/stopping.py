@@ -26,7 +26,7 @@ class TimeUp(Stopped):
     """The deadline has passed."""
 
 
-class BudgetSpent(Stopped):
+class TimeBoxEnded(Stopped):
     """The time given to `Stop.within` has passed."""
 
 
@@ -45,7 +45,7 @@ class Stop:
         if self.cancelled.is_set():
             raise Cancelled("The work was cancelled.")
         if time.monotonic() >= _budget_end.get():
-            raise BudgetSpent("The time for this step is up.")
+            raise TimeBoxEnded("The time for this step is up.")
 
     def check(self) -> None:
         """Raise if the work is cancelled or its time is up."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from pracrepair.errors import EnvironmentFault
 
 QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-"""Our JVMs are short-lived, and these flags roughly halve their time and memory."""
+"""Flags for our short-lived JVMs, which roughly halve their time and memory."""
 
 COMPILER_STACK = "-Xss16m"
 """The stack size for javac. After a quick start it needs more than in the user's build, as for a long concatenation."""

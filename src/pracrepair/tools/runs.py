@@ -33,7 +33,7 @@ class Runs:
     patched: Changes | None = None
     """The latest patch that compiled."""
     coverage: Callable[[], Coverage] | None = None
-    """Called only when a passing test has to be found."""
+    """The source of coverage, which is called only when a passing test has to be found."""
     hidden: Callable[[str], bool] = field(default=lambda _: False)
     """Files that the user keeps from the model: they are neither traced nor shown."""
     further: FurtherTestClass | None = None

@@ -16,7 +16,7 @@ from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, V
 from pracrepair.tools.trace_rows import ROW_WIDTH, history_rows, path_rows, step_row
 
 _ROWS_FOR_ALL = 50
-"""Up to this many rows, the paths of all invocations are shown at once."""
+"""The number of rows up to which the paths of all invocations are shown at once."""
 _LISTED_INVOCATIONS = 8
 
 Variable = Annotated[str, Field(description="A local or field, or a part of one: node.next.size, buf[3], list.size()")]

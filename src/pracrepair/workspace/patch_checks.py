@@ -50,13 +50,13 @@ def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
 class PatchChecker:
     def __init__(self, investigation: Investigation, *, quick: bool = False) -> None:
         investigation.know_all_results()
-        self._bench = investigation
+        self._investigation = investigation
         self._quick = quick
         self._causes = [tuple(group) for group in investigation.find_causes()]
         self._validator = functools.cache(investigation.validator_for)
 
     def check(self, name: str, patch: list[FilePatch]) -> PatchCheck:
-        investigation = self._bench
+        investigation = self._investigation
         try:
             changes = changes_by(investigation.workspace, patch)
         except EditRejected as error:
@@ -83,7 +83,7 @@ class PatchChecker:
         return checked
 
     def _reviewed(self, targets: tuple[str, ...], changes: Changes) -> dict[str, object]:
-        investigation, project = self._bench, self._bench.project
+        investigation, project = self._investigation, self._investigation.project
         seen = review(investigation.prober_for(targets), changes, investigation.workspace.settings.witness_time)
         tests = witness_tests(project, targets[0], seen.contrasts)
         return {
@@ -98,7 +98,7 @@ class PatchChecker:
         touched = [
             group
             for group in self._causes
-            if any(changes.keys() & self._bench.measure_coverage().lines_of(test).keys() for test in group)
+            if any(changes.keys() & self._investigation.measure_coverage().lines_of(test).keys() for test in group)
         ]
         first = None
         for targets in touched or self._causes[: 1 if is_all_java(changes) else None]:

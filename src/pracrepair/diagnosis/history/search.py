@@ -17,7 +17,7 @@ from pracrepair.project.text_files import TextFiles
 from pracrepair.source.diffs import shown_diff
 from pracrepair.source.patching import is_all_java
 from pracrepair.source.sources import Sources
-from pracrepair.system.stopping import BudgetSpent
+from pracrepair.system.stopping import TimeBoxEnded
 from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.values.records import DELETED, Blame, BreakingChange, Changes, Edit, LiesIn, Verdict, title_of
 from pracrepair.verdict.validation.validator import Validator
@@ -45,7 +45,7 @@ def find_breaking_change(
     """
     try:
         search = _Search(project, files, validator, coverage, since)
-        with contextlib.suppress(BudgetSpent), project.stop.within(seconds):
+        with contextlib.suppress(TimeBoxEnded), project.stop.within(seconds):
             search.run()
         if search.culprit:
             return Blame(search.described(search.culprit))

@@ -18,7 +18,7 @@ _METHODS = 8
 _BRANCHES_A_METHOD = 3
 _MOST_BRANCHES = 14
 _SLOWEST_TARGETS = 0.3
-"""The seconds of the slowest targets that are tried.
+"""The most seconds that the targets may take for branches to be forced.
 
 The number of tries is fixed, so that the ranking does not depend on the machine.
 """

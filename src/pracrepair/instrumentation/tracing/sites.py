@@ -12,7 +12,10 @@ from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Method, text_of
 
 Kind = Literal["statement", "update", "result", "if", "loop", "header", "catch"]
-"""`update` is that of a for loop, `result` a lambda's expression, `header` that of a switch or synchronized."""
+"""The kind of a site.
+
+`update` is that of a for loop, `result` a lambda's expression, `header` that of a switch or synchronized.
+"""
 
 _SIMPLE = {"local_variable_declaration", "field_declaration", "explicit_constructor_invocation", "resource"} | {
     f"{word}_statement" for word in ("expression", "return", "throw", "break", "continue", "yield", "assert")

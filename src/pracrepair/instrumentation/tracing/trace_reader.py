@@ -165,7 +165,10 @@ class TraceReader:
             step.after = state
 
     def _latest(self, invocation: Invocation, key: str, site: Site) -> Step | None:
-        """Usually the last step, but a switch expression has steps inside its statement."""
+        """Finds the step that an event belongs to.
+
+        It is usually the last, but a switch expression has steps inside its statement.
+        """
         for step in reversed(invocation.steps if key not in self._interrupted else []):
             if step.site is site:
                 return step
