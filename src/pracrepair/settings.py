@@ -37,7 +37,7 @@ _HARMLESS = {
     *("variant", "questions", "refinements", "attempts", "max_cost", "max_time", "test_timeout", "pause"),
     *("first_cause", "require_green", "since", "min_confidence", "witness_time"),
     *("debugger", "trust", "further_tests", "skip_tried", "focus", "history"),
-    *("build_args", "integration_tests", "module", "build_timeout", "hang_timeout"),
+    *("build", "build_args", "integration_tests", "module", "build_timeout", "hang_timeout"),
     *("confine", "ignore", "exclude", "mask"),
 }
 """The settings that any project's file may give. The others need `pracrepair trust`, and so does each new one."""
@@ -92,6 +92,7 @@ class Settings(Record):
     focus: bool = True
     history: bool = True
 
+    build: str | None = None
     build_args: tuple[str, ...] = ()
     integration_tests: Literal["auto", "always", "never"] = "auto"
     module: tuple[dict[str, Any], ...] = ()

@@ -25,7 +25,7 @@ def test_apply_does_not_guess_between_the_last_run_and_this_projects(sources, tm
     ran = pracrepair("apply", cwd=sources[0].parent)
     assert (ran.code, [file.read_text() for file in sources]) == (2, ["old", "old"])
     assert f"The last run, second, is on {tmp_path / 'second'}. The last here is first." in ran.stderr
-    assert f"Wrote src/A.java in {tmp_path / 'second'}" in pracrepair("apply", cwd=tmp_path).stderr
+    assert f"Changed src/A.java in {tmp_path / 'second'}" in pracrepair("apply", cwd=tmp_path).stderr
     assert [file.read_text() for file in sources] == ["old", "new"]
 
 

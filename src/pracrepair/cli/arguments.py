@@ -14,7 +14,7 @@ from pracrepair.values.variants import VARIANTS
 SETTING_FLAGS = (
     *("model", "base_url", "allow_http", "variant", "replay", "pause", "questions", "refinements", "attempts"),
     *("reasoning_effort", "input_price", "cached_input_price", "output_price"),
-    *("max_cost", "max_tokens", "max_time", "build_args", "exclude", "confine", "protect"),
+    *("max_cost", "max_tokens", "max_time", "build", "build_args", "exclude", "confine", "protect"),
     *("first_cause", "require_green", "since", "update_tests", "min_confidence", "guess", "allow_services"),
 )
 _BUILD_FLAGS_WITH_A_VALUE = {"-s", "--settings", "-gs", "-t", "--toolchains", "-P", "-D", "-pl", "-f", "-x", "-I"}

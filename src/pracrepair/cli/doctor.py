@@ -15,12 +15,13 @@ from pracrepair.instrumentation.agent import ASM, BOOT
 from pracrepair.llm.credentials import advice_on_unused_keys
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.copy.confinement import check_sandbox
+from pracrepair.project.tool_choice import choose_launcher, tools_of
 from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
 from pracrepair.system import process
 from pracrepair.system.home import home
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import default_jdk, tool_jdk
-from pracrepair.toolchain.launchers import ToolName, launcher
+from pracrepair.toolchain.launchers import Launcher
 
 _ROOM_NEEDED = 1 << 30
 
@@ -58,10 +59,10 @@ def _jdk() -> str:
 def _build_tool(project: Path, settings: Settings) -> str:
     if settings.module:
         return "none needed, as pracrepair.toml gives the layout"
-    gradle = not (project / "pom.xml").is_file() and any(project.glob("*.gradle*"))
-    tool: ToolName = "Gradle" if gradle else "Maven"
+    launcher = choose_launcher(project, settings.build) if tools_of(project) else Launcher("Maven")
+    tool = launcher.tool
     with tempfile.TemporaryDirectory() as elsewhere:  # Gradle writes where it runs.
-        finished = process.run([*launcher(project, tool), "--version"], cwd=Path(elsewhere), timeout=600)
+        finished = process.run([*launcher.command(project), "--version"], cwd=Path(elsewhere), timeout=600)
     version = next((line for line in finished.output.splitlines() if f"{tool} " in line and "Welcome" not in line), "")
     if finished.status != 0 or not version:
         raise EnvironmentFault(f"{tool} does not start. Check JAVA_HOME, or install it again.\n{finished.tail(5)}")

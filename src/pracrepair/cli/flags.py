@@ -10,6 +10,7 @@ def folder(parser: ArgumentParser) -> None:
 def project(parser: ArgumentParser) -> None:
     folder(parser)
     words(parser, "--test", "ID", "only these targets: pkg.Class or pkg.Class#method")
+    build(parser)
     parser.add_argument(
         "--build-arg", dest="build_args", action="append", metavar="ARG", help="passed to Maven or Gradle, such as -Pci"
     )
@@ -20,6 +21,10 @@ def project(parser: ArgumentParser) -> None:
     confinement.add_argument(
         "--no-confine", dest="protect", action="store_false", default=None, help="let patched code write anywhere"
     )
+
+
+def build(parser: ArgumentParser) -> None:
+    parser.add_argument("--build", metavar="TOOL", help="maven, gradle, or a program such as mvn or ./gradlew")
 
 
 def model(parser: ArgumentParser) -> None:

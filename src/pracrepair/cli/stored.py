@@ -139,7 +139,7 @@ def _guesses_by_setting(run: Run) -> bool:
 
 def write_patch(run: Run, *, guess: bool = False) -> None:
     if written := run.apply(guess=guess):
-        log.info("Wrote %s in %s", ", ".join(written), run.load().project)
+        log.info("Changed %s in %s", ", ".join(written), run.load().project)
     else:
         log.info("The patch is in the project already.")
 

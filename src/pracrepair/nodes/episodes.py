@@ -17,6 +17,7 @@ def episode_of(state: State, session: Session) -> Episode:
         explanation=patch.explanation if patch else f"No patch: {ending_of(state).rstrip('.')}.",
         failure=failure_line(state.failures),
         change=state.change,
+        broken_by_reason=state.broken_by_reason,
     )
     is_unsure = not patch or not state.settings.uses_model
     if is_unsure and state.targets and state.variant.additions and not has_no_money_left(state):

@@ -22,7 +22,7 @@ MOST_UNMENDED = 3
 _OF_ONE_CAUSE = (
     *("targets", "failures", "suspects", "change", "attempt", "round", "question", "hypothesis", "findings", "trials"),
     *("waiting", "search_goes_on", "further_tests", "tests_diff", "reason", "limit", "resume_point"),
-    *("failing_path", "conversation", "conclusion", "decided"),
+    *("failing_path", "conversation", "conclusion", "decided", "broken_by_reason"),
 )
 
 

@@ -62,6 +62,8 @@ class BuildResult(Record):
     """The modules whose tests ran, in the patched copy, which lasts as long as the log."""
     narrowed: bool = False
     """Whether other modules were left out."""
+    unbuildable: tuple[str, ...] = ()
+    """The modules that were left out since they fail even without the patch."""
 
 
 class Builder:
@@ -82,10 +84,12 @@ class Builder:
         self._passes_style: bool | None = None
         """Whether the unpatched code does, once that is known."""
         self._first: Job | None = None
+        self._builds_unpatched: dict[str, bool] = {}
+        """For each module in which a patched build has stopped, by the tool's name for it."""
         self.guards_baseline = False
 
     def first_job(self, with_tests: bool, scope: BuildScope, *, lenient: bool = False) -> Job:
-        self._passes_style = None
+        self._passes_style, self._builds_unpatched = None, {}
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
         self._first = replace(self._job("build", root, scope), test=with_tests, lenient=lenient)
@@ -95,6 +99,11 @@ class Builder:
     def was_narrowed(self) -> bool:
         """Whether the first job left modules out."""
         return bool(self._first and self._first.left_out("unbuilt"))
+
+    @property
+    def unbuildable(self) -> list[str]:
+        """The modules that builds leave out, since they fail even without a patch."""
+        return sorted(name for name, builds in self._builds_unpatched.items() if not builds)
 
     def build_clean(self, scope: BuildScope, class_path: Sequence[Path]) -> TestReport:
         with self._trial_lock:
@@ -126,8 +135,11 @@ class Builder:
             job = self._protected(job, class_path)
             log.info("Building a %s copy. Its log: %s", "patched" if changes else "clean", job.log)
             watched = self._run(job, hang_seconds)
-            if watched.finished.status and job.left_out("unbuilt") and not job.described.exists():
-                return build(changes, BuildScope(scope.tests), name, style=style)  # It may have needed another module.
+            if watched.finished.status and not job.described.exists():
+                if self._leaves_out_failed_modules(job, watched.finished, scope):
+                    return build(changes, scope, name, style=style)
+                if scope.subjects and job.left_out("unbuilt"):  # It may have needed another module.
+                    return build(changes, BuildScope(scope.tests), name, style=style)
             return job, watched
 
         with self._trial_lock:
@@ -157,6 +169,7 @@ class Builder:
             refused=tuple(read_refusals(job.folder / REFUSALS)),
             tested=self._tested(job) if job.described.exists() else None,
             narrowed=bool(job.left_out("unbuilt") or job.left_out("untested")),
+            unbuildable=tuple(job.unbuildable),
         )
 
     def confinement(self, writable: Sequence[Path], throwaway: Sequence[Path] = ()) -> list[str]:
@@ -177,6 +190,18 @@ class Builder:
         if self._closing.is_set():
             raise EnvironmentFault("The project was closed while its build ran.")
         return watched
+
+    def _leaves_out_failed_modules(self, job: Job, finished: Finished, scope: BuildScope) -> bool:
+        """Tries the modules that stopped a patched build without the patch, and tells whether any fails then too."""
+        untried = self._tool.failed_modules(finished) - self._builds_unpatched.keys()
+        is_narrowed_by_us = self._first is None or self.was_narrowed  # Otherwise every module has been built.
+        if not untried or not is_narrowed_by_us or (job.style and failed_on_style(finished)):
+            return False
+        # Unprotected, so that a module is never left out for what our sandbox does to it.
+        unpatched = self._run(self._job("modules", self._clean_copy(), scope._replace(tests=())), self._options.timeout)
+        failing = self._tool.failed_modules(unpatched.finished)
+        self._builds_unpatched |= dict.fromkeys(failing or untried, not failing)
+        return bool(failing - set(job.unbuildable))
 
     def _tested(self, job: Job) -> Layout:
         layout, untested = self._tool.layout(job), job.left_out("untested")
@@ -252,6 +277,7 @@ class Builder:
             stop=self._stop(),
             subjects=[root / path for path in scope.subjects],
             changed=[root / path for path in scope.changed],
+            unbuildable=self.unbuildable,
         )
 
 

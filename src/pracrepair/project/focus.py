@@ -3,9 +3,10 @@
 import fnmatch
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
-from pracrepair.project.builds.reports import read_reports
+from pracrepair.project.builds.reports import REPORT_FILES, read_reports
 from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.source.test_ids import TestId
@@ -13,11 +14,6 @@ from pracrepair.source.test_names import words_of
 from pracrepair.values.records import Record
 
 _LANGUAGES = (".java", ".kt", ".groovy")
-_REPORTS = (
-    "target/surefire-reports/TEST-*.xml",
-    "target/failsafe-reports/TEST-*.xml",
-    "build/test-results/*/TEST-*.xml",
-)
 _TELLS_OF_FAILURES = re.compile(rb'<testsuite\b[^>]*\b(?:failures|errors)="[1-9]')
 _HEADING_BYTES = 4096
 
@@ -45,7 +41,7 @@ def reported_focus(origin: Path, ignore: Sequence[str], within: Path) -> Focus:
     files = _test_sources(origin, ignore)
     modules = {origin / path.partition("src/")[0] for path in files}
     folders = [folder for folder in modules if folder.is_relative_to(within) or within.is_relative_to(folder / "src")]
-    reports = [file for folder in folders for pattern in _REPORTS for file in folder.glob(pattern)]
+    reports = [file for folder in folders for pattern in chain(*REPORT_FILES.values()) for file in folder.glob(pattern)]
     failures = (result for result in read_reports(filter(_has_failures, reports)) if result.broken)
     classes = {TestId.parse(failure.id).outer_class for failure in failures}
     stems = {name.rpartition(".")[2] for name in classes}

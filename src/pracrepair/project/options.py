@@ -41,6 +41,8 @@ class ExplicitModule(Record):
 
 
 class BuildOptions(Record):
+    build: str | None = None
+    """`maven`, `gradle`, or the program that starts one."""
     build_args: tuple[str, ...] = ()
     modules: tuple[ExplicitModule, ...] = ()
     integration_tests: Literal["auto", "always", "never"] = "auto"

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from pracrepair.project.builds.reports import read_reports
+from pracrepair.project.builds.reports import REPORT_FILES, read_reports
 from pracrepair.project.copy.project_files import Entry
 from pracrepair.project.unread_files import OF_EDITORS, READ_BY_NO_BUILD
 from pracrepair.settings import FILE_NAME
@@ -40,7 +40,6 @@ _SOURCE_SETS = {
         for name in ("main", "test")
     ),
 }
-_REPORTS = {"Maven": "target/surefire-reports/TEST-*.xml", "Gradle": "build/test-results/*/TEST-*.xml"}
 
 
 class UsersBuild:
@@ -107,7 +106,7 @@ class UsersBuild:
         return min(written) > changed or (self._tool == "Gradle" and any(self._reports_after(module, changed)))
 
     def _reports_after(self, module: Path, time: int) -> Iterator[Path]:
-        return (file for file in module.glob(_REPORTS[self._tool]) if file.stat().st_mtime_ns > time)
+        return (file for file in module.glob(REPORT_FILES[self._tool][0]) if file.stat().st_mtime_ns > time)
 
     def _copy(self, folder: Path, copy: Path, sources: _SourceSet) -> None:
         """Maven leaves the copy of a deleted resource behind. The build copies the present ones again."""

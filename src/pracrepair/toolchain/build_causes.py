@@ -39,7 +39,8 @@ _OF_THE_MACHINE = (
     ),
     (
         r"RequireMavenVersion|requires Maven version|Minimum supported Gradle version",
-        "The build needs another version of its build tool. Put that version first on PATH.",
+        "The build needs another version of its build tool. Name its program with --build, "
+        "as in `--build mvn` for the one on PATH in place of the project's wrapper.",
     ),
 )
 _OF_A_DOWNLOAD = (

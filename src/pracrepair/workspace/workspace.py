@@ -53,6 +53,7 @@ def build_options(settings: Settings) -> BuildOptions:
             f"Its keys are {', '.join(ExplicitModule.model_fields)}."
         ) from None
     return BuildOptions(
+        build=settings.build,
         build_args=settings.build_args,
         modules=modules,
         integration_tests=settings.integration_tests,

@@ -9,6 +9,7 @@ from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.maven import Maven
 from pracrepair.project.options import BuildOptions, ExplicitModule
 from pracrepair.toolchain.jars import fetch_jars
+from pracrepair.toolchain.launchers import Launcher
 from tests.support.build_tools import put_on_path
 from tests.support.projects import GRADLE_BUILD, junit_class, pom, write_files
 
@@ -32,7 +33,11 @@ def test_a_property_of_the_project_outranks_ours(name, tmp_path, monkeypatch):
         put_on_path(monkeypatch, "gradle")
     junit = [str(jar) for jar in fetch_jars(["junit:junit:4.13.2"])]
     module = ExplicitModule(test_roots=["src/test/java"], class_path=junit, jvm_args=own)
-    tool = {"javac": Explicit(root, [module]), "Maven": Maven(BuildOptions()), "Gradle": Gradle(BuildOptions())}[name]
+    tool = {
+        "javac": Explicit(root, [module]),
+        "Maven": Maven(BuildOptions(), Launcher("Maven")),
+        "Gradle": Gradle(BuildOptions(), Launcher("Gradle")),
+    }[name]
     folder = tmp_path / "job"
     folder.mkdir()
     ours = [f"-Djava.io.tmpdir={folder}", "-Dboth=ours", "-Dours=a b"]

@@ -53,6 +53,9 @@ class Explicit:
     def results(self, job: Job) -> list[TestResult]:
         return read_reports(job.folder.glob("reports/**/TEST-*.xml"))
 
+    def failed_modules(self, finished: Finished) -> set[str]:
+        return set()
+
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         return []  # These runners report only at their end.
 

@@ -13,7 +13,7 @@ from pracrepair.project.options import BuildOptions
 from pracrepair.source.layout import Layout
 from pracrepair.system.process import Finished
 from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START
-from pracrepair.toolchain.launchers import NO_CACHES, launcher
+from pracrepair.toolchain.launchers import NO_CACHES, Launcher, user_home
 from pracrepair.values.records import Record, TestResult
 
 _INIT_SCRIPT = Path(__file__).parent / "gradle_scripts" / "describe.init.gradle"
@@ -47,34 +47,34 @@ class _Event(Record):
     milliseconds: int
 
 
-def user_home() -> Path:
-    return Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle")
-
-
 class Gradle:
     name = "Gradle"
 
-    def __init__(self, options: BuildOptions) -> None:
-        self._options = options
+    def __init__(self, options: BuildOptions, launcher: Launcher) -> None:
+        self._options, self._launcher = options, launcher
 
     @property
     def state_folders(self) -> list[Path]:
-        return [user_home()]
+        return [user_home("Gradle")]
 
     def run(self, job: Job) -> Finished:
         request = {name: getattr(job, name) for name in ("test", "style", "lenient", "only", "without", "jvm_args")}
-        request |= {"subjects": job.subjects, "changed": job.changed, "compiled": job.compiled}
+        request |= {name: getattr(job, name) for name in ("subjects", "changed", "compiled", "unbuildable")}
         (job.folder / "request.json").write_text(json.dumps(request, default=str), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
         flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
         flags += ["-I", str(_INIT_SCRIPT), *self._options.build_args, *NO_CACHES["Gradle"]]
-        return job.execute([*launcher(job.root, "Gradle"), *flags, "pracrepair"])
+        return job.execute([*self._launcher.command(job.root), *flags, "pracrepair"])
 
     def layout(self, job: Job) -> Layout:
         return read_layout(job.root, job.folder)
 
     def results(self, job: Job) -> list[TestResult]:
         return [_result(event) for event in _events(job) if event.class_name]
+
+    def failed_modules(self, finished: Finished) -> set[str]:
+        failed = r"^(?:Execution failed for|Could not determine the dependencies of) task '(:[^']+):[^':]+'"
+        return set(re.findall(failed, finished.output, re.MULTILINE))
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         last = {event.task: event for event in _events(job) if event.class_name}
@@ -85,7 +85,7 @@ class Gradle:
 
 
 def _jvm_flags(root: Path) -> list[str]:
-    files = (folder / "gradle.properties" for folder in (root, user_home()))
+    files = (folder / "gradle.properties" for folder in (root, user_home("Gradle")))
     settings = os.environ.get("GRADLE_OPTS", "") + "".join(f.read_text("latin-1") for f in files if f.is_file())
     if "org.gradle.jvmargs" in settings:
         return []

@@ -45,6 +45,8 @@ class Job:
     """Files whose modules are tested. If there are any, other modules are built only if these need them."""
     changed: Sequence[Path] = ()
     """Files whose modules are tested too, with all that depend on them."""
+    unbuildable: Sequence[str] = ()
+    """Modules to leave out, with those that need them, by the tool's names for them."""
     lenient: bool = False
     """Whether to go on past the compiler's errors, for the sake of the layout."""
 
@@ -99,6 +101,9 @@ class BuildTool(Protocol):
     def layout(self, job: Job) -> Layout: ...
 
     def results(self, job: Job) -> list[TestResult]: ...
+
+    def failed_modules(self, finished: Finished) -> set[str]:
+        """The modules in which the build stopped, by the tool's names for them."""
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         """The test classes that were running when their JVM was lost."""

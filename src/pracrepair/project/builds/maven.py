@@ -16,7 +16,7 @@ from pracrepair.project.options import BuildOptions
 from pracrepair.source.layout import Layout
 from pracrepair.system.process import Finished
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
-from pracrepair.toolchain.launchers import NO_CACHES, launcher, maven_opts
+from pracrepair.toolchain.launchers import NO_CACHES, Launcher, maven_opts
 from pracrepair.values.records import TestResult
 
 log = logging.getLogger(__name__)
@@ -62,8 +62,8 @@ class Maven:
     name = "Maven"
     state_folders: Sequence[Path] = ()
 
-    def __init__(self, options: BuildOptions) -> None:
-        self._options = options
+    def __init__(self, options: BuildOptions, launcher: Launcher) -> None:
+        self._options, self._launcher = options, launcher
 
     def run(self, job: Job) -> Finished:
         """Up to the phase `test`, or as much further as our extension finds it must."""
@@ -83,7 +83,7 @@ class Maven:
         return finished if shorter.status else shorter
 
     def _run(self, job: Job, integration: str, *, past_test: bool) -> Finished:
-        command = launcher(job.root, "Maven")
+        command = self._launcher.command(job.root)
         _write_request(job, integration if past_test else "never", past_test=past_test)
         extension = f"-Dmaven.ext.class.path={EXTENSION.jar()}"
         flags = ["-B", "-Dstyle.color=never", extension, *(["-o"] if job.offline else []), *self._options.build_args]
@@ -104,6 +104,9 @@ class Maven:
 
     def results(self, job: Job) -> list[TestResult]:
         return read_reports(job.folder.glob("reports/*/TEST-*.xml"))  # TestNG repeats them in folders below.
+
+    def failed_modules(self, finished: Finished) -> set[str]:
+        return set(re.findall(r"^\[ERROR\] Failed to execute goal .*?on project ([\w.-]+):", finished.output, re.M))
 
     def unfinished(self, job: Job, finished: Finished) -> list[str]:
         running: list[str] = []
@@ -134,6 +137,7 @@ def _write_request(job: Job, integration: str, *, past_test: bool) -> None:
         "excludes": patterns(job.without),
         "subjects": "\n".join(map(str, job.subjects)),
         "changed": "\n".join(map(str, job.changed)),
+        "unbuildable": "\n".join(job.unbuildable),
         "leadingArgLine": line(leading),
         "trailingArgLine": line(trailing),
         "early": ",".join(_STYLE_GOALS if job.style else ()),

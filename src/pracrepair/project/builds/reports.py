@@ -8,6 +8,12 @@ from xml.etree import ElementTree
 
 from pracrepair.values.records import TestResult
 
+REPORT_FILES = {
+    "Maven": ("target/surefire-reports/TEST-*.xml", "target/failsafe-reports/TEST-*.xml"),
+    "Gradle": ("build/test-results/*/TEST-*.xml",),
+}
+"""Where the user's own build leaves a module's reports, those of the unit tests first."""
+
 _LONGEST_TEXT = 20_000
 _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
 _CLASS = re.compile(r"[\w$]+(?:\.[\w$]+)*")

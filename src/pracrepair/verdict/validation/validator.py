@@ -138,6 +138,11 @@ class Validator:
     def _confirmed(self, changes: Changes, meanwhile: Callable[[], None] | None) -> Verdict:
         start = time.monotonic()
         built = self._confirmation.build_whole(changes, meanwhile)
+        if built.unbuildable:
+            self._note(
+                f"Not tested, since they do not build even without the patch: {', '.join(built.unbuildable)}, "
+                "and the modules that need them."
+            )
         if built.timed_out:
             ended = f"The build did not end within {self._project.options.timeout:.0f} s, as it does unpatched."
             verdict = Verdict(outcome="runtime", diagnostics=ended)

@@ -62,7 +62,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant
 
   @Override
   public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
-    reactor = new Reactor(session, lines("subjects"), lines("changed"));
+    reactor = new Reactor(session, lines("subjects"), lines("changed"), lines("unbuildable"));
     try {
       Files.write(folder.resolve("left-out.txt"), reactor.leftOut(), StandardCharsets.UTF_8);
       choosePhase(session);

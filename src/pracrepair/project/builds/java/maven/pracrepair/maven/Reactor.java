@@ -20,8 +20,12 @@ final class Reactor {
   private final Set<MavenProject> tested = new HashSet<>();
   private final Set<MavenProject> built = new HashSet<>();
 
-  /** Tests the modules that hold `subjects` or `changed`, and those that depend on the latter. */
-  Reactor(MavenSession session, List<String> subjects, List<String> changed) {
+  /**
+   * Tests the modules that hold `subjects` or `changed`, and those that depend on the latter. Those
+   * with an artifact id in `unbuildable` are left out, with all that depend on them.
+   */
+  Reactor(
+      MavenSession session, List<String> subjects, List<String> changed, List<String> unbuildable) {
     all = new ArrayList<>(session.getProjects());
     ProjectDependencyGraph graph = session.getProjectDependencyGraph();
     subjects.forEach(path -> tested.add(holderOf(path)));
@@ -34,9 +38,18 @@ final class Reactor {
       }
     }
     if (graph == null || tested.isEmpty() || tested.contains(null)) {
+      tested.remove(null);
       tested.addAll(all);
+    }
+    if (graph == null) {
       built.addAll(all);
       return;
+    }
+    for (MavenProject project : all) {
+      if (unbuildable.contains(project.getArtifactId())) {
+        tested.remove(project);
+        tested.removeAll(graph.getDownstreamProjects(project, true));
+      }
     }
     tested.forEach(project -> build(project, graph));
     List<MavenProject> kept = new ArrayList<>(all);
