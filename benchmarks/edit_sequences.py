@@ -1,4 +1,4 @@
-"""A workspace under seeded edits to bodies, constants, signatures, tests and resources, and deletions.
+"""A workspace under seeded edits to bodies, constants, signatures, tests, resources, data files and shared state.
 
 python -m benchmarks.edit_sequences agreement   its results after each of 200 sequences, against a clean Maven build
 python -m benchmarks.edit_sequences stale       verdicts after 200 sequences of edits and partial builds, likewise
@@ -20,14 +20,14 @@ from pathlib import Path
 from benchmarks.measuring import empty_home, resident_megabytes
 from pracrepair.workspace.workspace import Workspace
 from tests.support import stale_builds
-from tests.support.mill import BROKEN, Mill, clean_results, play, save, workspace_results
+from tests.support.mill import BROKEN, Mill, WideMill, clean_results, play, save, workspace_results
 
 SEQUENCES_OF_A_COMMAND = 10
 """Then the workspace is closed, and the next one has only what is on disk."""
 
 
 def agreement(folder: Path, count: int) -> bool:
-    project = save(folder / "mill", Mill(0).files())
+    project = save(folder / "mill", WideMill(0).files())
     log = logging.handlers.BufferingHandler(sys.maxsize)
     logging.getLogger("pracrepair").addHandler(log)
     logging.getLogger("pracrepair").setLevel(logging.INFO)

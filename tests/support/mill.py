@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from pracrepair.errors import UsageError
 from pracrepair.system import process
 from pracrepair.toolchain.launchers import installed
+from tests.support import indirect_edits
 from tests.support.projects import junit_class, main_class, parent_pom, pom, write_files
 
 STEPS = 6
@@ -126,6 +127,27 @@ class Mill:
         return f"public static final long START = of(2L);\n  {method}\n  {overload}"
 
 
+class WideMill(Mill):
+    """A mill in which half of the edits break or mend a test that runs none of the edited code."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.broken: set[str] = set()
+
+    def edit(self) -> str:
+        if self._random.random() < 0.5:
+            return super().edit()
+        kind = self._random.choice(list(indirect_edits.KINDS))
+        self.broken ^= {kind}
+        return kind
+
+    def files(self, suffix: str = "") -> dict[str, str]:
+        files = super().files(suffix)
+        for kind in indirect_edits.KINDS:
+            files |= indirect_edits.files_of(kind, kind in self.broken, "core/", "app/")
+        return files
+
+
 def _test_method(name: str, step: int, argument: int) -> str:
     return f'@Test public void {name}() {{ long v = Step{step}.of({argument}); assertTrue("got " + v, v % 3 == 0); }}'
 
@@ -136,6 +158,8 @@ def save(folder: Path, files: dict[str, str]) -> Path:
     present = {path: file for path, file in present.items() if "/target/" not in path}
     for path in present.keys() - files.keys():
         present[path].unlink()
+        if not any(present[path].parent.iterdir()):
+            present[path].parent.rmdir()  # As Git does.
     return write_files(
         folder, {p: text for p, text in files.items() if p not in present or present[p].read_text() != text}
     )
@@ -156,7 +180,7 @@ def workspace_results(workspace) -> dict[str, str]:
 
 def play(seed: int, folder: Path, workspace) -> tuple[Mill, list[str], dict[str, str]]:
     """Go back to the first files, as a switch of branch does, and make up to six edits. Most are followed by a run."""
-    mill, chance = Mill(seed), random.Random(-seed)
+    mill, chance = WideMill(seed), random.Random(-seed)
     kinds = []
     for _ in range(chance.randint(1, 6)):
         kinds.append(mill.edit())

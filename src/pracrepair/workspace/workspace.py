@@ -27,7 +27,7 @@ from pracrepair.system.stopping import Stop, Stopped
 from pracrepair.testing.loop.edit_kinds import NeedsBuild
 from pracrepair.testing.loop.ledger import Ledger
 from pracrepair.testing.loop.test_runs import TestRun, TestRuns
-from pracrepair.testing.loop.updating import follow_edits
+from pracrepair.testing.loop.updating import follow_edits, follow_environment, note_environment
 from pracrepair.testing.results import Baseline, Observer, classes_of
 from pracrepair.testing.service import TestService
 from pracrepair.testing.tracer import Tracer
@@ -141,6 +141,7 @@ class Workspace:
             if not self._has_modules_for(focus):
                 focus = Focus(classes=focus.classes) if focus else None
                 raise NeedsBuild("more of its modules are needed")
+            follow_environment(project, self.ledger, self._environment)
             changed = bool(edits and follow_edits(self.service, self.ledger, edits))
         except NeedsBuild as reason:
             if str(reason):
@@ -265,6 +266,7 @@ class Workspace:
         self._forget_the_build()
         self.project.rebuild(focus, with_tests=with_tests)
         self.ledger.set_fact(_CONTENT, [self.project.fingerprint])
+        note_environment(self.ledger, self._environment)
 
     def _forget_the_build(self) -> None:
         self.version += 1

@@ -66,7 +66,9 @@ class CompiledTree:
         if changed is None:
             self._restore_folder(self._tree, deep=True)
         for folder in sorted(changed or ()):
-            self._restore_folder(folder, deep=False)
+            # One that the user has deleted is gone from the model too. Its parent removes whatever is in its place.
+            if trees.is_folder(self._model / folder.relative_to(self._tree)):
+                self._restore_folder(folder, deep=False)
 
     def _restore_folder(self, folder: Path, *, deep: bool) -> None:
         model = self._model / folder.relative_to(self._tree)

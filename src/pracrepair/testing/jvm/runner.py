@@ -97,6 +97,8 @@ class Runner:
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
             self._setup["hidden"] = WORKER.class_path()
+            own = (project.root, *(entry for entry in whole_path if entry.suffix != ".jar"))
+            self._setup["own"] = {*own, *(folder.resolve() for folder in own)}
             jvm_args = [*jvm_args, *for_later_agents()]
         if warm and settings.isolated:
             self._setup["isolated"] = [""]

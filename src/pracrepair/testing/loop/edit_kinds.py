@@ -23,8 +23,6 @@ class SortedEdits:
 
     java: dict[str, bytes | None] = field(default_factory=dict)
     resources: list[str] = field(default_factory=list)
-    others: list[str] = field(default_factory=list)
-    """Files that no build step reads, although a test may."""
     copies: dict[Path, bytes | None] = field(default_factory=dict)
     """What the build would make of the resources."""
 
@@ -48,11 +46,21 @@ def sort_edits(layout: Layout, edits: Edits) -> SortedEdits:
         elif roots := _roots_of(layout, file):
             found.resources.append(path)
             found.copies |= _copies(layout, file, data, roots)
-        elif READ_BY_NO_BUILD.match_file(path) and not _may_feed_a_generator(layout, path):
-            found.others.append(path)
-        else:
+        elif not READ_BY_NO_BUILD.match_file(path) or _may_feed_a_generator(layout, path):
             raise NeedsBuild(f"{path} has changed")
+    for path, is_new in edits.folders.items():
+        if not is_new and _is_known_to_the_build(layout, layout.root / path):
+            raise NeedsBuild(f"the folder {path} is gone")
     return found
+
+
+def _is_known_to_the_build(layout: Layout, folder: Path) -> bool:
+    """Whether the build names this folder, or has made a copy of it."""
+    for module in layout.modules:
+        named = (module.tests.directory, *module.source_roots, *module.test_roots)
+        if folder in named or any(folder.is_relative_to(root.folder) for root in module.resources):
+            return True
+    return False
 
 
 def _is_unbuilt(layout: Layout, file: Path) -> bool:

@@ -1,100 +1,88 @@
-"""What an edit can affect, in the terms in which the reach of tests is recorded."""
+"""What an edit can affect. Only for an edit to the bodies of methods does the reach of tests narrow that down."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from pracrepair.project.copy.snapshot import Edits
 from pracrepair.project.project import Project
-from pracrepair.source.sources import SourceFile, qualified_name
-from pracrepair.testing.jvm.reach import class_hash
+from pracrepair.project.unread_files import OF_EDITORS
+from pracrepair.source.sources import qualified_name
+from pracrepair.testing.expectations import outer_class_of
+from pracrepair.testing.jvm.reach import ANY_CODE, OUTSIDE, class_hash, hash_of
 from pracrepair.testing.loop.edit_kinds import SortedEdits
+from pracrepair.testing.loop.ledger import Ledger
 from pracrepair.testing.loop.recompiling import Recompiled
 
 _SHARES_A_CONTAINER = re.compile(
     r"org\.springframework\.(?:boot\.)?[\w.]*test|io\.quarkus\.test|io\.micronaut\.test|archunit|io\.cucumber|arquillian"
 )
-_LOOKS_THROUGH_FOLDERS = re.compile(r"Files\.(?:walk|list|find|newDirectoryStream)|listFiles|getResources|classpath\*")
+_DECLARED_IN_A_METHOD = re.compile(r"\$\d")
 
 
 @dataclass
 class Impact:
     everything: bool = False
     reached: set[int] = field(default_factory=set)
-    """A test is affected if it reached one of these methods and classes."""
-    feeding: set[int] = field(default_factory=set)
-    """A class's static state is affected if one of these ran while it was filled."""
-    recompiled: set[str] = field(default_factory=set)
-    """Top-level classes. Their lines may have moved, even if they do the same."""
+    """A test is affected if it reached one of these."""
     test_classes: set[str] = field(default_factory=set)
-    """Affected as a whole, whatever they reached."""
+    """These are affected as a whole, whatever they reached."""
     new_classes: set[str] = field(default_factory=set)
-    in_containers: set[str] = field(default_factory=set)
-    """Test classes that share what one of them sets up, as Spring's do."""
-
-    @property
-    def is_none(self) -> bool:
-        return not (self.everything or self.reached or self.recompiled or self.test_classes)
 
 
-def impact_of(project: Project, edits: SortedEdits, made: Recompiled) -> Impact:
-    """Ask before the project takes the edits."""
-    impact = Impact(recompiled={_outer(name) for name in made.names})
-    altered = {method for output in made.outputs for method in output.altered}
-    named = (*made.gone, *(name for output in made.outputs for name in output.redeclared))
-    # An anonymous class is reached only through the method that holds it, which differs too if it came or went.
-    redeclared = {_outer(name) for name in named if not re.search(r"\$\d", name) or name not in made.gone}
-    impact.feeding = altered | set(map(class_hash, redeclared))
-    impact.reached = set(impact.feeding)
-    impact.test_classes = set(redeclared)
-    if edits.java:
-        impact.new_classes = redeclared - {qualified_name(file) for file in project.sources}
-    if redeclared:
-        # Reflection reads declarations and runs no method, so whoever names such a class may be affected.
-        names = "|".join(re.escape(name.rpartition(".")[2]) for name in redeclared)
-        _add(impact, _matching(project, re.compile(rf"\b(?:{names})\b")))
-    for path in edits.resources:
-        readers = list(_naming(project, path))
-        impact.everything |= not readers
-        _add(impact, (*readers, *_matching(project, _LOOKS_THROUGH_FOLDERS)))
-    for path in edits.others:
-        _add(impact, _naming(project, path))
-    if not impact.is_none:
-        impact.in_containers = _in_containers(project)
-    production = {qualified_name(file) for file in project.sources if file.role != "test"}
-    if edits.resources or impact.new_classes or redeclared & production:  # A container may find these by itself.
-        impact.test_classes |= impact.in_containers
+def impact_of(project: Project, ledger: Ledger, edits: Edits, kinds: SortedEdits, made: Recompiled) -> Impact | None:
+    """Returns None if the edits are to files that no test uses. Ask before the project takes them."""
+    # A library may keep what it read for one test, so a file that any test uses can affect all.
+    everything = bool(kinds.resources) or ledger.has_reached(set(_file_hashes(project, edits, kinds)))
+    everything = everything or _is_named(project, edits.files.keys() - kinds.java.keys())
+    if not everything and not kinds.java:
+        return None
+    redeclared = {*made.gone, *(name for output in made.outputs for name in output.redeclared)}
+    impact = Impact(everything or not ledger.unprobed().isdisjoint(map(outer_class_of, made.names)))
+    impact.reached = {ANY_CODE, OUTSIDE, *map(class_hash, redeclared)}.union(*(o.altered for o in made.outputs))
+    impact.new_classes = set(map(outer_class_of, redeclared)) - {qualified_name(file) for file in project.sources}
+    impact.test_classes = _in_containers(project)
+    if not all(map(_DECLARED_IN_A_METHOD.search, redeclared)):
+        # Reflection and inheritance make declarations matter to tests that run none of the class's code.
+        impact.test_classes |= _of_dependent_modules(made, ledger)
     return impact
 
 
-def _outer(name: str) -> str:
-    return name.partition("$")[0]
+def _file_hashes(project: Project, edits: Edits, kinds: SortedEdits) -> Iterator[int]:
+    """Yields the edited files that are not Java, and the listings of the folders in which an entry came or went."""
+    existing = project.digests()
+    for root in {project.root, project.root.resolve()}:
+        for path in (*edits.files, *edits.folders):
+            if path not in kinds.java:
+                yield hash_of(str(root / path))
+            if path not in existing or edits.files.get(path) is None:
+                yield hash_of(f"{(root / path).parent}/*")
 
 
-def _add(impact: Impact, files: Iterable[SourceFile]) -> None:
-    for file in files:
-        name = qualified_name(file)
-        impact.reached.add(class_hash(name))
-        impact.feeding.add(class_hash(name))
-        if file.role == "test":
-            impact.test_classes.add(name)
+def _is_named(project: Project, paths: set[str]) -> bool:
+    """Whether a source spells such a file's name or top folder. The tests may not have been recorded yet."""
+    files = (PurePosixPath(path) for path in paths if not OF_EDITORS.match_file(path))
+    names = {name for path in files for name in (f'{path.name}"', f'"{path.parts[0]}')}
+    return bool(names) and any(name in file.text for file in project.sources for name in names)
 
 
-def _matching(project: Project, pattern: re.Pattern[str]) -> Iterator[SourceFile]:
-    return (file for file in project.sources if pattern.search(file.text))
-
-
-def _naming(project: Project, path: str) -> Iterator[SourceFile]:
-    """The sources with a string that ends in the file's name."""
-    ending = f'{PurePosixPath(path).name}"'
-    return (file for file in project.sources if ending in file.text)
+def _of_dependent_modules(made: Recompiled, ledger: Ledger) -> set[str]:
+    """The test classes of all modules but those that cannot load a changed class."""
+    folders = {folder for file in made.files for folder in file.parents}
+    own: dict[bool, set[str]] = {True: set(), False: set()}
+    for module in made.layout.modules:
+        own[folders.isdisjoint(module.tests.class_path)].update(map(outer_class_of, module.tests.classes))
+    return own[False] | (set(ledger.classes()) - own[True])
 
 
 def _in_containers(project: Project) -> set[str]:
-    tests = [file for file in project.sources if file.role == "test"]
-    direct = {qualified_name(file) for file in tests if _SHARES_A_CONTAINER.search(file.text)}
-    if not direct:
-        return direct
-    # Others may have it from a base class or an annotation.
-    inherits = re.compile(rf"(?:extends\s+|@)(?:{'|'.join(re.escape(name.rpartition('.')[2]) for name in direct)})\b")
-    return direct | {qualified_name(file) for file in tests if inherits.search(file.text)}
+    """The test classes that share what a framework keeps for them, as Spring's do. No probe sees into that."""
+    tests = {qualified_name(file): file.text for file in project.sources if file.role == "test"}
+    found: set[str] = set()
+    pattern = _SHARES_A_CONTAINER
+    while latest := {name for name in tests.keys() - found if pattern.search(tests[name])}:
+        found |= latest
+        # Others may have it from a base class, an interface or an annotation.
+        pattern = re.compile(rf"\b(?:{'|'.join(re.escape(name.rpartition('.')[2]) for name in latest)})\b")
+    return found

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from pracrepair.source.test_ids import TestId
-from pracrepair.testing.jvm.reach import Reach, class_hash, joined, unpacked
-from pracrepair.testing.loop.impact import Impact
+from pracrepair.testing.jvm.reach import OUTSIDE, Reach, joined, unpacked
 from pracrepair.values.records import TestReport, TestResult
 
 Way = Literal["new", "warm", "fresh", "build", "suite"]
@@ -27,12 +26,21 @@ CREATE TABLE IF NOT EXISTS tests (
 CREATE INDEX IF NOT EXISTS tests_of_a_class ON tests (class);
 CREATE TABLE IF NOT EXISTS reach (id TEXT PRIMARY KEY, class TEXT, hashes BLOB);
 CREATE INDEX IF NOT EXISTS reach_of_a_class ON reach (class);
+CREATE TABLE IF NOT EXISTS writes (id TEXT PRIMARY KEY, class TEXT, hashes BLOB);
 CREATE TABLE IF NOT EXISTS states (class INT PRIMARY KEY, hashes BLOB);
 CREATE TABLE IF NOT EXISTS listed (class TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS ways (class TEXT PRIMARY KEY, way TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 """
-"""`listed` has the top-level classes that have run as a whole, and have not been edited since."""
+"""`listed` has the top-level classes that have run as a whole, and have not been edited since.
+
+`stale` is 2 for a test that reached the edited code itself.
+"""
+
+
+def is_among(test: str, chosen: Collection[str]) -> bool:
+    """Whether the test is chosen, by itself or with its top-level class."""
+    return test in chosen or TestId.parse(test).outer_class in chosen
 
 
 class Ledger:
@@ -66,6 +74,17 @@ class Ledger:
     def stale(self) -> list[str]:
         return self._column("SELECT id FROM tests WHERE stale")
 
+    def likeliest(self) -> set[str]:
+        """The classes with a test that fails, or that reached edited code."""
+        return set(self._column("SELECT class FROM tests WHERE broken OR stale = 2"))
+
+    def failing_unaffected(self) -> set[str]:
+        """The failing tests that reached nothing which has changed."""
+        return set(self._column("SELECT id FROM tests WHERE broken AND stale < 2"))
+
+    def unprobed(self) -> set[str]:
+        return set(self.fact("unprobed"))
+
     def listed(self) -> set[str]:
         return set(self._column("SELECT class FROM listed"))
 
@@ -89,6 +108,10 @@ class Ledger:
         with self._database:
             self._database.execute("REPLACE INTO ways VALUES (?, ?)", (name, way))
 
+    def note_new(self, classes: Iterable[str]) -> None:
+        with self._database:
+            self._database.executemany("INSERT OR IGNORE INTO ways VALUES (?, 'new')", [(name,) for name in classes])
+
     def forget_way(self, name: str) -> None:
         with self._database:
             self._database.execute("DELETE FROM ways WHERE class = ?", [name])
@@ -109,17 +132,20 @@ class Ledger:
         with self._database as database:
             database.executemany("DELETE FROM tests WHERE class = ?", classes)
             database.executemany("DELETE FROM tests WHERE id = ?", rows)
-            database.executemany("DELETE FROM reach WHERE class = ? AND id != class", classes)
-            database.executemany("DELETE FROM reach WHERE id = ? AND id != class", rows)
+            for table in ("reach", "writes"):
+                database.executemany(f"DELETE FROM {table} WHERE class = ?", classes)
+                database.executemany(f"DELETE FROM {table} WHERE id = ? AND id != class", rows)
             database.executemany("REPLACE INTO listed VALUES (?)", classes)
             self._insert(results, "REPLACE")
             for reach in reaches:
                 self._add_reach(reach)
         if unprobed := {name.partition("$")[0] for reach in reaches for name in reach.unprobed}:
-            self.set_fact("unprobed", unprobed.union(self.fact("unprobed")))
+            self.set_fact("unprobed", unprobed | self.unprobed())
+        if any(OUTSIDE in unpacked(hashes) for reach in reaches for hashes in reach.by_test.values()):
+            self.set_fact("outside", ["reached"])
 
     def remember(self, report: TestReport) -> None:
-        """Results of the build, for tests that we have none of. They hold until the next edit."""
+        """Results of the build, for tests that we have none of. They hold until the next edit or `test`."""
         with self._database:
             self._insert(report.results, "INSERT OR IGNORE")
 
@@ -127,7 +153,7 @@ class Ledger:
         """Drop all top-level classes but these."""
         gone = [(name,) for name in self._column("SELECT DISTINCT class FROM tests") if name not in exists]
         with self._database as database:
-            for table in ("tests", "reach", "listed", "ways"):
+            for table in ("tests", "reach", "writes", "listed", "ways"):
                 database.executemany(f"DELETE FROM {table} WHERE class = ?", gone)
 
     def classes(self) -> list[str]:
@@ -137,48 +163,77 @@ class Ledger:
         """After a new build. The results stay, to tell what has changed, but none holds."""
         with self._database as database:
             database.execute("UPDATE tests SET stale = 1")
-            for table in ("reach", "states", "listed", "ways", "facts"):
+            for table in ("reach", "writes", "states", "listed", "ways", "facts"):
                 database.execute(f"DELETE FROM {table}")
 
-    def mark(self, impact: Impact) -> None:
-        """Note which results an edit may have changed."""
-        if impact.is_none:
-            return
+    def has_reached(self, wanted: set[int]) -> bool:
+        rows = self._database.execute("SELECT hashes FROM reach UNION ALL SELECT hashes FROM states")
+        return bool(wanted) and any(not wanted.isdisjoint(unpacked(hashes)) for [hashes] in rows)
+
+    def mark_all(self) -> None:
         with self._database as database:
-            database.executemany("INSERT OR IGNORE INTO ways VALUES (?, 'new')", [(n,) for n in impact.new_classes])
-            if impact.everything or not impact.recompiled.isdisjoint(self.fact("unprobed")):
-                tests, classes = set[str](), self.listed().union(self.classes())
-            else:
-                tests, classes = self._affected(impact)
-            database.executemany("UPDATE tests SET stale = 1 WHERE id = ?", [(test,) for test in tests])
-            database.executemany("UPDATE tests SET stale = 1 WHERE class = ?", [(name,) for name in classes])
-            database.executemany("DELETE FROM listed WHERE class = ?", [(name,) for name in classes])
+            database.execute("UPDATE tests SET stale = max(stale, 1)")
+            database.execute("DELETE FROM listed")
 
-    def _affected(self, impact: Impact) -> tuple[set[str], set[str]]:
-        wanted = impact.reached | self._affected_states(impact.feeding)
-        moved = set(map(class_hash, impact.recompiled))
-        failing = set(self.failing())
-        tests: set[str] = set()
-        classes = set(impact.test_classes)
-        for test, name, hashes in self._database.execute("SELECT id, class, hashes FROM reach"):
-            reached = unpacked(hashes)
-            # A failure's stack names lines, which may have moved.
-            if not wanted.isdisjoint(reached) or (test in failing and not moved.isdisjoint(reached)):
-                (classes if test == name else tests).add(test)
-        if not impact.in_containers.isdisjoint(classes - impact.test_classes):
-            classes |= impact.in_containers
-        classes.update(self._column("SELECT class FROM ways WHERE way IN ('fresh', 'build', 'suite')"))
-        tests.update(self._column("SELECT id FROM tests WHERE id NOT IN (SELECT id FROM reach)"))
-        return tests, classes
+    def mark(self, reached: set[int], classes: Collection[str] = ()) -> None:
+        """Voids these classes, the tests that `reached` can affect, failures, and tests of unknown reach."""
+        affected = self.affected_by(reached, classes)
+        unknown = self._column(
+            "SELECT id FROM tests WHERE broken OR id NOT IN (SELECT id FROM reach)"
+            " UNION SELECT class FROM ways WHERE way IN ('fresh', 'build', 'suite')"
+        )
+        self.void([*classes, *unknown])
+        self.void(affected, rank=2)
 
-    def _affected_states(self, feeding: set[int]) -> set[int]:
-        """One class's state may be made from another's."""
+    def mark_unsettled(self) -> None:
+        """Voids the results that can change without an edit."""
+        self.mark({OUTSIDE} if self.fact("outside") else set())
+
+    def void(self, tests: Collection[str], rank: int = 1) -> None:
+        """`tests` holds ids of methods, and top-level classes."""
+        with self._database as database:
+            rows = [(rank, test, test) for test in tests]
+            database.executemany("UPDATE tests SET stale = max(stale, ?) WHERE id = ? OR class = ?", rows)
+            database.executemany("DELETE FROM listed WHERE class = ?", [(test,) for test in tests])
+
+    def writes(self) -> dict[str, set[int]]:
+        """The shared state that each test, or each class's set-up, left changed."""
+        return {test: set(unpacked(hashes)) for test, hashes in self._database.execute("SELECT id, hashes FROM writes")}
+
+    def affected_by(self, reached: set[int], classes: Collection[str] = ()) -> set[str]:
+        """Finds the tests and set-ups that reach any of this, or use state that those or these classes leave."""
+        writes = self.writes()
+        latest = reached.union(*(own for test, own in writes.items() if TestId.parse(test).outer_class in classes))
+        if not latest:
+            return set()
+        rows = {test: unpacked(hashes) for test, hashes in self._database.execute("SELECT id, hashes FROM reach")}
         states = {name: unpacked(hashes) for name, hashes in self._database.execute("SELECT * FROM states")}
-        affected: set[int] = set()
-        latest = feeding
-        while latest := {name for name in states.keys() - affected if not latest.isdisjoint(states[name])}:
-            affected |= latest
+        affected: set[str] = set()
+        changed: set[int] = set()
+        while latest:
+            made_from = latest
+            while made_from := {name for name in states.keys() - latest if not made_from.isdisjoint(states[name])}:
+                latest = latest | made_from
+            affected.update(test for test in rows.keys() - affected if not latest.isdisjoint(rows[test]))
+            changed |= latest
+            latest = {state for test, own in writes.items() if is_among(test, affected) for state in own} - changed
         return affected
+
+    def with_suppliers(self, tests: Collection[str]) -> set[str]:
+        """Adds the tests that change shared state which these use. Without them these would not run as in the build."""
+        writes, found, latest = self.writes(), set(tests), set(tests)
+        while latest and writes:
+            used: set[int] = set()
+            set_up = {TestId.parse(test).outer_class for test in latest}
+            for name in latest | set_up:
+                query = "SELECT hashes FROM reach WHERE id = ? OR class = ?"
+                for [hashes] in self._database.execute(query, (name, name if name in latest else "")):
+                    used.update(unpacked(hashes))
+            # A class's set-up runs with any of its tests.
+            writes = {test: own for test, own in writes.items() if test not in set_up and not is_among(test, found)}
+            latest = {test for test, own in writes.items() if not used.isdisjoint(own)}
+            found |= latest
+        return found
 
     def _insert(self, results: Iterable[TestResult], verb: str) -> None:
         by_id = defaultdict(list)
@@ -191,12 +246,14 @@ class Ledger:
             self._database.execute(f"{verb} INTO tests VALUES (?, ?, ?, ?, 0, ?)", row)
 
     def _add_reach(self, reach: Reach) -> None:
-        """Set-ups and static state are added to: in the next JVM another test may be the one that does that work."""
+        """Adds to what is known: a set-up may have served only some tests, and a class is initialized once a JVM."""
         database = self._database
-        for test, hashes in reach.by_test.items():
-            for [earlier] in database.execute("SELECT hashes FROM reach WHERE id = ?", [test]).fetchall():
-                hashes = joined(earlier, hashes)
-            database.execute("REPLACE INTO reach VALUES (?, ?, ?)", (test, TestId.parse(test).outer_class, hashes))
+        for table, recorded in (("reach", reach.by_test), ("writes", {t: h for t, h in reach.writes.items() if h})):
+            for test, hashes in recorded.items():
+                for [earlier] in database.execute(f"SELECT hashes FROM {table} WHERE id = ?", [test]).fetchall():
+                    hashes = joined(earlier, hashes)
+                row = (test, TestId.parse(test).outer_class, hashes)
+                database.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", row)
         for name, hashes in reach.by_state.items():
             for [earlier] in database.execute("SELECT hashes FROM states WHERE class = ?", [name]).fetchall():
                 hashes = joined(earlier, hashes)

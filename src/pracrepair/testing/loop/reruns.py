@@ -10,18 +10,15 @@ from pracrepair.system.progress import reporting
 from pracrepair.testing.expectations import outer_class_of
 from pracrepair.testing.jvm.reach import Reach
 from pracrepair.testing.jvm.runner import Limits
-from pracrepair.testing.loop.ledger import Ledger, Way
+from pracrepair.testing.loop.ledger import Ledger, Way, is_among
 from pracrepair.testing.observations import ORIGINAL, Conditions, RecordReach, Route
 from pracrepair.testing.service import MAY_BE_OUR_JVM, TestService
 from pracrepair.values.records import TestReport, TestResult
 
 log = logging.getLogger(__name__)
 
-_TESTS_SHARE_STATE = re.compile(
-    r"@(?:TestMethodOrder|FixMethodOrder)|dependsOn|PER_CLASS"
-    r"|^\s*(?:p\w+ )?static (?!final |class |record )[^(=;{]+[=;]",
-    re.MULTILINE,
-)
+_TESTS_SHARE_STATE = re.compile(r"@(?:TestMethodOrder|FixMethodOrder)|PER_CLASS|org\.testng")
+"""The tests of such a class follow each other, or use one instance."""
 
 
 class Reruns:
@@ -31,10 +28,22 @@ class Reruns:
         self._project, self._service, self._ledger = service.project, service, ledger
         self.results: list[TestResult] = []
         self._seen = 0
+        self._first_failure = ""
 
-    def run(self, tests: Collection[str]) -> None:
-        """`tests` holds ids of methods, and top-level classes."""
-        asked = self._with_what_they_need(tests)
+    def run_as_in_the_suite(self, tests: Collection[str]) -> None:
+        """Runs these with the tests that they share state with, and again if that proves to be more than was known."""
+        asked = self._ledger.with_suppliers(tests)
+        while True:
+            ran = self.run(asked)
+            needed = self._ledger.with_suppliers({*ran, *self._ledger.stale()})
+            if all(is_among(test, ran) for test in needed):
+                return
+            asked = needed
+
+    def run(self, tests: Collection[str]) -> set[str]:
+        """Runs ids of methods, and top-level classes. Returns those that it ran, which may be more."""
+        asked = self._likeliest_first(self._with_what_they_need(tests))
+        wrote_before = self._ledger.writes()
         ways = self._ledger.ways()
         failed_before = set(self._ledger.failing())
         with reporting(self._progress):
@@ -52,7 +61,21 @@ class Reruns:
         results += (result for own in better.values() for result in own)
         self._ledger.record([*asked, *better], results, reaches)
         self._ledger.trust_warm({outer_class_of(test) for test in warm} - better.keys())
-        self.results += results
+        ran = {*asked, *better}
+        self.results = [*(result for result in self.results if not is_among(result.id, ran)), *results]
+        newly_written = (own - wrote_before.get(test, set()) for test, own in self._ledger.writes().items())
+        exposed = self._ledger.affected_by(set[int]().union(*newly_written))
+        self._ledger.void([test for test in exposed if not is_among(test, ran)])
+        return ran
+
+    def _likeliest_first(self, tests: Sequence[str]) -> list[str]:
+        """Classes that share state keep their order, or a test that fails after another would pass before it."""
+        classes = set(map(outer_class_of, tests))
+        likeliest = self._ledger.likeliest() & classes
+        if likeliest != classes:
+            likeliest -= set(map(outer_class_of, self._ledger.writes()))
+            likeliest -= set(map(outer_class_of, self._ledger.affected_by(set(), classes)))
+        return sorted(tests, key=lambda test: outer_class_of(test) not in likeliest)
 
     def _with_what_they_need(self, tests: Collection[str]) -> list[str]:
         """A whole class in place of its methods, if they may depend on each other."""
@@ -73,10 +96,13 @@ class Reruns:
         """The build's results for those of the classes in which it disagrees."""
         if not classes:
             return {}
+        is_old = not self._service.results.build().lacks(classes)
         built = self._service.results.build(classes).report
+        if is_old and any(outer_class_of(test) in classes for test in _failing(warm) - _failing(built.results)):
+            built = self._project.run_unpatched(sorted(classes))  # A service may have stopped since.
         differing = {}
         if polluted := self._polluted(classes, warm, built):
-            built = self._service.results.build_all()
+            built = self._project.run_unpatched(())
         for name in sorted(classes):
             ran = {result.id for result in warm if outer_class_of(result.id) == name}
             theirs = _of_class(built, name)
@@ -107,11 +133,12 @@ class Reruns:
             report = self._run_fresh(fresh)
             found |= {name: _of_class(report, name) for name in fresh}
         if built := [name for name in classes if ways[name] == "build"]:
-            report = self._service.results.build(built).report
+            report = self._project.run_unpatched(built)
             found |= {name: _of_class(report, name) for name in built}
-        for name in classes:
-            if ways[name] == "suite":
-                found[name] = _of_class(self._service.results.build_all(), name)
+        if polluted := [name for name in classes if ways[name] == "suite"]:
+            report = self._project.run_unpatched(())
+            for name in polluted:
+                found[name] = _of_class(report, name)
                 if not _failing(found[name]):
                     self._ledger.forget_way(name)
         return found
@@ -119,11 +146,13 @@ class Reruns:
     def _run_fresh(self, classes: Sequence[str]) -> TestReport:
         return self._service.run(classes, route=Route.NEW_JVM).report
 
-    def _count(self, _: TestResult) -> None:
+    def _count(self, result: TestResult) -> None:
         self._seen += 1
+        if result.broken and not self._first_failure:
+            self._first_failure = f"; {result.id} fails"
 
     def _progress(self) -> str:
-        return f"Running the tests, {self._seen} run"
+        return f"Running the tests, {self._seen} run{self._first_failure}"
 
 
 _PLACES = {"fresh": "a new one", "build": "the build tool", "suite": "the build's run of all tests"}

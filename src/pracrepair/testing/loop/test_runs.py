@@ -68,9 +68,13 @@ class TestRuns:
             failures, passed = report.failures, sum(result.status == "passed" for result in report.results)
             unaffected, not_run = 0, []
         else:
+            self._ledger.mark_unsettled()
+            should_fail = self._ledger.failing_unaffected()
             self.update_all(again=again)
+            if self._count_unaffected() and self._ledger.report(should_fail).passing:
+                self.update_all(again=True)  # It may fail only after a test that was left out.
             failures, passed = self._ledger.report(self._ledger.failing()).failures, self._ledger.passed()
-            unaffected = len(set(self._ledger.ids()) - {result.id for result in self._reruns.results})
+            unaffected = self._count_unaffected()
             not_run = self._ledger.fact(_NOT_RUN)
         failing = tuple(dict.fromkeys(failure.id for failure in failures))
         passing = TestReport(results=tuple(self._reruns.results)).passing
@@ -90,7 +94,7 @@ class TestRuns:
         unlisted = self._classes if again else self._classes - self._ledger.listed()
         if unlisted or self._ledger.stale():
             self._forget_what_is_gone()
-            self._reruns.run({*unlisted, *self._ledger.stale()})
+            self._reruns.run_as_in_the_suite({*unlisted, *self._ledger.stale()})
         if unlisted or not self._classes:
             self._ledger.set_fact(_NOT_RUN, unrun_tests(self._project.layout, self._ledger.report()))
 
@@ -99,13 +103,18 @@ class TestRuns:
         asked = {test for name in names for test in self._to_run(name)}
         if not again:
             asked &= {*self._ledger.stale(), *(self._classes - self._ledger.listed())}
-        if asked:
-            self._reruns.run(asked)
+        ran = self._reruns.run(asked) if asked else set()
         try:
             return self._ledger.report(self._select(names))
         except UsageError as error:
             notes = unrun_tests(self._project.layout, self._ledger.report()) if not asked else []
             raise UsageError("\n".join([str(error), *notes[:1]])) from None
+        finally:
+            if self._ledger.with_suppliers(ran) != ran:  # In the whole suite they may end otherwise.
+                self._ledger.void(ran)
+
+    def _count_unaffected(self) -> int:
+        return len(set(self._ledger.ids()) - {result.id for result in self._reruns.results})
 
     def _to_run(self, name: str) -> set[str]:
         """Methods if the name picks some of a class that we know, and otherwise all classes that it may mean."""

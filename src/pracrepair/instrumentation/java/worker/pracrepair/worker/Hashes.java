@@ -6,6 +6,12 @@ import java.util.zip.CRC32;
 
 /** The numbers that stand for methods and classes in a test's reach. reach.py is the other half. */
 public final class Hashes {
+  /** Reached by a test that uses a program, a connection or a file outside the project. */
+  public static final int OUTSIDE = of("<outside>");
+
+  /** Reached by a test that may depend on code which it does not run. */
+  public static final int ANY_CODE = of("<any code>");
+
   private Hashes() {}
 
   /**
@@ -20,7 +26,7 @@ public final class Hashes {
     return of(owner + "." + name + descriptor);
   }
 
-  private static int of(String text) {
+  public static int of(String text) {
     CRC32 sum = new CRC32();
     sum.update(text.getBytes(UTF_8));
     return (int) sum.getValue();

@@ -25,6 +25,10 @@ public final class Agent {
 
   private Agent() {}
 
+  public static Instrumentation instrumentation() {
+    return instrumentation;
+  }
+
   /** Starts the agent. With no settings it only keeps the means to attach an agent later. */
   public static void premain(String settingsFile, Instrumentation given) throws Exception {
     instrumentation = given;

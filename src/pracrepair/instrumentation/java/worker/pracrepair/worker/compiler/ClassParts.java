@@ -29,7 +29,7 @@ final class ClassParts {
     // Lambdas and the list of nested classes follow from the code.
     ClassNode bare = read(readable, ClassReader.SKIP_CODE);
     bare.methods.removeIf(method -> (method.access & Opcodes.ACC_SYNTHETIC) != 0);
-    bare.innerClasses.clear();
+    bare.innerClasses.removeIf(inner -> !inner.name.equals(bare.name));
     bare.nestMembers = null;
     ClassWriter writer = new ClassWriter(0);
     bare.accept(writer);

@@ -28,22 +28,23 @@ final class ClassStore {
 
   final URLClassLoader files;
   final BiFunction<byte[], Boolean, byte[]> guard;
+  private final ClassLoader hidden;
   private final Map<String, Entry> entries = new HashMap<>();
   private final Map<String, Manifest> manifests = new HashMap<>();
   private final Set<String> unprobed = new HashSet<>();
 
   /** {@code probes} names the class that rewrites the project's own. Null leaves them alone. */
-  @SuppressWarnings("unchecked")
   ClassStore(Message setup, String probes) throws IOException {
     files = new URLClassLoader(urls(setup.texts("reloaded")), null);
-    if (probes == null) {
-      guard = (bytecode, patched) -> bytecode;
-      return;
-    }
+    hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
+    guard = probes == null ? (bytecode, patched) -> bytecode : newHidden(probes);
+  }
+
+  /** Makes one of our objects in a class loader that the code under test does not see. */
+  @SuppressWarnings("unchecked")
+  <T> T newHidden(String name) throws IOException {
     try {
-      ClassLoader hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
-      Class<?> type = hidden.loadClass("pracrepair.worker." + probes);
-      guard = (BiFunction<byte[], Boolean, byte[]>) type.getConstructor().newInstance();
+      return (T) hidden.loadClass("pracrepair.worker." + name).getConstructor().newInstance();
     } catch (ReflectiveOperationException damaged) {
       throw new IOException("PracRepair's own jars are damaged", damaged);
     }
@@ -53,8 +54,13 @@ final class ClassStore {
   synchronized Entry find(String name) throws IOException {
     if (!entries.containsKey(name)) {
       String path = name.replace('.', '/') + ".class";
-      URL url = files.findResource(path);
-      entries.put(name, url == null || JDK.getResource(path) != null ? null : read(name, url));
+      TouchRecorder.loading = Thread.currentThread();
+      try {
+        URL url = files.findResource(path);
+        entries.put(name, url == null || JDK.getResource(path) != null ? null : read(name, url));
+      } finally {
+        TouchRecorder.loading = null;
+      }
     }
     return entries.get(name);
   }

@@ -6,11 +6,14 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.security.Provider;
 import java.security.Security;
+import java.sql.Driver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.TimeZone;
 
 /** What a run can leave behind outside its class loader: we put it back, or give up the JVM. */
@@ -19,6 +22,8 @@ final class JvmState {
   private static final long WIND_DOWN_MILLIS = 50;
   private static final long HEAP_BYTES = 320L << 20;
   private static final long CLASS_BYTES = 192L << 20;
+
+  static volatile boolean usesDrivers;
 
   private final TimeZone zone = TimeZone.getDefault();
   private final Locale locale = Locale.getDefault();
@@ -39,6 +44,17 @@ final class JvmState {
     System.setIn(in);
     System.setOut(new PrintStream(new Discard()));
     System.setErr(new PrintStream(new Discard()));
+  }
+
+  /** DriverManager looks for drivers once in a JVM, and those serve only their own class loader. */
+  static void registerDrivers(ClassLoader loader) {
+    try {
+      if (usesDrivers) {
+        ServiceLoader.load(Driver.class, loader).forEach(registersItself -> {});
+      }
+    } catch (ServiceConfigurationError | LinkageError broken) {
+      // DriverManager, too, stops at a broken driver and says nothing.
+    }
   }
 
   boolean isSpoiled() throws InterruptedException {

@@ -32,6 +32,9 @@ final class PatchLoader extends URLClassLoader {
       if (loaded != null) {
         return loaded;
       }
+      if (name.equals("java.sql.DriverManager")) {
+        JvmState.usesDrivers = true;
+      }
       try {
         ClassStore.Entry entry = store.find(name);
         if (patched.containsKey(name)) {

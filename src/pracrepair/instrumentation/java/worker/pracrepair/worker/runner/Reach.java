@@ -3,20 +3,23 @@ package pracrepair.worker.runner;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import pracrepair.worker.Hashes;
 import pracrepair.worker.Message;
 
 /**
- * Records which of the project's methods and classes each test reaches. Both are known by hashes of
- * their names, which no edit renumbers.
+ * Records which methods, classes, static fields and files each test reaches, and which of those
+ * fields and files it leaves changed. All are known by hashes of their names.
  *
- * <p>What runs while a class fills its static state, as in its initializer or a lazy getter, is
- * also credited to that state: later tests use the result without running the code.
+ * <p>What runs while a class is initialized is also credited to that class's state: later tests use
+ * the result without running the code.
  */
 public final class Reach {
+  private static final int JVM_SETTINGS = Hashes.of("<settings>");
   private static final int MASK = (1 << 14) - 1;
 
   /** Spares most probes the lock. It holds only what is in {@link #pending}. */
@@ -26,17 +29,63 @@ public final class Reach {
   private static final Map<Integer, Set<Integer>> BY_STATE = new HashMap<>();
   private static final Map<Integer, Integer> FILLING = new HashMap<>();
   private static Set<Integer> pending = new HashSet<>();
+  private static final Map<String, Set<Integer>> WRITES = new HashMap<>();
+  private static final Set<Integer> WRITTEN = new HashSet<>();
+
+  /** The tests of the current class that changed the JVM's settings. It may yet put them back. */
+  private static final Set<String> RECONFIGURING = new HashSet<>();
+
+  private static int settings;
+  private static int settingsBeforeClass;
+  private static SharedState shared;
   private static boolean anyFilling;
   private static String outerClass = "";
   private static boolean inSetUp;
 
   private Reach() {}
 
-  /** On entry to a method, and with the class twice where its static field is read. */
+  static synchronized void begin(SharedState state) {
+    shared = state;
+  }
+
+  /** Is called on entry to a method. */
   public static void hit(int method, int type) {
     if (anyFilling || RECENT[method & MASK] != method) {
       note(method, type);
     }
+  }
+
+  /** Is called with a static field's value, or with null if that is a primitive or a string. */
+  public static void read(Object value, int field, int type) {
+    int access = field ^ type;
+    if (anyFilling || RECENT[access & MASK] != access) {
+      note(field, type);
+      if (!isFilling(type)) {
+        RECENT[access & MASK] = access;
+        if (!shared.watch(value, access, field)) {
+          note(Hashes.ANY_CODE, type);
+        }
+      }
+    }
+  }
+
+  /** Is called where a static field of the type is set, or other state that tests share. */
+  public static void wrote(int state, int type) {
+    if (RECENT[~state & MASK] != ~state && !isFilling(type)) {
+      synchronized (Reach.class) {
+        RECENT[~state & MASK] = ~state;
+        WRITTEN.add(state);
+      }
+    }
+  }
+
+  /** Ties a field to its class's state, since code may read it by the name of a subclass. */
+  public static synchronized void declares(int field, int type) {
+    BY_STATE.computeIfAbsent(field, absent -> new HashSet<>()).add(type);
+  }
+
+  private static synchronized boolean isFilling(int type) {
+    return FILLING.containsKey(type);
   }
 
   public static synchronized void beginFilling(int type) {
@@ -45,7 +94,7 @@ public final class Reach {
     anyFilling = true;
   }
 
-  /** A method that throws never comes here, and counts as filling until its test ends. */
+  /** An initializer that throws never comes here, and counts as filling until its test ends. */
   public static synchronized void endFilling(int type) {
     FILLING.computeIfPresent(type, (same, depth) -> depth > 1 ? depth - 1 : null);
     anyFilling = !FILLING.isEmpty();
@@ -63,6 +112,12 @@ public final class Reach {
 
   static synchronized void turnTo(String name) {
     credit(outerClass);
+    if (settings != settingsBeforeClass) {
+      RECONFIGURING.forEach(id -> writesOf(id).add(JVM_SETTINGS));
+    }
+    RECONFIGURING.clear();
+    settingsBeforeClass = settings;
+    pending.add(JVM_SETTINGS);
     outerClass = name;
     inSetUp = true;
   }
@@ -88,16 +143,33 @@ public final class Reach {
   static synchronized void report(Message message) {
     turnTo("");
     BY_TEST.remove("");
-    BY_TEST.forEach((test, hashes) -> message.add("reacher", test).add("reached", packed(hashes)));
+    BY_TEST.forEach(
+        (test, hashes) -> {
+          message.add("reacher", test).add("reached", packed(hashes));
+          message.add("wrote", packed(WRITES.getOrDefault(test, Collections.emptySet())));
+        });
     BY_STATE.forEach(
         (type, hashes) -> message.add("state", type.toString()).add("filledBy", packed(hashes)));
     BY_TEST.clear();
     BY_STATE.clear();
+    WRITES.clear();
+  }
+
+  private static Set<Integer> writesOf(String id) {
+    return WRITES.computeIfAbsent(id, absent -> new HashSet<>());
   }
 
   private static void credit(String id) {
+    WRITTEN.addAll(shared.takeChanged());
+    int before = settings;
+    settings = SharedState.ofTheJvm();
+    if (settings != before) {
+      RECONFIGURING.add(id);
+    }
     BY_TEST.computeIfAbsent(id, absent -> new HashSet<>()).addAll(pending);
-    if (!pending.isEmpty()) {
+    if (!pending.isEmpty() || !WRITTEN.isEmpty()) {
+      writesOf(id).addAll(WRITTEN);
+      WRITTEN.clear();
       pending = new HashSet<>();
       Arrays.fill(RECENT, 0);
     }

@@ -1,7 +1,5 @@
 package pracrepair.worker.runner;
 
-import java.util.Arrays;
-import java.util.List;
 import java.util.function.BiFunction;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
@@ -10,7 +8,9 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -20,8 +20,7 @@ import pracrepair.worker.Hashes;
 public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
   private static final String REACH = "pracrepair/worker/runner/Reach";
   private static final String SYSTEM_LOADER = "pracrepair/worker/runner/SystemLoader";
-  private static final List<String> STORING =
-      Arrays.asList("put", "putIfAbsent", "computeIfAbsent", "compute", "set", "compareAndSet");
+  private static final int DATABASE = Hashes.of("<database>");
 
   /** Null for a class that takes no probes. */
   @Override
@@ -47,50 +46,57 @@ public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
       return;
     }
     int own = Hashes.ofClass(type.name);
-    boolean fills = method.name.equals("<clinit>") || fillsStaticState(own, code);
+    boolean fills = method.name.equals("<clinit>");
     for (AbstractInsnNode instruction : code.toArray()) {
       int opcode = instruction.getOpcode();
-      if (opcode == Opcodes.GETSTATIC) {
-        String owner = ((FieldInsnNode) instruction).owner;
-        int other = Hashes.ofClass(owner);
-        if (other != own && !owner.startsWith("java/")) {
-          code.insertBefore(instruction, call("hit", other, other));
-        }
-      } else if (opcode == Opcodes.INVOKESTATIC) {
-        redirectSystemLoader((MethodInsnNode) instruction);
-      } else if (fills && opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+      if (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC) {
+        code.insert(instruction, afterAccess((FieldInsnNode) instruction));
+      } else if (instruction instanceof MethodInsnNode) {
+        probeCall(code, (MethodInsnNode) instruction);
+      } else if (fills && opcode == Opcodes.RETURN) {
         code.insertBefore(instruction, call("endFilling", own));
       }
     }
     code.insert(call("hit", Hashes.ofMethod(type.name, method.name, method.desc), own));
     if (fills) {
+      for (FieldNode field : type.fields) {
+        if ((field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) == Opcodes.ACC_STATIC
+            && field.value == null
+            && !field.name.startsWith("$")) {
+          code.insert(call("declares", Hashes.of(field.name + field.desc), own));
+        }
+      }
       code.insert(call("beginFilling", own));
     }
   }
 
-  private static void redirectSystemLoader(MethodInsnNode call) {
-    if (call.owner.equals("java/lang/ClassLoader") && call.name.startsWith("getSystem")) {
-      call.owner = SYSTEM_LOADER;
+  /** A field's hash leaves out its class, for which the code may name a subclass. */
+  private static InsnList afterAccess(FieldInsnNode access) {
+    int field = Hashes.of(access.name + access.desc);
+    int owner = Hashes.ofClass(access.owner);
+    if (access.owner.startsWith("java/") || access.name.startsWith("$")) {
+      return new InsnList();
     }
+    if (access.getOpcode() == Opcodes.PUTSTATIC) {
+      return call("wrote", field, owner);
+    }
+    InsnList code = call("read", field, owner);
+    boolean canChange = access.desc.length() > 1 && !access.desc.equals("Ljava/lang/String;");
+    code.insert(new InsnNode(canChange ? Opcodes.DUP : Opcodes.ACONST_NULL));
+    ((MethodInsnNode) code.getLast()).desc = "(Ljava/lang/Object;II)V";
+    return code;
   }
 
-  /** Whether the code sets a static field of its class, or reads one and stores something. */
-  private static boolean fillsStaticState(int own, InsnList code) {
-    boolean reads = false;
-    boolean stores = false;
-    for (AbstractInsnNode instruction : code) {
-      if (instruction instanceof MethodInsnNode) {
-        stores |= STORING.contains(((MethodInsnNode) instruction).name);
-      } else if (instruction instanceof FieldInsnNode) {
-        FieldInsnNode field = (FieldInsnNode) instruction;
-        boolean isOwn = Hashes.ofClass(field.owner) == own;
-        if (isOwn && field.getOpcode() == Opcodes.PUTSTATIC) {
-          return true;
-        }
-        reads |= isOwn && field.getOpcode() == Opcodes.GETSTATIC && field.desc.startsWith("L");
-      }
+  private static void probeCall(InsnList code, MethodInsnNode call) {
+    if (call.owner.equals("java/lang/ClassLoader") && call.name.startsWith("getSystem")) {
+      call.owner = SYSTEM_LOADER;
+    } else if (call.name.equals("getLineNumber") && call.owner.startsWith("java/lang/Stack")) {
+      code.insertBefore(call, call("hit", Hashes.ANY_CODE, Hashes.ANY_CODE));
+    } else if (call.owner.endsWith("Statement") && call.owner.startsWith("java/sql/")) {
+      // A database in memory lies in a library's static fields, which have no probes.
+      code.insertBefore(call, call("hit", DATABASE, DATABASE));
+      code.insertBefore(call, call("wrote", DATABASE, 0));
     }
-    return reads && stores;
   }
 
   private static InsnList call(String name, int... hashes) {

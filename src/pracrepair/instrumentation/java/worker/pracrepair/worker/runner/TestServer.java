@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import pracrepair.boot.Agent;
+import pracrepair.boot.Touches;
 import pracrepair.worker.Channel;
 import pracrepair.worker.Message;
 
@@ -38,6 +40,7 @@ public final class TestServer {
       throws IOException, InterruptedException, ReflectiveOperationException {
     Map<String, ClassStore> stores = new HashMap<>();
     JvmState clean = new JvmState();
+    Function<Object, Long> fingerprints = null;
     while (true) {
       Message request = channel.receive();
       stores.values().forEach(known -> known.forget(request.texts("stale")));
@@ -50,11 +53,21 @@ public final class TestServer {
         stores.put(rewriter, new ClassStore(setup, rewriter));
       }
       ClassStore store = stores.get(rewriter);
+      if (request.has("reach")) {
+        if (fingerprints == null) {
+          store.newHidden("runner.TouchProbes");
+          fingerprints = store.newHidden("runner.Fingerprints");
+        }
+        clean.restore();
+        Reach.begin(new SharedState(fingerprints));
+        Touches.listener = new TouchRecorder(setup.texts("own"));
+      }
       Deadline.passed = false;
       Supplier<ClassLoader> freshStart =
           () -> {
             clean.restore();
             SystemLoader.current = new PatchLoader(store, request.classes());
+            JvmState.registerDrivers(SystemLoader.current);
             return SystemLoader.current;
           };
       Runnable detach = request.has("agent") ? Agent.attach(request.text("agent")) : () -> {};
@@ -64,6 +77,7 @@ public final class TestServer {
         tests.join(UNWIND_MILLIS);
       }
       detach.run();
+      Touches.listener = null;
       Message reply = new Message().add("done", "");
       if (request.has("reach")) {
         Reach.report(reply);

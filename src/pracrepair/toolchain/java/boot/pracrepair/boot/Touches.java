@@ -1,0 +1,20 @@
+package pracrepair.boot;
+
+/** Passes on what the JDK's classes do outside the JVM. They can call only the boot class path. */
+public final class Touches {
+  /** Is told the kind of act, and up to two of its arguments. */
+  public interface Listener {
+    void touched(String kind, Object subject, Object how);
+  }
+
+  public static volatile Listener listener;
+
+  private Touches() {}
+
+  public static void touched(String kind, Object subject, Object how) {
+    Listener current = listener;
+    if (current != null) {
+      current.touched(kind, subject, how);
+    }
+  }
+}
