@@ -133,3 +133,16 @@ def test_each_run_in_a_warm_jvm_finds_the_jdbc_drivers(tmp_path):
     with Workspace.open(plain_project(tmp_path, files, "org.xerial:sqlite-jdbc:3.41.2.2")) as workspace:
         assert [workspace.run_tests(again=True).failing for _ in range(3)] == [()] * 3
         assert workspace.ledger.ways() == {"shop.OrdersTest": "warm"}
+
+
+@pytest.mark.slow
+def test_a_new_declaration_runs_the_tests_of_the_modules_that_can_load_it(tmp_path):
+    other = junit_class("OtherTest", "@Test public void passes() {}", "app/")
+    plain_project(tmp_path, price(2) | price_test() | other | main_class("Till", "", "app/"))
+    core = (tmp_path / "pracrepair.toml").read_text()
+    write_files(tmp_path, {"pracrepair.toml": core + core.replace("'src/", "'app/src/")})
+    with Workspace.open(tmp_path) as workspace:
+        workspace.run_tests()
+        for module, ran in (("app/", 1), ("", 2)):
+            write_files(tmp_path, main_class(f"Added{ran}", "", module))
+            assert workspace.run_tests().ran == ran
