@@ -23,7 +23,7 @@ inputs:
   max-time:
     description: Seconds after which to stop looking. By default 900, or a lower max_time in pracrepair.toml.
   min-confidence:
-    description: With high, no patch is left that is only a guess.
+    description: With high, no patch of low confidence is left.
   guess:
     description: With true, what is found with no model is left as a patch, and not only as a lead.
   allow-services:

@@ -94,7 +94,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     flags.since(fix)
     flags.switch(fix, "--first-cause", "repair only the most promising group of failures")
     flags.switch(fix, "--require-green", "exit with 1 unless every failing test is mended")
-    fix.add_argument("--min-confidence", choices=("low", "high"), help="with high, offer no patch that is a guess")
+    fix.add_argument("--min-confidence", choices=("low", "high"), help="with high, offer no patch of low confidence")
     fix.add_argument(
         "--report", metavar="FILE", help="a stack trace or bug report, where no test fails yet; - is stdin"
     )

@@ -11,7 +11,6 @@ from pracrepair.cli.output import harmless
 from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
 from pracrepair.cpg_loader.store import check_server
 from pracrepair.errors import EnvironmentFault, PracRepairError
-from pracrepair.instrumentation.agent import ASM, BOOT
 from pracrepair.llm.credentials import advice_on_unused_keys
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.copy.confinement import check_sandbox
@@ -19,6 +18,7 @@ from pracrepair.project.tool_choice import choose_launcher, tools_of
 from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
 from pracrepair.system import process
 from pracrepair.system.home import home
+from pracrepair.toolchain.agent import ASM, BOOT
 from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import default_jdk, tool_jdk
 from pracrepair.toolchain.launchers import Launcher

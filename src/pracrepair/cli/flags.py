@@ -19,7 +19,7 @@ def project(parser: ArgumentParser) -> None:
         "--confine", action="store_true", default=None, help="run patched code in bubblewrap, with no network either"
     )
     confinement.add_argument(
-        "--no-confine", dest="protect", action="store_false", default=None, help="let patched code write anywhere"
+        "--no-confine", dest="protect", action="store_false", default=None, help="run patched code with no protection"
     )
 
 

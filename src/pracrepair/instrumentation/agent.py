@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from pracrepair.toolchain.agent import ASM, BOOT
+from pracrepair.toolchain.agent import ASM
 from pracrepair.toolchain.java_tool import JavaTool
-
-__all__ = ["ASM", "BOOT"]
 
 JAVA_SOURCES = Path(__file__).parent / "java"
 

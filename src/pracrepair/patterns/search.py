@@ -102,7 +102,7 @@ class _Search:
         self._project = project = service.project
         self._validator = validator
         self._coverage = coverage
-        self._targets = sample_of(targets) if validator.is_fast else targets
+        self._targets = sample_of(targets) if validator.is_fast() else targets
         self._screen = validator if self._targets == targets else Validator(service, self._targets, coverage)
         """Judges the sample alone, which is enough to reject nearly every patch."""
         self._places = places_of(project.sources, coverage, suspects, targets)
@@ -115,7 +115,7 @@ class _Search:
         self._seconds_a_place = 0.0
         self._last_try = most_tries
         # One patch compiles while another's tests run. Verdicts are taken in order, so the search is repeatable.
-        self._width = 2 if validator.is_fast else 1
+        self._width = 2 if validator.is_fast() else 1
         self._under_way: deque[tuple[Attempt, Future[Verdict]]] = deque()
         self.threads = ThreadPoolExecutor(self._width)
         self._listing = 0

@@ -15,7 +15,8 @@ from pracrepair.project.copy import trees
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Module
 from pracrepair.source.test_ids import TestId
-from pracrepair.testing.jvm.compiler import Compilation, Compiler
+from pracrepair.testing.jvm.compilation import Compilation
+from pracrepair.testing.jvm.compiler import Compiler
 from pracrepair.testing.jvm.runner import Limits, Runner, RunnerResult, tests_by_module
 from pracrepair.testing.observations import ORIGINAL, Conditions, Observation, Probe, RecordReach, Route, Version
 from pracrepair.testing.results import Observer, Results

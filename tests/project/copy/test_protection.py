@@ -134,7 +134,7 @@ def test_tests_may_go_on_writing_where_they_do_unpatched_and_where_the_user_says
     with court_beside_their_files(tmp_path, monkeypatch, set_up, writable=(str(later),)) as (court, theirs):
         validator = court.validator("JobTest#runs")
         right = doing(court, f'Files.createDirectories(Paths.get("{later}/logs"))')
-        assert (validator.judge(right).outcome, validator.is_fast) == ("plausible", True)
+        assert (validator.judge(right).outcome, validator.is_fast()) == ("plausible", True)
         assert validator.confirm(right).outcome == "plausible"
         for deed in ("thesis.delete()", 'new ProcessBuilder("rm", thesis.getPath()).start().waitFor()'):
             assert validator.judge(doing(court, deed)).outcome == "runtime"
@@ -198,7 +198,7 @@ def test_each_patch_gets_its_own_copy_of_the_files_that_the_tests_write(tmp_path
             verdict = validator.judge(patch)
             assert (harm, verdict.diagnostics, verdict.outcome) == (harm, "", "plausible")
             assert state_of(theirs) == before
-        assert validator.is_fast
+        assert validator.is_fast()
         assert validator.confirm(patch).outcome == "plausible"
     assert state_of(theirs) == before
 

@@ -101,7 +101,7 @@ def test_a_constant_is_followed_through_other_constants_into_other_modules(court
     patch = court.patch("Sizes", *FIX)
     assert set(court.service.compile(patch).bytecode) == {"p.Sizes", "p.Frame", "p.Buffer"}
     assert validator.judge(patch).outcome == "plausible"
-    assert validator.is_fast
+    assert validator.is_fast()
 
 
 def test_callers_are_compiled_against_a_changed_signature(court, validator):
@@ -167,7 +167,7 @@ def test_lombok_runs_and_errors_keep_their_lines(tmp_path):
         thrown = validator.judge(court.patch("Order", "() + order", "() / 0 + order"))
         assert "at Order.total (src/main/java/p/Order.java:8)" in thrown.diagnostics
         assert validator.judge(court.patch("Order", "() + order", "() * order")).outcome == "plausible"
-        assert (validator.is_fast, validator.notes) == (True, [])
+        assert (validator.is_fast(), validator.notes) == (True, [])
 
 
 @pytest.mark.slow
@@ -190,7 +190,7 @@ def test_a_processor_that_writes_sources_runs_in_memory(tmp_path):
         validator = court.validator("ViewsTest#shows")
         assert validator.judge(court.patch("Views", '"kg"', '" kg"')).outcome == "plausible"
         assert validator.judge(court.patch("Views", '"kg"', '" kg"', "show", "describe")).outcome == "plausible"
-        assert (validator.is_fast, validator.notes) == (True, [])
+        assert (validator.is_fast(), validator.notes) == (True, [])
 
 
 @pytest.mark.slow

@@ -89,7 +89,7 @@ def assert_mended_warm(court, *targets):
         validator = court.validator(target)
         assert validator.judge(court.patch("Square", "? 0", "? -1")).outcome == "remaining"
         assert validator.judge(court.patch(*FIX)).outcome == "plausible"
-        assert validator.is_fast
+        assert validator.is_fast()
 
 
 def assert_agrees_with_the_build(court):
@@ -225,5 +225,5 @@ def test_inline_mocks_and_jacoco_work_for_patch_after_patch_in_one_jvm(tmp_path)
         validator = court.validator("AreaTest#spied")
         outcomes = [validator.judge(court.patch("Area", "+ 1", term)).outcome for term in ("+ 2", "", "- 1", "* 1")]
         assert outcomes == ["remaining", "plausible"] * 2
-        assert (validator.is_fast, court.service.replaced) == (True, 0)
+        assert (validator.is_fast(), court.service.replaced) == (True, 0)
         assert observed(court.project, court.service, "p.AreaTest#spied", "Area#of") == ([2], [2])

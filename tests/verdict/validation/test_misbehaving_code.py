@@ -173,7 +173,7 @@ def test_a_bug_that_ends_or_hangs_the_jvm_can_be_mended(tmp_path, bug):
         validator = court.validator(failure.id.removeprefix("p."))
         assert validator.judge(court.patch("Job", "++runs", "1"), tight_limits=True).outcome == "runtime"
         assert validator.judge(court.patch("Job", bug, "")).outcome == "plausible"
-        assert validator.is_fast
+        assert validator.is_fast()
 
 
 _PARENT = """
@@ -217,7 +217,7 @@ def test_verdicts_are_the_same_on_the_oldest_and_newest_jdk(tmp_path, monkeypatc
         ]:
             verdict, spent = judge_then_recover(court, validator, old, new)
             assert (verdict.outcome, spent) == (outcome, cost)
-        assert validator.is_fast
+        assert validator.is_fast()
         assert observed(court.project, court.service, "p.JobTest#answers", "Job#answer") == ([8], [8])
         long_path = (
             *(tmp_path / f"é {number:0100}" for number in range(2000)),
@@ -237,6 +237,6 @@ def test_confined_jvms_judge_without_a_network(tmp_path, monkeypatch):
         validator = court.validator("JobTest#answers")
         write = f'new File("{(tmp_path / "outside").as_posix()}").mkdir(); System.exit(0);'
         assert judge_then_recover(court, validator, "/* here */", write)[0].outcome == "runtime"
-        assert validator.is_fast
+        assert validator.is_fast()
         assert observed(court.project, court.service, "p.JobTest#answers", "Job#answer") == ([8], [8])
     assert not (tmp_path / "outside").exists()

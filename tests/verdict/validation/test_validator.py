@@ -121,7 +121,7 @@ def fix(court):
 def test_the_right_patch_is_plausible_whatever_else_is_red_or_flaky(adds, fix):
     verdicts = [adds.judge(fix) for _ in range(3)]
     assert {(v.outcome, v.mended, v.confirmed) for v in verdicts} == {("plausible", ("p.SumsTest#adds",), False)}
-    assert adds.is_fast
+    assert adds.is_fast()
     assert not adds.notes
 
 
@@ -247,7 +247,7 @@ def test_a_target_that_behaves_otherwise_alone_is_judged_with_its_class(court, t
     validator = court.validator(target)
     assert validator.judge(court.patch("Latch", "return 0", "return 2")).outcome == "remaining"
     assert validator.judge(court.patch("Latch", "return 0", "return 1")).outcome == "plausible"
-    assert validator.is_fast
+    assert validator.is_fast()
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,7 @@ def test_a_failure_that_needs_the_real_class_path_is_judged_in_new_jvms(court, f
     validator = court.validator("LoaderTest#addsUnderTheSystemLoader")
     assert validator.judge(court.patch("Sums", "a - b", "a * b")).outcome == "remaining"
     assert validator.judge(fix, targets_only=True).outcome == "plausible"
-    assert not validator.is_fast
+    assert not validator.is_fast()
     assert "each patch gets a new one" in validator.notes[0]
 
 

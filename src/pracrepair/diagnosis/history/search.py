@@ -161,7 +161,7 @@ class _Search:
             if not any(changes.get(path, True) for path in self._production):  # The project was not there yet.
                 return Seen(None)
             verdict = self._judged(changes)
-            took_a_build = not (is_all_java(changes) and self._validator.is_fast)
+            took_a_build = not (is_all_java(changes) and self._validator.is_fast())
             if verdict.outcome == "plausible" or any(failure.broken for failure in verdict.failures):
                 return Seen(verdict.outcome == "plausible", took_a_build)
             if verdict.outcome == "compilation":
@@ -170,7 +170,7 @@ class _Search:
 
     def _is_suspect(self, change: Commit) -> bool:
         near = self._undoing.near(change)
-        return bool(near) and self._validator.is_fast and self._mends(near)
+        return bool(near) and self._validator.is_fast() and self._mends(near)
 
     def _narrow(self, change: Commit) -> None:
         def suffices(hunks: Sequence[Hunk]) -> bool:

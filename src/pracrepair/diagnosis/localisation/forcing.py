@@ -30,7 +30,7 @@ def mends_when_forced(found: Mapping[Unit, Evidence], sources: Sources, validato
 
 
 def _forced(found: Mapping[Unit, Evidence], sources: Sources, validator: Validator) -> Iterator[Sign]:
-    if not validator.is_fast or validator.seconds_of_targets() > _SLOWEST_TARGETS:
+    if not validator.is_fast() or validator.seconds_of_targets() > _SLOWEST_TARGETS:
         return
     branches = (branch for unit in best_first(found)[:_METHODS] for branch in _likeliest_branches(found[unit]))
     for branch in islice(branches, _MOST_BRANCHES):

@@ -6,15 +6,12 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from pracrepair.project.copy.build_top import GRADLE_FILES
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
 from pracrepair.project.copy.project_files import PROJECT
 from pracrepair.project.copy.repository import repository_top
-from pracrepair.project.copy.size_limits import MOST_BYTES, MOST_FILES, entries_of
+from pracrepair.project.copy.size_limits import entries_of
 from pracrepair.project.copy.snapshot import Snapshot
 from pracrepair.settings import FILE_NAME
-
-__all__ = ["GRADLE_FILES", "MOST_BYTES", "MOST_FILES", "copy_project", "file_digests", "fingerprint", "root_in"]
 
 _TOP = "p"
 """The folder in a tree that holds the project. It is short, since Windows allows a path only 260 characters."""

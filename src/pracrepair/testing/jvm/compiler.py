@@ -16,8 +16,6 @@ from pracrepair.testing.jvm.one_method import Skeleton
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk
 from pracrepair.values.records import Changes
 
-__all__ = ["Compilation", "Compiler"]
-
 _SECONDS = 600
 _SHOWN_ERRORS = 6
 _ANY_FILE = "*"

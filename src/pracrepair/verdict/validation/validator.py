@@ -76,7 +76,6 @@ class Validator:
                 self._repeat_in_build()
             self._checked = True
 
-    @property
     def is_fast(self) -> bool:
         """Whether patches are judged in a warm JVM. Otherwise each verdict takes a new JVM or a build."""
         self.check()
