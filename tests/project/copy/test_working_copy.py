@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pracrepair.errors import UsageError
-from pracrepair.project.copy import working_copy
+from pracrepair.project.copy import size_limits
 from pracrepair.project.copy.slot import Slot, remove_unused_copies
 from pracrepair.project.copy.working_copy import copy_project, fingerprint, root_in
 from tests.support.projects import contents, write_files
@@ -82,7 +82,7 @@ def test_our_home_inside_the_project_is_not_copied(origin, monkeypatch):
 
 def test_a_project_past_the_size_limit_is_refused_before_it_is_read(origin):
     with (origin / "huge.bin").open("wb") as file:
-        file.truncate(working_copy.MOST_BYTES + 1)
+        file.truncate(size_limits.MOST_BYTES + 1)
     with pytest.raises(UsageError, match="more than 4 GB"):
         fingerprint(origin)
 
