@@ -6,6 +6,7 @@ All but `lean` need Maven 3.9. Exits with 1 if a median is over its limit.
 """
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
@@ -19,6 +20,7 @@ from typing import NamedTuple
 import anyio
 from mcp import Client, StdioServerParameters
 
+import pracrepair
 from benchmarks.measuring import empty_home
 from benchmarks.seeded_libraries import LIBRARIES, Seeded
 from pracrepair.system import process
@@ -156,6 +158,7 @@ if __name__ == "__main__":
     parser.add_argument("libraries", nargs="*", default=list(LIBRARIES))
     parser.add_argument("--rounds", type=int, default=1)
     args = parser.parse_args()
+    compileall.compile_dir(Path(pracrepair.__file__).parent, quiet=1)  # As pip does.
     with tempfile.TemporaryDirectory() as scratch:
         results = [measure(name, Path(scratch, name), args.rounds) for name in args.libraries]
     sys.exit(0 if all(results) else 1)

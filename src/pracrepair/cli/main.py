@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse((sys.argv[1:] if argv is None else argv) or ["--help"])
     report_progress()
+    # Threads that wait on files and processes get their turn sooner, beside one that imports.
+    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     args.result = {}  # What a command has to show for itself if it is stopped.
     resume_flags: str | None = ""

@@ -24,6 +24,8 @@ from pracrepair.source.bug_report import MOST_CHARACTERS, require_usable
 from pracrepair.state import RepairInput, State
 from pracrepair.system.saved_text import saved_lines
 from pracrepair.values.records import told
+from pracrepair.workspace.investigation import starting_focus
+from pracrepair.workspace.keeping import KeptWorkspace
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ def fix(args: argparse.Namespace) -> int:
     state = start(given, run)
     with run.locked():
         run.save(state)
-    return _complete(run, args, {})
+    return _complete(run, args, {}, state)
 
 
 def _read_report(name: str) -> str:
@@ -90,12 +92,14 @@ def _newest_stopped(changed: Mapping[str, object]) -> Run:
     return next((run for run in stopped if not run.active), stopped[0])
 
 
-def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object]) -> int:
+def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object], new: State | None = None) -> int:
     try:
-        with working("Starting"):
+        with working("Starting"), contextlib.closing(KeptWorkspace()) as kept:
+            if new:
+                _get_a_head_start(new, kept)
             from pracrepair.graph.checkpoints import drive
 
-            state = drive(run, _ask_approval, changed)
+            state = drive(run, _ask_approval, changed, kept=kept)
     except BaseException as error:
         state = run.load()
         args.result = result_of(run, state)
@@ -105,6 +109,16 @@ def _complete(run: Run, args: argparse.Namespace, changed: Mapping[str, object])
             args.result["run"] = None
         raise
     return _report(run, state, args)
+
+
+def _get_a_head_start(state: State, kept: KeptWorkspace) -> None:
+    """LangGraph takes as long to import as a small project takes to describe, so both happen at once."""
+    assert state.request
+    origin, request = Path(state.project), state.request
+    if not request.at and not request.report:
+        focus = starting_focus(origin, state.settings, request.tests, Path(request.project), quietly=True)
+        if focus:
+            kept.open_ahead(origin, state.settings, focus)
 
 
 @at_the_prompt()

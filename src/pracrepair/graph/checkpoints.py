@@ -15,6 +15,7 @@ from pracrepair.graph.workflow import build_graph
 from pracrepair.llm.own_model import OwnModel
 from pracrepair.runs import Run
 from pracrepair.state import RepairOutput, State
+from pracrepair.workspace.keeping import KeptWorkspace
 
 Approver = Callable[[Mapping[str, Any]], object]
 """A function that is shown a pause, and returns what the `approve` or the `settle` node resumes with."""
@@ -25,8 +26,9 @@ def drive(
     approver: Approver,
     changed_settings: Mapping[str, object] | None = None,
     model: "OwnModel | None" = None,
+    kept: KeptWorkspace | None = None,
 ) -> State:
-    """Take a saved run from its last checkpoint, if it has one, to its end."""
+    """Take a saved run from its last checkpoint, if it has one, to its end. `kept` may have its workspace ready."""
     config: RunnableConfig = {"configurable": {"thread_id": run.id}}
     with (
         storage_faults(),
@@ -34,6 +36,7 @@ def drive(
         checkpointer_for(run) as checkpointer,
         closing(build_graph(checkpointer, model=model)) as graph,
     ):
+        graph.sessions.kept = kept or graph.sessions.kept
         if not graph.get_state(config).values:
             stored = run.load()
             graph.update_state(config, plain(stored, State.model_fields), as_node=last_node(stored, ()))

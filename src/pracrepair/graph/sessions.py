@@ -34,12 +34,12 @@ class _Invocation:
 class Sessions:
     def __init__(self) -> None:
         self._invocations: dict[str, _Invocation] = {}
-        self._kept = KeptWorkspace()
-        weakref.finalize(self, self._kept.close)
+        self.kept = KeptWorkspace()
+        weakref.finalize(self, self.kept.close)
 
     def close(self) -> None:
         """End the JVMs that were kept warm."""
-        self._kept.close()
+        self.kept.close()
 
     def begin(self) -> str:
         """Name a new invocation, which the caller must end."""
@@ -63,7 +63,7 @@ class Sessions:
             raise Cancelled
         try:
             if not invocation.session:
-                invocation.session = Session(state, chat, invocation.stop, self._kept)
+                invocation.session = Session(state, chat, invocation.stop, self.kept)
             invocation.session.begin_node(state)
             yield invocation.session
         finally:

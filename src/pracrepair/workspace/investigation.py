@@ -34,7 +34,9 @@ QUICK_COVERAGE_SECONDS = 0.5
 """How long the tests near the targets' classes are measured, where the first suspects are wanted at once."""
 
 
-def starting_focus(origin: Path, settings: Settings, tests: Sequence[str], within: Path | None = None) -> Focus:
+def starting_focus(
+    origin: Path, settings: Settings, tests: Sequence[str], within: Path | None = None, *, quietly: bool = False
+) -> Focus:
     """The classes of the named tests, or else those that failed in the user's last build, or else those `within`."""
     # A confined build downloads nothing, so a whole one must come before it.
     if not settings.focus or settings.confine or not VARIANTS[settings.variant].additions:
@@ -45,7 +47,9 @@ def starting_focus(origin: Path, settings: Settings, tests: Sequence[str], withi
         return named_focus(origin, settings.ignore, tests)
     within = within or origin
     if reported := reported_focus(origin, settings.ignore, within):
-        log.info("Starting from the failures in the reports of your last build")
+        log.log(
+            logging.DEBUG if quietly else logging.INFO, "Starting from the failures in the reports of your last build"
+        )
         return reported
     return folder_focus(origin, settings.ignore, within) if within != origin else Focus()
 

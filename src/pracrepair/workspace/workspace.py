@@ -67,12 +67,6 @@ def build_options(settings: Settings) -> BuildOptions:
     )
 
 
-def _shows_a_failure(report: TestReport, focus: Focus) -> bool:
-    return classes_of(report.results) >= set(focus.classes) and not classes_of(report.failures).isdisjoint(
-        focus.classes
-    )
-
-
 class Workspace:
     """A project's working copy with the processes that serve it.
 
@@ -126,8 +120,7 @@ class Workspace:
         self._end_warming()
         project = self.project
         with_tests = with_tests and (fresh or self.ledger.is_empty)
-        reported = project.users_build().report() if with_tests and focus and trust_reports else TestReport()
-        if focus and _shows_a_failure(reported, focus):
+        if with_tests and focus and trust_reports and (reported := self.reported_failures(focus)):
             self.refresh(focus, fresh=fresh)
             self.service.results.record(Observer.USER, Baseline(report=reported))
             return
@@ -159,6 +152,12 @@ class Workspace:
             project.forget_results()
         if with_tests and (fresh or self.ledger.is_empty):
             self.service.results.build_in_background(focus)
+
+    def reported_failures(self, focus: Focus) -> TestReport | None:
+        """Returns the user's up-to-date reports, if they hold every class of `focus` and a failure in one."""
+        report = self.project.users_build().report()
+        is_telling = classes_of(report.results) >= set(focus.classes) and classes_of(report.failures) & {*focus.classes}
+        return report if is_telling else None
 
     def describe(self) -> None:
         """Reads the layout of code that does not compile, in place of `refresh`.
