@@ -32,6 +32,6 @@ def test_apply_does_not_guess_between_the_last_run_and_this_projects(sources, tm
 def test_a_page_goes_into_a_new_folder_and_is_not_given_a_folders_name(sources, tmp_path):
     ran = pracrepair("show", "--html", "out/page.html", cwd=tmp_path / "first")
     assert "The last here is first." in ran.stderr
-    assert "A plausible patch for second" in (tmp_path / "first/out/page.html").read_text(encoding="utf-8")
+    assert "<h1>second: a plausible patch" in (tmp_path / "first/out/page.html").read_text(encoding="utf-8")
     ran = pracrepair("show", "--html", tmp_path)
     assert (ran.code, "is a folder" in ran.stderr) == (2, True)

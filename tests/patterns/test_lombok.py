@@ -6,7 +6,6 @@ from pracrepair.diagnosis.localisation.ranking import rank
 from pracrepair.patterns.search import search
 from pracrepair.source.patching import changes_of
 from pracrepair.testing.coverage.measuring import measure_coverage
-from pracrepair.testing.tracer import Tracer
 from tests.support.judging import java_files, open_court
 from tests.support.projects import dependency, maven_project, processor_paths
 from tests.support.running import baseline_of, service_of
@@ -63,7 +62,7 @@ def repair(court, test):
     project, service, targets = court.project, court.service, [f"p.{test}"]
     coverage = measure_coverage(service_of(project))
     suspects, validator = rank(service_of(project), targets, coverage), court.validator(test, coverage=coverage)
-    found = search(service, validator, Tracer(service), coverage, suspects, targets, seconds=300)
+    found = search(service, validator, coverage, suspects, targets, seconds=300)
     return suspects, changes_of(project.sources, found.plausible[0].edits)
 
 

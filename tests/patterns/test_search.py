@@ -48,8 +48,7 @@ def repair(project, service):
         targets = [f"ShopTest#{test}"] if isinstance(test, str) else test
         validator = Validator(service, targets, coverage)
         suspects = suspects or rank(service_of(project), targets, coverage)
-        parts = project, service, validator, coverage
-        return search(*parts, suspects, targets, seconds=seconds)
+        return search(service, validator, coverage, suspects, targets, seconds=seconds)
 
     return run
 

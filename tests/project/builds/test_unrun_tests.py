@@ -9,7 +9,6 @@ from pracrepair.source.layout import Layout, Module, TestSettings
 from pracrepair.testing.failing import failing_tests
 from pracrepair.values.records import TestReport, TestResult
 from tests.support.projects import junit_class, main_class, price_test, write_files
-from tests.support.running import service_of
 
 A_TEST = "@Test public void a() {}"
 
@@ -26,14 +25,10 @@ def refusal(root, files, *, named=(), skipped=(), tests=None, **layout):
     )
     results = [TestResult(id="shop.PriceTest#isTwo", status="passed")]
     results += [TestResult(id=test, status="skipped") for test in skipped]
-    project = SimpleNamespace(
-        origin=root,
-        layout=Layout(root=root, modules=[module], **layout),
-        has_all_results=True,
-        results=lambda: TestReport(results=results),
-    )
+    project = SimpleNamespace(origin=root, layout=Layout(root=root, modules=[module], **layout))
+    known = SimpleNamespace(is_whole=lambda: True, known=lambda: TestReport(results=results))
     with pytest.raises(UsageError) as raised:
-        failing_tests(service_of(project), named)
+        failing_tests(SimpleNamespace(project=project, results=known), named)
     return str(raised.value)
 
 
