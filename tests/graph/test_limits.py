@@ -199,11 +199,11 @@ def test_a_keyless_patch_is_confirmed_and_reviewed_though_the_time_ends_during_t
 def test_a_patch_seen_at_a_glance_is_kept_when_the_time_ends_in_the_closer_search(tmp_path, monkeypatch):
     search = search_patterns._search
 
-    def search_only_at_a_glance(state, session, suspects, journal, most_tries):
+    def search_only_at_a_glance(state, session, suspects, seconds, most_tries, journal=None):
         if journal:
             monkeypatch.setattr(Session, "seconds", 3000)
             raise TimeUp
-        return search(state, session, suspects, journal, most_tries).model_copy(update={"convincing": False})
+        return search(state, session, suspects, seconds, most_tries).model_copy(update={"convincing": False})
 
     monkeypatch.setattr(search_patterns, "_search", search_only_at_a_glance)
     monkeypatch.setattr(Investigation, "can_measure_more", lambda _: True)

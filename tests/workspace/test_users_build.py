@@ -18,7 +18,18 @@ from tests.support import stale_builds
 from tests.support.build_tools import put_on_path
 from tests.support.endpoint import Endpoint, tool_calls
 from tests.support.mill import clean_results
-from tests.support.projects import GRADLE_BUILD, changes, junit_class, maven_project, price, price_test, write_files
+from tests.support.projects import (
+    GRADLE_BUILD,
+    changes,
+    junit_class,
+    main_class,
+    maven_project,
+    parent_pom,
+    pom,
+    price,
+    price_test,
+    write_files,
+)
 from tests.support.shop import FIRST_EDIT, SECOND_EDIT, TARGET, conclusion, shop_project, task_of
 
 PRICE = "src/main/java/shop/Price.java"
@@ -145,3 +156,17 @@ def test_after_edits_and_partial_builds_verdicts_equal_those_of_clean_builds(tmp
     played = [stale_builds.play(seed, tmp_path / "mill") for seed in range(4)]
     clean = clean_results([mill for one in played for mill in (one.before, one.after)], tmp_path / "clean")
     assert [one.agrees(*clean[2 * seed : 2 * seed + 2]) for seed, one in enumerate(played)] == [True] * 4
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_confirming_build_compiles_only_what_can_see_the_patch(tmp_path):
+    modules = {"pom.xml": parent_pom("base", "shop"), "base/pom.xml": pom("base")}
+    modules["shop/pom.xml"] = pom("shop", dependencies=["org.example:base:1"])
+    one, two = (main_class("Base", f"public static final int AMOUNT = {n};", "base/") for n in (1, 2))
+    project = write_files(tmp_path, modules | one | price("Base.AMOUNT", "shop/") | price_test("shop/"))
+    with investigating(project, Settings()) as investigation:
+        for patch, compilations in ((price("Base.AMOUNT + 1", "shop/"), 2), (two, 3)):
+            result = investigation.service.build(changes(patch), targets=investigation.choose_targets())
+            assert result.report.passing == {"shop.PriceTest#isTwo"}
+            assert result.log.read_text().count("Compiling 1 source file") == compilations

@@ -1,6 +1,7 @@
 """Running the project's own build: unpatched for the baseline, and on a clean copy for each patch."""
 
 import logging
+import shutil
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -46,6 +47,8 @@ class BuildScope(NamedTuple):
     subjects: Sequence[str] = ()
     changed: Sequence[str] = ()
     """Both as in `Job`."""
+    compiled: Sequence[Path] = ()
+    """Folders of classes in the compiled copy that no change can affect. The build takes them as they are."""
 
 
 class BuildResult(Record):
@@ -132,10 +135,12 @@ class Builder:
     ) -> tuple[Job, Watched]:
         def build(changes: Changes, scope: BuildScope, name: str, *, style: bool) -> tuple[Job, Watched]:
             job = replace(self._job(name, self._patched_copy(changes), scope, timeout), style=style)
-            job = self._protected(job, class_path)
+            job = self._protected(replace(job, compiled=self._lend_classes(scope.compiled)), class_path)
             log.info("Building a %s copy. Its log: %s", "patched" if changes else "clean", job.log)
             watched = self._run(job, hang_seconds)
             if watched.finished.status and not job.described.exists():
+                if scope.compiled:  # As when a plugin cannot rewrite a class twice.
+                    return build(changes, scope._replace(compiled=()), name, style=style)
                 if self._leaves_out_failed_modules(job, watched.finished, scope):
                     return build(changes, scope, name, style=style)
                 if scope.subjects and job.left_out("unbuilt"):  # It may have needed another module.
@@ -257,6 +262,11 @@ class Builder:
             else:
                 write_whole((root / path).resolve(), data)
         return root
+
+    def _lend_classes(self, folders: Sequence[Path]) -> list[Path]:
+        """Copies folders of the compiled copy to their places in the trial copy, and returns those."""
+        pairs = ((folder, self._slot.trial / folder.relative_to(self._slot.compiled)) for folder in folders)
+        return [shutil.copytree(folder, copy, dirs_exist_ok=True) for folder, copy in pairs if folder.is_dir()]
 
     def _lend_repository(self, root: Path) -> None:
         """Not kept with the pristine files, which may have come from another clone with the same content."""

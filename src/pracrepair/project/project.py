@@ -249,6 +249,7 @@ class Project:
         hang_seconds = max(self.options.test_timeout, 3 * slowest_test)
         subjects = self._files_of([*targets, *(tests or ())]) if targets else ()
         scope = BuildScope(tests, subjects, tuple(changes) if subjects and tests is None else ())
+        scope = scope._replace(compiled=self._upstream_classes(changes))
         self.servers.require_allowed()
         job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, self._class_path())
         self.servers.require_allowed()  # Tests that had not run before may have been refused.
@@ -355,6 +356,16 @@ class Project:
         assert self._snapshot
         self._snapshot.save(self._slot.snapshot)
         self._stored = StoredLayout.save(self._slot, self.layout)
+
+    def _upstream_classes(self, changes: Changes) -> list[Path]:
+        """The class folders of the modules that every changed one is compiled against."""
+        changed = [self.layout.module_of(path) for path in changes]
+        folders: list[Path] = []
+        for module in self.layout.modules if changed and self.layout.tool != "javac" else ():
+            if all(other and other is not module and module.classes in other.compile_class_path for other in changed):
+                # Under Gradle a project's tests may depend on a project that depends on it.
+                folders += (module.classes, *(module.test_classes if self.layout.tool == "Maven" else ()))
+        return [folder for folder in folders if folder.is_relative_to(self._slot.compiled)]
 
     def _class_path(self) -> list[Path]:
         return [entry for module in self.layout.modules for entry in module.tests.class_path]
