@@ -19,7 +19,6 @@ from pracrepair.toolchain.jdk import QUICK_START, tool_jdk
 FORMATTER = "com.google.googlejavaformat:google-java-format:1.28.0:all-deps"
 # The three left out speak of the JDK's release level and of other people's jars.
 LINT = ("-Xlint:all,-options,-path,-classfile", "-Werror")
-PACKAGES = ("toolchain", "project", "instrumentation", "cpg_loader", "validation", "patterns", "eval")
 ROOT = Path(__file__).parent.parent
 TEST_INPUT = {"samples", "stored_runs"}
 """The layout of a sample is part of its test, and a stored run knows its project by the bytes."""
@@ -27,7 +26,7 @@ TEST_INPUT = {"samples", "stored_runs"}
 
 def java_tools() -> set[JavaTool]:
     modules = pkgutil.walk_packages(pracrepair.__path__, "pracrepair.")
-    names = (module.name for module in modules if module.name.split(".")[1] in PACKAGES)
+    names = (module.name for module in modules if not module.name.endswith("__main__"))
     values = (value for name in names for value in vars(importlib.import_module(name)).values())
     return {value for value in values if isinstance(value, JavaTool)}
 
