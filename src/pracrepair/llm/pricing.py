@@ -107,6 +107,7 @@ def _runs_at_home(route: Route) -> bool:
     return route.provider is OPENAI and route.on_loopback and _is_local_engine(route.url or "")
 
 
+@functools.cache
 def _is_local_engine(url: str) -> bool:
     import httpx
 
