@@ -41,7 +41,7 @@ def test_invoke_none_goes_on_in_a_new_process(shop, tmp_path, monkeypatch):
     with Endpoint([HALF_PATCH, error(401, "expired"), WHOLE_PATCH]) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("PRACREPAIR_VARIANT", "feedback-only")
-        assert "EnvironmentFault: The model endpoint did not accept the key" in python(shop).stderr
+        assert "KeyRefused: The model endpoint did not accept the key" in python(shop).stderr
         resumed = python()
     assert ("+        if (free < 3) {" in resumed.stdout, resumed.stderr) == (True, "")
     assert len(server.requests) == 3
