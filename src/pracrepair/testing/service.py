@@ -170,6 +170,8 @@ class TestService:
         runs: list[RunnerResult] = []
 
         def run_without(module: Module, own: Sequence[str] | None, skip: Collection[str]) -> RunnerResult:
+            if conditions.allowance and own:  # Starting a JVM for tests that are not needed counts too.
+                conditions.allowance.note(own[0])
             left = deadline - time.monotonic()
             if runs and (left <= 0 or (conditions.allowance and conditions.allowance.left <= 0)):
                 return RunnerResult()
