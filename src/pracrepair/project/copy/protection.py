@@ -89,7 +89,9 @@ class Protection:
         """The words to put before a command that runs patched code."""
         if not self.uses_sandbox:
             return []
-        named = [path if path.exists() else path.parent for path in self._writable]
+        # The system grants making and removing a file only by its folder.
+        replaced = {path for deed, path in read_observed_writes(self.habits) if deed in ("made", "removed")}
+        named = [path if path.exists() and path not in replaced else path.parent for path in self._writable]
         places = [*own, *named, self.refusals]
         if landlock.available():
             watcher = self._servers.watch_programs() if self._servers else ""
