@@ -30,3 +30,18 @@ def test_cases_that_an_annotation_spells_out_are_not_computed(tmp_path):
 def test_only_the_computing_methods_are_counted_where_they_are_known(tmp_path, files, to_count):
     classes = classes_of(tmp_path, files)
     assert (classes.computed(), classes.computing("shop.ATest")) == ({"shop.ATest"}, to_count)
+
+
+@pytest.mark.parametrize(
+    ("declaration", "is_helper"),
+    [
+        (f"abstract class ATest {{ {COMPUTES} }}", True),
+        ("class ATest { /** @param id its key */ static int find(int id) { return id; } }", True),
+        ("abstract class ATest { static class Inner { @Test void one() {} } }", False),
+        ("class ATest extends LibrarysTestCase {}", False),
+        ("class ATest { @org.junit.Test void one() {} }", False),
+    ],
+)
+def test_a_class_that_can_have_no_tests_is_a_helper(tmp_path, declaration, is_helper):
+    classes = classes_of(tmp_path, {"ATest.java": f"package shop; {declaration}"})
+    assert (classes.is_helper("shop.ATest"), classes.computed()) == (is_helper, set())

@@ -21,6 +21,9 @@ _OF_A_JUPITER_METHOD = re.compile(r"@(?:MethodSource|FieldSource|ArgumentsSource
 _SWITCHED_OFF = (
     r"@(?:[\w.]+\.)?(?:Ignore|Disabled|(?:Dis|En)abled(?:On|For)\w+|(?:Dis|En)abledIf(?:System|Environment)\w+)\b"
 )
+_MAY_BRING_TESTS = re.compile(
+    r"@(?!Override\b|SuppressWarnings\b|Deprecated\b)(?:\w+\.)*[A-Z]|\b(?:extends|implements|suite|test\w*\s*\()"
+)
 _INHERITS = re.compile(r"\b(?:extends|implements)\s+([\w.<>, ]+)|@(\w+)")
 
 
@@ -39,7 +42,8 @@ class TestClasses:
 
         They compute cases, or inherit from a class or bear an annotation that does, or are not Java.
         """
-        return {name for name in self.selected if name not in self._files or self._computes(self._files[name])}
+        tests = (name for name in self.selected if not self.is_helper(name))
+        return {name for name in tests if name not in self._files or self._computes(self._files[name])}
 
     def computing(self, name: str) -> list[str]:
         """The tests of such a class that compute cases, if its own methods' annotations tell. Otherwise the class."""
@@ -52,6 +56,14 @@ class TestClasses:
         if sum(marks.values()) != len(_COMPUTES_CASES.findall(file.text)):
             return [name]
         return sorted({str(TestId(name, method.name)) for method, count in marks.items() if count})
+
+    def is_helper(self, name: str) -> bool:
+        """Whether a selected class can have no tests of its own: it is abstract, or has no annotation or supertype."""
+        file = self._files.get(name)
+        if not file:
+            return False
+        is_abstract = re.search(rf"\b(?:abstract\s+class|interface)\s+{name.rpartition('.')[2]}\b", file.text)
+        return bool(is_abstract and len(file.outline.types) == 1) or not _MAY_BRING_TESTS.search(file.text)
 
     def is_switched_off(self, skipped: TestResult) -> bool:
         """Whether an annotation, and so no patch, is why a test was skipped."""

@@ -54,7 +54,7 @@ def complete_baseline(service: TestService, built: BuildResult) -> None:
 def _with_fewer_cases(service: TestService, patched: TestReport, classes: TestClasses) -> set[str]:
     """The classes in which fewer tests may pass, although none fails."""
     skipped = Counter(r.id for r in patched.results if r.status == "skipped" and not classes.is_switched_off(r))
-    silent = classes.selected - classes_of(patched.results)
+    silent = {name for name in classes.selected - classes_of(patched.results) if not classes.is_helper(name)}
     computed = [test for name in classes.computed() - classes_of(patched.failures) for test in classes.computing(name)]
     wanted = sorted({*skipped, *silent, *computed})
     _count(service, _uncounted(service, wanted))
