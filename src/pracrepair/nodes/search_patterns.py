@@ -119,6 +119,7 @@ def _search(
         seconds=seconds,
         journal=journal,
         most_tries=most_tries,
+        tracer=workspace.tracer,
     )
     log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found

@@ -16,13 +16,14 @@ from pracrepair.patterns.generator import list_candidates
 from pracrepair.patterns.journal import Journal
 from pracrepair.patterns.patches import PatternPatch
 from pracrepair.patterns.places import Place, places_of, sample_of, witnesses
-from pracrepair.patterns.preference import explain, suspicion
+from pracrepair.patterns.preference import best_first, explain, suspicion
 from pracrepair.patterns.watching import Watcher
 from pracrepair.source.patching import changes_of
 from pracrepair.system.progress import reporting
 from pracrepair.system.stopping import TimeUp
 from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.service import TestService
+from pracrepair.testing.tracer import Tracer
 from pracrepair.values.records import Changes, Edit, Record, Suspect, TestReport, Verdict
 from pracrepair.verdict.validation.validator import Validator
 
@@ -68,6 +69,7 @@ def search(
     seconds: float,
     journal: Journal | None = None,
     most_tries: float = math.inf,
+    tracer: Tracer | None = None,
 ) -> SearchResult:
     """Search for `seconds`; then only a build under way is finished. `journal` has an earlier search's verdicts."""
     stop = service.project.stop
@@ -81,7 +83,10 @@ def search(
                     pass
         except TimeUp:
             run.out_of_time = True
-    patches = sorted(run.plausible, key=run.plausible.__getitem__)
+    try:
+        patches = best_first(run.plausible, service.project.sources, tracer or Tracer(service), coverage, targets)
+    except TimeUp:
+        patches = sorted(run.plausible, key=run.plausible.__getitem__)
     repairs = (Repair(edits=p.edits, family=p.parts[0].candidate.family, explanation=explain(p)) for p in patches)
     convincing = min(run.plausible.values(), default=math.inf) < COSTS.convincing
     return SearchResult(plausible=tuple(repairs), tried=run.tried, out_of_time=run.out_of_time, convincing=convincing)

@@ -190,3 +190,8 @@ def _read(old: Step, new: Step) -> list[tuple[str, Value, Value]]:
 def _transitions(values: Sequence[tuple[str, Value, Value]]) -> str:
     phrases = [f"{name.removeprefix('this.')} {one.show(60)} -> {other.show(60)}" for name, one, other in values]
     return text.some(list(dict.fromkeys(phrases)), 3)
+
+
+def distance(old: Trace, new: Trace) -> int:
+    """How many invocations, steps, branch outcomes and values differ between two runs."""
+    return sum(len(found) for _, found in _compare(old, new))
