@@ -100,7 +100,7 @@ def test_a_missing_key_leaves_a_run_to_resume(shop):
 def test_a_full_disk_is_named_and_the_run_can_go_on_once_there_is_room(shop, tmp_path, pracrepair_home):
     script = (
         'mount -t tmpfs -o size=100k disk "$PRACREPAIR_HOME" && ln -s "$1" "$PRACREPAIR_HOME/tools" || exit\n'
-        '"$0" -m pracrepair fix "$2" --model none; echo "first: $?" >&2\n'
+        '"$0" -m pracrepair fix "$2" --model none --guess; echo "first: $?" >&2\n'
         'mount -o remount,size=200m "$PRACREPAIR_HOME" && "$0" -m pracrepair resume; echo "second: $?" >&2'
     )
     project = shop_project(tmp_path / "shop", {PACKER: FIXED.replace("free < 3", "free > 3")})
