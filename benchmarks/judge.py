@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.trust import WRONG
 from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.eval.released import ReleasedBug, developers_fix, make_project, released_bugs
 from pracrepair.source.patching import changes_of
@@ -19,6 +18,8 @@ from pracrepair.system.home import cached, home
 from pracrepair.values.records import Edit
 from pracrepair.workspace.workspace import Workspace
 
+WRONG = json.loads(Path(__file__).with_name("wrong_patches.json").read_text(encoding="utf-8"))
+"""For each bug, the first patches that the search found plausible, and that fail the bug's further tests."""
 SUBTLY_WRONG = json.loads(Path(__file__).with_name("subtly_wrong_patches.json").read_text(encoding="utf-8"))
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from pracrepair.eval.recent import proof
+from pracrepair.eval.recent.bench import open_bench
 from pracrepair.eval.recent.fixes import Fixes
-from pracrepair.eval.recent.investigation import open_bench
 from pracrepair.eval.recent.manifest import Manifest, RecentBug, outer_classes, packaged_manifest, read_manifest
 from pracrepair.eval.recent.pair import Pair
 from pracrepair.eval.recent.suite import Suite
@@ -94,18 +94,18 @@ def recent_verdicts(manifest: Manifest, names: Sequence[str], maven: bool, suite
     chosen = [manifest.bug(name) for name in names] or manifest.bugs
     for _, group in itertools.groupby(chosen, lambda bug: (bug.artifact, bug.buggy, bug.fixed)):
         bugs = list(group)
-        with open_bench(Pair.of(bugs[0], manifest)) as investigation:
-            fixes = Fixes(investigation)
-            own = Suite(investigation) if suite else None
+        with open_bench(Pair.of(bugs[0], manifest)) as bench:
+            fixes = Fixes(bench)
+            own = Suite(bench) if suite else None
             if own:
-                own.run(outer_classes(member for bug in bugs for member in bug.fix), investigation.pair.build.left_out)
+                own.run(outer_classes(member for bug in bugs for member in bug.fix), bench.pair.build.left_out)
             for bug in bugs:
-                found = list(proof.objections(bug, investigation, fixes))
+                found = list(proof.objections(bug, bench, fixes))
                 if own and (mended := fixes.classes(bug.fix)):
-                    broken = own.broken_by(bug.fix, mended, investigation.pair.build.left_out)
+                    broken = own.broken_by(bug.fix, mended, bench.pair.build.left_out)
                     found += [f"the fix breaks {test}" for test in broken if test not in bug.triggering_tests]
                 if maven:
-                    found += project_objections(bug, investigation.pair, suite)
+                    found += project_objections(bug, bench.pair, suite)
                 yield bug.id, found
 
 

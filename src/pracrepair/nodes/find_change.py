@@ -2,7 +2,9 @@
 
 import logging
 from functools import partial
+from pathlib import Path
 
+from pracrepair.diagnosis.history.log import has_edited_resources
 from pracrepair.diagnosis.history.search import SECONDS
 from pracrepair.nodes.background import Task
 from pracrepair.nodes.search_patterns import slips_in
@@ -22,7 +24,8 @@ def find_change(state: State, session: Session) -> Update:
     if not state.settings.uses_model:
         return _with_no_model(state, session)
     # A model that does not know of a deliberate change to the code at fault would undo it.
-    if state.settings.update_tests or any(suspect.changed_recently for suspect in state.suspects[:_SUSPECTS_SHOWN]):
+    is_recent = any(suspect.changed_recently for suspect in state.suspects[:_SUSPECTS_SHOWN])
+    if state.settings.update_tests or is_recent or has_edited_resources(Path(state.project)):
         return _noted(session.investigate().breaking_change(SECONDS_WITH_A_MODEL))
     session.investigate().prepare_validator()
     session.background.start(Task.HISTORY, partial(session.investigate().breaking_change, SECONDS_WITH_A_MODEL))

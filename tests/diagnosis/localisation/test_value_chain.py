@@ -50,7 +50,7 @@ def last_writes(investigation, field):
 
 
 def test_the_chain_has_the_writers_of_the_object_that_was_read_and_of_no_other(investigation):
-    [failure] = failures_of(investigation.project, investigation.choose_targets(), investigation.measure_coverage())
+    [failure] = failures_of(investigation.service, investigation.choose_targets(), investigation.measure_coverage())
     names = {sign.unit.name for sign in on_value_chain(failure)}
     assert {"total", "setRate", "scan", "wrap"} <= names
     assert "resetRate" not in names

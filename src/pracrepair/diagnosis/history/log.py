@@ -140,3 +140,11 @@ def commit_named(project: Path, name: str) -> str:
             "a shallow clone may need `git fetch --unshallow` first."
         )
     return commit[0]
+
+
+def has_edited_resources(project: Path) -> bool:
+    """Whether a file under some `src` folder, other than Java, has uncommitted edits."""
+    try:
+        return bool(git_bytes(project, "status", "--porcelain", "--", "src/*", "*/src/*", ":(exclude)*.java"))
+    except GitError:
+        return False  # The search of the history gives the reason.
