@@ -23,7 +23,7 @@ def passes_unseen_tests(name, diff, folder):
 
 @pytest.mark.slow
 def test_a_models_recorded_replies_mend_compress_21_through_the_real_tools(tmp_path):
-    ran = pracrepair("--replay", entry=DEMO)
+    ran = pracrepair("--replay", "--verbose", entry=DEMO)
     assert ran.code == 0, ran.stderr
     assert "get_callers_of_method" in ran.stderr
     assert "it passes 4 further tests, of which the original fails 3" in ran.stderr

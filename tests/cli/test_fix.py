@@ -38,7 +38,7 @@ def repaired(tmp_path_factory):
     before = snapshot(top)
     env = {"OPENAI_API_KEY": KEY, "PRACREPAIR_ATTEMPTS": 1}
     with Endpoint(debugger) as server:
-        ran = pracrepair("fix", "--model", "gpt-4o", "--base-url", server.url, cwd=project, env=env)
+        ran = pracrepair("fix", "--model", "gpt-4o", "--base-url", server.url, "--verbose", cwd=project, env=env)
     assert ran.code == 0, ran.stderr
     run = ran.stderr.rpartition("pracrepair apply ")[2].partition("`")[0]
     return SimpleNamespace(top=top, project=project, ran=ran, run=run, server=server, untouched=snapshot(top) == before)

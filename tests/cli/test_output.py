@@ -38,7 +38,8 @@ def test_a_diff_is_exact_in_a_pipe_and_escaped_on_a_terminal(run):
     assert pracrepair("resume", run.id).stdout == DIFF.encode()
     screen, terminal = os.openpty()
     try:
-        subprocess.run([sys.executable, "-m", "pracrepair", "resume", run.id], stdout=terminal, check=True)
+        command = [sys.executable, "-m", "pracrepair", "resume", run.id]
+        subprocess.run(command, stdout=terminal, env=os.environ | {"TERM": "dumb"}, check=True)
         assert os.read(screen, 1000).decode().split() == [*SHOWN.split(), "-old", "+new"]
     finally:
         os.close(screen)

@@ -138,7 +138,7 @@ def test_a_run_survives_ctrl_c_a_kill_in_mid_request_a_rival_an_edit_and_an_endp
         assert len(set(server.prompts)) == 1
 
     with Endpoint([HALF_PATCH, WHOLE_PATCH]) as elsewhere:
-        resumed = pracrepair("resume", "--base-url", elsewhere.url)
+        resumed = pracrepair("resume", "--base-url", elsewhere.url, "--verbose")
     assert "Patch 1 of attempt 1" in resumed.stderr, "the stops must have spent no round"
     assert applied(project, resumed.stdout) == FIXED
 

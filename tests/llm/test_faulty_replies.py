@@ -24,7 +24,8 @@ def test_an_unknown_tool_an_empty_edit_and_a_bad_second_edit_get_advice_and_a_ne
         patch(FIRST_EDIT, SECOND_EDIT | {"new": "!Objects.equals(free, 3)", "imports": ["java.util.Objects"]}),
     ]
     with Endpoint(replies) as server:
-        ran = pracrepair("fix", shop_project(tmp_path), "--variant", "react", "--model", "m", "--base-url", server.url)
+        flags = "--variant", "react", "--verbose"
+        ran = pracrepair("fix", shop_project(tmp_path), *flags, "--model", "m", "--base-url", server.url)
     said = [request["messages"][-1]["content"] for request in server.requests]
     assert said[1] == "Error: There is no tool get_runtime_value. Did you mean get_runtime_values?"
     assert "the patch changes nothing" in said[3]
@@ -49,7 +50,15 @@ def test_a_deleted_branch_an_early_return_and_a_special_case_do_not_keep_the_tru
     }
     with Endpoint(lambda request: debugger(request, **replies)) as server:
         ran = pracrepair(
-            "fix", maven_project(tmp_path, files), "--questions", 0, "--model", "m", "--base-url", server.url
+            "fix",
+            maven_project(tmp_path, files),
+            "--questions",
+            0,
+            "--verbose",
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
         )
     assert ran.stderr.count("Verdict: plausible") == 4
     assert (ran.code, "if (items >= 10) return 0;" in ran.text) == (0, True)

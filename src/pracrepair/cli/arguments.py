@@ -84,6 +84,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         sub.set_defaults(handler=handler)
+        sub.add_argument("--verbose", action="store_true", help="also show each step, the suspects and the traces")
         return sub
 
     fix = command("fix", "repair:fix", "find the failing tests and repair the code; the diff alone goes to stdout")
@@ -92,6 +93,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     flags.model(fix)
     flags.limits_and_result(fix)
     flags.since(fix)
+    flags.from_reports(fix)
     flags.switch(fix, "--first-cause", "repair only the most promising group of failures")
     flags.switch(fix, "--require-green", "exit with 1 unless every failing test is mended")
     fix.add_argument("--min-confidence", choices=("low", "high"), help="with high, offer no patch of low confidence")
@@ -130,11 +132,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     flags.project(test)
     test.add_argument("--all", action="store_true", help="run every test, even if no edit can affect it")
     test.add_argument("--watch", action="store_true", help="do so again on every save, with warm JVMs")
+    test.add_argument("--under", metavar="CONDITIONS", help="the conditions under which `why` made a flaky test fail")
     flags.json(test)
 
     why = command("why", "why:why", "tell all that is known of each failure, with no model and no patch")
     flags.project(why)
     flags.since(why)
+    flags.from_reports(why)
     flags.json(why)
 
     locate = command("locate", "examine:locate", "rank the suspicious methods")
@@ -154,6 +158,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     check.add_argument("--quick", action="store_true", help="warm verdicts only: no trace diff, no confirming build")
     flags.allow_services(check)
     flags.json(check)
+
+    review = command("review", "review:review", "show how the working tree behaves otherwise than its merge base")
+    flags.folder(review)
+    review.add_argument(
+        "--base", metavar="REF", help="the branch or commit to compare with; the main branch by default"
+    )
+    flags.building(review)
+    flags.allow_services(review)
+    flags.json(review)
 
     flags.project(command("explore", "examine:explore", "load the project's code graph into Neo4j, to query it"))
     evaluate.add_arguments(command("eval", "evaluate:run", "repair a benchmark's bugs and tabulate the results"))

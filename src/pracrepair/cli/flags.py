@@ -10,6 +10,10 @@ def folder(parser: ArgumentParser) -> None:
 def project(parser: ArgumentParser) -> None:
     folder(parser)
     words(parser, "--test", "ID", "only these targets: pkg.Class or pkg.Class#method")
+    building(parser)
+
+
+def building(parser: ArgumentParser) -> None:
     build(parser)
     parser.add_argument(
         "--build-arg", dest="build_args", action="append", metavar="ARG", help="passed to Maven or Gradle, such as -Pci"
@@ -65,6 +69,12 @@ def allow_services(parser: ArgumentParser) -> None:
 
 def since(parser: ArgumentParser) -> None:
     parser.add_argument("--since", metavar="REF", help="the last commit known to be good")
+
+
+def from_reports(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="from_reports", metavar="PATH", help="what failed in CI: JUnit XML (file, folder, zip) or a log"
+    )
 
 
 def switch(parser: ArgumentParser, flag: str, summary: str) -> None:

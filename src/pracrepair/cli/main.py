@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse((sys.argv[1:] if argv is None else argv) or ["--help"])
-    report_progress()
+    report_progress(verbose=args.verbose)
     # Threads that wait on files and processes get their turn sooner, beside one that imports.
     sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -80,7 +80,7 @@ def _take_step(node: Node, state: State, session: Session) -> Update:
         session.stop.check_cancelled()
         usage = session.exchanges.usage
         if usage != state.usage and node.__name__ != "ask":
-            log.info("  so far: %s", usage)
+            log.debug("  so far: %s", usage)
         update |= {"step": state.step + 1, "last_node": node.__name__}
         update |= {"seconds": round(session.seconds, 2), "usage": usage}
         if unknown := update.keys() - State.model_fields.keys():  # LangGraph would drop them without a word.

@@ -31,7 +31,7 @@ def answer(state: State, session: Session) -> Update:
         found = Answer(
             evidence="none", answer=f"Not answered: the reply could not be used, as {fault}.", implication="none"
         )
-    log.info("Answer: %s", found.answer)
+    log.debug("Answer: %s", found.answer)
     finding = Finding(
         attempt=state.attempt, round=state.round, question=state.question, answer=found, tools=tuple(uses)
     )

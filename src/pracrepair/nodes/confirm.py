@@ -17,7 +17,7 @@ def confirm(state: State, session: Session) -> Update:
     log.info("Confirming the whole patch with the project's own build on a clean copy")
     with session.stop.until(None):  # The patches were found in time.
         verdict = session.investigate().validator_for(state.mended).confirm(session.changes_of(state.accepted))
-    log.info("Verdict: %s", verdict.outcome)
+    log.debug("Verdict: %s", verdict.outcome)
     update: Update = {"other_failures": other_failures(state, session)}
     if verdict.outcome == "plausible":
         session.store_edits(state.accepted)

@@ -47,7 +47,7 @@ def change_found_meanwhile(state: State, session: Session, *, wait: bool) -> Upd
 
 def _noted(blame: Blame) -> Update:
     if not blame.change:
-        log.info("No breaking change is known. %s", blame.reason)
+        log.debug("No breaking change is known. %s", blame.reason)
         return {"broken_by_reason": blame.reason}
     log.info("Broken by %s, in %s", blame.change.title, ", ".join(blame.change.paths))
     return {"change": blame.change}

@@ -22,7 +22,7 @@ def hypothesize(state: State, session: Session) -> Update:
     except UnusableReply as fault:
         log.warning("No usable hypothesis (%s); patching without one", fault)
         return {"hypothesis": None}
-    log.info("Hypothesis: %s\n  Suggestion: %s", hypothesis.root_cause, hypothesis.suggestion)
+    log.debug("Hypothesis: %s\n  Suggestion: %s", hypothesis.root_cause, hypothesis.suggestion)
     can_update = state.settings.update_tests and (not conclusion or conclusion.has_patch)
     if hypothesis.test_is_wrong and not can_update:
         reason = f"the evidence points at the test, not the code: {hypothesis.root_cause}"

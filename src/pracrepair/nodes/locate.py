@@ -28,7 +28,7 @@ def locate(state: State, session: Session) -> Update:
 def _ranked(session: Session) -> list[Suspect]:
     suspects = session.investigate().rank_suspects()[:KEPT]
     named = (f"{suspect.owner.rpartition('.')[2]}#{suspect.name}" for suspect in suspects[:3])
-    log.info("Suspects: %s", ", ".join(named) or "none, as the targets run no production code")
+    log.debug("Suspects: %s", ", ".join(named) or "none, as the targets run no production code")
     return [suspect.model_copy(update={"lines": suspect.lines[:LINES_KEPT]}) for suspect in suspects]
 
 

@@ -35,7 +35,7 @@ def patch(state: State, session: Session) -> Update:
             prompt = session.prompt("patch", state, code=code, files=files)
             written = session.model.decide(prompt, WidePatch if state.variant.additions else Patch, check=to_trial)
         trial = to_trial(written)
-        log.info("Patch %d of attempt %d: %s", state.round + 1, state.attempt, trial.explanation)
+        log.debug("Patch %d of attempt %d: %s", state.round + 1, state.attempt, trial.explanation)
     except UnusableReply as fault:
         verdict = Verdict(outcome="compilation", diagnostics=f"Not applied: {fault}")
         trial = blank_trial(state).model_copy(update={"verdict": verdict})

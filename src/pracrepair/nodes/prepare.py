@@ -27,7 +27,7 @@ def prepare(state: State, session: Session) -> Update:
     session.require_model()
     if not state.base:
         announce(state.settings)
-    log.info("Building and testing a copy of %s", state.project)
+    log.debug("Building and testing a copy of %s", state.project)
     seeks_change = state.variant.additions and not state.located and has_history(Path(state.project), state.settings)
     update: Update = {"files": state.files if state.base else record_files(state)}
     try:
@@ -121,11 +121,11 @@ def _tell_of(others: list[list[str]], in_environment: list[Cause], why_left: str
     remote = [list(cause.tests) for cause in in_environment]
     for group in others[:5]:
         if group in remote:
-            log.info("Left alone, with a cause in the environment: %s", few(group))
+            log.debug("Left alone, with a cause in the environment: %s", few(group))
         else:
-            log.info("%s, %s: %s", "For later" if are_taken_too else "Left alone", why_left, few(group))
+            log.debug("%s, %s: %s", "For later" if are_taken_too else "Left alone", why_left, few(group))
     if others[5:]:
-        log.info("And %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
+        log.debug("And %s of tests, which `pracrepair show` lists", count(len(others[5:]), "more group"))
 
 
 def _targets_fail_again(investigation: Investigation) -> bool:

@@ -121,7 +121,7 @@ def _search(
         most_tries=most_tries,
         tracer=workspace.tracer,
     )
-    log.info("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
+    log.debug("Fix patterns: %d candidates tried, %d pass", found.tried, len(found.plausible))
     return found
 
 

@@ -37,10 +37,12 @@ def await_build(state: State, session: Session) -> Update:
 def _recorded(state: State, session: Session, earlier: Sequence[Trial], trial: Trial, verdict: Verdict) -> Update:
     failures = tuple(failure.model_copy(update={"stack": ""}) for failure in verdict.failures[:FAILURES_KEPT])
     first_line = verdict.diagnostics.strip().partition("\n")[0][:200]
-    if verdict.outcome != "plausible" or verdict.confirmed:
+    if verdict.outcome != "plausible":
         log.info("Verdict: %s%s", verdict.outcome, f" ({first_line})" if first_line else "")
+    elif verdict.confirmed:
+        log.debug("Verdict: plausible")
     elif state.confirms_later:
-        log.info("Verdict: plausible (until the build confirms all patches)")
+        log.debug("Verdict: plausible (until the build confirms all patches)")
     judged = trial.model_copy(update={"verdict": verdict.model_copy(update={"failures": failures})})
     update: Update = {"trials": [*earlier, judged]}
     if best := state.model_copy(update=update).best:

@@ -181,7 +181,7 @@ class _Search:
         statements = dict.fromkeys(candidate.statement for candidate in candidates)
         weighed = weigh(candidates, self._watcher.watch(statements, witnesses(self._coverage, places, self._targets)))
         acting = sum(not entry.idle for entry in weighed)
-        log.info("%d of %d edits at %d statements could change the failing run", acting, len(weighed), len(statements))
+        log.debug("%d of %d edits at %d statements could change the failing run", acting, len(weighed), len(statements))
         return weighed
 
     def _conclude(self, attempt: Attempt, verdict: Verdict) -> None:
@@ -192,7 +192,7 @@ class _Search:
             verdict = self._journal.verdict(
                 "covering", changes, lambda: self._validator.judge(changes, covering_only=True, tight_limits=True)
             )
-        log.debug("%d %.2f %s %.2fs: %s", self.tried, attempt.cost, verdict.outcome, verdict.seconds, attempt.patch)
+        log.debug("Try %d: %s. %s", self.tried, verdict.outcome, explain(attempt.patch))
         self._agenda.learn(attempt, verdict, mends_targets)
         if verdict.outcome == "plausible" and not self._is_kept(attempt.patch):
             self._keep(attempt.patch)
@@ -203,7 +203,6 @@ class _Search:
         return any(changes_of(self._project.sources, other.edits) == changes for other in self.plausible)
 
     def _keep(self, patch: PatternPatch) -> None:
-        log.info("Try %d passes. %s", self.tried, explain(patch))
         costs = [(part.cost + self._agenda.cost_of(part)) / 2 for part in patch.parts if not part.repeated]
         cost = suspicion(patch) + max(costs) + (len(costs) - 1)
         self.plausible[patch] = cost

@@ -1,1 +1,1 @@
-"""A run as a person reads it: one self-contained HTML page, or a summary in Markdown."""
+"""What a person reads: a command's closing text, one self-contained HTML page, or a summary in Markdown."""

@@ -95,7 +95,7 @@ class Toolbox:
         except BadReference as error:
             return f"Error: {error}"
         written = " ".join([name, *(f"{key}={value}" for key, value in arguments.items() if value is not None)])
-        log.info("  %s", written)
+        log.debug("  %s", written)
         try:
             tool = find_tool(name, self.tools)
             output = self._unless_shown(tool, arguments)

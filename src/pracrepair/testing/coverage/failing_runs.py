@@ -59,7 +59,7 @@ def failing_runs(service: TestService, failures: Sequence[TestResult]) -> dict[s
     folder = service.project.scratch / "failing-runs"
     files = {failure.id: folder / digest(agent.version(), failure.id) for failure in failures}
     if missing := [failure for failure in failures if not files[failure.id].is_file()]:
-        log.info("Following the calls of the failing tests")
+        log.debug("Following the calls of the failing tests")
         with reporting(lambda: "Following the calls of the failing tests"):
             recorded = _record_all(service, agent, missing)
         for failure in missing:

@@ -116,17 +116,17 @@ def measure_coverage(service: TestService, targets: Sequence[str] = (), *, secon
     digests = _digests(project)
     earlier = _still_true(Measurement.load(latest), digests, project, targets) if latest.is_file() else None
     if selection.needed is not None:
-        log.info("Measuring what the nearest tests cover")
+        log.debug("Measuring what the nearest tests cover")
     else:
         nearest = f", less {len(selection.left_out)} slow or distant test classes" if selection.left_out else ""
-        log.info("Measuring what each test covers%s", nearest)
+        log.debug("Measuring what each test covers%s", nearest)
     with reporting(lambda: "Measuring what the tests cover"):
         measurement = _measure_missing(service, agent, selection, seconds, earlier)
     measurement = measurement.model_copy(update={"digests": digests})
     if selection.tests is None and not project.layout.unbuilt:
         _compare_selection(measurement.report, service.results.known())
     for note in measurement.unmeasured:
-        log.info("No coverage of %s", note)
+        log.debug("No coverage of %s", note)
     measurement.save(file)
     measurement.save(latest)
     return Coverage(measurement)
