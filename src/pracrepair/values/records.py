@@ -16,7 +16,7 @@ class _Deleted(bytes):
 DELETED: bytes = _Deleted()
 """What `Changes` holds for a file that is to go."""
 
-Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regression"]
+Outcome = Literal["plausible", "compilation", "runtime", "remaining", "regression", "weakened"]
 
 Confidence = Literal["high", "low"]
 
@@ -76,6 +76,40 @@ class TestReport(Record):
         """The tests that passed and never broke. A parameterized test can do both."""
         passed = frozenset(result.id for result in self.results if result.status == "passed")
         return passed - {result.id for result in self.failures}
+
+
+class FailedRun(Record):
+    """What the reports or the log of a red build tell of it. What they do not record is empty."""
+
+    failures: tuple[TestResult, ...] = ()
+    order: tuple[str, ...] = ()
+    """The test classes as they ran, up to the last that failed. A class that failed is given by its methods."""
+    jdk: str = ""
+    zone: str = ""
+    """The time zone, as `Asia/Tokyo` or `GMT+09:00`."""
+    locale: str = ""
+    """The language tag, as `de-DE`."""
+    moment: str = ""
+    """When the first failure happened, in ISO 8601. It has an offset only if the record has one."""
+
+    @property
+    def tests(self) -> list[str]:
+        return list(dict.fromkeys(failure.id for failure in self.failures))
+
+
+class Reproduction(Record):
+    """Conditions under which a test fails on demand, and what they show to be at fault."""
+
+    kind: str
+    under: str
+    """The conditions, as `pracrepair test --under` takes them. Empty if the test needs none to fail."""
+    culprit: str
+    """The test, field or line at fault, in words."""
+    failed: int
+    runs: int
+    explanation: str = ""
+    at_fault: Literal["test", "code"] | None = None
+    """Whether the fix belongs in the tests or in the production code, where the evidence tells."""
 
 
 class Verdict(Record):
@@ -221,9 +255,12 @@ class Cause(Record):
 
     tests: tuple[str, ...]
     """The failing tests, or none for code that does not compile."""
-    status: Literal["mended", "lead", "unmended", "environment", "not attempted"]
+    status: Literal["mended", "lead", "unmended", "environment", "not attempted", "not reproduced"]
     explanation: str = ""
     failure: str = ""
+    reproduction: Reproduction | None = None
+    tried: tuple[str, ...] = ()
+    """What a search for conditions varied, if it found none under which the tests fail."""
     change: BreakingChange | None = None
     broken_by_reason: str | None = None
     """Why no change is named, if one was looked for."""
