@@ -89,13 +89,16 @@ class UsersBuild:
         return True
 
     def report(self) -> TestReport:
-        """The results of the modules whose classes are up to date, from reports that were written after those."""
+        return TestReport(results=tuple(read_reports(self.report_files())))
+
+    def report_files(self) -> list[Path]:
+        """The reports of the modules whose classes are up to date, if they were written after those."""
         files: list[Path] = []
         for module in self._modules.values():
             if self._is_current(module, tests := _SOURCE_SETS[self._tool][1]):
                 compiled = max(file.stat().st_mtime_ns for file in (module / tests.classes).rglob("*.class"))
                 files += self._reports_after(module, max(compiled, self._last_change[tests.name]))
-        return TestReport(results=tuple(read_reports(files)))
+        return files
 
     def _is_current(self, module: Path, sources: _SourceSet) -> bool:
         folder, changed = module / sources.classes, self._last_change[sources.name]

@@ -1,8 +1,9 @@
 """Reading the JUnit XML reports that build tools write."""
 
-import contextlib
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,13 +16,61 @@ REPORT_FILES = {
 """Where the user's own build leaves a module's reports, those of the unit tests first."""
 
 _LONGEST_TEXT = 20_000
+_FAULTS = ("failure", "error")
+_RETRIED_FAULTS = ("flakyFailure", "flakyError")
 _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
 _CLASS = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 _METHOD = re.compile(r"(?P<method>[^(\[{]*)(?:\([^)]*\)|\{[^}]*\})?\s*(?P<case>.*)", re.DOTALL)
 
 
+class Flaw(Enum):
+    """Why a report could not be read to its end."""
+
+    CUT_SHORT = auto()
+    MALFORMED = auto()
+    DOCTYPE = auto()
+    """It declares a document type. No runner writes one, and its entities could expand without bound."""
+
+
+@dataclass
+class Report:
+    """One file of test results, as far as it could be read."""
+
+    results: list[TestResult] = field(default_factory=list)
+    retried: list[TestResult] = field(default_factory=list)
+    """The failures of tests that passed when the build ran them again."""
+    properties: dict[str, str] = field(default_factory=dict)
+    """The test JVM's system properties, which Surefire records."""
+    began: dict[str, str] = field(default_factory=dict)
+    """When each test's suite began, where the report tells."""
+    flaw: Flaw | None = None
+    flawed_line: int = 0
+
+
 def read_reports(files: Iterable[Path]) -> list[TestResult]:
-    return [result for file in sorted(files) for result in _read(file)]
+    """A JVM that dies leaves a report that breaks off. What comes before the break still counts."""
+    return [result for file in sorted(files) for result in read_report(file).results]
+
+
+def read_report(file: Path) -> Report:
+    with file.open("rb") as stream:
+        return parse_report(iter(lambda: stream.read(1 << 20), b""))
+
+
+def parse_report(chunks: Iterable[bytes | str]) -> Report:
+    report = Report()
+    parser = ElementTree.XMLParser(target=_Cases(report))
+    flaw = Flaw.MALFORMED
+    try:
+        for chunk in chunks:
+            parser.feed(chunk)
+        flaw = Flaw.CUT_SHORT
+        parser.close()
+    except ElementTree.ParseError as error:
+        report.flaw, report.flawed_line = flaw, error.position[0]
+    except _Doctype:
+        report.flaw = Flaw.DOCTYPE
+    return report
 
 
 def identify(class_name: str, name: str) -> tuple[str, str]:
@@ -35,39 +84,43 @@ def identify(class_name: str, name: str) -> tuple[str, str]:
     return f"{class_name}#{method}", parts["case"]
 
 
-class _Cases(ElementTree.TreeBuilder):
-    """Collects results as they are parsed, and drops the tests' output, which can be huge."""
+class _Doctype(Exception):
+    """Ends the parsing before any entity is declared."""
 
-    def __init__(self) -> None:
+
+class _Cases(ElementTree.TreeBuilder):
+    """Fills a report as it is parsed, and drops the tests' output, which can be huge."""
+
+    def __init__(self, report: Report) -> None:
         super().__init__()
-        self.results: list[TestResult] = []
-        self._suite = self._tag = ""
+        self._report = report
+        self._suite = self._began = self._tag = ""
+
+    def doctype(self, *_: object) -> None:
+        raise _Doctype
 
     def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
         self._tag = tag
         if tag == "testsuite":
-            self._suite = attributes.get("name", "")
+            self._suite, self._began = attributes.get("name", ""), attributes.get("timestamp", "")
+        elif tag == "property":
+            self._report.properties[attributes.get("name", "")] = attributes.get("value", "")
         return super().start(tag, attributes)
 
     def data(self, text: str, /) -> None:
-        if self._tag in ("failure", "error"):
+        if self._tag in (*_FAULTS, *_RETRIED_FAULTS, "stackTrace"):
             super().data(text)
 
     def end(self, tag: str, /) -> ElementTree.Element:
         element = super().end(tag)
         if tag == "testcase":
-            self.results.append(_result(element, self._suite))
+            # A test that passed when Surefire ran it again has only `flakyFailure` children, and counts as passed.
+            result = _result(element, self._suite, _FAULTS)
+            self._report.results.append(result)
+            self._report.began[result.id] = self._began
+            if not result.broken and any(child.tag in _RETRIED_FAULTS for child in element):
+                self._report.retried.append(_result(element, self._suite, _RETRIED_FAULTS))
         return element
-
-
-def _read(file: Path) -> list[TestResult]:
-    cases = _Cases()
-    parser = ElementTree.XMLParser(target=cases)
-    # A JVM that dies leaves a report that breaks off. What comes before the break still counts.
-    with contextlib.suppress(ElementTree.ParseError), file.open("rb") as stream:
-        while chunk := stream.read(1 << 20):
-            parser.feed(chunk)
-    return cases.results
 
 
 def _owner(class_name: str, suite: str) -> str:
@@ -76,11 +129,10 @@ def _owner(class_name: str, suite: str) -> str:
     return suite if not class_name or (is_title and _CLASS.fullmatch(suite)) else class_name
 
 
-def _result(case: ElementTree.Element, suite: str) -> TestResult:
+def _result(case: ElementTree.Element, suite: str, faults: tuple[str, str]) -> TestResult:
     test, label = identify(_owner(case.get("classname", ""), suite), case.get("name", ""))
     seconds = float(re.sub(r"[^\d.]", "", case.get("time", "")) or 0)
-    # A test that passed when Surefire ran it again has only `flakyFailure` children, and counts as passed.
-    fault = next((child for child in case if child.tag in ("failure", "error")), None)
+    fault = next((child for child in case if child.tag in faults), None)
     if fault is None:
         skipped = case.find("skipped") is not None
         return TestResult(id=test, case=label, status="skipped" if skipped else "passed", seconds=seconds)
@@ -89,9 +141,9 @@ def _result(case: ElementTree.Element, suite: str) -> TestResult:
     return TestResult(
         id=test,
         case=label,
-        status="failed" if fault.tag == "failure" else "error",
+        status="failed" if fault.tag == faults[0] else "error",
         exception=exception if _CLASS.fullmatch(exception) else "",
         message=fault.get("message", "").removeprefix(f"{exception}: ")[:_LONGEST_TEXT],
-        stack=(fault.text or "").strip()[:_LONGEST_TEXT],
+        stack=(fault.findtext("stackTrace") or fault.text or "").strip()[:_LONGEST_TEXT],
         seconds=seconds,
     )
