@@ -40,12 +40,6 @@ from pracrepair.workspace.investigation import QUICK_COVERAGE_SECONDS, Investiga
 from pracrepair.workspace.keeping import KeptWorkspace
 from pracrepair.workspace.workspace import Workspace
 
-_REQUESTS_BEFORE_THE_GRAPH = 3
-"""The requests after which the code graph is started.
-
-A short repair seldom asks the code graph, whose building would slow its confirming build.
-"""
-
 
 class Session:
     """A run's open parts. Its maker closes it, as a graph's `Sessions` does. The state is enough to make another."""
@@ -136,17 +130,13 @@ class Session:
             return Replay(Path(replay), self.exchanges)
         return WaitedEndpoint(self._state.settings, self._chat, self.stop, self._use_the_wait)
 
-    def _use_the_wait(self, *, is_long: bool) -> None:
+    def _use_the_wait(self) -> None:
         """Start what would slow the way to the first request, and what no verdict waits for."""
         if not self._investigation or not self._state.targets:
             return
         self.open_workspace().warm_up_meanwhile()
-        variant = self._state.variant
-        if variant.additions:
+        if self._state.variant.additions:
             self.background.start(Task.CALIBRATION, self.prepare_validator().check)
-        is_due = not variant.additions or self.exchanges.usage.requests >= _REQUESTS_BEFORE_THE_GRAPH
-        if variant.static_tools and is_due and is_long:
-            self.open_workspace().code_graph.start()
 
     @property
     def model(self) -> Model:
