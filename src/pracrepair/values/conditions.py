@@ -1,4 +1,4 @@
-"""The conditions under which a test fails on demand, and the record of such a failure."""
+"""The conditions under which a test fails on demand, and the outcome of a search for them."""
 
 import re
 import zoneinfo
@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from pracrepair.errors import UsageError
-from pracrepair.values.records import Record, TestResult
+from pracrepair.values.records import Record, Reproduction, TestResult
 
 _ALONE = "alone"
 _FORMS = {
@@ -136,44 +136,12 @@ class Kind(StrEnum):
     HANG = "hang"
 
 
-class Reproduction(Record):
-    """A failure that happens on demand, with its cause."""
-
-    test: str
-    kind: Kind
-    under: str
-    """The conditions, as `--under` and `Under.parse` take them."""
-    culprit: str
-    """The test, field or line at fault, in a few words."""
-    failed: int
-    runs: int
-    """How often the test ran under the conditions once they were chosen. It failed in `failed` of these runs."""
-    failure: TestResult
-    explanation: tuple[str, ...] = ()
-    """A few sentences, with places as `path:line`."""
-    in_test: bool = False
-    """Whether the cause lies in test code. Otherwise either side may be what should change."""
-
-    @property
-    def conditions(self) -> Under:
-        return Under.parse(self.under)
-
-
-class Reported(Record):
-    """What a report says of a failure, and of the run in which it happened."""
-
-    failure: TestResult | None = None
-    order: tuple[str, ...] = ()
-    """The tests or classes in the order in which they ran. Those after the failing test are ignored."""
-    zone: str = ""
-    locale: str = ""
-    """A language tag, such as `de-DE`."""
-
-
 class Searched(Record):
     """The outcome of a search for conditions under which a test fails."""
 
     reproduction: Reproduction | None = None
+    failure: TestResult | None = None
+    """How the test fails under the reproduction's conditions."""
     tried: tuple[str, ...] = ()
     """What was varied, as phrases such as `6 time zones`."""
     failed_alone: int = 0
