@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from pracrepair.instrumentation.conditions import Watch
 from pracrepair.testing.jvm.compilation import Compilation
 from pracrepair.testing.jvm.reach import Reach
 from pracrepair.testing.jvm.runner import Allowance, Limits
 from pracrepair.toolchain.agent import Agent
+from pracrepair.values.conditions import Under
 from pracrepair.values.records import TestReport, TestResult
 
 
@@ -45,6 +47,10 @@ class Conditions:
     """The tests that decide the run: no further class starts once one of them has failed."""
     allowance: Allowance | None = None
     on_result: Callable[[TestResult], object] | None = None
+    under: Under | None = None
+    """What is imposed on the run, such as a time zone. With None each test gets what the service holds for it."""
+    watch: Watch | None = None
+    """What is noted of a run that has `under`."""
 
 
 @dataclass(frozen=True)

@@ -4,23 +4,26 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
+from pracrepair.instrumentation import conditions as imposing
 from pracrepair.project.builder import BuildResult
 from pracrepair.project.copy import trees
 from pracrepair.project.project import Project
 from pracrepair.source.layout import Module
 from pracrepair.source.test_ids import TestId
+from pracrepair.testing.jvm.channel import Fields
 from pracrepair.testing.jvm.compilation import Compilation
 from pracrepair.testing.jvm.compiler import Compiler
 from pracrepair.testing.jvm.runner import Limits, Runner, RunnerResult, tests_by_module
 from pracrepair.testing.observations import ORIGINAL, Conditions, Observation, Probe, RecordReach, Route, Version
 from pracrepair.testing.results import Observer, Results
 from pracrepair.testing.symptom import Likeness, likeness
+from pracrepair.values.conditions import Under
 from pracrepair.values.records import Changes, TestReport, TestResult
 
 log = logging.getLogger(__name__)
@@ -35,6 +38,17 @@ _KEPT_RUNNERS = 4
 _EXIT_SECONDS = 10
 """For shutdown hooks, in which agents write what they gathered."""
 
+_Work = Callable[..., RunnerResult]
+
+
+class _Part(NamedTuple):
+    """The tests of a run that one JVM gets."""
+
+    module: Module
+    tests: Sequence[str] | None
+    under: Under | None
+    left_out: Collection[str] = ()
+
 
 class TestService:
     """Runs one project's tests. JVMs start when first needed, and any thread may call."""
@@ -46,14 +60,16 @@ class TestService:
         self.results = Results(project)
         self.route = Route.WARM_JVM
         """The cheapest one that has not been seen to change an outcome."""
+        self.imposed: dict[str, Under] = {}
+        """The conditions under which a test runs, unless the run has its own."""
         self.replaced = 0
         """How many warm JVMs were given up."""
         self.building = threading.RLock()
         """Held by whoever still reads a patched copy, since the next build replaces it."""
         self._compiler = Compiler(project)
         self._compiling = threading.Lock()
-        self._runners: dict[tuple[str, bool], Runner] = {}
-        """By module, and by whether it is protected. The one used last comes last."""
+        self._runners: dict[tuple[str, bool, bool], Runner] = {}
+        """By module, and by whether it is protected and can impose conditions. The one used last comes last."""
         self._turns = {protected: threading.Lock() for protected in (True, False)}
 
     def compile(self, changes: Changes, *, also: Sequence[str] = (), flags: Sequence[str] = ()) -> Compilation:
@@ -87,13 +103,13 @@ class TestService:
         options = self.project.options
         conditions = conditions or Conditions(Limits(options.timeout, options.test_timeout))
         seen = self._observe(tests, version, conditions, probe, route or self.route)
-        if route or seen.route == Route.NEW_JVM or not (doubted := self._doubted(seen.report, version)):
+        if route or seen.route == Route.NEW_JVM or not (doubted := self._doubted(seen.report, version, conditions)):
             return seen
         log.debug("A warm JVM may have changed the outcome of %s", min(doubted))
         if conditions.allowance:
             conditions.allowance.began = None
         again = self._observe(tests, version, conditions, probe, Route.NEW_JVM)
-        if doubted - self._doubted(again.report, version):
+        if doubted - self._doubted(again.report, version, conditions):
             self.route = Route.NEW_JVM
         return again
 
@@ -143,14 +159,15 @@ class TestService:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _doubted(self, report: TestReport, version: Version) -> set[str]:
+    def _doubted(self, report: TestReport, version: Version, conditions: Conditions) -> set[str]:
         """The tests whose outcome is not the known one, or else is of a kind that our class loader can cause."""
         known = self.results.known().by_test()
 
         def is_doubted(test: str, seen: list[TestResult]) -> bool:
             if test in known and likeness(known[test], seen) != Likeness.UNLIKE:
                 return False
-            return (test in known and not version.protected) or any(MAY_BE_OUR_JVM.search(r.exception) for r in seen)
+            is_as_built = not version.protected and conditions.under is None and test not in self.imposed
+            return (test in known and is_as_built) or any(MAY_BE_OUR_JVM.search(r.exception) for r in seen)
 
         return {test for test, seen in report.by_test().items() if is_doubted(test, seen)}
 
@@ -169,34 +186,47 @@ class TestService:
         in_jvm = self._in_warm_jvm if route == Route.WARM_JVM else self._in_new_jvm
         runs: list[RunnerResult] = []
 
-        def run_without(module: Module, own: Sequence[str] | None, skip: Collection[str]) -> RunnerResult:
-            if conditions.allowance and own:  # Starting a JVM for tests that are not needed counts too.
-                conditions.allowance.note(own[0])
+        def run_without(part: _Part, skip: Collection[str]) -> RunnerResult:
+            if conditions.allowance and part.tests:  # Starting a JVM for tests that are not needed counts too.
+                conditions.allowance.note(part.tests[0])
             left = deadline - time.monotonic()
             if runs and (left <= 0 or (conditions.allowance and conditions.allowance.left <= 0)):
                 return RunnerResult()
             work = partial(
                 Runner.run,
-                tests=own,
+                tests=part.tests,
                 limits=replace(conditions.limits, total=left),
-                skip=skip,
+                skip={*skip, *part.left_out},
                 decisive=conditions.decisive,
                 allowance=conditions.allowance,
                 on_result=conditions.on_result,
             )
-            runs.append(in_jvm(module, version, probe, work))
+            request = {} if part.under is None else imposing.request(part.under, conditions.watch)
+            runs.append(in_jvm(part, version, probe, request, work))
             return runs[-1]
 
         results: list[TestResult] = []
-        for module, own in self._by_module(tests, version):
+        for part in self._parts(tests, version, conditions.under):
             if conditions.keep_going:
-                results += _past_aborts(partial(run_without, module, own))
+                results += _past_aborts(partial(run_without, part))
                 continue
-            run = run_without(module, own, ())
+            run = run_without(part, ())
             results += run.results
             if run.aborted or any(result.broken and result.id in conditions.decisive for result in run.results):
                 break
         return Observation(TestReport(results=tuple(results)), route, tuple(run.reach for run in runs))
+
+    def _parts(self, tests: Sequence[str] | None, version: Version, under: Under | None) -> Iterator[_Part]:
+        """Splits a run by module, and by the conditions that are imposed on its tests."""
+        groups: dict[Under, list[str]] = {}
+        for test, own in self.imposed.items() if under is None else ():
+            if tests is None or not {test, TestId.parse(test).owner, TestId.parse(test).outer_class}.isdisjoint(tests):
+                groups.setdefault(own, []).append(test)
+        for own, group in groups.items():
+            yield from (_Part(module, chosen, own) for module, chosen in self._by_module(group, version))
+        apart = {test for group in groups.values() for test in group}
+        rest = tests and [test for test in tests if test not in apart]
+        yield from (_Part(module, chosen, under, apart) for module, chosen in self._by_module(rest, version))
 
     def _by_module(self, tests: Sequence[str] | None, version: Version) -> list[tuple[Module, Sequence[str] | None]]:
         layout = self.project.layout
@@ -206,27 +236,29 @@ class TestService:
         return [(module, _selection(module, own)) for module, own in tests_by_module(layout, tests, homes)]
 
     def _in_new_jvm(
-        self, module: Module, version: Version, probe: Probe | RecordReach | None, work: Callable[..., RunnerResult]
+        self, part: _Part, version: Version, probe: Probe | RecordReach | None, request: Fields, work: _Work
     ) -> RunnerResult:
         overlay = version.compilation.classes if version.compilation else None
-        jvm_args = probe.agent.jvm_args(_settings_of(probe), probe.folder) if isinstance(probe, Probe) else ()
+        jvm_args = probe.agent.jvm_args(_settings_of(probe), probe.folder) if isinstance(probe, Probe) else []
+        jvm_args += self._imposing(part)
         runner = Runner(
-            self.project, module, warm=False, protected=version.protected, overlay=overlay, jvm_args=jvm_args
+            self.project, part.module, warm=False, protected=version.protected, overlay=overlay, jvm_args=jvm_args
         )
         with closing(runner.jvm) as jvm:
-            run = work(runner)
+            run = work(runner, request=request)
             jvm.child.wait_unless_stopped(_EXIT_SECONDS, self.project.stop)
         return run
 
     def _in_warm_jvm(
-        self, module: Module, version: Version, probe: Probe | RecordReach | None, work: Callable[..., RunnerResult]
+        self, part: _Part, version: Version, probe: Probe | RecordReach | None, request: Fields, work: _Work
     ) -> RunnerResult:
-        request = {"reach": [""]} if probe else {}
         if isinstance(probe, Probe):
-            request = {"agent": [str(probe.agent.write_settings(_settings_of(probe), probe.folder))]}
-        key = module.name, version.protected
+            request = {**request, "agent": [str(probe.agent.write_settings(_settings_of(probe), probe.folder))]}
+        elif probe:
+            request = {**request, "reach": [""]}
+        key = part.module.name, version.protected, part.under is not None
         with self._turns[version.protected]:
-            runner = self._runners.pop(key, None) or self._new_runner(module, version)
+            runner = self._runners.pop(key, None) or self._new_runner(part, version)
             run = None
             try:
                 run = work(runner, classes=version.compilation and version.compilation.bytecode, request=request)
@@ -234,14 +266,17 @@ class TestService:
                 if not run or not run.reusable:
                     runner.jvm.close()
             # A successor boots while the next patch compiles.
-            self._runners[key] = runner if run.reusable else self._new_runner(module, version)
+            self._runners[key] = runner if run.reusable else self._new_runner(part, version)
         self.replaced += not run.reusable
         return run
 
-    def _new_runner(self, module: Module, version: Version) -> Runner:
+    def _new_runner(self, part: _Part, version: Version) -> Runner:
         if len(self._runners) >= _KEPT_RUNNERS:
             self._runners.pop(next(iter(self._runners))).jvm.close()
-        return Runner(self.project, module, warm=True, protected=version.protected)
+        return Runner(self.project, part.module, warm=True, protected=version.protected, jvm_args=self._imposing(part))
+
+    def _imposing(self, part: _Part) -> list[str]:
+        return [] if part.under is None else imposing.jvm_args(self.project)
 
 
 def _settings_of(probe: Probe) -> dict[str, str]:
