@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ModelWrapValidatorHandler, model_validato
 from pracrepair.llm.messages import Conversation, Usage
 from pracrepair.migrations import from_format_1
 from pracrepair.settings import Limit, Settings
+from pracrepair.values.conditions import Searched
 from pracrepair.values.decisions import Answer, Conclusion, Question, SkepticalHypothesis
 from pracrepair.values.doubts import Doubt, DoubtKind
 from pracrepair.values.records import (
@@ -15,7 +16,9 @@ from pracrepair.values.records import (
     Confidence,
     Edit,
     Expectation,
+    FailedRun,
     Record,
+    Reproduction,
     Suspect,
     TestedWitness,
     TestResult,
@@ -137,6 +140,9 @@ class RepairInput(BaseModel):
     tests: list[str] = Field([], description="The tests to mend, as pkg.Class or pkg.Class#method; found if empty")
     at: list[str] = Field([], description="The fault's location, as File.java:LINE or pkg.Class#method; found if empty")
     report: str = Field("", description="A stack trace or a bug report, where no test fails yet; it needs a model")
+    from_reports: list[str] = Field(
+        [], description="What CI saved of a red build: JUnit XML, a folder or a zip of it, or a Maven or Gradle log"
+    )
     model: str | None = Field(None, description="A model's name, or `none` to search fix patterns")
     options: dict[str, Any] = Field({}, description="Any other setting by its name, such as max_cost or pause")
 
@@ -223,6 +229,14 @@ class State(RepairInput, RepairOutput):
     groundwork: list[Trial] = []
     """The patches that were tried to make the code compile, each on top of the last. `base` holds their outcome."""
     first_errors: str = ""
+    failed_run: FailedRun | None = None
+    """What the reports or logs in `from_reports` record."""
+    unsteady: list[str] = []
+    """The tests for which conditions are yet to be sought, since they pass here at times or always."""
+    searched: dict[str, Searched] = {}
+    """The outcome of each such search, by the test."""
+    unreproduced: list[Cause] = []
+    """The reported failures that no conditions brought about."""
     _was_migrated: bool = False
 
     @model_validator(mode="wrap")
@@ -255,6 +269,12 @@ class State(RepairInput, RepairOutput):
     @property
     def reported(self) -> str:
         return self.request.report if self.request else ""
+
+    @property
+    def reproduction(self) -> Reproduction | None:
+        """What makes the targets fail, if that was found to be an order, a time, a place or a race."""
+        found = (self.searched[test].reproduction for test in self.targets if test in self.searched)
+        return next(filter(None, found), None)
 
     @property
     def updates_tests(self) -> bool:

@@ -9,6 +9,7 @@ from pracrepair.project.project import Project
 from pracrepair.source.test_ids import TestId
 from pracrepair.system.home import write_whole
 from pracrepair.testing.symptom import Likeness, likeness
+from pracrepair.values.conditions import Under
 from pracrepair.values.records import Record, TestReport, TestResult
 
 
@@ -64,15 +65,35 @@ class Results:
         self._file = project.scratch / "baseline.json"
         self._building = threading.RLock()
         self._seen: dict[Observer, Baseline] = {}
+        self._imposed: dict[str, tuple[Under, TestResult]] = {}
         self._generation = -1
 
     def known(self) -> TestReport:
-        """For each class, what its most trusted observer saw. This runs nothing."""
+        """For each class, what its most trusted observer saw. This runs nothing.
+
+        A test on which conditions are imposed has its failure under those.
+        """
         built = self.seen_by(Observer.BUILD)
-        if built.whole:
-            return built.report
-        unbuilt = overlaid(self.seen_by(Observer.JVM).report, self.seen_by(Observer.USER).report)
-        return overlaid(unbuilt, built.report)
+        report = built.report
+        if not built.whole:
+            report = overlaid(overlaid(self.seen_by(Observer.JVM).report, self.seen_by(Observer.USER).report), report)
+        if not self._imposed:
+            return report
+        others = (result for result in report.results if result.id not in self._imposed)
+        return TestReport(results=(*others, *(failure for _, failure in self._imposed.values())))
+
+    @property
+    def imposed(self) -> dict[str, Under]:
+        """The tests that are traced and judged under conditions, since only then do they fail."""
+        self._current()
+        return {test: under for test, (under, _) in self._imposed.items()}
+
+    def impose(self, under: Under, failure: TestResult) -> None:
+        self._current()
+        self._imposed[failure.id] = under, failure
+
+    def lift_conditions(self) -> None:
+        self._imposed = {}
 
     def is_whole(self) -> bool:
         """Whether every test has a result. A user's reports never tell that, since they may be of a part."""
@@ -135,7 +156,7 @@ class Results:
 
     def _current(self) -> dict[Observer, Baseline]:
         if self._generation != self._project.generation:
-            self._generation, self._seen = self._project.generation, {}
+            self._generation, self._seen, self._imposed = self._project.generation, {}, {}
             if self._file.is_file():
                 self._seen[Observer.BUILD] = Baseline.model_validate_json(self._file.read_bytes())
         return self._seen
