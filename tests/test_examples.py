@@ -1,5 +1,7 @@
 """The two demos, on a real release of commons-compress."""
 
+import math
+import re
 from pathlib import Path
 
 import pytest
@@ -34,4 +36,9 @@ def test_a_models_recorded_replies_mend_compress_21_through_the_real_tools(tmp_p
 def test_the_demo_repairs_its_bug_live_with_no_key(tmp_path):
     ran = pracrepair(entry=DEMO)
     assert (ran.code, "From fix patterns" in ran.stderr) == (0, True), ran.stderr
+    rows = ran.stderr.splitlines()
+    assert (rows[-2].endswith("which the repair never saw."), rows[-1].endswith("BUILD SUCCESS")) == (True, True)
+    assert "also passes" in rows[-2]
+    waits = [row for row in rows if re.search(r"^\[.* \(\d+ s\)$", row)]  # Their number depends on the machine.
+    assert sum(math.ceil(len(row) / 100) for row in rows if row not in waits) <= 35
     assert passes_unseen_tests("Compress-21", ran.stdout, tmp_path)

@@ -67,7 +67,7 @@ def test_each_cause_in_the_code_is_mended_and_one_in_the_environment_is_reported
     assert statuses(ran.json) == {FREE: "mended", REFUSES: "mended", connects: "environment"}
     assert (ran.code, ran.json["status"], ran.json["still_failing"]) == (1, "plausible", [connects])
     assert ran.stderr.count("Confirming") == 1
-    assert f"the build is still red: {connects}" in ran.stderr
+    assert f"Still red With this patch, these fail: {connects}" in ran.stderr
     assert pracrepair("test", project, "--json").json["failing"] == [connects]
 
 
@@ -96,7 +96,8 @@ def test_a_cause_without_a_patch_is_explained_and_does_not_cost_the_other_its_pa
     assert (ran.code, ran.json["still_failing"]) == (1, [FREE])
     assert "Stock.java" in ran.json["diff"]
     assert "Fee.java" not in ran.json["diff"]
-    assert "Suspect: Fee#of" in ran.stderr and "The failing path" in ran.stderr
+    assert "Suspect   Fee#of at src/main/java/shop/Fee.java:" in ran.stderr
+    assert "The failing path" in pracrepair("show", ran.json["run"]).text
 
 
 @pytest.mark.slow

@@ -35,7 +35,7 @@ def test_what_is_found_with_no_model_is_a_lead_which_is_written_only_on_request(
     before = snapshot(project)
     ran = pracrepair("fix", project, "--apply")
     assert (ran.code, ran.stdout) == (1, b"")
-    for words in ("This edit makes the tests pass", "Where the values came from", f"+++ b/{fees.FEES}"):
+    for words in ("This edit makes the tests pass", f"Where     {fees.FEES}:", f"+++ b/{fees.FEES}"):
         assert words in ran.stderr
     result = pracrepair("show", "--json").json
     assert (result["status"], result["diff"], result["confidence"]) == ("lead", "", "low")
@@ -53,7 +53,7 @@ def test_what_is_found_with_no_model_is_a_lead_which_is_written_only_on_request(
 
 @pytest.mark.slow
 def test_a_guess_is_called_one_everywhere_and_comes_with_the_diagnosis(project, tmp_path):
-    ran = pracrepair("fix", project, "--guess", "--json")
+    ran = pracrepair("fix", project, "--guess", "--json", "--verbose")
     result = ran.json
     assert (ran.code, result["confidence"], result["lead"]) == (0, "low", "")
     assert "A plausible patch, but only a guess" in ran.stderr

@@ -53,7 +53,7 @@ def test_stdout_is_a_diff_that_git_applies_and_the_users_tree_is_untouched(repai
 
 def test_progress_tells_each_question_answer_hypothesis_verdict_and_the_cost(repaired):
     told = ["Question 1 (what): When is", "Answer: Too early.", "Hypothesis: A box", "Verdict: remaining"]
-    told += ["Verdict: plausible", "13 requests, 1,560 tokens, $0.0058", "Witness: `new Packer().boxes("]
+    told += ["Verdict: plausible", "13 requests, 1,560 tokens, $0.0058", "Changes   `new Packer().boxes("]
     assert [words for words in told if words not in repaired.ran.stderr] == []
 
 

@@ -10,14 +10,13 @@ from typing import Any
 
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.live_line import at_the_prompt, working
-from pracrepair.cli.output import harmless, print_bytes, print_json
+from pracrepair.cli.output import harmless, print_bytes, print_json, show
 from pracrepair.cli.results import result_of
 from pracrepair.cli.stored import write_patch
 from pracrepair.errors import UsageError
 from pracrepair.nodes.limits import can_go_on
 from pracrepair.nodes.start import start
-from pracrepair.report.cause_text import causes_text, some_tests
-from pracrepair.report.summary import heading
+from pracrepair.report import closing
 from pracrepair.runs import Run
 from pracrepair.settings import NO_MODEL, from_environment, override
 from pracrepair.source.bug_report import MOST_CHARACTERS, require_usable
@@ -151,60 +150,15 @@ def _reply_to(prompt: str) -> str:
 
 
 def _report(run: Run, state: State, args: argparse.Namespace) -> int:
-    _tell_of_result(state)
-    _tell_of_tests(run, state)
-    if state.tells_of_causes:
-        print(harmless(causes_text(state.causes)), file=sys.stderr)
     args.result = result_of(run, state)
-    if state.status == "plausible":
-        _hand_over(run, state, args)
-    elif state.status == "lead":
-        log.info("This edit makes the tests pass. With no model, nothing knows whether it is what was meant.")
-        print(harmless(state.lead), end="", file=sys.stderr)
-        log.info("Nothing was written. If it is right, write it with `pracrepair apply --guess %s`.", run.id)
-    else:
-        log.info("`pracrepair show %s` tells what was tried.", run.id)
-    if state.limit:
-        log.info(
-            "To go on from here: `pracrepair resume %s --%s N`, with a higher limit for the whole run.",
-            run.id,
-            state.limit.replace("_", "-"),
-        )
+    has_patch = state.status == "plausible"
+    show(closing.before_the_diff(state, verbose=args.verbose), sys.stderr)
+    if has_patch and not args.json:
+        print_bytes(run.diff_file.read_bytes())
+        sys.stdout.flush()
+    show(closing.after_the_diff(run, state, verbose=args.verbose, applies=args.apply), sys.stderr)
+    if has_patch and args.apply:
+        write_patch(run)
     if args.json:
         print_json(args.result)
     return 0 if state.is_mended else 1
-
-
-def _tell_of_result(state: State) -> None:
-    spent = f"{state.seconds:.0f} s" + (f", {state.usage}" if state.settings.uses_model else "")
-    replayed = " from a replay" if state.settings.replay else ""
-    ending = f": {state.reason.rstrip('.')}." if state.status == "unrepaired" else f". {state.explanation}"
-    log.info("%s%s (%s)%s", heading(state), replayed, spent, ending)
-    for witness in state.witnesses:
-        log.info("Witness: %s", witness)
-    for line in state.checked:
-        log.info("Checked: %s", line)
-    for line in state.doubts:
-        log.warning("Doubt: %s", line)
-
-
-def _hand_over(run: Run, state: State, args: argparse.Namespace) -> None:
-    if state.still_failing:
-        log.warning("With this patch the build is still red: %s", some_tests(state.still_failing))
-    if not args.json:
-        print_bytes(run.diff_file.read_bytes())
-    if args.apply:
-        write_patch(run)
-    else:
-        log.info("Read it, then write it with `pracrepair apply %s`.", run.id)
-
-
-def _tell_of_tests(run: Run, state: State) -> None:
-    if state.has_updated_tests:
-        log.info("The update of the tests, which `apply` writes too, is a diff of its own: %s", run.tests_diff_file)
-        print(harmless(state.tests_diff), end="", file=sys.stderr)
-    elif state.tests_diff:
-        which = "The test for the report is in" if state.reported else "The new tests are"
-        log.info("%s a diff of %s own: %s", which, "its" if state.reported else "their", run.tests_diff_file)
-    if state.hypothesis and state.hypothesis.test_is_wrong and not state.settings.update_tests:
-        log.info("If a deliberate change has outdated the test, --update-tests lets the model update it.")

@@ -1,36 +1,129 @@
-"""Causes as plain text, for a terminal or a coding agent."""
+"""What is known of failing tests, as the entries of a closing text."""
 
-import textwrap
+import re
 from collections.abc import Iterator, Sequence
 
-from pracrepair.values.records import Cause
+from pracrepair.report import screen
+from pracrepair.report.screen import Entry, Style
+from pracrepair.state import Trial
+from pracrepair.values.records import Cause, Suspect
+
+IN_FULL = 3
+"""The number of causes that get more than a line."""
+
+_SUSPECTS = 3
+_EVIDENCE_ROWS = 4
+_CHANGE_ROWS = 8
+_COLUMNS = 180
+_PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 
 
 def causes_text(causes: Sequence[Cause], *, with_status: bool = True) -> str:
-    blocks = []
+    """Returns all that is known of each cause, for a reader who is not bound to one screen."""
+    entries: list[Entry] = []
     for number, cause in enumerate(causes, 1):
-        status = f", {cause.status}" if with_status else ""
-        heading = f"Cause {number} of {len(causes)}{status}: {some_tests(cause.tests) or 'it does not compile'}"
-        blocks.append("\n".join([heading, *(textwrap.indent(row, "  ") for row in _rows(cause) if row)]))
-    return "\n".join(blocks)
+        entries.append(screen.heading(f"Cause {number} of {len(causes)}{f', {cause.status}' if with_status else ''}"))
+        entries += cause_entries(cause, verbose=True)
+    return screen.as_text(entries)
+
+
+def diagnosis_screen(causes: Sequence[Cause], *, verbose: bool = False) -> list[Entry]:
+    """Returns the closing text of `why`."""
+    tests = sum(len(cause.tests) for cause in causes)
+    counted = "1 failing test" if tests == 1 else f"{tests} failing tests"
+    entries = [screen.heading(counted + (f", with {len(causes)} causes" if causes[1:] else ""), Style.BAD)]
+    in_full = causes if verbose else [cause for cause in causes if cause.status != "not attempted"][:IN_FULL]
+    for number, cause in enumerate(in_full, 1):
+        entries += [screen.heading(f"Cause {number}")] if causes[1:] else []
+        entries += cause_entries(cause, verbose=verbose)
+    entries += others_entries([cause for cause in causes if cause not in in_full])
+    if any(cause.status == "unmended" for cause in causes):
+        more = "" if verbose else " `pracrepair why --verbose` shows the failing run."
+        entries.append(Entry("Next", f"`pracrepair fix` looks for a patch.{more}"))
+    return entries
+
+
+def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = False) -> Iterator[Entry]:
+    """Tells what fails and where, the commit, and the evidence. With a `patch`, the place and evidence are its own."""
+    yield Entry("Fails", _failure(cause, verbose=verbose), Style.BAD)
+    if patch:
+        yield from (Entry("Where", place) for place in _places(patch))
+    if verbose or not patch:
+        suspects = cause.suspects if verbose else cause.suspects[:_SUSPECTS]
+        yield from (Entry("Suspect", _suspect(suspect, verbose=verbose)) for suspect in suspects)
+    hypothesis = patch.hypothesis if patch else None
+    yield Entry("Why", hypothesis.root_cause if hypothesis else cause.explanation)
+    if cause.change:
+        yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
+        if verbose:
+            yield screen.code("Commit", cause.change.diff)
+        elif not patch:
+            edited = (row for row in cause.change.diff.splitlines() if re.match(r"[-+](?!-- |\+\+ )", row))
+            yield screen.code("Commit", _first_rows(list(edited), _CHANGE_ROWS))
+    elif verbose and cause.broken_by_reason:
+        yield Entry("Commit", f"No breaking change is known. {cause.broken_by_reason}")
+    if hypothesis:
+        yield Entry("Evidence", hypothesis.evidence)
+    elif patch and patch.trace_diff:
+        yield screen.code("Evidence", _first_rows(patch.trace_diff.splitlines()[2:], _EVIDENCE_ROWS))
+    elif not verbose:
+        yield screen.code("Evidence", _first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
+    if verbose:
+        for title, rows in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
+            yield screen.code("Evidence", rows and f"{title}:\n{rows}")
+
+
+def others_entries(causes: Sequence[Cause]) -> list[Entry]:
+    """Gives a line to each of the first few causes, and counts the rest."""
+    entries = []
+    for cause in causes:
+        text = _failure(cause, verbose=False).partition("\n")[0]
+        status = "in the environment" if cause.status == "environment" else cause.status
+        entries.append(Entry("Also", f"{text} ({status})", Style.CAUTION))
+    return screen.first_few(entries, IN_FULL, "which --verbose and --json list")
 
 
 def some_tests(tests: Sequence[str], most: int = 5) -> str:
     return ", ".join(tests[:most]) + (f" and {len(tests) - most} more" if tests[most:] else "")
 
 
-def _rows(cause: Cause) -> Iterator[str]:
-    is_mended = cause.status == "mended" and not cause.suspects  # A guess comes with its suspects.
-    yield "" if is_mended else cause.failure
-    yield cause.explanation
-    if cause.change:
-        yield f"Broken by {cause.change.title}, in {', '.join(cause.change.paths)}."
-        yield "" if is_mended else textwrap.indent(cause.change.diff.rstrip(), "  ")
-    elif cause.broken_by_reason:
-        yield f"No breaking change is known. {cause.broken_by_reason}"
-    for suspect in cause.suspects:
-        name = f"{suspect.owner.rpartition('.')[2]}#{suspect.name}"
-        line = suspect.lines[0].line if suspect.lines else suspect.line
-        yield f"Suspect: {name} at {suspect.path}:{line}; {'; '.join(suspect.reasons)}".rstrip("; ")
-    for heading, text in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
-        yield f"{heading}:\n{textwrap.indent(text, '  ')}" if text else ""
+def _failure(cause: Cause, *, verbose: bool) -> str:
+    if not cause.tests:
+        return "The code does not compile\n" + _first_rows(cause.failure.splitlines(), _EVIDENCE_ROWS)
+    if verbose:
+        return f"{some_tests(cause.tests)}\n{cause.failure}"
+    tests = some_tests([_PACKAGE.sub("", test) for test in cause.tests], 1)
+    return ": ".join(filter(None, (tests, _PACKAGE.sub("", " ".join(cause.failure.split())))))
+
+
+def _places(patch: Trial) -> Iterator[str]:
+    """Names each file that the patch changes, with the first line of each change."""
+    for file in re.split(r"^diff --git .*\n", patch.diff, flags=re.MULTILINE):
+        named = re.search(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', file, re.MULTILINE)
+        if not (named and (lines := list(_first_lines(file)))):
+            continue
+        others = f" and {some_tests([str(line) for line in lines[1:]], 3)}" if lines[1:] else ""
+        yield f"{named[1]}:{lines[0]}{others}"
+
+
+def _first_lines(diff: str) -> Iterator[int]:
+    line, is_in_change = None, False
+    for row in diff.split("\n"):
+        if hunk := re.match(r"@@ -(\d+)", row):
+            line, is_in_change = max(int(hunk[1]), 1), False
+        elif line and not row.startswith("\\"):
+            if row.startswith(("+", "-")) and not is_in_change:
+                yield line
+            is_in_change = row.startswith(("+", "-"))
+            line += not row.startswith("+")
+
+
+def _suspect(suspect: Suspect, *, verbose: bool) -> str:
+    name = f"{suspect.owner.rpartition('.')[2]}#{suspect.name}"
+    line = suspect.lines[0].line if suspect.lines else suspect.line
+    return "; ".join([f"{name} at {suspect.path}:{line}", *(suspect.reasons if verbose else ())])
+
+
+def _first_rows(rows: Sequence[str], most: int) -> str:
+    shown = [row if len(row) <= _COLUMNS else f"{row[: _COLUMNS - 3]}..." for row in rows[:most]]
+    return "\n".join([*shown, *(["..."] if rows[most:] else [])])

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import jinja2
 
 from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.report.closing import heading
 from pracrepair.report.exhibits import Exhibits, Series
-from pracrepair.report.summary import heading
 from pracrepair.runs import Run
 from pracrepair.state import State
 from pracrepair.system.plain_text import visible

@@ -3,23 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from pracrepair.report.cause_text import causes_text, some_tests
+from pracrepair.report import screen
+from pracrepair.report.cause_text import some_tests
+from pracrepair.report.closing import UNJUDGED_LEAD, causes_entries, heading
 from pracrepair.state import State
 from pracrepair.system.plain_text import visible
 
 
 def render_summary(state: State) -> str:
     return visible("\n".join(_lines(state))) + "\n"
-
-
-def heading(state: State) -> str:
-    """What the run has to show, in a few words."""
-    if state.status != "plausible":
-        return {"lead": "A lead, not a repair", "unrepaired": "No patch", "unfinished": "An unfinished run"}[
-            state.status
-        ]
-    patch = "A plausible patch" if state.is_mended else "A plausible patch for some of the failures"
-    return patch + (", but only a guess" if state.is_guess else "")
 
 
 def _lines(state: State) -> Iterator[str]:
@@ -32,7 +24,7 @@ def _lines(state: State) -> Iterator[str]:
     if state.diff:
         yield _fenced(state.diff, "diff")
     if state.lead:
-        yield "This edit makes the tests pass. With no model, nothing knows whether it is what was meant.\n"
+        yield UNJUDGED_LEAD + "\n"
         yield _fenced(state.lead, "diff")
     if state.has_updated_tests:
         yield _fenced(state.tests_diff, "diff")
@@ -42,7 +34,7 @@ def _lines(state: State) -> Iterator[str]:
     if has_patch and state.still_failing:
         yield f"**Still failing:** {_text(some_tests(state.still_failing))}\n"
     if state.tells_of_causes or state.broken_by:
-        yield _fenced(causes_text(state.causes) + "\n", "text")
+        yield _fenced(screen.as_text(causes_entries(state)) + "\n", "text")
     yield from (f"- Checked: {_text(line)}" for line in state.checked)
     yield from (f"- **Doubt:** {_text(line)}" for line in state.doubts)
     yield f"- {state.seconds:.0f} s, {_text(str(state.usage)) if state.settings.uses_model else 'no model'}"
