@@ -156,6 +156,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     flags.project(check)
     check.add_argument("patches", nargs="*", metavar="PATCH", help="a unified diff, or - for standard input")
     check.add_argument("--quick", action="store_true", help="warm verdicts only: no trace diff, no confirming build")
+    flags.from_reports(check)
     flags.allow_services(check)
     flags.json(check)
 

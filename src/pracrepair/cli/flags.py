@@ -72,9 +72,8 @@ def since(parser: ArgumentParser) -> None:
 
 
 def from_reports(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--from", dest="from_reports", metavar="PATH", help="what failed in CI: JUnit XML (file, folder, zip) or a log"
-    )
+    summary = "what failed in CI: JUnit XML (a file, a folder or a zip), or the build's log"
+    parser.add_argument("--from", dest="from_reports", action="append", default=[], metavar="PATH", help=summary)
 
 
 def switch(parser: ArgumentParser, flag: str, summary: str) -> None:

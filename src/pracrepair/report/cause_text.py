@@ -1,8 +1,10 @@
 """What is known of failing tests, as the entries of a closing text."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 
+from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.report import screen
 from pracrepair.report.screen import Entry, Style
 from pracrepair.state import Trial
@@ -29,29 +31,37 @@ def causes_text(causes: Sequence[Cause], *, with_status: bool = True) -> str:
 
 def diagnosis_screen(causes: Sequence[Cause], *, verbose: bool = False) -> list[Entry]:
     """Returns the closing text of `why`."""
-    tests = sum(len(cause.tests) for cause in causes)
-    counted = "1 failing test" if tests == 1 else f"{tests} failing tests"
-    entries = [screen.heading(counted + (f", with {len(causes)} causes" if causes[1:] else ""), Style.BAD)]
+    failing = [cause for cause in causes if cause.status != "not reproduced"]
+    counted = count(sum(len(cause.tests) for cause in failing), "failing test") if failing else "Nothing fails here"
+    entries = [screen.heading(counted + (f", with {len(failing)} causes" if failing[1:] else ""), Style.BAD)]
     in_full = causes if verbose else [cause for cause in causes if cause.status != "not attempted"][:IN_FULL]
     for number, cause in enumerate(in_full, 1):
         entries += [screen.heading(f"Cause {number}")] if causes[1:] else []
         entries += cause_entries(cause, verbose=verbose)
     entries += others_entries([cause for cause in causes if cause not in in_full])
-    if any(cause.status == "unmended" for cause in causes):
+    if first := next((cause for cause in causes if cause.status == "unmended"), None):
         more = "" if verbose else " `pracrepair why --verbose` shows the failing run."
-        entries.append(Entry("Next", f"`pracrepair fix` looks for a patch.{more}"))
+        entries.append(Entry("Next", f"`{_fix_command(first)}` looks for a patch.{more}"))
     return entries
+
+
+def _fix_command(cause: Cause) -> str:
+    if not cause.reproduction:
+        return "pracrepair fix"
+    flag = " --update-tests" if cause.reproduction.at_fault == "test" else ""
+    return f"pracrepair fix --test {shlex.quote(cause.tests[0])}{flag}"
 
 
 def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = False) -> Iterator[Entry]:
     """Tells what fails and where, the commit, and the evidence. With a `patch`, the place and evidence are its own."""
-    yield Entry("Fails", _failure(cause, verbose=verbose), Style.BAD)
+    yield Entry("Test" if cause.status == "not reproduced" else "Fails", _failure(cause, verbose=verbose), Style.BAD)
     if patch:
         yield from (Entry("Where", place) for place in _places(patch))
-    if verbose or not patch:
+    if verbose or not (patch or cause.reproduction):
         suspects = cause.suspects if verbose else cause.suspects[:_SUSPECTS]
         yield from (Entry("Suspect", _suspect(suspect, verbose=verbose)) for suspect in suspects)
     hypothesis = patch.hypothesis if patch else None
+    yield from _reproduction(cause)
     yield Entry("Why", hypothesis.root_cause if hypothesis else cause.explanation)
     if cause.change:
         yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
@@ -66,7 +76,7 @@ def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = F
         yield Entry("Evidence", hypothesis.evidence)
     elif patch and patch.trace_diff:
         yield screen.code("Evidence", _first_rows(patch.trace_diff.splitlines()[2:], _EVIDENCE_ROWS))
-    elif not verbose:
+    elif not (verbose or cause.reproduction):
         yield screen.code("Evidence", _first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
     if verbose:
         for title, rows in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
@@ -94,6 +104,19 @@ def _failure(cause: Cause, *, verbose: bool) -> str:
         return f"{some_tests(cause.tests)}\n{cause.failure}"
     tests = some_tests([_PACKAGE.sub("", test) for test in cause.tests], 1)
     return ": ".join(filter(None, (tests, _PACKAGE.sub("", " ".join(cause.failure.split())))))
+
+
+def _reproduction(cause: Cause) -> Iterator[Entry]:
+    found = cause.reproduction
+    if not found:
+        yield from (Entry("Tried", sentence) for sentence in cause.tried)
+        return
+    at_fault = f" The {found.at_fault} is at fault." if found.at_fault else ""
+    yield Entry("Cause", f"{found.kind.capitalize()}: {found.culprit.rstrip('.')}.{at_fault}")
+    yield Entry("Cause", found.explanation)
+    under = ["--under", found.under] if found.under else []
+    yield Entry("Repeat", f"This failed {found.failed} of {found.runs} times:")
+    yield screen.code("Repeat", shlex.join(["pracrepair", "test", "--test", cause.tests[0], *under]))
 
 
 def _places(patch: Trial) -> Iterator[str]:

@@ -68,7 +68,9 @@ def after_the_diff(run: Run, state: State, *, verbose: bool = False, applies: bo
 
 
 def _next_steps(run: Run, state: State, *, applies: bool) -> Iterator[str]:
-    if state.hypothesis and state.hypothesis.test_is_wrong and not state.settings.update_tests:
+    flaky = (cause.reproduction for cause in state.causes if cause.reproduction and cause.status != "mended")
+    blames_test = (state.hypothesis and state.hypothesis.test_is_wrong) or any(one.at_fault == "test" for one in flaky)
+    if blames_test and not state.settings.update_tests:
         yield "If the test is what has to change, `pracrepair fix --update-tests` lets the model update it."
     if state.status == "lead":
         yield f"Nothing was written. If it is right, write it with `pracrepair apply --guess {run.id}`."
