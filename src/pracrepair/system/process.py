@@ -80,6 +80,7 @@ class Child:
         env: Mapping[str, str | None] | None = None,
         on_output: Callable[[bytes], object] | None = None,
         on_stdout: Callable[[bytes], object] | None = None,
+        takes_input: bool = False,
     ) -> None:
         """Starts the command.
 
@@ -95,7 +96,7 @@ class Child:
                     command,
                     cwd=cwd,
                     env=environment,
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE if on_stdout else subprocess.STDOUT,
                     start_new_session=True,
@@ -113,6 +114,13 @@ class Child:
         self._drainers = [threading.Thread(target=_drain, args=pipe, daemon=True) for pipe in pipes if pipe[0]]
         for drainer in self._drainers:
             drainer.start()
+
+    def send(self, data: bytes) -> None:
+        """Writes to the input of a child that `takes_input`. Nothing happens if it has ended; `wait` tells that."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError, ValueError):
+            self._process.stdin.write(data)
+            self._process.stdin.flush()
 
     def _keep(self, chunk: bytes) -> None:
         if self._on_output:
@@ -154,6 +162,9 @@ class Child:
         reaper.kill_each(descendant.pid for descendant in descendants)  # Some leave the group, as Gradle's daemon does.
         reaper.kill_marked([self._mark], reaper.own_session())
         self._process.wait()
+        if self._process.stdin:
+            with contextlib.suppress(OSError):
+                self._process.stdin.close()
         for drainer in self._drainers:
             drainer.join(timeout=2)
         _marks.discard(self._mark)
