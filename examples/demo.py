@@ -29,8 +29,9 @@ SEVEN_Z = "archivers.sevenz.SevenZOutputFileTest"
 RED_WITH_THE_REAL_FIX = (
     "DetectCompressorTestCase#testDetection",  # Java 14 dropped Pack200.
     "archivers.zip.X5455_ExtendedTimestampTest#testSampleFile",  # Java's reading of dates past 2038 has changed.
-    "archivers.SevenZTestCase#testSevenZArchiveCreationUsingLZMA2",  # These meet another bug, in closing an XZ stream.
-    f"{SEVEN_Z}#testDirectoriesAndEmptyFiles",
+    "archivers.tar.TarArchiveOutputStreamTest#testCount",  # These two fail in a folder with a long path.
+    "archivers.tar.TarArchiveOutputStreamTest#testPadsOutputToFullBlockLength",
+    f"{SEVEN_Z}#testDirectoriesAndEmptyFiles",  # These and SevenZTestCase meet another bug, in closing an XZ stream.
     *(f"{SEVEN_Z}#test{number}FilesSomeNotEmpty" for number in ("Six", "Seven", "Eight", "Nine", "TwentyNine")),
 )
 
@@ -39,7 +40,7 @@ def the_bug() -> ReleasedBug:
     """Returns Compress-21 without the tests that fail for other reasons, so that its fix makes the build green."""
     bug = released_bug("Compress-21")
     omitted = {
-        "omitted_files": ("*/Pack200TestCase.java", "*/Pack200UtilsTest.java"),
+        "omitted_files": ("*/Pack200TestCase.java", "*/Pack200UtilsTest.java", "*/SevenZTestCase.java"),
         "omitted_tests": tuple(f"org.apache.commons.compress.{test}" for test in RED_WITH_THE_REAL_FIX),
     }
     return bug.model_copy(update={"release": bug.release.model_copy(update=omitted)})

@@ -8,7 +8,7 @@ from pracrepair.runs import Run
 from pracrepair.settings import Settings
 from pracrepair.state import Episode, State, Trial
 from pracrepair.values.decisions import SkepticalHypothesis
-from pracrepair.values.records import BreakingChange, Cause, Suspect, Witness
+from pracrepair.values.records import BreakingChange, Cause, Reproduction, Suspect, Witness
 
 FEE = "src/main/java/shop/Fee.java"
 DIFF = f"""diff --git a/{FEE} b/{FEE}
@@ -88,9 +88,9 @@ def test_a_leads_evidence_is_the_run_of_the_method_that_it_changes(run):
         "A lead, not a repair (0 s)",
         HEAD[0],
         f"Where     {FEE}:11 and 13",
-        "Why       From fix patterns.",
         HEAD[1],
         "Evidence  ! 11 if (total >= 50): false -> true",
+        "Patch     From fix patterns.",
         f"Lead      {closing.UNJUDGED_LEAD}",
         "-old",
         "+new",
@@ -102,7 +102,7 @@ def test_a_leads_evidence_is_the_run_of_the_method_that_it_changes(run):
 def test_a_run_with_no_patch_gives_its_reason_once(run):
     cause = FAILING.model_copy(update={"explanation": "No patch: the time is up."})
     rows = closing_text(run, State(project=".", status="unrepaired", reason="the time is up", causes=[cause]))
-    assert [row for row in rows if "time is up" in row] == ["Why       No patch: the time is up."]
+    assert [row for row in rows if "time is up" in row] == ["Result    No patch: the time is up."]
     assert rows[-1] == "Next      `pracrepair show RUN` tells what was tried."
 
 
@@ -136,4 +136,18 @@ def test_a_hundred_causes_are_a_count_and_the_first_few():
         "          T1#t: Boom (not attempted)",
         "          T2#t: Boom (not attempted)",
         "          and 96 more, which --verbose and --json list",
+    ]
+
+
+def test_a_flaky_test_comes_with_its_cause_and_the_command_that_repeats_it():
+    found = Reproduction(
+        kind="order", under="after=a.B#c", culprit="B#c sets Tax.rate", failed=9, runs=9, at_fault="test"
+    )
+    cause = FAILING.model_copy(update={"reproduction": found, "change": None})
+    assert screen.as_text(diagnosis_screen([cause])).splitlines()[2:] == [
+        "Cause     Order: B#c sets Tax.rate. The test is at fault.",
+        "Repeat    This failed 9 of 9 times:",
+        "          pracrepair test --test 'shop.FeeTest#free' --under 'after=a.B#c'",
+        "Next      `pracrepair fix --test 'shop.FeeTest#free' --update-tests` looks for a patch. "
+        "`pracrepair why --verbose` shows the failing run.",
     ]

@@ -62,7 +62,8 @@ def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = F
         yield from (Entry("Suspect", _suspect(suspect, verbose=verbose)) for suspect in suspects)
     hypothesis = patch.hypothesis if patch else None
     yield from _reproduction(cause)
-    yield Entry("Why", hypothesis.root_cause if hypothesis else cause.explanation)
+    if hypothesis:
+        yield Entry("Why", hypothesis.root_cause)
     if cause.change:
         yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
         if verbose:
@@ -81,6 +82,8 @@ def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = F
     if verbose:
         for title, rows in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
             yield screen.code("Evidence", rows and f"{title}:\n{rows}")
+    if verbose or not hypothesis:
+        yield Entry("Patch" if cause.status in ("mended", "lead") else "Result", cause.explanation)
 
 
 def others_entries(causes: Sequence[Cause]) -> list[Entry]:

@@ -31,7 +31,7 @@ def before_the_diff(state: State, *, verbose: bool = False) -> Iterator[Entry]:
     yield from causes_entries(state, verbose=verbose)
     reason = state.reason.rstrip(".")
     if state.status == "unrepaired" and not any(reason in cause.explanation for cause in state.causes[:IN_FULL]):
-        yield Entry("Why", f"No patch: {reason}.")
+        yield Entry("Result", f"No patch: {reason}.")
     if state.status == "lead":
         yield Entry("Lead", UNJUDGED_LEAD, Style.CAUTION)
         yield screen.diff(state.lead)
