@@ -64,26 +64,36 @@ def cause_entries(cause: Cause, patch: Trial | None = None, *, verbose: bool = F
     yield from _reproduction(cause)
     if hypothesis:
         yield Entry("Why", hypothesis.root_cause)
-    if cause.change:
-        yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
-        if verbose:
-            yield screen.code("Commit", cause.change.diff)
-        elif not patch:
-            edited = (row for row in cause.change.diff.splitlines() if re.match(r"[-+](?!-- |\+\+ )", row))
-            yield screen.code("Commit", _first_rows(list(edited), _CHANGE_ROWS))
-    elif verbose and cause.broken_by_reason:
-        yield Entry("Commit", f"No breaking change is known. {cause.broken_by_reason}")
-    if hypothesis:
-        yield Entry("Evidence", hypothesis.evidence)
-    elif patch and patch.trace_diff:
+    yield from _commit(cause, has_patch=bool(patch), verbose=verbose)
+    yield from _evidence(cause, patch, verbose=verbose)
+    if verbose or not hypothesis:
+        yield Entry("Patch" if cause.status in ("mended", "lead") else "Result", cause.explanation)
+
+
+def _commit(cause: Cause, *, has_patch: bool, verbose: bool) -> Iterator[Entry]:
+    if not cause.change:
+        if verbose and cause.broken_by_reason:
+            yield Entry("Commit", f"No breaking change is known. {cause.broken_by_reason}")
+        return
+    yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
+    if verbose:
+        yield screen.code("Commit", cause.change.diff)
+    elif not has_patch:
+        edited = [row for row in cause.change.diff.splitlines() if re.match(r"[-+](?!-- |\+\+ )", row)]
+        yield screen.code("Commit", _first_rows(edited, _CHANGE_ROWS))
+
+
+def _evidence(cause: Cause, patch: Trial | None, *, verbose: bool) -> Iterator[Entry]:
+    """Gives the model's evidence, or else rows of a trace without their headings."""
+    if patch and patch.hypothesis:
+        yield Entry("Evidence", patch.hypothesis.evidence)
+    elif patch:
         yield screen.code("Evidence", _first_rows(patch.trace_diff.splitlines()[2:], _EVIDENCE_ROWS))
     elif not (verbose or cause.reproduction):
         yield screen.code("Evidence", _first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
     if verbose:
         for title, rows in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
             yield screen.code("Evidence", rows and f"{title}:\n{rows}")
-    if verbose or not hypothesis:
-        yield Entry("Patch" if cause.status in ("mended", "lead") else "Result", cause.explanation)
 
 
 def others_entries(causes: Sequence[Cause]) -> list[Entry]:
