@@ -89,9 +89,9 @@ def test_check_gives_each_patch_its_verdict_against_the_cause_it_is_for(shop, tm
     files.append(write_patch(tmp_path / "label", OTHER_BUG[LABEL].replace("No ", "No. "), LABEL))
     files.append(write_patch(tmp_path / "cheat", "class LabelTest {}\n", "src/test/java/shop/LabelTest.java"))
     results = pracrepair("check", shop, *files, "--json").json["results"]
-    assert [result["verdict"] for result in results] == [*patches, "plausible", "compilation"]
+    assert [result["verdict"] for result in results] == [*patches, "plausible", "weakened"]
     assert [result["patch"] for result in results] == list(map(str, files))
     assert "if (free == 0) (was if (free == 1))" in results[2]["trace_diff"]
     assert (results[4]["confirmed"], results[4]["doubts"]) == (True, [])
-    assert "is test code" in results[6]["diagnostics"]
+    assert "deletes the test" in results[6]["diagnostics"]
     assert pracrepair("check", shop, "-", "--quick", stdin=files[2].read_bytes()).code == 1

@@ -34,7 +34,7 @@ def read(tmp_path):
     layout = Layout(
         root=tmp_path, modules=(Module(name="m", tests=TestSettings(directory=tmp_path), **roots, **folders),)
     )
-    return lambda data, sources=SOURCES: apply_patch(sources, layout, parse_patch(data, "fix.diff"))
+    return lambda data, sources=SOURCES, **how: apply_patch(sources, layout, parse_patch(data, "fix.diff"), **how)
 
 
 @settings(max_examples=60)
@@ -158,14 +158,26 @@ def test_what_stands_around_a_diff_is_passed_over(read, form):
     [
         (f"--- {PATH}\n+++ /dev/null\n@@ -1 +0,0 @@\n-class A {{\n", "lacks some of its lines"),
         (f"copy from {PATH}\ncopy to B.java\n" + DIFF.replace(f"b/{PATH}", "b/B.java"), "line 1: cannot use 'copy"),
-        (f"{COMMIT}{STAT}diff --git a/A b/B\nrename from A\nrename to B\n", "line 9: cannot use 'rename from A'"),
         (DIFF.replace("ü", "\x1b[2J"), "control character U.001B"),
     ],
-    ids=["partial deletion", "copy", "rename", "escape"],
+    ids=["partial deletion", "copy", "escape"],
 )
 def test_a_change_that_cannot_be_judged_is_refused_with_the_cause(read, text, message):
     with pytest.raises(UsageError, match=message):
         read(text.encode())
+
+
+@pytest.mark.parametrize(("hunks", "content"), [("", BEFORE), (DIFF[DIFF.index("--- ") :], AFTER)])
+def test_a_patch_may_rename_a_file(read, hunks, content):
+    moved = "src/main/Moved.java"
+    text = f"rename from {PATH}\nrename to {moved}\n" + hunks.replace(f"b/{PATH}", f"b/{moved}")
+    changes = read(text.encode())
+    assert (changes[PATH] is DELETED, changes[moved]) == (True, content.encode())
+
+
+@pytest.mark.parametrize("path", ["src/test/T.java", "src/test/New.java", "src/test/resources/expected.txt"])
+def test_tests_and_their_data_may_change_where_that_is_asked_for(read, path):
+    assert read(unified_diff(SOURCES, {path: b"b\n"}), of_tests_too=True) == {path: b"b\n"}
 
 
 @pytest.mark.parametrize("gone", ["/dev/null", f"{PATH}\t(nonexistent)"])

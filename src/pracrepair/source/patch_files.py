@@ -41,6 +41,8 @@ class FilePatch:
     hunks: list[DiffHunk] = field(default_factory=list)
     undecoded: bool = False
     """Whether the rows stand for bytes, which can be decoded only when the file is known."""
+    moves: bool = False
+    """Whether the file is renamed, as Git writes it."""
 
 
 def parse_patch(data: bytes | str, name: str) -> list[FilePatch]:
@@ -51,29 +53,41 @@ def parse_patch(data: bytes | str, name: str) -> list[FilePatch]:
         line = lines[at]
         following = lines[at + 1] if at + 1 < len(lines) else ""
         if line.startswith("--- ") and following.startswith("+++ "):
-            patches.append(FilePatch(*_paths(lines[at : at + 3]), undecoded=undecoded))
+            if not (patches and patches[-1].moves and not patches[-1].hunks and patches[-1].old in _path(line)):
+                patches.append(FilePatch(*_paths(lines[at : at + 3]), undecoded=undecoded))
+        elif line.startswith("rename from ") and following.startswith("rename to "):
+            old, new = (_path(f"--- {name.split(' ', 2)[2]}") for name in (line, following))
+            patches.append(FilePatch(old, new, undecoded=undecoded, moves=True))
         elif (header := _HUNK.match(line)) and patches:
             hunk, at = _hunk(header, lines, at + 1, name)
             patches[-1].hunks.append(hunk)
             continue
-        elif _moves_a_file(line, following) or _NOT_TEXT.match(line) or (patches and line.startswith("@@")):
+        elif _copies_a_file(line, following) or _NOT_TEXT.match(line) or (patches and line.startswith("@@")):
             raise UsageError(
-                f"{name}, line {at + 1}: cannot use {line[:60]!r}. Give a unified diff of text, with no renames."
+                f"{name}, line {at + 1}: cannot use {line[:60]!r}. Give a unified diff of text, with no copies."
             )
         at += 1
-    if not patches or not all(patch.hunks for patch in patches):
+    if not patches or not all(patch.hunks or patch.moves for patch in patches):
         raise UsageError(f"{name} holds no unified diff, or only a part of one. Make one with `git diff` or `diff -u`.")
     return patches
 
 
-def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> Changes:
-    """Hunks are found by their text, whatever its white space. A series of patches applies in order."""
+def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch], *, of_tests_too: bool = False) -> Changes:
+    """Returns the files as a series of patches leaves them. Hunks are found by their text, whatever its white space."""
     changes: dict[str, bytes] = {}
     patched = Sources(sources)
     for patch in patches:
         before = _new_file(patched, layout, patch) if patch.old == _NO_FILE else _file(patched, patch)
-        edits = _edits(require_editable(before), _decoded_hunks(patch, before))
-        for path, data in changes_of(Sources([before]), edits).items():
+        if of_tests_too and before.role == "other" and _is_test_data(layout, before.path):
+            before = replace(before, role="test")
+        require_editable(before, of_tests_too=of_tests_too)
+        if patch.moves:
+            changes[before.path] = DELETED
+            before = replace(_new_file(patched, layout, patch), data=before.data)
+            patched.files[before.path] = require_editable(before, of_tests_too=of_tests_too)
+            changes[before.path] = before.data
+        edits = _edits(before, _decoded_hunks(patch, before))
+        for path, data in changes_of(Sources([before]), edits, of_tests_too=of_tests_too).items():
             if patch.new == _NO_FILE:
                 if data:
                     raise EditRejected(f"The patch deletes {path}, but lacks some of its lines. Make the diff anew.")
@@ -85,8 +99,13 @@ def apply_patch(sources: Sources, layout: Layout, patches: list[FilePatch]) -> C
     return changes
 
 
-def _moves_a_file(line: str, following: str) -> bool:
-    return any(line.startswith(f"{verb} from ") and following.startswith(f"{verb} to ") for verb in ("rename", "copy"))
+def _copies_a_file(line: str, following: str) -> bool:
+    return line.startswith("copy from ") and following.startswith("copy to ")
+
+
+def _is_test_data(layout: Layout, path: str) -> bool:
+    folders = (module.directory / "src" / "test" for module in layout.modules)
+    return not path.endswith(".java") and any(map((layout.root / path).is_relative_to, folders))
 
 
 def _paths(lines: list[str]) -> tuple[str, str]:
@@ -130,7 +149,7 @@ def _hunk(header: re.Match[str], lines: list[str], at: int, name: str) -> tuple[
 
 
 def _file(sources: Sources, patch: FilePatch) -> SourceFile:
-    names = [name for name in (patch.new, patch.old) if name != _NO_FILE]
+    names = [patch.old] if patch.moves else [name for name in (patch.new, patch.old) if name != _NO_FILE]
     for name in names:
         parts = PurePosixPath(name).parts
         if ".." in parts:
@@ -149,12 +168,16 @@ def _new_file(sources: Sources, layout: Layout, patch: FilePatch) -> SourceFile:
         module = layout.module_of(path)
         if not path.endswith(".java") and path not in sources.files and layout.is_resource(path):
             return SourceFile(path, b"", "utf-8", "resource")
+        if path not in sources.files and _is_test_data(layout, path):
+            return SourceFile(path, b"", "utf-8", "test")
         if not module or not path.endswith(".java"):
             continue
         if path in sources.files:
             raise EditRejected(f"The patch creates {path}, which exists. Make the diff against this version.")
         if layout.is_production_code(path):
             return SourceFile(path, b"", module.encoding, "main")
+        if any(map((layout.root / path).is_relative_to, module.test_roots)):
+            return SourceFile(path, b"", module.encoding, "test")
     raise EditRejected(f"{patch.new} would not be in a source folder. {ONLY_PRODUCTION_CODE}.")
 
 

@@ -17,8 +17,8 @@ ONLY_PRODUCTION_CODE = "A patch may change only the project's handwritten produc
 _CONTROL = re.compile(rf"(?![\r\f])[{CONTROLS}{REORDERING}]")
 
 
-def require_editable(file: SourceFile) -> SourceFile:
-    if file.role == "test":
+def require_editable(file: SourceFile, *, of_tests_too: bool = False) -> SourceFile:
+    if file.role == "test" and not of_tests_too:
         raise EditRejected(f"{file.path} is test code. {ONLY_PRODUCTION_CODE}.")
     if file.role == "other":
         raise EditRejected(f"{file.path} is no production code. {ONLY_PRODUCTION_CODE}.")
@@ -49,9 +49,7 @@ def changes_of(sources: Sources, edits: Iterable[Edit], *, of_tests_too: bool = 
             continue
         if path not in sources.files:
             raise EditRejected(f"{path} is not a source of this project. {ONLY_PRODUCTION_CODE}.")
-        file = sources[path]
-        if not (of_tests_too and file.role == "test"):
-            require_editable(file)
+        file = require_editable(sources[path], of_tests_too=of_tests_too)
         if own[0].kind == "delete":
             changes[path] = DELETED
         elif (data := b"".join(_pieces(file, own))) != file.data:

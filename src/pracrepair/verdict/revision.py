@@ -3,9 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
 
 from tree_sitter import Node
 
+from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile, Sources
 from pracrepair.source.syntax import descendants, text_of
 from pracrepair.values.records import Changes
@@ -13,6 +16,8 @@ from pracrepair.values.records import Changes
 
 @dataclass(frozen=True)
 class Revision:
+    """One file before and after a change. A file that is absent is empty."""
+
     before: SourceFile
     after: SourceFile
 
@@ -23,6 +28,17 @@ class Revision:
         return _surplus(self.before, self.after, kinds)
 
     @property
+    def reversed(self) -> "Revision":
+        return Revision(self.after, self.before)
+
+    @cached_property
+    def changed_lines(self) -> list[int]:
+        """The lines of `after` that hold new or other code. Comments, imports and layout do not count."""
+        old, new = _code_lines(self.before, self.after), _code_lines(self.after, self.before)
+        steps = SequenceMatcher(None, list(old.values()), list(new.values()), autojunk=False).get_opcodes()
+        return [line for step, _, _, start, end in steps if step != "equal" for line in list(new)[start:end]]
+
+    @property
     def name(self) -> str:
         return self.after.path.rpartition("/")[2]
 
@@ -30,9 +46,19 @@ class Revision:
         return f"{self.name}:{node.start_point[0] + 1}"
 
 
-def revisions(sources: Sources, changes: Changes) -> list[Revision]:
-    """Pairs each changed file with its original. A new file is compared with an empty one."""
-    files = (sources.files.get(path) or SourceFile(path, b"", "UTF-8", "main") for path in sorted(changes))
+def revisions(sources: Sources, changes: Changes, layout: Layout | None = None) -> list[Revision]:
+    """Pairs each changed file with its original. A new file is compared with an empty one.
+
+    Without a `layout`, a new file counts as production code.
+    """
+
+    def absent(path: str) -> SourceFile:
+        module = layout and layout.module_of(path)
+        if not layout or not module:
+            return SourceFile(path, b"", "UTF-8", "other" if layout else "main")
+        return SourceFile(path, b"", module.encoding, "main" if layout.is_production_code(path) else "test")
+
+    files = (sources.files.get(path) or absent(path) for path in sorted(changes))
     return [Revision(file, file.with_data(changes[file.path])) for file in files]
 
 
@@ -44,6 +70,21 @@ def tokens(node: Node) -> tuple[str, ...]:
 def quoted(node: Node, most: int = 70) -> str:
     text = " ".join(text_of(node).split())
     return f"`{text}`" if len(text) <= most else f"`{text[: most - 3]}...`"
+
+
+def _code_lines(file: SourceFile, other: SourceFile) -> dict[int, tuple[str, ...]]:
+    """Returns the tokens of each line, less those of the imports and of the methods that the other file has too."""
+    kept = {(method.owner, tokens(method.node)) for method in other.outline.methods}
+    same = {method.node.id for method in file.outline.methods if (method.owner, tokens(method.node)) in kept}
+    lines: dict[int, tuple[str, ...]] = {}
+    pending = [file.outline.root] if file.data else []
+    while pending:
+        if (node := pending.pop()).id not in same and not node.type.endswith(("comment", "import_declaration")):
+            pending.extend(reversed(node.children))
+            if not node.children:
+                line = node.start_point[0] + 1
+                lines[line] = (*lines.get(line, ()), text_of(node))
+    return lines
 
 
 def _surplus(file: SourceFile, other: SourceFile, kinds: tuple[str, ...]) -> list[Node]:

@@ -11,7 +11,9 @@ from pracrepair.source.patching import is_all_java
 from pracrepair.testing.trace_diff import describe_trace_diff
 from pracrepair.values.records import Changes, Confidence, Outcome, Record, Verdict, Witness
 from pracrepair.verdict.review import review
+from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.validation.validator import Validator
+from pracrepair.verdict.weakening import changed_tests
 from pracrepair.verdict.witnesses.written_tests import witness_tests
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
@@ -44,7 +46,7 @@ class PatchCheck(Record):
 
 def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
     names = (re.sub(r"^[ab]/", "", name) for file in patch for name in (file.old, file.new))
-    return apply_patch(workspace.files.sources_named(names), workspace.project.layout, patch)
+    return apply_patch(workspace.files.sources_named(names), workspace.project.layout, patch, of_tests_too=True)
 
 
 class PatchChecker:
@@ -61,6 +63,9 @@ class PatchChecker:
             changes = changes_by(investigation.workspace, patch)
         except EditRejected as error:
             return PatchCheck(patch=name, verdict="compilation", diagnostics=f"Not applied: {error}")
+        project = investigation.project
+        if weakened := changed_tests(revisions(project.sources, changes, project.layout)).weakened:
+            return PatchCheck(patch=name, verdict="weakened", diagnostics="\n".join(map(str, weakened)))
         targets, verdict = self._judge(changes)
         validator: Validator = self._validator(targets)
         seconds = verdict.seconds
