@@ -60,8 +60,6 @@ class TestService:
         self.results = Results(project)
         self.route = Route.WARM_JVM
         """The cheapest one that has not been seen to change an outcome."""
-        self.imposed: dict[str, Under] = {}
-        """The conditions under which a test runs, unless the run has its own."""
         self.replaced = 0
         """How many warm JVMs were given up."""
         self.building = threading.RLock()
@@ -162,14 +160,15 @@ class TestService:
     def _doubted(self, report: TestReport, version: Version, conditions: Conditions) -> set[str]:
         """The tests whose outcome is not the known one, or else is of a kind that our class loader can cause."""
         known = self.results.known().by_test()
+        imposed = self.results.imposed if conditions.under is None else {}
 
         def is_doubted(test: str, seen: list[TestResult]) -> bool:
             if test in known and likeness(known[test], seen) != Likeness.UNLIKE:
                 return False
-            is_as_built = not version.protected and conditions.under is None and test not in self.imposed
+            is_as_built = not version.protected and conditions.under is None
             return (test in known and is_as_built) or any(MAY_BE_OUR_JVM.search(r.exception) for r in seen)
 
-        return {test for test, seen in report.by_test().items() if is_doubted(test, seen)}
+        return {test for test, seen in report.by_test().items() if is_doubted(test, seen)} - imposed.keys()
 
     def _observe(
         self,
@@ -206,7 +205,7 @@ class TestService:
             return runs[-1]
 
         results: list[TestResult] = []
-        for part in self._parts(tests, version, conditions.under):
+        for part in self._parts(tests, version, conditions.under, probe):
             if conditions.keep_going:
                 results += _past_aborts(partial(run_without, part))
                 continue
@@ -216,11 +215,14 @@ class TestService:
                 break
         return Observation(TestReport(results=tuple(results)), route, tuple(run.reach for run in runs))
 
-    def _parts(self, tests: Sequence[str] | None, version: Version, under: Under | None) -> Iterator[_Part]:
+    def _parts(
+        self, tests: Sequence[str] | None, version: Version, under: Under | None, probe: Probe | RecordReach | None
+    ) -> Iterator[_Part]:
         """Splits a run by module, and by the conditions that are imposed on its tests."""
         groups: dict[Under, list[str]] = {}
-        for test, own in self.imposed.items() if under is None else ():
-            if tests is None or not {test, TestId.parse(test).owner, TestId.parse(test).outer_class}.isdisjoint(tests):
+        for test, own in self.results.imposed.items() if under is None and not isinstance(probe, RecordReach) else ():
+            is_within = tests is None or TestId.parse(test).owner in tests or TestId.parse(test).outer_class in tests
+            if test in (tests or ()) or (probe and is_within):
                 groups.setdefault(own, []).append(test)
         for own, group in groups.items():
             yield from (_Part(module, chosen, own) for module, chosen in self._by_module(group, version))

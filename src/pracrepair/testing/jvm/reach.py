@@ -4,7 +4,10 @@ import zlib
 from array import array
 from dataclasses import dataclass, field
 
+from pracrepair.source.layout import Module
 from pracrepair.testing.jvm.channel import Message
+
+_CONTAINERS = ("spring-test-", "quarkus-junit", "micronaut-test-", "arquillian-")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,11 @@ class Reach:
             dict(zip(map(int, message.texts("state")), message.values["filledBy"], strict=True)),
             tuple(message.texts("unprobed")),
         )
+
+
+def sees_into_libraries(module: Module) -> bool:
+    """Whether a reach includes the static fields of libraries. A container has too many classes to probe."""
+    return not any(entry.name.startswith(_CONTAINERS) for entry in module.tests.class_path)
 
 
 def hash_of(name: str) -> int:

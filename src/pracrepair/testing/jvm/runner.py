@@ -12,7 +12,7 @@ from pracrepair.source.layout import Layout, Module
 from pracrepair.source.test_ids import TestId
 from pracrepair.testing.jvm.channel import WORKER, Fields, Jvm, Message
 from pracrepair.testing.jvm.frameworks import find_frameworks
-from pracrepair.testing.jvm.reach import Reach
+from pracrepair.testing.jvm.reach import Reach, sees_into_libraries
 from pracrepair.toolchain.agent import BOOT, for_later_agents
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 from pracrepair.values.records import TestResult
@@ -100,6 +100,8 @@ class Runner:
             own = (project.root, *(entry for entry in whole_path if entry.suffix != ".jar"))
             self._setup["own"] = {*own, *(folder.resolve() for folder in own)}
             jvm_args = [*jvm_args, *for_later_agents()]
+        if warm and sees_into_libraries(module):
+            self._setup["watchesLibraries"] = [""]
         if warm and settings.isolated:
             self._setup["isolated"] = [""]
         self.stale: set[str] = set()

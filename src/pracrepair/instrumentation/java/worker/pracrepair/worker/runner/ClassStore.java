@@ -28,6 +28,7 @@ final class ClassStore {
 
   final URLClassLoader files;
   final BiFunction<byte[], Boolean, byte[]> guard;
+  private final BiFunction<byte[], Boolean, byte[]> libraryProbes;
   private final ClassLoader hidden;
   private final Map<String, Entry> entries = new HashMap<>();
   private final Map<String, Manifest> manifests = new HashMap<>();
@@ -38,6 +39,8 @@ final class ClassStore {
     files = new URLClassLoader(urls(setup.texts("reloaded")), null);
     hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
     guard = probes == null ? (bytecode, patched) -> bytecode : newHidden(probes);
+    boolean watches = setup.has("watchesLibraries") && "runner.ReachProbes".equals(probes);
+    libraryProbes = watches ? newHidden(probes + "$OfLibraries") : (bytecode, patched) -> null;
   }
 
   /** Makes one of our objects in a class loader that the code under test does not see. */
@@ -87,6 +90,8 @@ final class ClassStore {
         manifests.put(entry.origin.getPath(), jar.getManifest());
       }
       entry.manifest = manifests.get(entry.origin.getPath());
+      byte[] probed = libraryProbes.apply(entry.bytecode, false);
+      entry.bytecode = probed == null ? entry.bytecode : probed;
       return entry;
     }
     byte[] guarded = guard.apply(entry.bytecode, false);

@@ -17,30 +17,34 @@ import org.objectweb.asm.tree.MethodNode;
 import pracrepair.worker.Hashes;
 
 /** Makes a class call {@link Reach} and {@link SystemLoader}, and then {@link LoopGuard}. */
-public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
+public class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
   private static final String REACH = "pracrepair/worker/runner/Reach";
   private static final String SYSTEM_LOADER = "pracrepair/worker/runner/SystemLoader";
   private static final int DATABASE = Hashes.of("<database>");
 
+  /** Probes only the use of static fields: a library never changes, but tests share its state. */
+  public static final class OfLibraries extends ReachProbes {}
+
   /** Null for a class that takes no probes. */
   @Override
   public byte[] apply(byte[] bytecode, Boolean patched) {
+    boolean isOwn = !(this instanceof OfLibraries);
     byte[] probed;
     try {
       ClassReader reader = new ClassReader(bytecode);
       ClassNode type = new ClassNode();
       reader.accept(type, 0);
-      type.methods.forEach(method -> probe(type, method));
+      type.methods.forEach(method -> probe(type, method, isOwn));
       ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
       type.accept(writer);
       probed = writer.toByteArray();
     } catch (IllegalArgumentException | MethodTooLargeException tooNewOrTooLarge) {
       return null;
     }
-    return new LoopGuard().apply(probed, patched);
+    return isOwn ? new LoopGuard().apply(probed, patched) : probed;
   }
 
-  private static void probe(ClassNode type, MethodNode method) {
+  private static void probe(ClassNode type, MethodNode method, boolean isOwn) {
     InsnList code = method.instructions;
     if (code.size() == 0) {
       return;
@@ -51,16 +55,19 @@ public final class ReachProbes implements BiFunction<byte[], Boolean, byte[]> {
       int opcode = instruction.getOpcode();
       if (opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC) {
         code.insert(instruction, afterAccess((FieldInsnNode) instruction));
-      } else if (instruction instanceof MethodInsnNode) {
+      } else if (isOwn && instruction instanceof MethodInsnNode) {
         probeCall(code, (MethodInsnNode) instruction);
       } else if (fills && opcode == Opcodes.RETURN) {
         code.insertBefore(instruction, call("endFilling", own));
       }
     }
-    code.insert(call("hit", Hashes.ofMethod(type.name, method.name, method.desc), own));
+    if (isOwn) {
+      code.insert(call("hit", Hashes.ofMethod(type.name, method.name, method.desc), own));
+    }
     if (fills) {
       for (FieldNode field : type.fields) {
-        if ((field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) == Opcodes.ACC_STATIC
+        if (isOwn
+            && (field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) == Opcodes.ACC_STATIC
             && field.value == null
             && !field.name.startsWith("$")) {
           code.insert(call("declares", Hashes.of(field.name + field.desc), own));
