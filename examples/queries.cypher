@@ -5,7 +5,7 @@
 //
 // Label             Main properties
 // GRAPH             project, loaded
-// PART              loaded: marks that the types, or the calls to one name, are there
+// PART              loaded: marks that a piece, such as the bodies of one file, is there
 // FILE              path, role (main, test, generated), analysed
 // TYPE_DECL         NAME, FULL_NAME, path, supertypes
 // MEMBER            NAME, TYPE_FULL_NAME

@@ -52,14 +52,14 @@ def test_a_file_that_joern_drops_is_still_found_and_shown(graph):
     ]
 
 
-def test_relations_in_a_dropped_file_are_marked_as_not_analysed(graph):
+def test_in_a_dropped_file_variables_are_marked_as_not_analysed_and_calls_are_found(graph):
     assert get_def_use_of_variable(graph, method="Recent#size", variable="n").splitlines()[1:] == [
         "Not analysed, so writes and reads may be missing. The name also occurs at:",
         "8 int n = 1;",
         "9 if (n > 0) return Old.twice(n);",
     ]
     assert get_callers_of_method(graph, method="Old#twice(int)").endswith(
-        "\n  9 in size: if (n > 0) return Old.twice(n); [possible: not analysed, matched by name]"
+        "\n  9 in size: if (n > 0) return Old.twice(n);"
     )
     assert "\n  4 in use: " in get_callers_of_method(graph, method="Recent#size")
 

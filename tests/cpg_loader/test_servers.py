@@ -17,7 +17,7 @@ from pracrepair.cpg_loader.cleaning import remove_graphs
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.cpg_loader.joern import Fragment
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j, users_neo4j
-from pracrepair.cpg_loader.store import Store, check_server
+from pracrepair.cpg_loader.store import Store, check_server, maker
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.project.project import Project
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable
@@ -131,7 +131,7 @@ def test_a_server_from_the_variables_is_announced_and_its_database_is_used(shop,
     with Store(users_neo4j()) as store, pytest.raises(EnvironmentFault, match=missing):
         store.add("nowhere", Fragment([], []))
     with CodeGraph(shop, users_neo4j()) as graph, pytest.raises(EnvironmentFault, match=missing):
-        graph.wait()
+        callers(graph)
     assert f"goes to {server.uri}, database absent" in caplog.text
     monkeypatch.setenv("NEO4J_DATABASE", "neo4j")
     assert check_server(users_neo4j()).endswith("database neo4j")
@@ -167,11 +167,11 @@ def test_a_write_that_loses_its_connection_is_made_again_and_only_once(server, s
 
 
 def test_closing_in_the_middle_of_a_load_stops_it_cleanly(server, store):
-    large = Fragment([("METHOD", {"id": number}) for number in range(200_000)], [])
+    large = Fragment([("GRAPH", {"id": "", "maker": maker()}), *(("METHOD", {"id": n}) for n in range(200_000))], [])
     with ThreadPoolExecutor() as pool:
         with Store(server) as loader:
             loader.prepare()
-            loading = pool.submit(loader.load, "interrupted", "large", large)
+            loading = pool.submit(loader.add, "interrupted", large, ["interrupted:"])
             while "interrupted" not in store.graphs() and not loading.done():
                 time.sleep(0.01)
         with pytest.raises(EnvironmentFault, match="closed while in use"):
@@ -180,21 +180,18 @@ def test_closing_in_the_middle_of_a_load_stops_it_cleanly(server, store):
     store.remove("interrupted")
 
 
-def test_a_whole_graph_is_reused_and_an_unfinished_one_is_loaded_anew(shop, private, store):
-    with CodeGraph(shop, private) as graph:
-        id = graph.wait().id
+def test_a_loaded_piece_is_reused_and_an_unfinished_one_is_completed(shop, server, store):
+    with CodeGraph(shop, server) as graph:
         callers(graph)
+    [id] = store.graphs()
     whole = size(store, id)
-    store.query("MATCH (n:FILE {graph: $graph}) SET n.touched = true", graph=id)
-    touched = "MATCH (n {graph: $graph, touched: true}) RETURN n.path"
-    with CodeGraph(shop, private) as graph:
-        assert graph.wait().id == id
-        assert store.query(touched, graph=id)
+    store.query("MATCH (n:CALL {graph: $graph}) SET n.line = 5", graph=id)
+    with CodeGraph(shop, server) as graph:
+        assert callers(graph) == ["  5 in net: }"]
 
-    # What a process leaves when it dies before the last edges are in.
-    store.query("MATCH (n:GRAPH {graph: $graph}) REMOVE n.loaded", graph=id)
-    store.query("MATCH ({graph: $graph})-[edge:CALL]->() DELETE edge", graph=id)
-    with CodeGraph(shop, private) as graph:
+        # What a process leaves when it dies before the last edges are in.
+        store.query("MATCH (n:PART {graph: $graph}) REMOVE n.loaded", graph=id)
+        store.query("MATCH ({graph: $graph})-[edge:CALL]->() WITH edge LIMIT 1 DELETE edge", graph=id)
         assert callers(graph) == ["  6 in total: static int total() { return net(1) + net(2); }"]
     assert size(store, id) == whole
 
@@ -222,7 +219,7 @@ def test_projects_share_a_server_and_cleaning_takes_only_our_unused_graphs(shop,
             assert callers(first) == ["  6 in total: static int total() { return net(1) + net(2); }"]
             assert callers(second) == ["  6 in sum: static int sum() { return net(1) + net(2); }"]
         assert remove_graphs(server) >= 1
-        assert store.graphs() == [second.wait().id]
+        assert len(store.graphs()) == 1
         assert "read at 3, 4" in get_def_use_of_variable(second, method="Price#net", variable="gross")
     assert remove_graphs(server) == 1
     assert sorted(row["graph"] for row in store.query("MATCH (n) RETURN n.graph AS graph")) == [
@@ -240,7 +237,8 @@ def test_two_processes_build_and_load_one_graph_once(server, store, tmp_path_fac
         process.stdin.flush()
     for process in both:
         assert "2 parameter -> read at 3, 4" in process.communicate(timeout=600)[0]
-    assert store.query("MATCH (m:METHOD {NAME: 'twice'}) RETURN count(m) AS copies") == [{"copies": 1}]
+    copies = "MATCH (g:GRAPH), (m:METHOD {graph: g.graph}) WHERE g.project STARTS WITH 'twice' RETURN m.NAME AS name"
+    assert store.query(copies) == [{"name": "net"}]
     assert not store.query("MATCH (a)-[edge:AST|CALL]->(b) WITH a, b, count(edge) AS n WHERE n > 1 RETURN n")
 
 
@@ -261,7 +259,7 @@ def test_closing_a_graph_that_is_being_built_ends_its_processes(shop):
         while not set(psutil.Process().children()) - before:
             time.sleep(0.05)
     with pytest.raises(EnvironmentFault):
-        graph.wait()
+        callers(graph)
     assert all(map(ends, set(psutil.Process().children()) - before))
 
 

@@ -244,6 +244,7 @@ java(
       Object anonymous() { return new Places(1) { int inner() { return seed(); } }; }
       int arrow(int n) { return switch (n) { default -> seed(); }; }
       static void unused() {}
+      static { IntSupplier unread = Places::seed; }
     }
     """,
 )
@@ -253,16 +254,17 @@ java(
 def test_callers_include_initializers_lambdas_references_and_code_that_joern_skips(ask):
     skipped = "[possible: not analysed, matched by name]"
     assert ask("get_callers_of_method", method="Places#seed") == block(f"""
-        Calls of Places#seed(): 8
+        Calls of Places#seed(): 9
         src/main/java/Places.java
           4 in an initializer: static int shared = seed();
           5 in an initializer: int own = seed();
+          6 in <clinit>: static {{ shared += seed(); }}
+          7 in an initializer: {{ own += seed(); }}
           10 in lambda: IntSupplier lambda() {{ return () -> seed(); }}
           11 in reference: IntSupplier reference() {{ return Places::seed; }}
           13 in Places$1#inner: Object anonymous() {{ return new Places(1) {{ int inner() {{ return seed(); }} }}; }}
-          6 in <clinit>: static {{ shared += seed(); }} {skipped}
-          7 in an initializer: {{ own += seed(); }} {skipped}
-          14 in arrow: int arrow(int n) {{ return switch (n) {{ default -> seed(); }}; }} {skipped}
+          14 in arrow: int arrow(int n) {{ return switch (n) {{ default -> seed(); }}; }}
+          16 in <clinit>: static {{ IntSupplier unread = Places::seed; }} {skipped}
     """)
 
 
@@ -280,6 +282,41 @@ def test_constructors_have_callers(ask):
 @pytest.mark.jvm
 def test_a_method_that_nothing_calls_says_so(ask):
     assert ask("get_callers_of_method", method="Places#unused") == "Calls of Places#unused(): none found"
+
+
+java(
+    "Unsettled",
+    """
+    class Unsettled {
+      static final boolean DEBUG = false;
+      interface Named { String name(); }
+      static class Plain { public String name() { return ""; } public String toString() { return ""; } }
+      static class Lending extends Plain implements Named {}
+      interface Titled { String name(); }
+      static class Own extends Plain implements Titled { public String name() { return "own"; } }
+      static class Other { String name() { return ""; } }
+      void dead(Plain plain) { if (DEBUG) plain.name(); }
+      void both(Plain plain, Other other) { if (DEBUG) plain.name(); other.name(); }
+      void mixed(Own own, Other other) { own.name(); other.name(); }
+      void lent(Named named) { named.name(); }
+      void overridden(Titled titled) { titled.name(); }
+      void local() { class Local extends Plain {} new Local().name(); }
+      void sibling(Other other) { other.toString(); }
+      void any(Object object) { object.toString(); }
+    }
+    """,
+)
+
+
+@pytest.mark.jvm
+def test_calls_that_the_classes_lack_or_blur_are_found_and_no_others(ask):
+    def holders(method):
+        rows = ask("get_callers_of_method", method=method).splitlines()
+        return [row.split()[2].strip(":") for row in rows if row.startswith("  ")]
+
+    assert holders("Plain#name") == ["dead", "both", "lent", "local"]
+    assert holders("Own#name") == ["dead", "both", "mixed", "overridden"]
+    assert holders("Plain#toString") == ["any"]
 
 
 FILES["src/main/java/build/Chain.java"] = (

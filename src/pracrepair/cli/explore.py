@@ -12,8 +12,7 @@ from pracrepair.project.project import Project
 def explore(project: Project, server: Neo4jServer | None) -> None:
     """Load the graph and say how to reach it. A private server then runs until Ctrl-C."""
     with CodeGraph(project, server, data_flow=True) as graph:
-        graph.load_every_body()
-        loaded = graph.wait()
+        loaded = graph.load_whole()
         lines = [
             f"The graph of {project.origin.name} is in Neo4j.",
             f"  Address:  {loaded.server.place}",

@@ -11,7 +11,8 @@ MATCH (method:PracRepair {key: $key}) USING INDEX method:PracRepair(key)
 MATCH (method)-[:AST|LAMBDA*0..]->(parent)
 WITH DISTINCT parent
 MATCH (parent)-[:AST|LAMBDA]->(n)
-RETURN [parent.key, n.key, [label IN labels(n) WHERE label <> 'PracRepair'][0],
+RETURN [CASE parent.key WHEN $key THEN '' ELSE parent.key END, n.key,
+        [label IN labels(n) WHERE label <> 'PracRepair'][0],
         coalesce(n.CONTROL_STRUCTURE_TYPE, n.CANONICAL_NAME, n.NAME, ''), coalesce(n.CODE, ''),
         coalesce(n.LINE_NUMBER, 0), coalesce(n.COLUMN_NUMBER, 0), EXISTS { (parent)-[:CONDITION]->(n) }] AS row
 ORDER BY n.ORDER"""
@@ -43,9 +44,10 @@ class BodyNode:
         return next(((node.line, node.column) for node in self.walk() if node.line and node.column), None)
 
 
-def tree(key: str, records: list[Row]) -> BodyNode:
+def tree(records: list[Row]) -> BodyNode | None:
+    """Returns the method that the answer to `BODY` describes, or None if the graph lacks its body."""
     rows = [record["row"] for record in records]
-    nodes = {key: BodyNode("METHOD")} | {own: BodyNode(*values) for _, own, *values in rows}
+    nodes = {"": BodyNode("METHOD")} | {own: BodyNode(*values) for _, own, *values in rows}
     for parent, own, *_ in rows:
         nodes[parent].children.append(nodes[own])
-    return nodes[key]
+    return nodes[""] if rows else None

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pracrepair.system.home import cached, digest, home
-from pracrepair.system.process import Child, Command
+from pracrepair.system.process import Child
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 log = logging.getLogger(__name__)
 
-Spawn = Callable[[Command], Child]
+Spawn = Callable[..., Child]
+"""Starts a `Child` that ends with its owner."""
 
 _LONGEST_LINE = 4000
 

@@ -1,45 +1,44 @@
-"""A project's code property graph: built in the background, held by Neo4j, asked in Cypher."""
+"""A project's code property graph: built in parts as questions need them, held by Neo4j, asked in Cypher."""
 
 import contextlib
-import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pracrepair.cpg_loader.body import BODY, BodyNode, tree
-from pracrepair.cpg_loader.call_sites import call_sites, called_name
-from pracrepair.cpg_loader.cleaning import remove_old_graphs
-from pracrepair.cpg_loader.joern import Fragment, Joern, Row, read_body
+from pracrepair.cpg_loader.call_sites import call_sites
+from pracrepair.cpg_loader.callers import calls_of
+from pracrepair.cpg_loader.cleaning import remove_old_parts
+from pracrepair.cpg_loader.compiled import CompiledClasses
+from pracrepair.cpg_loader.joern import ClassPath, Fragment, Joern, Row
+from pracrepair.cpg_loader.parts import Part, Parts, method_id
 from pracrepair.cpg_loader.server import Neo4jServer, PrivateNeo4j
-from pracrepair.cpg_loader.skeleton import calls_of, skeleton, split
+from pracrepair.cpg_loader.skeleton import resolve, skeleton
 from pracrepair.cpg_loader.store import Store, maker
-from pracrepair.cpg_loader.usage import graph_folder, using, writing
+from pracrepair.cpg_loader.usage import using, writing
 from pracrepair.errors import EnvironmentFault
 from pracrepair.project.project import Project
+from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Method
-from pracrepair.system.home import cached, digest
+from pracrepair.system.home import digest
 from pracrepair.system.process import Child, Command
+from pracrepair.system.progress import reporting
 
 log = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 
-_BODIES_A_TRANSACTION = 50
-_THE_METHOD = """
-MATCH (file:PracRepair {key: $file}) USING INDEX file:PracRepair(key)
-MATCH (file)<-[:SOURCE_FILE]-(method:METHOD {start: $start})"""
-_WHERE_BODY = " RETURN method.key AS key, method.body AS body"
 _CALLERS = """
+MATCH (method:PracRepair {key: $key}) USING INDEX method:PracRepair(key)
 MATCH (method)<-[dispatch:DISPATCHES_TO*0..1]-(named)<-[link:CALL|MAY_CALL]-(call)
 WHERE all(step IN dispatch WHERE call.receiver IN step.receivers)
 RETURN call.path AS path, call.line AS line, type(link) = 'CALL' AS certain, call.analysed AS analysed,
        CASE WHEN named = method THEN '' ELSE coalesce(named.reference, named.NAME) END AS through,
        named.library IS NOT NULL AS library"""
-_ALL_METHODS = "MATCH (method:PracRepair:METHOD) WHERE method.key STARTS WITH $prefix AND method.body IS NOT NULL"
 
 
 @dataclass(frozen=True)
@@ -49,76 +48,110 @@ class Caller:
     certain: bool
     """Whether the call surely reaches the method. Otherwise only its name and number of arguments fit."""
     analysed: bool
-    """Whether Joern analysed the call, and did not skip it."""
+    """Whether the compiled classes or Joern gave the call's types."""
     through: str
     """The overridden method that the call names, if it does not name this one."""
     library: bool
     """Whether `through` belongs to a library or the JDK."""
 
 
-@dataclass(frozen=True)
-class Loaded:
+class Loaded(NamedTuple):
+    """Where a whole graph is."""
+
     id: str
     server: Neo4jServer
-    store: Store
-    parts: dict[str, Fragment]
-    """The rest of the skeleton. Each part goes into the store when it is first asked for."""
+
+
+@dataclass(frozen=True)
+class _Version:
+    """The graph of the project's files as they are between two edits."""
+
+    id: str
+    sources: Sources
+    classes: CompiledClasses
+    parts: Parts
 
 
 class CodeGraph:
-    """A project's code property graph.
+    """A project's code property graph, which follows the project's edits.
 
-    Nothing runs until `start` or the first query. Thread-safe.
+    Nothing runs until `start` or the first question. Thread-safe.
 
-    `server` is the user's, or a private one that the caller started early and will close; by default we start one.
-    `data_flow` adds Joern's CDG and REACHING_DEF edges, which can double its time and which no tool reads.
+    `server` is the user's; by default we start a private one.
+    `data_flow` adds Joern's CFG, CDG and REACHING_DEF edges, which can double its time and which no tool reads.
     """
 
     def __init__(
-        self,
-        project: Project,
-        server: Neo4jServer | PrivateNeo4j | None = None,
-        *,
-        data_flow: bool = False,
+        self, project: Project, server: Neo4jServer | PrivateNeo4j | None = None, *, data_flow: bool = False
     ) -> None:
-        self.sources = project.sources.visible
-        """The files that may be shown."""
         self._project = project
         self._server = server
         self._data_flow = data_flow
         self._lock = threading.Lock()
+        self._asking = threading.Lock()
         self._resources = contextlib.ExitStack()
         self._closed = False
-        self._loading: Future[Loaded] | None = None
+        self._connecting: Future[tuple[Neo4jServer, Store]] | None = None
+        self._version: _Version | None = None
+        self._joern = Joern(self._spawn)
+        self._resources.callback(self._joern.close)
+        self._use = contextlib.ExitStack()
+
+    @property
+    def sources(self) -> Sources:
+        """The files that may be shown."""
+        return self._project.sources.visible
 
     def start(self) -> None:
-        """Returns at once."""
-        self._started()
+        """Starts Neo4j and Joern for a question that is about to come. Returns at once, even before the build."""
 
-    def wait(self) -> Loaded:
-        return self._project.stop.wait_for(self._started().result)
+        def warm_up() -> None:
+            with self._asking:
+                self._joern.warm_up()
+
+        self._connection()
+        _in_background(warm_up)  # The question meets any fault again.
 
     def callers(self, method: Method) -> list[Caller]:
         """Returns the calls of a method, including those in hidden files."""
-        self._load_part(calls_of(called_name(method)))
-        return [Caller(**row) for row in self._about(method, _CALLERS)]
+
+        def build(version: _Version) -> Fragment:
+            return calls_of(method, version.sources, version.classes, version.parts)
+
+        return [Caller(**row) for row in self._ask(_CALLERS, method, "calls", build)]
 
     def body(self, method: Method) -> BodyNode | None:
         """Returns the tree of a method's body, or None if Joern skipped the method."""
-        [row] = self._about(method, _WHERE_BODY)
-        if not row["body"]:
-            return None
-        self._load_bodies([row])
-        return tree(row["key"], self.wait().store.query(BODY, key=row["key"]))
 
-    def load_every_body(self) -> None:
-        loaded = self.wait()
-        for name in loaded.parts:
-            self._load_part(name)
-        rows = loaded.store.query(_ALL_METHODS + _WHERE_BODY, prefix=f"{loaded.id}:")
-        log.info("Loading the bodies of %d methods", len(rows))
-        for start in range(0, len(rows), _BODIES_A_TRANSACTION):
-            self._load_bodies(rows[start : start + _BODIES_A_TRANSACTION])
+        def build(version: _Version) -> Fragment:
+            part = version.parts.get(version.sources[method.path], [method.node.start_byte])
+            return part.bodies([declared for declared in part.methods if declared.source == method])
+
+        return tree(self._ask(BODY, method, "body", build))
+
+    def load_whole(self) -> Loaded:
+        """Builds and loads every file, with progress."""
+        parts: dict[str, Part] = {}
+        total = len(self._project.sources.files)
+
+        def progress() -> str:
+            return f"Building the code graph: {len(parts)} of {total} files" if len(parts) < total else "Linking calls"
+
+        def load(version: _Version) -> Loaded:
+            server, store = self._connection().result()
+            if not store.is_loaded(f"{version.id}:"):
+                for part in _one_ahead(map(version.parts.get, version.sources)):
+                    self._load(version, f"bodies of {part.file.path}", part.bodies(part.methods))
+                    part.drop_bodies()
+                    parts[part.file.path] = part
+                sites = [site for file in version.sources for site in call_sites(file)]
+                readings = version.classes.read(sites)
+                calls = {site: resolve(site, readings, parts[site.path]) for site in sites}
+                self._load(version, "", skeleton(parts, calls, version.classes.hierarchy(parts.values())))
+            return Loaded(version.id, server)
+
+        with reporting(progress):
+            return self._in_turn(load)
 
     def close(self) -> None:
         with self._lock:
@@ -131,46 +164,56 @@ class CodeGraph:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _about(self, method: Method, question: str) -> list[Row]:
-        loaded = self.wait()
-        rows = loaded.store.query(_THE_METHOD + question, file=f"{loaded.id}:{method.path}", start=method.start)
-        if not rows and not loaded.store.is_loaded(f"{loaded.id}:"):
-            raise EnvironmentFault("The code graph was removed from Neo4j while in use. Try again to load it anew.")
-        return rows
+    def _ask(self, query: str, method: Method, subject: str, build: Callable[[_Version], Fragment]) -> list[Row]:
+        """Runs a query about a method, once Neo4j has the piece of the graph that it needs."""
+        piece = f"{subject} of {method_id(method)}"
 
-    def _load_part(self, name: str) -> None:
-        loaded = self.wait()
-        with writing(loaded.id):
-            if (part := loaded.parts.get(name)) and not loaded.store.is_loaded(f"{loaded.id}:{name}"):
-                marked = Fragment([*part.nodes, ("PART", {"id": name})], part.edges)
-                loaded.store.add(loaded.id, marked, completes=[f"{loaded.id}:{name}"])
+        def ask(version: _Version) -> list[Row]:
+            connection = self._connection()
+            # Joern need not wait for a Neo4j that is still starting, and is therefore empty.
+            is_up = connection.done() or isinstance(self._server, Neo4jServer)
+            if not (is_up and connection.result()[1].is_loaded(f"{version.id}:{piece}")):
+                self._load(version, piece, build(version))
+            return connection.result()[1].query(query, key=f"{version.id}:{method_id(method)}")
 
-    def _load_bodies(self, methods: Sequence[Row]) -> None:
-        loaded = self.wait()
-        with writing(loaded.id):
-            if missing := [method for method in methods if not loaded.store.is_loaded(method["key"])]:
-                bodies = [read_body(graph_folder(loaded.id), *method["body"]) for method in missing]
-                whole = Fragment([n for body in bodies for n in body.nodes], [e for body in bodies for e in body.edges])
-                loaded.store.add(loaded.id, whole, completes=[method["key"] for method in missing])
+        return self._in_turn(ask)
 
-    def _started(self) -> Future[Loaded]:
+    def _in_turn(self, work: Callable[[_Version], _Result]) -> _Result:
+        def run() -> _Result:
+            self._connection()
+            with self._asking:
+                return work(self._current())
+
+        return self._project.stop.wait_for(run)
+
+    def _current(self) -> _Version:
+        sources = self._project.sources
+        if not self._version or self._version.sources is not sources:
+            remove_old_parts()
+            class_path = ClassPath.of(self._project.layout)
+            parts = Parts(self._joern, class_path, data_flow=self._data_flow)
+            # The graph depends on this package's code as much as on the project's.
+            code = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
+            content = (item for file in sources for item in (file.path, file.encoding, file.data))
+            id = digest(parts.key, maker(), *code, *content)
+            self._use.close()
+            self._own(self._use).enter_context(using(id))
+            self._version = _Version(id, sources, CompiledClasses(self._joern, class_path, sources), parts)
+        return self._version
+
+    def _load(self, version: _Version, piece: str, fragment: Fragment) -> None:
+        """Puts a piece of the graph into Neo4j, and marks it as loaded. The empty name marks the whole."""
+        _, store = self._connection().result()
+        graph = ("GRAPH", {"id": "", "project": self._project.origin.name, "maker": maker()})
+        nodes = [graph, *([("PART", {"id": piece})] if piece else []), *fragment.nodes]
+        with writing(version.id):
+            store.add(version.id, Fragment(nodes, fragment.edges), completes=[f"{version.id}:{piece}"])
+
+    def _connection(self) -> Future[tuple[Neo4jServer, Store]]:
         with self._lock:
-            if not self._loading:
-                self._loading = _in_background(self._load)
-            return self._loading
-
-    def _load(self) -> Loaded:
-        connecting = _in_background(self._connect)
-        if isinstance(self._server, Neo4jServer):
-            connecting.result()  # A wrong address or password should not wait for Joern.
-        graph = self._build()
-        methods, parts = split(Fragment(*json.loads((graph_folder(graph) / "skeleton.json").read_bytes())))
-        server, store = connecting.result()
-        with writing(graph):
-            if not store.is_loaded(f"{graph}:"):
-                store.load(graph, self._project.origin.name, methods)
-        log.info("The code graph is ready")
-        return Loaded(graph, server, store, parts)
+            if not self._connecting or (self._connecting.done() and self._connecting.exception()):
+                self._connecting = _in_background(self._connect)
+            return self._connecting
 
     def _connect(self) -> tuple[Neo4jServer, Store]:
         chosen = self._server or self._own(PrivateNeo4j())
@@ -182,38 +225,17 @@ class CodeGraph:
                 server.place,
             )
         store.prepare()
-        # A cold server takes seconds to plan its first queries. It can do that while Joern works.
+        # A cold server takes a second to plan its first queries. It can do that while Joern works.
         absent = "a key of the usual length"
         store.add(absent, Fragment([], []))
-        store.is_loaded(absent)
-        for question in (_CALLERS, _WHERE_BODY):
-            store.query(_THE_METHOD + question, file=absent, start=0)
-        store.query(BODY, key=absent)
+        for query in (_CALLERS, BODY):
+            store.query(query, key=absent)
         if isinstance(chosen, PrivateNeo4j):
             chosen.archive.save(self._spawn)
         return server, store
 
-    def _build(self) -> str:
-        """Have the graph in the cache, and return its id."""
-        files = [file for file in self._project.sources if not file.path.endswith("module-info.java")]
-        joern = Joern(self._project.layout, files, self._spawn, self._data_flow)
-
-        def fill(folder: Path) -> None:
-            log.info("Building the code graph of %d files", len(files))
-            remove_old_graphs()
-            # Joern keeps only one core busy at first, so our own reading of the files costs no time.
-            sites = _in_background(lambda: {file.path: list(call_sites(file)) for file in files})
-            (folder / "skeleton.json").write_text(json.dumps(skeleton(files, joern.run(folder), sites.result())))
-
-        # The skeleton depends on this package's code as much as on the project's.
-        code = (module.read_bytes() for module in sorted(Path(__file__).parent.glob("*.py")))
-        graph = digest(joern.key(), maker(), *code)
-        self._own(using(graph))
-        cached(graph_folder(graph), fill)
-        return graph
-
-    def _spawn(self, command: Command) -> Child:
-        return self._own(Child(command))
+    def _spawn(self, command: Command, **options: Any) -> Child:
+        return self._own(Child(command, **options))
 
     def _own(self, resource: contextlib.AbstractContextManager[_Result]) -> _Result:
         """Enters a resource for `close` to end, or ends it now if the graph is closed already."""
@@ -222,8 +244,16 @@ class CodeGraph:
             self._resources.push(resource)
             if self._closed:
                 self._resources.close()
-                raise EnvironmentFault("The code graph was closed before it was ready.")
+                raise EnvironmentFault("The code graph was closed while in use.")
         return entered
+
+
+def _one_ahead(parts: Iterator[Part]) -> Iterator[Part]:
+    """Has Joern work on the next file while Neo4j takes in this one."""
+    coming = _in_background(lambda: next(parts, None))
+    while part := coming.result():
+        coming = _in_background(lambda: next(parts, None))
+        yield part
 
 
 def _in_background(work: Callable[[], _Result]) -> Future[_Result]:

@@ -1,21 +1,26 @@
-"""Running Joern on a project's sources."""
+"""The JVM in which Joern analyses one file after another, and which reads the project's compiled classes."""
 
+import contextlib
 import json
+import logging
 import os
-import shutil
-import zlib
+import queue
+import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pracrepair.cpg_loader.class_archive import ClassArchive, Spawn
+from pracrepair.cpg_loader.usage import parts_folder
 from pracrepair.errors import EnvironmentFault
 from pracrepair.source.layout import Layout
-from pracrepair.source.sources import SourceFile
-from pracrepair.system.home import cached, digest, home
-from pracrepair.system.process import Command, Finished
+from pracrepair.system.home import digest
+from pracrepair.system.process import Finished
 from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.toolchain.jdk import EARLY_JIT, QUICK_START, Jdk, tool_jdk, write_argument_file
+
+log = logging.getLogger(__name__)
 
 JOERN = JavaTool(
     "cpg",
@@ -28,8 +33,8 @@ JOERN = JavaTool(
 
 Row = dict[str, Any]
 """A node's properties. Joern's own are in capitals."""
-Edge = tuple[str, int | str, int | str, Row]
-"""Type, the ids of both ends, properties."""
+Edge = tuple[str, str, str, Row]
+"""An edge's type, the ids of both its ends, and its properties."""
 
 
 class Fragment(NamedTuple):
@@ -38,84 +43,141 @@ class Fragment(NamedTuple):
     edges: list[Edge]
 
 
-_TIMEOUT = 3600
+FILE_SECONDS = 60.0
+"""The time after which Joern's work on one file is given up."""
+
+_READING_SECONDS = 600.0
 # A fixed young generation keeps the memory near what is live. Long expressions need the stack.
-_MEMORY = ("-Xms352m", "-Xmn192m", "-Xss16m")
+_MEMORY = ("-Xms192m", "-Xmn96m", "-Xss16m", "-XX:+ExitOnOutOfMemoryError")
 # The type solver reports each miss by an exception, from deep in the stack.
 _CHEAP_EXCEPTIONS = "-XX:-StackTraceInThrowable"
+# The JVM's own messages must stay out of the answers.
+_QUIET = ("-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
+
+
+class ClassPath(NamedTuple):
+    """Where Joern finds the types of a project."""
+
+    jdk: Jdk
+    folders: list[Path]
+    jars: list[Path]
+
+    @classmethod
+    def of(cls, layout: Layout) -> "ClassPath":
+        modules = layout.modules
+        folders = (path for module in modules for path in (module.classes, *module.test_classes))
+        paths = (path for m in modules for path in (*m.compile_class_path, *m.compile_only, *m.tests.class_path))
+        return cls(
+            max((Jdk(module.jdk) for module in modules), key=lambda jdk: jdk.version),
+            [path for path in dict.fromkeys(folders) if path.is_dir()],
+            [path for path in dict.fromkeys(paths) if path.suffix == ".jar" and path.is_file()],
+        )
+
+    def key(self) -> str:
+        """Stands for our Java, the JDK and the libraries."""
+        jars = (f"{jar.name} {jar.stat().st_size}" for jar in self.jars)
+        return digest(JOERN.jar().parent.name, str(self.jdk.version), *jars)
+
+
+class _NoAnswer(EnvironmentFault):
+    """The JVM ended, or took too long."""
 
 
 class Joern:
-    def __init__(self, layout: Layout, files: Sequence[SourceFile], spawn: Spawn, data_flow: bool) -> None:
-        self._data_flow = str(data_flow)
-        self._files = files
-        self._spawn = spawn
-        self._jdk = max((Jdk(module.jdk) for module in layout.modules), key=lambda jdk: jdk.version)
-        paths = (path for module in layout.modules for path in (*module.compile_class_path, *module.tests.class_path))
-        self._jars = [path for path in dict.fromkeys(paths) if path.suffix == ".jar" and path.is_file()]
+    """Joern's JVM, which starts on need and again after a file has stalled it. One thread uses it at a time."""
 
-    def key(self) -> str:
-        """Stands for everything that the result depends on."""
-        return digest(
-            JOERN.jar().parent.name,
-            str(self._jdk.version),
-            self._data_flow,
-            *(f"{jar.name} {jar.stat().st_size}" for jar in self._jars),
-            *(part for file in self._files for part in (file.path, file.encoding, file.data)),
+    def __init__(self, spawn: Spawn) -> None:
+        self._spawn = spawn
+        self._jvm: _Jvm | None = None
+        self._opened: ClassPath | None = None
+
+    def warm_up(self) -> None:
+        """Has the JVM load its classes, which takes it a second or two."""
+        self._running().send(["warm up"])
+
+    def read(self, class_path: ClassPath, *request: str) -> Row:
+        """Answers a request about the compiled classes."""
+        answer: Row = self._open(class_path).ask(request, _READING_SECONDS)
+        return answer
+
+    def analyse(self, class_path: ClassPath, text: str, *, data_flow: bool) -> list[Row] | None:
+        """Returns the types in a source, or None if it stalled or ended the JVM."""
+        jvm = self._open(class_path)
+        try:
+            types: list[Row] = jvm.ask(["analyse", text, str(data_flow)], FILE_SECONDS)
+        except _NoAnswer as fault:
+            log.debug("%s", fault)
+            return None
+        jvm.archive.save(self._spawn)
+        return types
+
+    def close(self) -> None:
+        if jvm := self._jvm:
+            jvm.close()
+
+    def _open(self, class_path: ClassPath) -> "_Jvm":
+        jvm = self._running()
+        if self._opened is not class_path:
+            paths = (class_path.jdk.home, *class_path.folders, *class_path.jars)
+            jvm.ask(["open", *map(str, paths)], _READING_SECONDS)
+            self._opened = class_path
+        return jvm
+
+    def _running(self) -> "_Jvm":
+        if not self._jvm or self._jvm.has_ended:
+            self.close()
+            self._jvm, self._opened = _Jvm(self._spawn), None
+        return self._jvm
+
+
+class _Jvm:
+    def __init__(self, spawn: Spawn) -> None:
+        ours, *libraries = JOERN.class_path()
+        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._unfinished = bytearray()
+        self._unanswered = 0
+        parts_folder().mkdir(parents=True, exist_ok=True)
+        self._scratch = tempfile.TemporaryDirectory(dir=parts_folder().parent, ignore_cleanup_errors=True)
+        scratch = Path(self._scratch.name)
+        self.archive = ClassArchive("Joern", libraries, scratch)
+        class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join(map(str, (*libraries, ours)))])
+        flags = (*QUICK_START, *_MEMORY, _CHEAP_EXCEPTIONS, *EARLY_JIT, *_QUIET, *self.archive.flags())
+        command = [tool_jdk().program("java"), *flags, class_path, "pracrepair.cpg.Server"]
+        self._child = spawn(command, on_stdout=self._take, takes_input=True)
+
+    @property
+    def has_ended(self) -> bool:
+        return self._child.wait(0) is not None
+
+    def send(self, request: Sequence[str]) -> None:
+        strings = [text.encode("utf-8", "replace") for text in request]
+        self._unanswered += 1
+        self._child.send(len(strings).to_bytes(4) + b"".join(len(data).to_bytes(4) + data for data in strings))
+
+    def ask(self, request: Sequence[str], seconds: float) -> Any:
+        """Sends a request, and returns its answer. Earlier answers that nobody waited for are dropped."""
+        self.send(request)
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and not self.has_ended:
+            with contextlib.suppress(queue.Empty):
+                answer = self._answers.get(timeout=0.1)
+                self._unanswered -= 1
+                if not self._unanswered:
+                    return json.loads(answer)
+        cause = "ended" if self.has_ended else f"gave no answer within {seconds:.0f} s"
+        self.close()
+        raise _NoAnswer(
+            f"Joern {cause}. Check the free memory and disk, or go on with --variant no-context, which needs no code "
+            f"graph.\n{Finished(None, self._child.output).tail()[-2000:]}"
         )
 
-    def run(self, folder: Path) -> Row:
-        """Write the methods' bodies into `folder`, and return the declarations and calls."""
-        staged = folder / "staged"
-        staged.mkdir()
-        # Joern reads UTF-8 alone, and numbers spare it whatever the real paths hold.
-        paths = {}
-        for number, file in enumerate(self._files):
-            paths[f"{number}.java"] = file.path
-            (staged / f"{number}.java").write_bytes("\n".join(file.lines).replace("\ufeff", " ").encode())
-        (staged / "jars").write_text("".join(f"{jar}\n" for jar in self._jars), encoding="utf-8")
-        archive = ClassArchive("Joern", JOERN.class_path()[1:], staged)
-        arguments = (staged, self._jdk_classes(), staged / "jars", folder, self._data_flow)
-        self._java(staged, "BuildGraph", *arguments, flags=archive.flags())
-        archive.save(self._spawn)
-        shutil.rmtree(staged)
-        declarations: Row = json.loads((folder / "declarations.json").read_bytes())
-        (folder / "declarations.json").unlink()
-        types = [row | {"path": paths[row["file"]]} for row in declarations["types"] if row["file"] in paths]
-        return declarations | {"types": sorted(types, key=lambda row: (row["path"], row.get("LINE_NUMBER", 0)))}
+    def close(self) -> None:
+        self._child.kill()
+        self._scratch.cleanup()
 
-    def _jdk_classes(self) -> Path:
-        """Joern reads jars and jmods. Some JDKs ship neither, and one jar is quicker to scan than all the jmods."""
-        jdk = self._jdk
-        if jdk.version == 8:
-            return jdk.home
-        folder = home() / "tools" / f"jdk-classes-{digest((jdk.home / 'release').read_bytes())}"
-        return cached(folder, lambda partial: self._java(partial, "PackRuntime", jdk.home, partial / "classes.jar"))
-
-    def _java(self, scratch: Path, main: str, *arguments: Path | str, flags: Sequence[str] = ()) -> None:
-        ours, *libraries = map(str, JOERN.class_path())
-        class_path = write_argument_file(scratch / "arguments", ["-cp", os.pathsep.join((*libraries, ours))])
-        java: Command = [
-            tool_jdk().program("java"),
-            *QUICK_START,
-            *_MEMORY,
-            _CHEAP_EXCEPTIONS,
-            *EARLY_JIT,
-            *flags,
-            "-Dfile.encoding=UTF-8",
-            class_path,
-        ]
-        with self._spawn([*java, f"pracrepair.cpg.{main}", *arguments]) as child:
-            status = child.wait(_TIMEOUT)
-        if status != 0:
-            cause = "did not finish within an hour" if status is None else "failed"
-            raise EnvironmentFault(
-                f"Joern {cause} on this project. Check the free memory and disk, or go on with --variant no-context, "
-                f"which needs no code graph.\n{Finished(status, child.output).tail()[-2000:]}"
-            )
-
-
-def read_body(folder: Path, offset: int, size: int) -> Fragment:
-    with (folder / "bodies").open("rb") as bodies:
-        bodies.seek(offset)
-        return Fragment(*json.loads(zlib.decompress(bodies.read(size))))
+    def _take(self, chunk: bytes) -> None:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            self._answers.put(bytes(self._unfinished) + end)
+            self._unfinished.clear()
+        self._unfinished += rest

@@ -1,7 +1,7 @@
 """Which methods a call can reach.
 
-Joern names each call's receiver type and signature. Its own linking misses inherited and generic methods and those
-that override a library's, so the class hierarchy is walked here.
+The compiled classes or Joern name each call's receiver type and signature. Joern's own linking misses inherited and
+generic methods and those that override a library's, so the class hierarchy is walked here.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ Parameters = tuple[str, ...]
 
 @dataclass(frozen=True, eq=False)
 class Callee:
-    id: int | str
+    id: str
     path: str
     owner: str
     """Joern's name for its class."""
@@ -43,10 +43,12 @@ class Callee:
 
 @dataclass(frozen=True)
 class Resolved:
-    """Joern's reading of a call."""
+    """The types of a call, as the compiled classes or Joern give them."""
 
     receiver: str
     parameters: Parameters | None
+    declarer: str | None = None
+    """The class that declares the called method. Only the compiled classes tell it."""
 
     @classmethod
     def of(cls, full_name: str) -> "Resolved":
@@ -58,25 +60,52 @@ def parameters_of(signature: str) -> Parameters:
     return tuple(filter(None, signature.partition("(")[2].removesuffix(")").split(",")))
 
 
-class Linker:
-    def __init__(self, supertypes: Mapping[str, Sequence[str]], methods: Iterable[Callee]) -> None:
+class Hierarchy:
+    """Which types inherit from which."""
+
+    def __init__(self, supertypes: Mapping[str, Sequence[str]]) -> None:
         self._supertypes = supertypes
         self._lineages: dict[str, list[str]] = {}
+        self._subtypes: dict[str, list[str]] = defaultdict(list)
+        for name in supertypes:
+            for ancestor in self.lineage(name)[1:]:
+                self._subtypes[ancestor].append(name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._supertypes
+
+    def subtypes(self, name: str) -> Sequence[str]:
+        return self._subtypes.get(name, ())
+
+    def lineage(self, name: str) -> list[str]:
+        """Returns the type and its ancestors. A class comes before the interfaces that it implements."""
+        if name not in self._lineages:
+            self._lineages[name] = [name]  # Misread names can form a cycle.
+            above = [ancestor for parent in self._supertypes.get(name, ()) for ancestor in self.lineage(parent)]
+            # Keeping the last mention puts a shared ancestor after all that inherit from it.
+            self._lineages[name] = list(dict.fromkeys(reversed([name, *above, OBJECT])))[::-1]
+        return self._lineages[name]
+
+
+class Linker:
+    def __init__(self, hierarchy: Hierarchy, methods: Iterable[Callee]) -> None:
+        self._hierarchy = hierarchy
         self._declared: dict[tuple[str, str], list[Callee]] = defaultdict(list)
         self._named: dict[str, list[Callee]] = defaultdict(list)
         for method in methods:
             self._declared[method.owner, method.name].append(method)
             if method.source:
                 self._named[method.source.name if method.name == CONSTRUCTOR else f".{method.name}"].append(method)
-        self._subtypes: dict[str, list[str]] = defaultdict(list)
-        for name in supertypes:
-            for ancestor in self._lineage(name)[1:]:
-                self._subtypes[ancestor].append(name)
 
     def targets(self, site: CallSite, resolved: Resolved | None) -> tuple[list[Callee], bool]:
         """The project's methods that the call may name, and whether that is certain."""
         if resolved is None:
             return self._by_name(site), False
+        if resolved.declarer is not None:
+            declared = self._declared.get((resolved.declarer, site.name), ())
+            exact = [method for method in declared if method.parameters == resolved.parameters]
+            alike = [method for method in declared if method.accepts(site.arguments)]
+            return exact or alike, bool(exact) or not alike
         members = self._members(site, resolved.receiver)
         if resolved.parameters is not None:
             if exact := [method for method in members if method.parameters == resolved.parameters]:
@@ -98,7 +127,7 @@ class Linker:
         if site.name == CONSTRUCTOR or (target and not target.overridable) or f".{site.name}" not in self._named:
             return []
         found = []
-        for subtype in self._subtypes.get(resolved.receiver, ()):
+        for subtype in self._hierarchy.subtypes(resolved.receiver):
             members = [method for method in self._members(site, subtype) if method.overridable]
             parameters = target.parameters if target else resolved.parameters
             if parameters is None:
@@ -112,11 +141,11 @@ class Linker:
 
     def _members(self, site: CallSite, receiver: str) -> list[Callee]:
         """The receiver's methods of that name, nearest first."""
-        if site.name == CONSTRUCTOR and receiver not in self._supertypes:
+        if site.name == CONSTRUCTOR and receiver not in self._hierarchy:
             # Joern may guess the package from a wildcard import, even for `this(...)`.
             named = self._named.get(site.qualifier, ())
             receiver = next((method.owner for method in named if method.path == site.path), receiver)
-        owners = self._lineage(receiver)
+        owners = self._hierarchy.lineage(receiver)
         if site.name == CONSTRUCTOR:
             # An anonymous class hands its arguments to the class that it extends.
             owners = [owner for owner in owners[:2] if simple_type(owner) == site.qualifier][:1]
@@ -128,15 +157,6 @@ class Linker:
         if site.qualified:
             return [method for method in fitting if simple_type(method.owner) == site.qualifier] or fitting
         return [method for method in fitting if method.path == site.path] or fitting
-
-    def _lineage(self, name: str) -> list[str]:
-        """The type and its ancestors; a class comes before the interfaces that it implements."""
-        if name not in self._lineages:
-            self._lineages[name] = [name]  # Misread names can form a cycle.
-            above = [ancestor for parent in self._supertypes.get(name, ()) for ancestor in self._lineage(parent)]
-            # Keeping the last mention puts a shared ancestor after all that inherit from it.
-            self._lineages[name] = list(dict.fromkeys(reversed([name, *above, OBJECT])))[::-1]
-        return self._lineages[name]
 
 
 def _overrides(method: Callee, parameters: Parameters, target: Callee | None) -> bool:

@@ -32,8 +32,10 @@ _ADD_EDGES = """
 UNWIND $all.edges AS row
 MATCH (a:PracRepair {key: row[1]}) USING INDEX a:PracRepair(key)
 MATCH (b:PracRepair {key: row[2]}) USING INDEX b:PracRepair(key)
+WHERE NOT EXISTS { (a)-[known]->(b) WHERE type(known) = row[0] AND properties(known) = row[3] }
 CREATE (a)-[edge:$(row[0])]->(b) SET edge = row[3]"""
 _MARK = "UNWIND $all.completes AS key MATCH (n:PracRepair {key: key}) SET n.loaded = true"
+_UNMARK = "MATCH (n:PracRepair) WHERE n.key STARTS WITH $prefix AND n.loaded REMOVE n.loaded"
 _IS_LOADED = "MATCH (n:PracRepair {key: $key}) RETURN n.loaded AS loaded"
 _DELETE_SOME = """
 MATCH (n:PracRepair) WHERE n.key STARTS WITH $prefix AND NOT n:GRAPH
@@ -89,18 +91,15 @@ class Store:
     def is_loaded(self, key: str) -> bool:
         return any(row["loaded"] for row in self.query(_IS_LOADED, key=key))
 
-    def load(self, graph: str, project: str, skeleton: Fragment) -> None:
-        """Replace what an unfinished load left. The marker is made first, for `remove`, and completed last."""
-        self._empty(graph)
-        self.add(graph, Fragment([("GRAPH", {"id": "", "project": project, "maker": maker()})], []))
-        for start in range(0, len(skeleton.nodes), _BATCH):
-            self.add(graph, Fragment(skeleton.nodes[start : start + _BATCH], []))
-        for start in range(0, len(skeleton.edges), _BATCH):
-            self.add(graph, Fragment([], skeleton.edges[start : start + _BATCH]))
-        self.add(graph, Fragment([], []), completes=[f"{graph}:"])
-
     def add(self, graph: str, fragment: Fragment, completes: Sequence[str] = ()) -> None:
-        """Stores a fragment in one transaction, which also marks the nodes with the given keys as loaded."""
+        """Stores what the graph lacks of a fragment, and last marks the nodes with the given keys as loaded."""
+        nodes, edges = fragment
+        while len(nodes) + len(edges) > _BATCH:
+            self._write(graph, Fragment(nodes[:_BATCH], [] if nodes else edges[:_BATCH]), ())
+            nodes, edges = nodes[_BATCH:], edges if nodes else edges[_BATCH:]
+        self._write(graph, Fragment(nodes, edges), completes)
+
+    def _write(self, graph: str, fragment: Fragment, completes: Sequence[str]) -> None:
         nodes = [
             [label, f"{graph}:{row['id']}", {name: value for name, value in row.items() if name != "id"}]
             for label, row in fragment.nodes
@@ -122,13 +121,11 @@ class Store:
         return [marker["graph"] for marker in markers]
 
     def remove(self, graph: str) -> None:
-        self.query("MATCH (n:PracRepair {key: $key}) REMOVE n.loaded", key=f"{graph}:")
-        self._empty(graph)
-        self.query("MATCH (n:PracRepair {key: $key}) DELETE n", key=f"{graph}:")
-
-    def _empty(self, graph: str) -> None:
+        """Deletes a graph. What an interrupted removal leaves is still listed, and none of it counts as loaded."""
+        self.query(_UNMARK, prefix=f"{graph}:")
         while self.query(_DELETE_SOME, prefix=f"{graph}:", batch=_BATCH)[0]["deleted"]:
             pass
+        self.query("MATCH (n:PracRepair {key: $key}) DELETE n", key=f"{graph}:")
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

@@ -10,8 +10,12 @@ from filelock import FileLock, Timeout
 from pracrepair.system.home import home
 
 
-def graph_folder(graph: str) -> Path:
-    return home() / "graphs" / graph
+def parts_folder() -> Path:
+    return _folder() / "parts"
+
+
+def _folder() -> Path:
+    return home() / "graphs"
 
 
 def writing(graph: str) -> FileLock:
@@ -19,12 +23,12 @@ def writing(graph: str) -> FileLock:
 
     Only this installation writes to its graphs, so a local lock keeps writers apart on any server.
     """
-    return FileLock(graph_folder(graph).with_suffix(".writing"))
+    return FileLock(_folder() / f"{graph}.writing")
 
 
 @contextlib.contextmanager
 def using(graph: str) -> Iterator[None]:
-    lock = FileLock(graph_folder(graph).with_suffix(f".{secrets.token_hex(8)}.user"), thread_local=False)
+    lock = FileLock(_folder() / f"{graph}.{secrets.token_hex(8)}.user", thread_local=False)
     with writing(graph):
         lock.acquire()
     try:
@@ -36,7 +40,7 @@ def using(graph: str) -> Iterator[None]:
 
 def in_use(graph: str) -> bool:
     """The answer holds for as long as the caller holds `writing`."""
-    for mark in graph_folder(graph).parent.glob(f"{graph}.*.user"):
+    for mark in _folder().glob(f"{graph}.*.user"):
         try:
             FileLock(mark).acquire(blocking=False).lock.release()
         except Timeout:

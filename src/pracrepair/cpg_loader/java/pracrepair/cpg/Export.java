@@ -7,27 +7,15 @@ import flatgraph.Edge;
 import flatgraph.GNode;
 import flatgraph.Graph;
 import io.shiftleft.codepropertygraph.generated.nodes.AbstractNode;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.zip.Deflater;
-import java.util.zip.DeflaterOutputStream;
-import pracrepair.json.Json;
 import scala.jdk.javaapi.CollectionConverters;
 
-/**
- * Writes declarations and calls to {@code declarations.json}, and each method's body, compressed on
- * its own, to {@code bodies}.
- */
+/** Turns Joern's graph into lists and maps: types, with their members, methods and bodies. */
 final class Export {
   private static final Set<String> PROPERTIES =
       Set.of(
@@ -48,36 +36,20 @@ final class Export {
       Set.of("AST", "CFG", "CDG", "REACHING_DEF", "REF", "CONDITION");
   private static final int CODE_WIDTH = 120;
 
-  private final Graph graph;
-  private final Libraries libraries;
-  private final Set<GNode> written = ConcurrentHashMap.newKeySet();
-  private long offset;
+  private Export() {}
 
-  Export(Graph graph, Libraries libraries) {
-    this.graph = graph;
-    this.libraries = libraries;
+  static List<Object> types(Graph graph) {
+    return CollectionConverters.asJava(graph.nodes("TYPE_DECL").toList()).stream()
+        .filter(type -> !property(type, "IS_EXTERNAL").equals(true) && !isLambda(type))
+        .<Object>map(Export::describeType)
+        .toList();
   }
 
-  void writeTo(Path folder) throws IOException {
-    List<Map<String, Object>> types;
-    try (OutputStream bodies = Files.newOutputStream(folder.resolve("bodies"))) {
-      types =
-          List.copyOf(CollectionConverters.asJava(graph.nodes("TYPE_DECL").toList()))
-              .parallelStream()
-              .filter(type -> !property(type, "IS_EXTERNAL").equals(true) && !isLambda(type))
-              .map(type -> describeType(type, bodies))
-              .toList();
-    }
-    Object all = Map.of("types", types, "libraries", libraries.supertypes());
-    Files.write(folder.resolve("declarations.json"), Json.of(all).getBytes(UTF_8));
-  }
-
-  private Map<String, Object> describeType(GNode type, OutputStream bodies) {
+  private static Map<String, Object> describeType(GNode type) {
     List<String> supertypes = new ArrayList<>();
     if (property(type, "INHERITS_FROM_TYPE_FULL_NAME") instanceof scala.collection.Seq<?> names) {
       CollectionConverters.asJava(names).forEach(name -> supertypes.add(name.toString()));
     }
-    supertypes.forEach(libraries::explore);
     List<Object> members = new ArrayList<>();
     List<Object> methods = new ArrayList<>();
     for (Edge edge : edgesFrom(type)) {
@@ -85,48 +57,37 @@ final class Export {
       if (edge.label().equals("AST") && child.label().equals("MEMBER")) {
         members.add(describe(child));
       } else if (edge.label().equals("AST") && child.label().equals("METHOD") && !isLambda(child)) {
-        methods.add(describeMethod(child, bodies));
+        methods.add(new Body().of(child));
       }
     }
     Map<String, Object> row = describe(type);
-    row.put("file", property(type, "FILENAME"));
     row.putAll(Map.of("supertypes", supertypes, "members", members, "methods", methods));
     return row;
   }
 
-  private Map<String, Object> describeMethod(GNode method, OutputStream bodies) {
-    Body body = new Body();
-    body.visit(method);
-    Map<String, Object> row = describe(method);
-    try {
-      row.put("body", append(bodies, compress(Json.of(List.of(body.nodes, body.edges)))));
-    } catch (IOException error) {
-      throw new UncheckedIOException(error);
-    }
-    row.put("calls", body.calls);
-    return row;
-  }
-
-  /** Returns the offset and length of what it wrote. */
-  private synchronized List<Number> append(OutputStream bodies, byte[] data) throws IOException {
-    bodies.write(data);
-    offset += data.length;
-    return List.of(offset - data.length, data.length);
-  }
-
-  /** A method's syntax tree and that of its lambdas, with the edges that leave their nodes. */
-  private final class Body {
-    final List<Object> nodes = new ArrayList<>();
-    final List<Object> edges = new ArrayList<>();
+  /**
+   * A method's syntax tree and that of its lambdas, with the edges between their nodes. A node's
+   * number is its index, and the method's own is 0.
+   */
+  private static final class Body {
+    private final Map<GNode, Integer> numbers = new LinkedHashMap<>();
+    private final List<Object> nodes = new ArrayList<>();
 
     /** Inner before outer, which alone tells apart the links of a chain: they share a position. */
-    final List<Object> calls = new ArrayList<>();
+    private final List<Integer> calls = new ArrayList<>();
 
     /** A constructor call has no column, but the allocation just before it has. */
     private Object allocationColumn;
 
-    void visit(GNode node) {
-      if (!written.add(node)) {
+    Map<String, Object> of(GNode method) {
+      visit(method);
+      List<Object> edges = new ArrayList<>();
+      numbers.forEach((node, number) -> edgesFrom(node).forEach(edge -> add(number, edge, edges)));
+      return Map.of("nodes", nodes, "edges", edges, "calls", calls);
+    }
+
+    private void visit(GNode node) {
+      if (numbers.putIfAbsent(node, nodes.size()) != null) {
         return;
       }
       Map<String, Object> row = describe(node);
@@ -138,24 +99,32 @@ final class Export {
       nodes.add(List.of(node.label(), row));
       boolean isCall = node.label().equals("CALL") || node.label().equals("METHOD_REF");
       for (Edge edge : edgesFrom(node)) {
-        GNode target = edge.dst();
-        if (edge.label().equals("REF") && isLambda(target)) {
-          edges.add(List.of("LAMBDA", node.id(), target.id(), Map.of()));
-          visit(target);
+        if (leadsToLambda(edge)) {
+          visit(edge.dst());
           isCall = false;
-        } else if (EDGES.contains(edge.label()) && !isDeclaration(target)) {
-          Object variable = edge.property();
-          Object values = variable == null ? Map.of() : Map.of("VARIABLE", shorten(variable));
-          edges.add(List.of(edge.label(), node.id(), target.id(), values));
-          if (edge.label().equals("AST")) {
-            visit(target);
-          }
+        } else if (edge.label().equals("AST") && !isDeclaration(edge.dst())) {
+          visit(edge.dst());
         }
       }
       if (isCall && !row.get("METHOD_FULL_NAME").toString().startsWith("<operator")) {
-        calls.add(List.of(node.label(), row));
+        calls.add(numbers.get(node));
       }
     }
+
+    private void add(int start, Edge edge, List<Object> edges) {
+      Integer end = numbers.get(edge.dst());
+      if (leadsToLambda(edge)) {
+        edges.add(List.of("LAMBDA", start, end, Map.of()));
+      } else if (end != null && EDGES.contains(edge.label()) && !isDeclaration(edge.dst())) {
+        Object variable = edge.property();
+        Object values = variable == null ? Map.of() : Map.of("VARIABLE", shorten(variable));
+        edges.add(List.of(edge.label(), start, end, values));
+      }
+    }
+  }
+
+  private static boolean leadsToLambda(Edge edge) {
+    return edge.label().equals("REF") && isLambda(edge.dst());
   }
 
   private static List<Edge> edgesFrom(GNode node) {
@@ -178,7 +147,6 @@ final class Export {
     Map<String, Object> row = new HashMap<>(((AbstractNode) node).propertiesMap());
     row.keySet().retainAll(PROPERTIES);
     row.computeIfPresent("CODE", (name, code) -> shorten(code));
-    row.put("id", node.id());
     return row;
   }
 
@@ -187,16 +155,5 @@ final class Export {
     String cut = text.length() <= CODE_WIDTH ? text : text.substring(0, CODE_WIDTH) + "...";
     // Encoding replaces half a surrogate pair, which Neo4j would refuse.
     return new String(cut.getBytes(UTF_8), UTF_8);
-  }
-
-  private static byte[] compress(String text) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    Deflater deflater = new Deflater(Deflater.BEST_SPEED);
-    try (OutputStream out = new DeflaterOutputStream(bytes, deflater)) {
-      out.write(text.getBytes(UTF_8));
-    } finally {
-      deflater.end();
-    }
-    return bytes.toByteArray();
   }
 }
