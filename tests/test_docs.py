@@ -8,7 +8,8 @@ import pytest
 from pracrepair.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL, *sorted(ROOT.glob("benchmarks/*.md"))]
 
 
 def anchors(page):
@@ -16,7 +17,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_and_named_tests_exist(page):
     text = page.read_text(encoding="utf-8")
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
@@ -28,5 +29,9 @@ def test_links_and_named_tests_exist(page):
 
 
 def test_every_setting_is_described():
-    usage = (ROOT / "docs" / "usage.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.model_fields if not re.search(rf"`\[*{name}\]*`", usage)] == []
+    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert [name for name in Settings.model_fields if not re.search(rf"`\[*{name}\]*`", page)] == []
+
+
+def test_the_manual_stays_short_enough_to_finish():
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in MANUAL) <= 10_000

@@ -50,7 +50,7 @@ Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Settings(Record):
-    """docs/usage.md describes each."""
+    """The settings of a run. docs/settings.md describes each."""
 
     model_config = ConfigDict(extra="forbid")
 

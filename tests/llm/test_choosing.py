@@ -41,7 +41,7 @@ def test_the_sdk_lists_our_default_and_announces_no_shutdown_for_it():
 
 
 def test_the_commands_for_the_papers_tables_name_models_that_exist():
-    page = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8").replace("\\\n", "")
+    page = (ROOT / "benchmarks/evaluation.md").read_text(encoding="utf-8").replace("\\\n", "")
     commands = [line for line in page.splitlines() if line.startswith("pracrepair") and "--paper-tables" in line]
     named = set(re.findall(r"gpt-[\w.-]+", " ".join(commands)))
     assert named
