@@ -263,6 +263,11 @@ class State(RepairInput, RepairOutput):
         return VARIANTS[self.settings.variant]
 
     @property
+    def starting_tests(self) -> list[str]:
+        """The tests that the user named, or else those that failed in the reports that the user gave."""
+        return (self.request.tests if self.request else []) or (self.failed_run.tests if self.failed_run else [])
+
+    @property
     def located(self) -> bool:
         return bool(self.request and self.request.at)
 
@@ -307,11 +312,13 @@ class State(RepairInput, RepairOutput):
     @property
     def pending(self) -> list[str]:
         """The failing tests that are yet to be taken up."""
-        if not self.takes_every_cause:
+        if not self.takes_every_cause and (self.settings.first_cause or not self.searched):
             return []
         causes = [*self.in_environment, *(episode.cause for episode in (*self.episodes, *self.reopened))]
         done = {*self.targets, *(test for cause in causes for test in cause.tests)}
-        return [test for group in self.other_failures for test in group if test not in done]
+        waiting = (test for group in self.other_failures for test in group if test not in done)
+        # Named tests that fail under different conditions are causes of their own.
+        return [test for test in waiting if self.takes_every_cause or test in self.searched]
 
     @property
     def has_several_causes(self) -> bool:
@@ -379,7 +386,7 @@ class State(RepairInput, RepairOutput):
     @property
     def is_mended(self) -> bool:
         """Whether the diff mends every failure that the run took on."""
-        taken_on = ("unmended", "not attempted") if self.takes_every_cause else ("unmended",)
+        taken_on = ("unmended", "not reproduced", *(("not attempted",) if self.takes_every_cause else ()))
         if self.status != "plausible" or any(cause.status in taken_on for cause in self.causes):
             return False
         return not (self.settings.require_green and self.still_failing)

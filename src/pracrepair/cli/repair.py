@@ -13,6 +13,7 @@ from pracrepair.cli.live_line import at_the_prompt, working
 from pracrepair.cli.output import harmless, print_bytes, print_json, show
 from pracrepair.cli.results import result_of
 from pracrepair.cli.stored import write_patch
+from pracrepair.diagnosis.failed_runs.files import is_test_report
 from pracrepair.errors import UsageError
 from pracrepair.nodes.limits import can_go_on
 from pracrepair.nodes.start import start
@@ -38,8 +39,18 @@ _RESUME_SETTINGS = (
 
 def fix(args: argparse.Namespace) -> int:
     run = Run.new()
-    report = _read_report(args.report) if getattr(args, "report", None) else ""
-    given = RepairInput(project=args.project, tests=args.test, at=args.at, report=report, options=given_settings(args))
+    named, from_reports = getattr(args, "report", None), list(getattr(args, "from_reports", ()))
+    if named and is_test_report(named):
+        named, from_reports = None, [*from_reports, named]
+    report = _read_report(named) if named else ""
+    given = RepairInput(
+        project=args.project,
+        tests=args.test,
+        at=args.at,
+        report=report,
+        from_reports=from_reports,
+        options=given_settings(args),
+    )
     state = start(given, run)
     with run.locked():
         run.save(state)
@@ -115,7 +126,7 @@ def _get_a_head_start(state: State, kept: KeptWorkspace) -> None:
     assert state.request
     origin, request = Path(state.project), state.request
     if not request.at and not request.report:
-        focus = starting_focus(origin, state.settings, request.tests, Path(request.project), quietly=True)
+        focus = starting_focus(origin, state.settings, state.starting_tests, Path(request.project), quietly=True)
         if focus:
             kept.open_ahead(origin, state.settings, focus)
 

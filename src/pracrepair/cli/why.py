@@ -2,31 +2,36 @@
 
 import argparse
 import logging
+import sys
 from collections.abc import Sequence
 
 from pracrepair.cli.examine import investigation_for
 from pracrepair.cli.live_line import working
-from pracrepair.cli.output import harmless, print_json
+from pracrepair.cli.output import print_json, show
 from pracrepair.cli.results import diagnosis_of
-from pracrepair.report.cause_text import causes_text
+from pracrepair.report.cause_text import diagnosis_screen
 from pracrepair.report.diagnosis import diagnose_all, failure_line
 from pracrepair.values.records import TestResult
 
 log = logging.getLogger(__name__)
 
-_ANNOUNCED = 10
+_ANNOUNCED = 3
 
 
 def why(args: argparse.Namespace) -> int:
-    with investigation_for(args, focused=bool(args.test)) as investigation, working("Looking into the failures"):
-        _announce("Failing in your last build", investigation.project.users_build().report().failures)
-        failing = investigation.find_failing()
-        _announce("Failing", [one for one in investigation.service.results.known().failures if one.id in failing])
+    focused = bool(args.test or args.from_reports)
+    with investigation_for(args, focused=focused) as investigation, working("Looking into the failures"):
+        reported = investigation.reproductions.reported()
+        _announce("Failing in the reports" if args.from_reports else "Failing in your last build", reported)
+        investigation.reproduce_unsteady()
+        if not reported:
+            failing = investigation.find_failing()
+            _announce("Failing", [one for one in investigation.service.results.known().failures if one.id in failing])
         causes = diagnose_all(investigation)
     if args.json:
         print_json(diagnosis_of(causes))
     else:
-        print(harmless(causes_text(causes, with_status=False)))
+        show(diagnosis_screen(causes, verbose=args.verbose), sys.stdout)
     return 0
 
 

@@ -12,6 +12,7 @@ from pracrepair.graph.sessions import INVOCATION, Sessions
 from pracrepair.llm.budget import BudgetSpent
 from pracrepair.llm.own_model import OwnModel, name_of
 from pracrepair.nodes.find_change import change_found_meanwhile
+from pracrepair.nodes.find_conditions import find_conditions
 from pracrepair.nodes.limits import cut_short
 from pracrepair.nodes.session import Session
 from pracrepair.nodes.start import start
@@ -29,6 +30,7 @@ _PHASES = {
     "prepare": "Finding the failing tests",
     "reproduce": "Writing a test from the report",
     "mend_build": "Making the code compile",
+    "find_conditions": "Searching for conditions under which the test fails",
     "locate": "Ranking the suspects",
     "next_cause": "Taking up the next cause",
     "confirm": "Confirming the whole patch",
@@ -111,9 +113,16 @@ def _within_limits(node: Node, state: State, session: Session) -> Update:
     except TimeUp:
         return cut_short(state, session.run)
     except Flaky as flaky:
+        if flaky.target not in state.searched and state.variant.additions:
+            # On the short path a target is repeated only beside the first request, so any node may see it flip.
+            found = _within_limits(find_conditions, state.model_copy(update={"unsteady": [flaky.target]}), session)
+            if "limit" in found:
+                return cut_short(state, session.run)
+            return found | _within_limits(node, state.model_copy(update=found), session)
+        flips = Flaky(flaky.target, session.investigate().reproductions.told_of([flaky.target]))
         if not state.has_several_causes:
-            raise
-        return {"reason": str(flaky), "waiting": []}  # The other causes can still be mended.
+            raise flips from None
+        return {"reason": str(flips), "waiting": []}  # The other causes can still be mended.
     except BudgetSpent as budget:
         untried = "" if state.has_tried_an_edit or state.episodes else ", before any edit was tried"
         return cut_short(state, session.run, budget.limit, f"{budget}{untried}")

@@ -15,6 +15,7 @@ from pracrepair.nodes.ask import ask
 from pracrepair.nodes.confirm import confirm
 from pracrepair.nodes.extract_feedback import extract_feedback
 from pracrepair.nodes.find_change import find_change
+from pracrepair.nodes.find_conditions import find_conditions
 from pracrepair.nodes.finish import finish
 from pracrepair.nodes.hypothesize import hypothesize
 from pracrepair.nodes.locate import locate
@@ -38,7 +39,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     sessions = Sessions()
     graph.add_node("start", first_step(model), input_schema=RepairInput)
     for node in (
-        *(reproduce, prepare, mend_build),
+        *(reproduce, prepare, mend_build, find_conditions),
         *(locate, find_change, search_patterns),
         *(ask, answer, hypothesize, approve),
         *(patch, validate, extract_feedback, restart),
@@ -51,6 +52,7 @@ def build_graph(checkpointer: Checkpointer = None, *, model: "OwnModel | None" =
     graph.add_conditional_edges("reproduce", after_reproduce)
     graph.add_conditional_edges("mend_build", after_mend_build)
     graph.add_conditional_edges("prepare", after_prepare)
+    graph.add_conditional_edges("find_conditions", after_find_conditions)
     graph.add_conditional_edges("locate", after_locate)
     graph.add_conditional_edges("find_change", after_find_change)
     graph.add_conditional_edges("search_patterns", after_proposal)
@@ -90,13 +92,19 @@ def after_reproduce(state: State) -> Literal["prepare", "finish"]:
     return "finish" if state.reason else "prepare"
 
 
-def after_prepare(state: State) -> Literal["mend_build", "locate", Ending]:
+def after_prepare(state: State) -> Literal["mend_build", "find_conditions", "locate", Ending]:
+    if state.unsteady and not state.reason:
+        return "find_conditions"
     if state.compile_errors and not state.reason:
         return "mend_build"
     if state.reason and state.pending:
         return "next_cause"
     is_green = bool(state.groundwork) and not state.targets
     return "finish" if state.reason or is_green else "locate"
+
+
+def after_find_conditions(state: State) -> Literal["find_conditions", "prepare", "finish"]:
+    return "find_conditions" if state.unsteady and not state.reason else after_reproduce(state)
 
 
 def after_mend_build(state: State) -> Literal["mend_build", "prepare", "finish"]:

@@ -16,6 +16,7 @@ def episode_of(state: State, session: Session) -> Episode:
         status="mended" if patch else "unmended",
         explanation=patch.explanation if patch else f"No patch: {ending_of(state).rstrip('.')}.",
         failure=failure_line(state.failures),
+        reproduction=state.reproduction,
         change=state.change,
         broken_by_reason=state.broken_by_reason,
     )

@@ -37,12 +37,12 @@ def finish(state: State, session: Session) -> Update:
         result |= update | {"targets": targets, "other_failures": others}
     if state.first_errors:
         causes = [cause_of_groundwork(state, is_offered=bool(patches) or _stands_alone(state, causes)), *causes]
-        result["causes"] = causes
+    result["causes"] = [*causes, *state.unreproduced]
     if not patches and not (state.first_errors and causes[0].status == "mended"):
         tests_diff = _store_tests(session, state.base, (), "new test") if state.reported else state.tests_diff
         return result | {"status": "unrepaired", "reason": ending_of(ended), "tests_diff": tests_diff}
     offer = _offer(ended, session, patches)
-    return result | offer | (_as_lead(offer["diff"], causes) if state.gives_leads else {})
+    return result | offer | (_as_lead(offer["diff"], result["causes"]) if state.gives_leads else {})
 
 
 def _as_lead(diff: str, causes: Sequence[Cause]) -> Update:
@@ -52,7 +52,7 @@ def _as_lead(diff: str, causes: Sequence[Cause]) -> Update:
         "diff": "",
         "lead": diff,
         "causes": [c.model_copy(update={"status": "lead"}) if c.status == "mended" else c for c in causes],
-        "still_failing": sorted(test for cause in causes for test in cause.tests),
+        "still_failing": sorted(test for c in causes if c.status != "not reproduced" for test in c.tests),
     }
 
 
@@ -100,7 +100,9 @@ def _causes(state: State, verdict: Verdict | None) -> list[Cause]:
             causes.append(cause)
             continue
         if mended := tuple(test for test in cause.tests if test in passing):
-            causes.append(Cause(tests=mended, status="mended", explanation=_ON_THE_WAY))
+            causes.append(
+                Cause(tests=mended, status="mended", explanation=_ON_THE_WAY, reproduction=cause.reproduction)
+            )
         if failing := tuple(test for test in cause.tests if test not in passing):
             refuted = {"status": "unmended", "explanation": _UNCONFIRMED} if cause.status == "mended" else {}
             causes.append(cause.model_copy(update={"tests": failing, **refuted}))
@@ -116,7 +118,8 @@ def _offer(state: State, session: Session, patches: Sequence[Trial]) -> Update:
         doubts.append(f"The run ended early: {state.reason}.")
     if session.open_workspace().project.layout.lacks_integration_tests:
         doubts.append(WITHOUT_INTEGRATION_TESTS)
-    checked = [line for patch in patches for line in patch.checked]
+    proof = patches[-1].verdict.proof if patches and patches[-1].verdict else ()
+    checked = [*proof, *(line for patch in patches for line in patch.checked)]
     if patches:
         checked.insert(0, "The targets pass and no test that passed before fails, in the project's own build.")
     else:

@@ -13,6 +13,7 @@ from pracrepair.source.test_ids import TestId
 from pracrepair.state import Episode, State, Update
 from pracrepair.system.stopping import TimeUp
 from pracrepair.values.records import Cause, TestResult
+from pracrepair.verdict.validation.calibration import Flaky
 
 log = logging.getLogger(__name__)
 
@@ -58,13 +59,18 @@ def _take_up(state: State, session: Session) -> Update:
             continue
         try:
             mended, failures = _under_the_patches(state, session, tests)
-        except UsageError as error:  # As for a flaky test.
+        except UsageError as error:
+            if isinstance(error, Flaky) and error.target not in state.searched:
+                raise  # Its conditions are sought, and this node runs again.
             episodes.append(Episode(cause=cause.model_copy(update={"explanation": str(error)})))
             continue
         if mended:
             log.info("Mended on the way: %s", few(mended))
             explanation = "The patch for another cause mends these too."
-            episodes.append(Episode(cause=Cause(tests=tuple(mended), status="mended", explanation=explanation)))
+            on_the_way = Cause(
+                tests=tuple(mended), status="mended", explanation=explanation, reproduction=cause.reproduction
+            )
+            episodes.append(Episode(cause=on_the_way))
         if targets := [test for test in tests if test not in mended]:
             log.info("Next cause. Targets: %s", few(targets))
             investigation.aim_at(targets)

@@ -10,26 +10,27 @@ from pracrepair.llm.announcing import announce
 from pracrepair.nodes.project_changes import record_files
 from pracrepair.nodes.session import Session
 from pracrepair.project.builds.build_failures import LOG_NOTE
-from pracrepair.report.diagnosis import bare_cause, failure_line
+from pracrepair.report.diagnosis import bare_cause, failure_line, unreproduced_causes
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Trial, Update
 from pracrepair.testing.failing import failing_among
 from pracrepair.values.records import Cause, TestResult, Verdict
 from pracrepair.verdict.validation.calibration import Flaky, passing_targets
-from pracrepair.workspace.investigation import Investigation, has_history
+from pracrepair.workspace.investigation import ALONE_SECONDS, Investigation, has_history
 
 log = logging.getLogger(__name__)
 
 _SYMPTOMS = 30
+_ALONE_SECONDS_BEFORE_A_REQUEST = 0.3
 
 
 def prepare(state: State, session: Session) -> Update:
     session.require_model()
-    if not state.base:
+    if not (state.base or state.searched):
         announce(state.settings)
     log.debug("Building and testing a copy of %s", state.project)
     seeks_change = state.variant.additions and not state.located and has_history(Path(state.project), state.settings)
-    update: Update = {"files": state.files if state.base else record_files(state)}
+    update: Update = {"files": state.files if state.base or state.searched else record_files(state)}
     try:
         if state.groundwork:
             update |= _after_groundwork(state, session)
@@ -77,10 +78,16 @@ def _choose_targets(state: State, session: Session) -> Update:
     places = find_places(workspace.project.sources, state.request.at)
     asks_at_once = state.settings.uses_model and not state.located and investigation.has_focus
     workspace.warm_up_meanwhile()
+    if unsteady := investigation.find_unsteady(_ALONE_SECONDS_BEFORE_A_REQUEST if asks_at_once else ALONE_SECONDS):
+        return {"unsteady": unsteady}
+    unreproduced = unreproduced_causes(investigation)
+    if not investigation.has_failures():
+        reason = "the reported failures do not happen here, under any conditions that were tried"
+        return {"fingerprint": workspace.project.fingerprint, "unreproduced": unreproduced, "reason": reason}
     targets, known = investigation.choose_targets(), workspace.service.results.known()
     others = investigation.find_causes()[1:]
-    if state.request.tests and (rest := sorted({failure.id for failure in known.failures} - set(targets))):
-        others = [rest]
+    if state.request.tests and (rest := sorted({f.id for f in known.failures} - set(investigation.find_failing()))):
+        others = [*others, rest]
     so_far = "" if workspace.service.results.is_whole() else " in the classes run so far"
     log.info("%d of %d tests fail%s. Targets: %s", len(known.failures), len(known.results), so_far, few(targets))
     is_free = state.variant.additions and not state.request.tests and not state.located
@@ -98,6 +105,7 @@ def _choose_targets(state: State, session: Session) -> Update:
         "suspects": places,
         "takes_every_cause": takes_every_cause,
         "in_environment": in_environment,
+        "unreproduced": unreproduced,
         "symptoms": {failure.id: failure_line([failure])[:160] for failure in known.failures if failure.id in told},
     }
     if causes and causes[0].status == "environment":
@@ -107,9 +115,12 @@ def _choose_targets(state: State, session: Session) -> Update:
         try:
             investigation.prepare_validator().check()
         except Flaky as flaky:
+            if flaky.target not in state.searched and state.variant.additions:
+                return {"unsteady": [flaky.target]}
+            flips = Flaky(flaky.target, investigation.reproductions.told_of([flaky.target]))
             if not state.model_copy(update=update).pending:
-                raise
-            return update | {"reason": str(flaky)}
+                raise flips from None
+            return update | {"reason": str(flips)}
     return update
 
 

@@ -10,12 +10,15 @@ from pracrepair.report.exhibits import exhibits
 from pracrepair.source.patching import is_all_java
 from pracrepair.state import State, Trial, Update
 from pracrepair.system.stopping import Stopped
+from pracrepair.testing.trace_diff import describe_trace_diff
 from pracrepair.verdict import review as verdict
 
 
 def review(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     found: dict[str, object] = {"exhibits": session.keep_exhibits(trial, state.targets[0])}
+    if not trial.hypothesis and is_all_java(changes := session.changes_of(trial.edits)):
+        found["trace_diff"] = describe_trace_diff(session.open_workspace().tracer, state.targets[0], changes)
     if state.settings.trust and is_all_java(session.changes_of(trial.edits)):
         rivals = _rivals(state, session, state.waiting, state.trials[:-1])
         seen = _reviewed(state, session, trial, rivals)

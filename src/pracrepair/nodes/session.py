@@ -95,11 +95,11 @@ class Session:
 
     def _new_investigation(self) -> Investigation:
         state, settings = self._state, self._state.settings
-        if state.fingerprint or state.base:
+        if state.fingerprint or state.base or state.searched:
             settings = settings.model_copy(update={"ignore": (*settings.ignore, *patterns_of_new_files(state))})
         origin = Path(state.project)
         request = state.request or RepairInput(project=state.project)
-        tests = request.tests or [*state.targets, *state.mended]
+        tests = state.starting_tests or [*state.targets, *state.mended]
         awaits_test = bool(request.report and not tests)
         focus = Focus()
         if not (state.groundwork or state.compile_errors or awaits_test):
@@ -115,7 +115,10 @@ class Session:
             self._workspace.describe()
         else:
             self._workspace.refresh(focus, with_tests=not awaits_test, fresh=fresh)
-        investigation = Investigation(self._workspace, request.tests, focus=focus, by_the_build=fresh)
+        investigation = Investigation(
+            self._workspace, request.tests, focus=focus, by_the_build=fresh, failed_run=state.failed_run
+        )
+        investigation.reproductions.take_up(state.searched)
         if state.targets and (state.episodes or state.confirms_each):
             investigation.turn_to(state.targets)
         if state.targets:

@@ -123,6 +123,8 @@ class Verdict(Record):
     """The other failing tests that the project's own build saw pass."""
     confirmed: bool = False
     """Whether the project's own build gave this verdict."""
+    proof: tuple[str, ...] = ()
+    """What shows that the patch removes a failure which comes and goes, in sentences."""
     seconds: float = 0.0
 
 
@@ -166,6 +168,8 @@ class Suspect(Record):
     """The method's suspicious statements, best first."""
     reasons: tuple[str, ...] = ()
     changed_recently: bool = False
+    ran: tuple[int, ...] = ()
+    """The lines on which the statements that the failing tests ran begin. Empty if that is not known."""
 
 
 class Witness(Record):
@@ -175,6 +179,8 @@ class Witness(Record):
     """The input as Java: any statements that it needs, and then an expression."""
     before: str
     after: str
+    method: str = ""
+    """The method whose result changed, as `Shipping.cost`."""
 
     def __str__(self) -> str:
         return f"`{self.call}` {told(self.before, past=True)}, and now {told(self.after)}"
@@ -229,6 +235,8 @@ class BreakingChange(Record):
 
     They are not stored, as they may hold a secret.
     """
+    undone_build: Changes = Field({}, exclude=True)
+    """The build files without the change, if it lies in them."""
     lines: Mapping[str, Sequence[int]] = Field({}, exclude=True)
     """The lines of today's files that the whole change covers."""
 
@@ -264,6 +272,8 @@ class Cause(Record):
     change: BreakingChange | None = None
     broken_by_reason: str | None = None
     """Why no change is named, if one was looked for."""
+    library_calls: tuple[Witness, ...] = ()
+    """The calls of a library that answer differently since the breaking change."""
     suspects: tuple[Suspect, ...] = ()
     path: str = ""
     """The first suspect's statements in the failing run."""

@@ -22,14 +22,17 @@ from pracrepair.system.progress import reporting
 from pracrepair.testing.coverage.measuring import SECONDS, Coverage, measure_coverage
 from pracrepair.testing.failing import failing_among, failing_tests
 from pracrepair.testing.results import Baseline, Observer, of_classes
-from pracrepair.values.records import NOT_SEARCHED, Blame, Suspect, TestReport
+from pracrepair.values.records import NOT_SEARCHED, Blame, FailedRun, Reproduction, Suspect, TestReport
 from pracrepair.values.variants import VARIANTS
 from pracrepair.verdict.validation.validator import Validator
 from pracrepair.verdict.witnesses.probing import Prober
+from pracrepair.workspace.reproductions import Reproductions
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+ALONE_SECONDS = 5.0
+"""How long failing tests may take that are run again by themselves, to see whether they then pass."""
 QUICK_COVERAGE_SECONDS = 0.5
 """How long the tests near the targets' classes are measured, where the first suspects are wanted at once."""
 
@@ -84,18 +87,26 @@ class Investigation:
     """The work on some failing tests. It holds no process, and makes each finding once, when it is first asked for."""
 
     def __init__(
-        self, workspace: Workspace, tests: Sequence[str] = (), *, focus: Focus | None = None, by_the_build: bool = False
+        self,
+        workspace: Workspace,
+        tests: Sequence[str] = (),
+        *,
+        focus: Focus | None = None,
+        by_the_build: bool = False,
+        failed_run: FailedRun | None = None,
     ) -> None:
         """`tests` narrows the targets. If a test of `focus` fails, no other is run to find them.
 
-        After an edit our own JVMs tell which tests fail, unless that is to be told `by_the_build`.
+        After an edit our own JVMs tell which tests fail, unless that is to be told `by_the_build`. `failed_run` is
+        what the user gave of a build that was red.
         """
         self.workspace, self.project, self.service = workspace, workspace.project, workspace.service
         self.coverage_seconds = SECONDS
+        self.reproductions = Reproductions(self.service, tests, failed_run)
         self._tests, self._focus, self._by_the_build = tests, focus, by_the_build
         self._version = workspace.version
         self._has_turned = False
-        self._failing: list[str] | None = None
+        self._failing: list[str] = []
         self._causes: list[list[str]] | None = None
         self._targets: list[str] | None = None
         self._measured = _Measured()
@@ -117,15 +128,59 @@ class Investigation:
 
     def find_failing(self) -> list[str]:
         """The tests that fail, among those the user named."""
-        if not self._failing and self._focus and not self.service.results.is_whole():
-            self._failing = self._failing_in_focus(self._focus)
-        if not self._failing:
+        if not self._find_failing_in_focus():
             self.know_all_results()
-            self._failing = failing_tests(self.service, self._tests)
+            try:
+                self._failing = failing_tests(self.service, self._tests)
+            except UsageError as error:
+                in_vain = self.reproductions.told_of(self.reproductions.searched)
+                raise UsageError(f"{error} {in_vain}".strip()) from None
         return self._failing
+
+    def find_unsteady(self, seconds: float = ALONE_SECONDS) -> list[str]:
+        """The tests for which conditions are to be sought next.
+
+        First come the reported and named ones that pass here, and then the failing ones that may not always fail.
+        Those are run alone, as far as they fit into `seconds`.
+        """
+        if not (VARIANTS[self.workspace.settings.variant].additions and self.reproductions.can_search):
+            return []
+        if not self._find_failing_in_focus() and not self._focus:
+            self.know_all_results()
+        if passing := self.reproductions.passing_here():
+            return passing
+        if not self.has_failures():
+            return []
+        failing = self.find_failing()
+        return self.reproductions.passing_here() or self.reproductions.doubtful_among(failing, seconds)
+
+    def seek_conditions(self, test: str, others: Sequence[str] = ()) -> None:
+        """Searches for conditions under which a test fails. From then on it is an ordinary target under those."""
+        before = self.service.results.imposed
+        self.reproductions.seek(test, others)
+        if self.service.results.imposed == before:
+            self._measured.validator = None if self.reproductions.of([test]) else self._measured.validator
+            return
+        self._measured = _Measured()
+        if not self._has_turned:
+            self._failing, self._causes = [], None
+
+    def reproduce_unsteady(self) -> None:
+        """Makes all the searches for conditions that there is reason for."""
+        while unsteady := self.find_unsteady():
+            self.seek_conditions(unsteady[0], unsteady[1:])
+
+    def has_failures(self) -> bool:
+        """False if failures were reported, and neither they nor others happen here."""
+        if self._find_failing_in_focus() or not self.reproductions.unreproduced():
+            return True
+        if not self.reproductions.is_given:
+            self.know_all_results()
+        return bool(failing_among(self.service.results.known(), self._tests))
 
     def know_all_results(self) -> None:
         self.workspace.require_all_modules()
+        self.reproductions.take_up({})
         self._version = self.workspace.version
         if self.service.results.is_whole():
             return
@@ -156,13 +211,20 @@ class Investigation:
         return undo
 
     def find_causes(self) -> list[list[str]]:
-        """The failing tests in groups that one patch each should mend. Tests that the user named are one group."""
-        failing = self.find_failing()
-        if self._tests or len(failing) == 1:
-            return [failing]
+        """The failing tests in groups that one patch each should mend. Tests that the user named are one group.
+
+        Tests that fail only under conditions are grouped by those.
+        """
+        failing, imposed = self.find_failing(), self.service.results.imposed
         if not self._causes:
-            groups = group_by_cause(self.service, failing, self.measure_coverage())
-            self._causes = sorted(groups, key=lambda tests: bool(self.lacking_for(tests)))
+            steady = [test for test in failing if test not in imposed]
+            groups = [steady] if steady else []
+            if steady[1:] and not self._tests:
+                groups = group_by_cause(self.service, steady, self.measure_coverage())
+            sharing: dict[Reproduction | None, list[str]] = {}
+            for test in (test for test in imposed if test in failing):
+                sharing.setdefault(self.reproductions.of([test]), []).append(test)
+            self._causes = sorted([*groups, *sharing.values()], key=lambda tests: bool(self.lacking_for(tests)))
         return self._causes
 
     def choose_targets(self) -> list[str]:
@@ -171,7 +233,7 @@ class Investigation:
 
     def lacking_for(self, tests: Sequence[str]) -> str | None:
         """What this machine lacks, if that is why all these tests fail. A test that the user named has no excuse."""
-        if self._tests:
+        if self._tests or self.reproductions.of(tests):
             return None
         surely = len(self.find_failing()) == len(tests) and not self._has_turned
         failures = (failure for failure in self.service.results.known().failures if failure.id in tests)
@@ -180,7 +242,8 @@ class Investigation:
 
     def turn_to(self, failing: Sequence[str]) -> None:
         """Go on with these failing tests alone, and group them anew."""
-        still_holds = set(failing) <= set(self._failing or ()) and self.is_current
+        still_holds = set(failing) <= set(self._failing) and self.is_current
+        self.reproductions.take_up({})
         self._measured = _Measured(self._measured.coverage if still_holds else None)
         self._failing, self._causes, self._targets, self._has_turned = list(failing), None, None, True
         self._version = self.workspace.version
@@ -195,6 +258,8 @@ class Investigation:
         settings = self.workspace.settings
         if not has_history(self.project.origin, settings):
             return Blame(reason=NOT_SEARCHED)
+        if self.service.results.imposed.keys() & self.choose_targets():
+            return Blame(reason="The history is not searched for a test that fails only under some conditions.")
         parts = self.project, self.workspace.files, self.prepare_validator(), self.measure_coverage()
         with reporting(lambda: "Looking for the change that broke the tests"):
             try:
@@ -213,7 +278,8 @@ class Investigation:
         return self._measured.validator
 
     def validator_for(self, targets: Sequence[str]) -> Validator:
-        return Validator(self.service, targets, self.measure_coverage(), self.workspace.settings.test_timeout)
+        timeout, proof = self.workspace.settings.test_timeout, self.reproductions.proof_for(targets)
+        return Validator(self.service, targets, self.measure_coverage(), timeout, proof)
 
     def prober_for(self, targets: Sequence[str]) -> Prober:
         """It keeps what it has measured, for as long as the coverage holds."""
@@ -245,6 +311,12 @@ class Investigation:
     @property
     def _asks_the_build(self) -> bool:
         return self._by_the_build or self.workspace.ledger.is_empty
+
+    def _find_failing_in_focus(self) -> list[str]:
+        """The failing tests, if they are known or the classes of the focus have some."""
+        if not self._failing and self._focus and not self.service.results.is_whole():
+            self._failing = list(dict.fromkeys((*self._failing_in_focus(self._focus), *self.service.results.imposed)))
+        return self._failing
 
     def _failing_in_focus(self, focus: Focus) -> list[str]:
         results = self.service.results

@@ -9,9 +9,11 @@ from pracrepair.project.builder import BuildResult
 from pracrepair.testing.expectations import Expectations, outer_class_of
 from pracrepair.testing.service import TestService
 from pracrepair.values.records import Changes, TestResult
+from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.validation.calibration import passing_targets
 from pracrepair.verdict.validation.partial_baseline import complete_baseline, counting_cases
 from pracrepair.verdict.validation.sandbox_fit import failing_elsewhere, require_fit
+from pracrepair.verdict.weakening import changed_tests
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +41,9 @@ class Confirmation:
     def build_whole(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> BuildResult:
         """Builds the patched code with all tests that can see the changes."""
         known = self._results.build({outer_class_of(target) for target in self._targets})
-        if passing_targets(self._targets, known.report):  # A test may fail only after others.
-            for target in passing_targets(self._targets, self._results.build_all()):
+        steady = [target for target in self._targets if target not in self._results.imposed]
+        if passing_targets(steady, known.report):  # A test may fail only after others.
+            for target in passing_targets(steady, self._results.build_all()):
                 raise UsageError(f"{target} does not fail in the project's own build, so there is nothing to repair.")
         if self._results.build().whole:
             return self.build(changes)
@@ -94,11 +97,15 @@ class Confirmation:
 
     def _build_once(self, changes: Changes, tests: Sequence[str] | None) -> BuildResult:
         targets = self._targets if changes or tests else ()
+        changed = changed_tests(revisions(self._project.sources, changes, self._project.layout))
+        if tests:
+            tests = sorted({*tests, *map(outer_class_of, changed.renamed.values())})
         try:
-            return self._service.build(changes, tests, targets=targets)
+            built = self._service.build(changes, tests, targets=targets)
         except EnvironmentFault:
             self._require_fit()
             raise
+        return built.model_copy(update={"report": changed.under_old_ids(built.report)})
 
     def _checked(self, built: BuildResult, tests: Sequence[str] | None) -> BuildResult:
         if built.timed_out:

@@ -12,6 +12,7 @@ from pracrepair.project.copy.protection import ADVICE
 from pracrepair.source.layout import Module
 from pracrepair.source.patching import changed_methods, is_all_java
 from pracrepair.source.test_ids import TestId
+from pracrepair.system.home import digest
 from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.diagnostics import Diagnostics
 from pracrepair.testing.expectations import Expectations, outer_class_of, results_of
@@ -21,6 +22,7 @@ from pracrepair.testing.observations import Conditions, Route, Version
 from pracrepair.testing.results import overlaid
 from pracrepair.testing.service import TestService
 from pracrepair.values.records import Changes, Outcome, TestReport, TestResult, Verdict
+from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.validation.calibration import (
     Calibration,
     Flaky,
@@ -29,13 +31,16 @@ from pracrepair.verdict.validation.calibration import (
     passing_targets,
 )
 from pracrepair.verdict.validation.confirmation import Confirmation
+from pracrepair.verdict.validation.proof import Proof, failures_between_passes
 from pracrepair.verdict.validation.regressions import Regressions, limits_for
 from pracrepair.verdict.validation.sandbox_fit import failing_elsewhere, require_fit
+from pracrepair.verdict.weakening import ChangedTests, changed_tests
 
 log = logging.getLogger(__name__)
 
 _KEPT_FAILURES = 20
 _SHORT_SUITE_SECONDS = 5
+_QUICK_SECONDS = 0.3
 
 
 class Validator:
@@ -47,7 +52,9 @@ class Validator:
         targets: Sequence[str],
         coverage: Coverage | None = None,
         timeout: float = 600,
+        proof: Proof | None = None,
     ) -> None:
+        """With a `proof`, some targets have a reproduction, and a patch must also meet what that demands."""
         self._project, self._results = service.project, service.results
         self._service, self._coverage, self._timeout = service, coverage, timeout
         self.targets = tuple(targets)
@@ -56,7 +63,14 @@ class Validator:
         self._checking = threading.Lock()
         self._checked = False
         self._quick: tuple[Calibration, Regressions] | None = None
+        self._proof = proof
+        self._proved: dict[str, Verdict] = {}
         self._compiles: dict[tuple[str, ...], bool] = {}
+
+    @property
+    def proves(self) -> bool:
+        """Whether a target has a reproduction. If so, the verdict also tells whether a patch weakens the tests."""
+        return self._proof is not None
 
     def check(self) -> None:
         """Repeat the targets unpatched, and choose how to judge. Raises UsageError if one passes or is flaky."""
@@ -72,6 +86,11 @@ class Validator:
                 raise UsageError(f"{target} {state}, so there is nothing to repair. Name a failing test with --test.")
             if calibration := self._calibrate(baseline):
                 self._judge_quickly(calibration)
+            elif imposed := self._results.imposed.keys() & self.targets:
+                raise UsageError(
+                    f"No patch for {min(imposed)} can be proved, since only the build can judge one, and it takes no "
+                    "conditions. `pracrepair why` still names the cause."
+                )
             else:
                 self._repeat_in_build()
             self._checked = True
@@ -100,9 +119,14 @@ class Validator:
         """
         self.check()
         start = time.monotonic()
+        is_thorough = not (targets_only or tight_limits)
+        if is_thorough and self._proof and (masking := self._proof.masking(changes)):
+            return masking
         compilation = self._service.compile(changes) if self._quick and is_all_java(changes) else None
         if not self._quick or not compilation or not self._can_trust(compilation, changes):
             return self.confirm(changes)
+        if not targets_only and ((tests := self._changed_tests(changes)).renamed or tests.added):
+            return self.confirm(changes)  # Our JVMs select tests by their old ids.
         calibration, regressions = self._quick
         if compilation.ok:
             limits = limits_for(calibration.seconds, self._timeout, tight_limits=tight_limits)
@@ -114,6 +138,8 @@ class Validator:
                     compilation, self._near(changes), rest=not covering_only, tight_limits=tight_limits
                 )
                 verdict = self._verdict(failures, "regression", self.targets, self._expected)
+            if verdict.outcome == "plausible" and is_thorough and self._proof:
+                verdict = self._prove(self._proof, changes)
         else:
             verdict = Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
         return verdict.model_copy(update={"seconds": time.monotonic() - start})
@@ -131,11 +157,47 @@ class Validator:
 
     def confirm(self, changes: Changes, meanwhile: Callable[[], None] | None = None) -> Verdict:
         """The verdict of the project's own build, on a clean copy. `meanwhile` may be called beside that build."""
-        with self._service.building:
-            return self._confirmed(changes, meanwhile)
+        start = time.monotonic()
+        verdict = self._prove(self._proof, changes) if self._proof else self._repeat_targets(changes)
+        if verdict.outcome == "plausible":
+            with self._service.building:
+                verdict = self._confirmed(changes, meanwhile).model_copy(update={"proof": verdict.proof})
+        return verdict.model_copy(update={"seconds": time.monotonic() - start})
+
+    def _prove(self, proof: Proof, changes: Changes) -> Verdict:
+        """Only a patch's Java can run under conditions, so that must be enough."""
+        key = digest(*(part for item in sorted(changes.items()) for part in item))
+        if key not in self._proved:
+            self.check()
+            compilation = self._service.compile({path: changes[path] for path in changes if path.endswith(".java")})
+            limits = limits_for(self._quick[0].seconds if self._quick else 10, self._timeout, tight_limits=False)
+            if not compilation.ok:
+                return Verdict(outcome="compilation", diagnostics=compilation.diagnostics)
+            verdict = proof.masking(changes)
+            verdict = verdict or proof.by_runs(compilation, self._changed_tests(changes), self._expected, limits)
+            mended = self.targets if verdict.outcome == "plausible" else ()
+            self._proved[key] = verdict.model_copy(update={"mended": mended})
+        return self._proved[key]
+
+    def _repeat_targets(self, changes: Changes) -> Verdict:
+        """Runs quick targets many times, so that a lucky pass certifies nothing."""
+        known = self._results.known()
+        seconds = sum(result.seconds for target in self.targets for result in results_of(target, known))
+        is_warm = self._quick[0].route == Route.WARM_JVM if self._quick else not self._checked
+        is_quick = self.targets and is_warm and seconds < _QUICK_SECONDS and is_all_java(changes)
+        if not is_quick or not (compilation := self._service.compile(changes)).ok:
+            return Verdict(outcome="plausible")
+        scope = self._quick[0].scope if self._quick else self.targets
+        run = partial(self._service.judge, scope, compilation, limits_for(seconds, self._timeout, tight_limits=False))
+        if not (failures := failures_between_passes(run, self.targets)):
+            return Verdict(outcome="plausible")
+        diagnostics = f"With the patch the targets pass only at times.\n{self._diagnostics.describe(failures)}"
+        return Verdict(outcome="remaining", diagnostics=diagnostics, failures=tuple(failures))
+
+    def _changed_tests(self, changes: Changes) -> ChangedTests:
+        return changed_tests(revisions(self._project.sources, changes, self._project.layout))
 
     def _confirmed(self, changes: Changes, meanwhile: Callable[[], None] | None) -> Verdict:
-        start = time.monotonic()
         built = self._confirmation.build_whole(changes, meanwhile)
         if built.unbuildable:
             self._note(
@@ -149,6 +211,8 @@ class Validator:
             verdict = Verdict(outcome="compilation", diagnostics=built.diagnostics)
         elif (verdict := self._of_targets(built.report, self._confirmation.expected)).outcome == "plausible":
             broken = self._confirmation.broken(changes, built)
+            added = self._changed_tests(changes).added
+            broken += (failure for failure in built.report.failures if failure.id in added)
             verdict = self._verdict(broken, "regression", self.targets, self._confirmation.expected)
             self._learn_from(broken)
         if verdict.outcome == "plausible" and (refused := self._confirmation.refused(built)):
@@ -156,8 +220,7 @@ class Validator:
             stopped = f"With the patch the tests try to {refused[0]}, which PracRepair stopped. {ADVICE}"
             verdict = Verdict(outcome="runtime", diagnostics=stopped, mended=self.targets)
         mended_too = self._mended_too(built.report) if verdict.outcome == "plausible" else ()
-        seconds = time.monotonic() - start
-        return verdict.model_copy(update={"confirmed": True, "mended_too": mended_too, "seconds": seconds})
+        return verdict.model_copy(update={"confirmed": True, "mended_too": mended_too})
 
     def run_new_class(self, name: str, changes: Changes, compilation: Compilation, limits: Limits) -> TestReport:
         """Run a test class that `changes` add, in the way in which the targets are judged."""
@@ -193,7 +256,7 @@ class Validator:
         return self._results.build_all()
 
     def _mended_too(self, report: TestReport) -> tuple[str, ...]:
-        others = {failure.id for failure in self._results.known().failures} - set(self.targets)
+        others = {failure.id for failure in self._results.known().failures} - {*self.targets, *self._results.imposed}
         broken = {outer_class_of(failure.id) for failure in report.failures}
         whole_classes = {TestId.parse(test).owner for test in report.passing if outer_class_of(test) not in broken}
         return tuple(sorted(others & (report.passing | whole_classes)))
@@ -222,7 +285,7 @@ class Validator:
             self._require_fit(baseline)
         if warm:
             return warm
-        fresh = calibrate(self._service, Route.NEW_JVM, self.targets, baseline, self._timeout)
+        fresh = self._calibrate_on(Route.NEW_JVM, baseline)
         if fresh:
             self._service.route = Route.NEW_JVM
             self._note("The failure does not repeat in a reused JVM, so each patch gets a new one. That is slower.")
@@ -232,10 +295,14 @@ class Validator:
 
     def _calibrate_warm(self, baseline: TestReport) -> Calibration | None:
         try:
-            return calibrate(self._service, Route.WARM_JVM, self.targets, baseline, self._timeout)
+            return self._calibrate_on(Route.WARM_JVM, baseline)
         except Flaky:
             log.debug("The targets flip in a warm JVM, which may be that JVM's fault")
             return None
+
+    def _calibrate_on(self, route: Route, baseline: TestReport) -> Calibration | None:
+        reproduced = self._proof.tests if self._proof else ()
+        return calibrate(self._service, route, self.targets, baseline, self._timeout, reproduced)
 
     def _require_fit(self, baseline: TestReport) -> None:
         conditions = Conditions(limits_for_targets(self.targets, baseline, self._timeout), keep_going=False)

@@ -1,0 +1,207 @@
+"""The ways in which a patch hides a failure that comes and goes, as far as its text shows them.
+
+No run can tell a long enough sleep or enough retries from a fix, so these are told by syntax. A wait for the condition
+differs from both in that it repeats only the look at the result, and ends when that is there.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from tree_sitter import Node
+
+from pracrepair.source.sources import SourceFile
+from pracrepair.source.syntax import descendants, text_of
+from pracrepair.values.conditions import Kind
+from pracrepair.values.records import Reproduction
+from pracrepair.values.weakenings import WeakeningKind
+from pracrepair.verdict.assertions import arguments_of, name_of
+from pracrepair.verdict.revision import Revision, quoted, tokens
+from pracrepair.verdict.weakening import changed_tests
+
+_OF_THREADS = (Kind.RACE, Kind.WAIT, Kind.DEADLOCK)
+_LOOPS = ("for_statement", "while_statement", "do_statement")
+_SLEEPS = re.compile(r"sleep\w*|parkNanos|yield")
+_MILLIS = {"nano": 1e-6, "micro": 1e-3, "milli": 1.0, "second": 1e3, "minute": 6e4}
+_READS_THE_CLOCK = {"currentTimeMillis", "nanoTime", "now", "isBefore", "isAfter"}
+_REPEATS = re.compile(r"until\w*|retry\w*|eventually")
+_ASSERTS = re.compile(r"(assert|verify)\w*|fail")
+_PINS = re.compile(r"@(?:\w+\.)*(?:FixMethodOrder|Test(?:Method|Class)Order|Order)\b|\b(?:dependsOn\w+|priority)\s*=")
+_SYNCHRONIZES = re.compile(r"synchronized|volatile|lock|join|await\w*|acquire|invokeAll|Atomic\w+|Concurrent\w+")
+
+
+def masking_in(revisions: Sequence[Revision], reproduction: Reproduction) -> list[str]:
+    """Returns a sentence for each way in which the changed files hide this failure."""
+    java = [revision for revision in revisions if revision.after.path.endswith(".java")]
+    tests = [revision for revision in java if revision.after.role == "test"]
+    kind = Kind(reproduction.kind)
+    found = [*_weakenings(tests, kind), *_pins(tests), *_retries(tests, kind)]
+    if kind in _OF_THREADS:
+        found += (sentence for revision in java for sentence in _longer_sleeps(revision))
+    if kind in (Kind.RACE, Kind.DEADLOCK) and reproduction.at_fault == "code" and tests == java and not found:
+        found += _evasions(tests)
+    return list(dict.fromkeys(found))
+
+
+def _weakenings(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
+    """Where Java leaves an order open, a test that no longer asks for one loses nothing."""
+    excused = set()
+    if kind == Kind.HASH:
+        excused = {WeakeningKind.UNORDERED, *([WeakeningKind.WEAKER] if any(map(_lists_other_orders, tests)) else [])}
+    return (f"The patch {way}." for way in changed_tests(tests).ways if way.kind not in excused)
+
+
+def _lists_other_orders(revision: Revision) -> bool:
+    """Whether all new text in the test is an expected text in another order."""
+    kept = {tuple(sorted(text_of(n))) for n in descendants(revision.before.outline.root) if n.type == "string_literal"}
+    added = [tuple(sorted(text_of(literal))) for literal in revision.added("string_literal")]
+    return bool(added) and kept.issuperset(added)
+
+
+def _pins(tests: Sequence[Revision]) -> Iterator[str]:
+    for revision in tests:
+        earlier = Counter(_PINS.findall(" ".join(map(text_of, revision.removed("annotation")))))
+        for annotation in revision.added("annotation"):
+            pin = _PINS.search(text_of(annotation))
+            if pin and (not earlier[pin[0]] or pin[0].endswith("Order")):
+                yield f"{revision.where(annotation)} pins the order of tests with {quoted(annotation)}."
+                break
+
+
+def _retries(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
+    """Finds what the test did once, and now does until it succeeds."""
+    methods = {method.name: method.node for revision in tests for method in revision.after.outline.methods}
+    repeaters = {name for name, node in methods.items() if any(map(_ends_on_a_condition, descendants(node)))}
+    for revision in tests:
+        root = revision.before.outline.root
+        once = {tokens(n) for n in descendants(root) if _is_a_step(n, kind) and not _is_in_a_conditional_loop(n)}
+        loops = [loop for loop in revision.added(*_LOOPS) if _ends_on_a_condition(loop) and _may_retry(loop, kind)]
+        calls = (call for call in revision.added("method_invocation") if _is_repeater(name_of(call), repeaters))
+        handed = [
+            a for call in calls for a in arguments_of(call) if a.type in ("lambda_expression", "method_reference")
+        ]
+        for repeated in (*loops, *handed):
+            if step := next((n for n in _reached(repeated, methods) if _is_call(n) and tokens(n) in once), None):
+                yield f"{revision.where(repeated)} tries {quoted(step)} again until the test passes."
+                break
+
+
+def _is_repeater(name: str, repeaters: set[str]) -> bool:
+    return name in repeaters or bool(_REPEATS.fullmatch(name))
+
+
+def _is_call(node: Node) -> bool:
+    return node.type in ("method_invocation", "object_creation_expression")
+
+
+def _is_a_step(node: Node, kind: Kind) -> bool:
+    """Whether a call is one that no wait repeats. With no other thread to wait for, that is any call."""
+    if not _is_call(node) or kind not in _OF_THREADS:
+        return _is_call(node)
+    if node.type == "object_creation_expression":
+        return not any(_ASSERTS.fullmatch(name_of(outer)) for outer in _around(node))
+    is_statement = bool(node.parent and node.parent.type == "expression_statement")
+    is_a_look = any(_ASSERTS.fullmatch(name_of(part)) or _SLEEPS.fullmatch(name_of(part)) for part in descendants(node))
+    return is_statement and not is_a_look
+
+
+def _may_retry(loop: Node, kind: Kind) -> bool:
+    """Drawing random inputs until one is valid is no retry, unless the loop counts its attempts or asserts."""
+    asserts = any(part.type == "catch_clause" or _ASSERTS.fullmatch(name_of(part)) for part in descendants(loop))
+    return kind != Kind.RANDOM or loop.type == "for_statement" or asserts
+
+
+def _reached(region: Node, methods: dict[str, Node], depth: int = 2) -> Iterator[Node]:
+    """Yields the nodes of some code, and of the tests' own methods that it calls."""
+    for node in descendants(region):
+        yield node
+        name = text_of(node.children[-1]) if node.type == "method_reference" else _own_call(node)
+        if depth and name in methods:
+            yield from _reached(methods[name], methods, depth - 1)
+
+
+def _own_call(node: Node) -> str:
+    return name_of(node) if text_of(node.child_by_field_name("object")) in ("", "this") else ""
+
+
+def _ends_on_a_condition(node: Node) -> bool:
+    """Whether this is a loop that something other than a count or the clock can end."""
+    if node.type not in _LOOPS:
+        return False
+    if any(part.type in ("break_statement", "return_statement") for part in descendants(node)):
+        return True
+    for part in re.split(r"&&|\|\|", text_of(node.child_by_field_name("condition"))):
+        calls = set(re.findall(r"(\w+)\(", part))
+        counts = re.search("[<>]", part) and (node.type == "for_statement" or re.search(r"\+\+|--", part))
+        if not (calls <= _READS_THE_CLOCK if calls else counts or part.strip("() ") in ("", "true")):
+            return True
+    return False
+
+
+def _is_in_a_conditional_loop(node: Node) -> bool:
+    return any(map(_ends_on_a_condition, _around(node)))
+
+
+def _around(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)
+
+
+def _longer_sleeps(revision: Revision) -> Iterator[str]:
+    old, new = (sorted(_Sleeps(file).all(), key=lambda s: -s[0]) for file in (revision.before, revision.after))
+    if any(now and now[0] > (was[0] if was else 0) for was, now in zip_longest(old, new)):
+        known = {(millis, tokens(node)) for millis, node in old}
+        node = next((node for millis, node in new if (millis, tokens(node)) not in known), new[0][1])
+        yield f"{revision.where(node)} only lets more time pass, with {quoted(node)}. A slower machine needs more."
+
+
+class _Sleeps:
+    """The places in a file that let time pass without looking at anything."""
+
+    def __init__(self, file: SourceFile) -> None:
+        self._nodes = list(descendants(file.outline.root))
+        called = set(map(_own_call, self._nodes))
+        self._helpers = {method.name: method.node for method in file.outline.methods if method.name in called}
+        declarators = (node for node in self._nodes if node.type == "variable_declarator")
+        self._values = {
+            text_of(d.child_by_field_name("name")): text_of(d.child_by_field_name("value")) for d in declarators
+        }
+
+    def all(self) -> Iterator[tuple[float, Node]]:
+        """Yields each with its milliseconds. One in a helper counts where that is called."""
+        for node in self._nodes:
+            if (millis := self._millis(node)) and not any(outer in self._helpers.values() for outer in _around(node)):
+                yield millis, node
+
+    def _millis(self, node: Node, depth: int = 2) -> float:
+        if node.type not in ("method_invocation", "while_statement") or _is_in_a_conditional_loop(node):
+            return 0
+        if helper := self._helpers.get(_own_call(node)):
+            inner = sum(self._millis(part, depth - 1) for part in descendants(helper)) if depth else 0
+            return inner and max(inner, self._amount(node))
+        is_spin = (
+            node.type == "while_statement" and _READS_THE_CLOCK & set(tokens(node)) and not _ends_on_a_condition(node)
+        )
+        if not (is_spin or _SLEEPS.fullmatch(name_of(node))):
+            return 0
+        counts = (outer.child_by_field_name("condition") for outer in _around(node) if outer.type == "for_statement")
+        unit = next((size for name, size in _MILLIS.items() if name in text_of(node).lower()), 1.0)
+        return unit * math.prod(self._amount(part) for part in (node, *counts) if part)
+
+    def _amount(self, node: Node) -> float:
+        """The product of the numbers in an expression, with those that its variables start from."""
+        text = re.sub(
+            r"[A-Za-z_]\w*", lambda word: f" {self._values.get(word[0], '')} ", text_of(node).replace("_0", "0")
+        )
+        return math.prod(int(digits.replace("_", "")) or 1 for digits in re.findall(r"(?<![\w.])\d[\d_]*", text))
+
+
+def _evasions(tests: Sequence[Revision]) -> Iterator[str]:
+    def synchronizing(file: SourceFile) -> int:
+        return sum(bool(_SYNCHRONIZES.fullmatch(word)) for word in tokens(file.outline.root) if file.data)
+
+    waits = any(_ends_on_a_condition(loop) for revision in tests for loop in revision.added(*_LOOPS))
+    if tests and not waits and all(synchronizing(one.after) <= synchronizing(one.before) for one in tests):
+        yield "The patch only keeps the test's threads from meeting. The fault in the production code remains."
