@@ -39,7 +39,7 @@ def investigation_for(
     with Workspace(project, settings) as workspace:
         with working("Following the edits"):
             if graph_first:
-                workspace.start_neo4j()
+                workspace.code_graph.start()
             focus = starting_focus(project, settings, args.test, named) if focused else None
             workspace.refresh(focus, with_tests=with_tests)
         yield Investigation(workspace, args.test, focus=focus)
