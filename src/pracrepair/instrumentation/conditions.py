@@ -8,11 +8,11 @@ from typing import Literal
 from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
 from pracrepair.project.project import Project
 from pracrepair.toolchain.agent import ASM, BOOT, Agent
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 from pracrepair.values.conditions import Under
 
-RUNTIME = JavaTool("conditions-runtime", JAVA_SOURCES / "conditions-runtime", provided=(BOOT,))
-REWRITER = JavaTool("conditions-agent", JAVA_SOURCES / "conditions-agent", libraries=ASM, provided=(RUNTIME,))
+RUNTIME = JavaTool("conditions-runtime", JAVA_SOURCES / "conditions-runtime", provided=(BOOT,), shared=(JSON_WRITER,))
+REWRITER = JavaTool("conditions-agent", JAVA_SOURCES / "conditions-agent", libraries=ASM, provided=(BOOT, RUNTIME))
 _AGENT = Agent(RUNTIME, REWRITER, "pracrepair.conditioning.Transformer", HELPERS)
 
 Topic = Literal["inputs", "state", "threads", "loops"]
@@ -26,8 +26,8 @@ class Watch:
     topics: Sequence[Topic] = ()
     state: Sequence[str] = ()
     """The static fields and settings of the JVM whose changes are noted."""
-    iterations: Sequence[str] = ()
-    """If any are given, only the iterations at these places get another order."""
+    places: Sequence[str] = ()
+    """If any are given, an order, a zone or a locale is varied only at these places."""
 
 
 def jvm_args(project: Project) -> list[str]:
@@ -42,5 +42,5 @@ def request(under: Under, watch: Watch | None = None) -> dict[str, list[str]]:
     pairs = list(under.pairs())
     if watch:
         pairs += [("notes", str(watch.file)), *(("watch", topic) for topic in watch.topics)]
-        pairs += [*(("state", name) for name in watch.state), *(("only", place) for place in watch.iterations)]
+        pairs += [*(("state", name) for name in watch.state), *(("only", place) for place in watch.places)]
     return {"under": ["", *(f"{name}={value}" for name, value in pairs)]}

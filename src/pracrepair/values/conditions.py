@@ -11,6 +11,9 @@ from urllib.parse import quote, unquote
 from pracrepair.errors import UsageError
 from pracrepair.values.records import Record, Reproduction, TestResult
 
+Threads = Literal["any", "test", "others"]
+"""Which threads a delay holds: any, the one that runs the test method, or the others."""
+
 _ALONE = "alone"
 _FORMS = {
     "after": (r"[^#]+(#.+)?", "after=shop.CartTest#empties"),
@@ -43,7 +46,7 @@ class Delay(NamedTuple):
     """`pkg.Class.method:act:subject`. It has no line, so that it still holds in a patched file."""
     millis: int
     times: int = 1
-    threads: Literal["any", "test", "others"] = "any"
+    threads: Threads = "any"
 
 
 class Under(Record):
@@ -141,7 +144,7 @@ class Searched(Record):
 
     reproduction: Reproduction | None = None
     failure: TestResult | None = None
-    """How the test fails under the reproduction's conditions."""
+    """How the test fails under the reproduction's conditions, or else how it failed under none."""
     tried: tuple[str, ...] = ()
     """What was varied, as phrases such as `6 time zones`."""
     failed_alone: int = 0

@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +18,8 @@ import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.Filterable;
 import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.manipulation.Sortable;
+import org.junit.runner.manipulation.Sorter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
@@ -72,10 +75,20 @@ final class Junit4 extends ClassByClass {
     } catch (NoTestsRemainException none) {
       return false;
     }
+    if (selection.isOrdered() && runner instanceof Sortable) {
+      ((Sortable) runner).sort(new Sorter(Comparator.comparingInt(test -> rankOf(test, type.getName()))));
+    }
     RunNotifier notifier = new RunNotifier();
     notifier.addListener(new Events(type.getName()));
     runner.run(notifier);
     return true;
+  }
+
+  private int rankOf(Description description, String root) {
+    return description.getChildren().stream()
+        .mapToInt(child -> rankOf(child, root))
+        .max()
+        .orElseGet(() -> selection.imposed.rankOf(idOf(description, root)));
   }
 
   private static String idOf(Description description, String root) {

@@ -1,8 +1,11 @@
 package pracrepair.worker.runner;
 
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
@@ -23,6 +26,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
 /** JUnit 5 and 6 with any engine. Only what every version of the launcher has is called. */
 final class JunitPlatform extends ClassByClass implements TestExecutionListener {
   private final Launcher launcher = LauncherFactory.create();
+  private final Set<TestDescriptor> ordered = new HashSet<>();
   private TestPlan plan;
   private String outerClass;
   private boolean reported;
@@ -54,17 +58,39 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     request.configurationParameter("junit.jupiter.execution.parallel.enabled", "false");
     request.configurationParameter("junit.vintage.execution.parallel.enabled", "false");
     reported = false;
+    ordered.clear();
     launcher.execute(request.build(), this);
     return reported;
   }
 
   private boolean isChosen(TestDescriptor test, List<Class<?>> classes) {
-    List<TestDescriptor> path = pathTo(test, TestDescriptor::getParent);
-    String id = idOf(path, TestDescriptor::getSource, test.isTest() ? test.getDisplayName() : "");
+    String id = idOf(test);
+    if (selection.isOrdered()) {
+      test.getParent().filter(ordered::add).ifPresent(this::order);
+    }
     if (!id.contains("#")) {
       return !selection.skips(id);
     }
     return classes.stream().anyMatch(type -> selection.includes(type.getName(), id));
+  }
+
+  /** Every version lets a filter do this. Only methods move: nested classes always run last. */
+  private void order(TestDescriptor parent) {
+    List<TestDescriptor> children = new ArrayList<>(parent.getChildren());
+    children.sort(Comparator.comparingInt(child -> isMethod(child) ? selection.imposed.rankOf(idOf(child)) : Integer.MAX_VALUE));
+    for (TestDescriptor child : children) {
+      parent.removeChild(child);
+      parent.addChild(child);
+    }
+  }
+
+  private static boolean isMethod(TestDescriptor node) {
+    return node.getSource().orElse(null) instanceof MethodSource;
+  }
+
+  private String idOf(TestDescriptor test) {
+    List<TestDescriptor> path = pathTo(test, TestDescriptor::getParent);
+    return idOf(path, TestDescriptor::getSource, test.isTest() ? test.getDisplayName() : "");
   }
 
   private static <T> List<T> pathTo(T node, Function<T, Optional<T>> parent) {

@@ -24,6 +24,8 @@ final class Reporter {
   volatile int steps;
   volatile boolean ranOutOfMemory;
 
+  final Imposed imposed;
+
   private final Channel channel;
   private final Set<String> decisive;
   private final boolean recordsReach;
@@ -40,6 +42,7 @@ final class Reporter {
 
   Reporter(Channel channel, Message request) {
     this.channel = channel;
+    imposed = Imposed.by(request);
     recordsReach = request.has("reach");
     needed = new HashSet<>(request.texts("needed"));
     allowance = request.has("allowance") ? Double.parseDouble(request.text("allowance")) : 1e9;
@@ -66,7 +69,10 @@ final class Reporter {
     if (!closed) {
       running.push(new Running(id, label));
       announce();
-      TestEvents.started(id, label);
+      imposed.started(id, label);
+      if (!imposed.hides(id)) {
+        TestEvents.started(id, label);
+      }
       if (recordsReach) {
         Reach.started(id);
       }
@@ -77,6 +83,11 @@ final class Reporter {
   synchronized void finished(Throwable failure, boolean skipped) {
     if (!closed) {
       Running ended = running.pop();
+      imposed.finished(ended.id, ended.label, failure);
+      if (imposed.hides(ended.id)) {
+        announce();
+        return;
+      }
       TestEvents.finished(ended.id, ended.label, failure);
       if (recordsReach) {
         Reach.finished(ended.id);
@@ -103,13 +114,18 @@ final class Reporter {
       send(running.isEmpty() ? new Running(outerClass, "") : running.peek(), status, why);
       channel.send(new Message().add("aborted", ""));
       for (Running unfinished : running) {
-        TestEvents.finished(unfinished.id, unfinished.label, why);
+        imposed.finished(unfinished.id, unfinished.label, why);
+        if (!imposed.hides(unfinished.id)) {
+          TestEvents.finished(unfinished.id, unfinished.label, why);
+        }
       }
+      imposed.runEnded();
     }
   }
 
-  void close() {
+  synchronized void close() {
     closed = true;
+    imposed.runEnded();
   }
 
   private void announce() {

@@ -18,6 +18,8 @@ final class Selection {
   /** Whether the request is for all that the build runs. */
   final boolean everything;
 
+  final Imposed imposed;
+
   private final Supplier<ClassLoader> loaders;
   private final Set<String> wanted;
   private final Set<String> skipped;
@@ -28,8 +30,12 @@ final class Selection {
     this.setup = setup;
     this.loaders = loaders;
     loader = loaders.get();
+    imposed = Imposed.by(request);
+    imposed.impose();
     everything = !request.has("test");
-    wanted = new LinkedHashSet<>(everything ? setup.texts("testClass") : request.texts("test"));
+    List<String> asked = everything ? setup.texts("testClass") : request.texts("test");
+    wanted = new LinkedHashSet<>(imposed.earlier);
+    wanted.addAll(asked);
     skipped = new HashSet<>(request.texts("skip"));
     for (String id : wanted) {
       String name = id.split("#")[0];
@@ -37,6 +43,18 @@ final class Selection {
         classes.computeIfAbsent(outer(name), unused -> new LinkedHashSet<>()).add(name);
       }
     }
+    // A class runs in one piece, so one that also has earlier tests moves to the end.
+    for (String id : asked) {
+      String outer = outer(id.split("#")[0]);
+      if (isOrdered() && classes.containsKey(outer)) {
+        classes.put(outer, classes.remove(outer));
+      }
+    }
+  }
+
+  /** Whether the methods of a class are to run in the order of their ranks. */
+  boolean isOrdered() {
+    return !imposed.earlier.isEmpty();
   }
 
   static String outer(String className) {
@@ -61,6 +79,7 @@ final class Selection {
   void isolate() {
     if (setup.has("isolated")) {
       loader = loaders.get();
+      imposed.impose();
       Thread.currentThread().setContextClassLoader(loader);
     }
   }

@@ -3,6 +3,7 @@ package pracrepair.worker.runner;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -119,6 +120,7 @@ final class Testng
     }
     return instances.stream()
         .filter(instance -> chosen.contains(idOf(instance.getMethod())))
+        .sorted(Comparator.comparingInt(instance -> selection.imposed.rankOf(idOf(instance.getMethod()))))
         .collect(Collectors.toList());
   }
 

@@ -8,6 +8,9 @@ import pracrepair.worker.Message;
 final class Watchdog {
   private static final long POLL_MILLIS = 10;
 
+  /** How often a run under conditions is looked at for a deadlock. Two looks in a row end it. */
+  private static final double DEADLOCK_SECONDS = 0.25;
+
   private final Reporter reporter;
   private final double total;
   private final double each;
@@ -25,17 +28,26 @@ final class Watchdog {
     double stepStart = start;
     double computedBefore = 0;
     int step = -1;
+    double lastLook = start;
+    int deadlocks = 0;
     for (tests.join(POLL_MILLIS); tests.isAlive(); tests.join(POLL_MILLIS)) {
       double computed = computing < each ? computed() : 0;
       if (step != reporter.steps) {
         step = reporter.steps;
         stepStart = now();
         computedBefore = computed;
+        deadlocks = 0;
       }
-      if (now() - start > total
+      if (now() - lastLook > DEADLOCK_SECONDS) {
+        lastLook = now();
+        boolean waits = tests.getState() == Thread.State.WAITING || tests.getState() == Thread.State.BLOCKED;
+        deadlocks = waits && reporter.imposed.isDeadlocked() ? deadlocks + 1 : 0;
+      }
+      if (deadlocks > 1
+          || now() - start > total
           || now() - stepStart > each
           || computed - computedBefore > computing) {
-        reporter.abort("timeout", dump(tests));
+        reporter.abort("timeout", dump(tests, deadlocks > 1));
         Deadline.passed = true;
         return;
       }
@@ -56,8 +68,9 @@ final class Watchdog {
   }
 
   /** The test's stack, and as its causes those of the newest other threads. */
-  private static Throwable dump(Thread tests) {
-    Throwable dump = new Throwable("The test did not end within its time limit");
+  private static Throwable dump(Thread tests, boolean isDeadlock) {
+    String why = isDeadlock ? ", since threads are deadlocked" : " within its time limit";
+    Throwable dump = new Throwable("The test did not end" + why);
     dump.setStackTrace(tests.getStackTrace());
     List<Thread> others = JvmState.otherThreads();
     others.remove(tests);

@@ -1,0 +1,99 @@
+"""The searches that vary what a test takes in: unspecified orders, the locale and random numbers."""
+
+from collections.abc import Iterable, Sequence
+
+from pracrepair.diagnosis.history.narrowing import narrowed
+from pracrepair.diagnosis.reproduction.notes import Input, Notes
+from pracrepair.diagnosis.reproduction.trials import Habit, Steps, Trials
+from pracrepair.values.conditions import Kind, Under
+
+_SHUFFLES = 14
+_SEEDS = 400
+_LOCALES = ("de-DE", "tr-TR", "fr-FR", "ja-JP", "en-US")
+_SHOWN = 3
+_LISTS = {"reflection": "members", "folder": "files"}
+
+
+def unspecified_orders(trials: Trials, seen: Notes) -> Steps:
+    if not seen.of(Kind.HASH):
+        return
+    first = 3 + _SHUFFLES * trials.seed
+    # The order of insertion is the one that a failing test most likely expects.
+    numbers = [*([0] if trials.habit == Habit.FAILS else []), 1, 2, *range(first, first + _SHUFFLES)]
+    for number in numbers:
+        under = Under(hash=number)
+        if trials.turns(under, counted_as="hash order") and _has_control(
+            trials, (Under(hash=n) for n in (0, *numbers))
+        ):
+            found = deciding(trials, under, seen.of(Kind.HASH))
+            what = [_iterated(iteration) for iteration in found]
+            lines = [
+                f"The outcome depends on {words} {trials.places.along(iteration.stack)}."
+                for words, iteration in zip(what, found, strict=True)
+            ]
+            lines = [
+                *lines[:_SHOWN],
+                "Java does not specify that order. It can differ between JDKs, machines and runs.",
+            ]
+            frame = trials.places.own_frame(found[0].stack)
+            culprit = f"{what[0]} at {trials.places.brief(frame)}"
+            yield trials.finding(
+                Kind.HASH, under, culprit, lines, "test" if trials.places.side_of([frame]) == "test" else None
+            )
+        yield None
+
+
+def locales(trials: Trials, seen: Notes) -> Steps:
+    if not seen.of(Kind.LOCALE) or trials.habit == Habit.FLIPS:
+        return
+    usual = () if trials.pins("user.language") else _LOCALES
+    for tag in dict.fromkeys(filter(None, (trials.failed_run.locale, *usual))):
+        under = Under(locale=tag)
+        if trials.turns(under, counted_as="locale"):
+            uses = deciding(trials, under, seen.of(Kind.LOCALE))
+            lines = [f"{use.api} uses the default locale {trials.places.along(use.stack)}." for use in uses[:_SHOWN]]
+            frame = trials.places.own_frame(uses[0].stack)
+            culprit = f"the default locale, used by {uses[0].api} at {trials.places.brief(frame)}"
+            yield trials.finding(Kind.LOCALE, under, culprit, lines, trials.places.side_of([frame]))
+        yield None
+
+
+def seeds(trials: Trials, seen: Notes) -> Steps:
+    draws = seen.of(Kind.RANDOM)
+    first = _SEEDS * trials.seed
+    for seed in range(first, first + _SEEDS) if draws else ():
+        under = Under(seed=seed)
+        others = (Under(seed=other) for other in range(seed + 1, seed + _SHUFFLES))
+        if trials.turns(under, counted_as="random seed") and any(map(trials.keeps, others)):
+            lines = [
+                f"Random numbers with no seed come from {trials.places.along(d.stack)[3:]}." for d in draws[:_SHOWN]
+            ]
+            frames = [trials.places.own_frame(draw.stack) for draw in draws]
+            culprit = f"the random numbers drawn at {trials.places.brief(frames[0])}"
+            yield trials.finding(
+                Kind.RANDOM, under, culprit, lines, "test" if trials.places.side_of(frames) == "test" else None
+            )
+        yield None
+
+
+def deciding(trials: Trials, under: Under, uses: Sequence[Input]) -> Sequence[Input]:
+    """Narrows the places at which the test takes in an input to those at which it is enough to vary it."""
+
+    def suffice(some: Sequence[Input]) -> bool:
+        return trials.only_at(under, [use.place for use in some])
+
+    # The last use is the nearest to the assertion.
+    return narrowed(uses[::-1], suffice) if len(uses) > 1 and suffice(uses) else uses[::-1]
+
+
+def _has_control(trials: Trials, others: Iterable[Under]) -> bool:
+    """Whether some other order leaves the outcome alone. A test that does not flip has one in the JVM's own."""
+    return trials.habit != Habit.FLIPS or any(map(trials.keeps, others))
+
+
+def _iterated(iteration: Input) -> str:
+    if iteration.subject in _LISTS:
+        return f"the order of the {_LISTS[iteration.subject]} from {iteration.api}"
+    if iteration.subject.startswith("Immutable"):
+        return f"the order of a {'Map' if 'Map' in iteration.subject else 'Set'}.of"
+    return f"the order of a {iteration.subject}"

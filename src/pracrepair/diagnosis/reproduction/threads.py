@@ -1,0 +1,242 @@
+"""The search that holds threads up at the accesses, locks and hand-overs that the test was seen to have."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pracrepair.diagnosis.history.narrowing import narrowed
+from pracrepair.diagnosis.reproduction import hangs
+from pracrepair.diagnosis.reproduction.notes import Access, Conflict, Notes, Wait
+from pracrepair.diagnosis.reproduction.places import Places, Side, short
+from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
+from pracrepair.values.conditions import Delay, Kind, Threads, Under
+
+_TIGHT_MILLIS = 500
+"""A time limit above this is generous: no delay is long enough to trip it."""
+_LONGEST_MILLIS = 3000
+_MARGIN_MILLIS = 150
+_LONG, _SHORT = (50, 4), (2, 100)
+"""The milliseconds and the number of delays at one point: to let a thread pass, and to stir a test with many rounds."""
+_POINTS = 48
+_GROUPS = 12
+_NOT_SAFE_FOR_THREADS = re.compile(
+    r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
+)
+
+
+def delays(trials: Trials, seen: Notes) -> Steps:
+    if not (seen.conflicts or seen.tasks):
+        return
+    points = _points(seen)
+    if trials.habit == Habit.FAILS:
+        yield from _always_lost(trials, seen, points)
+        return
+    for group, outlasts in _plans(trials, seen, points):
+        trials.tried["delay between threads"] += 1
+        if trials.differs(trials.run(Under(delays=group))) and (under := _firm(trials, group, seen)):
+            yield _finding(trials, under, seen, outlasts)
+        yield None
+
+
+def _points(seen: Notes) -> list[Delay]:
+    """Ranks the points at which a delay could change the order of two threads' accesses."""
+    scores: dict[Delay, float] = {}
+    orders = {(conflict.first.point, conflict.second.point) for conflict in seen.conflicts}
+    for conflict in seen.conflicts:
+        for own, other in ((conflict.first, conflict.second), (conflict.second, conflict.first)):
+            score = 3 * (not conflict.guarded) + own.writes + other.writes + (own is conflict.first) / 2
+            score += 2 * (not (own.of_test or other.of_test)) + (
+                (conflict.second.point, conflict.first.point) in orders
+            )
+            score += 2 * (own.act == "lock" and own.locks > 0) - (own.act == "lock")
+            acts = {own.point: score}
+            if own.act == "call":
+                acts[_as(own, "after")] = score - 1.5
+                if _NOT_SAFE_FOR_THREADS.fullmatch(own.subject) and own.writes and not conflict.guarded:
+                    acts[_as(own, "inside")] = score + 1
+            for point, worth in acts.items():
+                delay = Delay(point, 0, 0, _threads_of(own))
+                scores[delay] = max(worth, scores.get(delay, worth))
+    for task in seen.tasks:
+        scores.setdefault(Delay(task.point, 0, 0, "others"), 5)
+    for start in seen.starts:
+        scores.setdefault(Delay(_as(start, "after"), 0, 0, _threads_of(start)), 5)
+    return sorted(scores, key=lambda delay: -scores[delay])
+
+
+def _as(call: Access, act: str) -> str:
+    return call.point.replace(":call:", f":{act}:")
+
+
+def _threads_of(access: Access) -> Threads:
+    return "test" if access.of_test else "others"
+
+
+def _plans(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Iterator[tuple[tuple[Delay, ...], Wait | None]]:
+    """Yields the delays to try together, with the sleep or time limit that they are meant to outlast."""
+    ranked = points[:_POINTS]
+    yield from (((_timed(point, *_LONG),), None) for point in ranked[:2] if not _short_waits(seen, of_test=True))
+    if waits := _short_waits(seen, of_test=True):
+        tasks = [point for point in points if ":enter:" in point.point]
+        for point in [*tasks[:3], *(point for point in ranked if point.threads == "others" and point not in tasks)][:6]:
+            yield (_timed(point, _outlasting(waits, seen), 1),), max(waits, key=lambda wait: wait.total)
+    if waits := [wait for wait in _short_waits(seen, of_test=False) if wait.millis <= _TIGHT_MILLIS]:
+        longest = max(waits, key=lambda wait: wait.millis)
+        for point in [point for point in points if point.threads == "test"][:4]:
+            yield (
+                (_timed(point, _outlasting([longest.model_copy(update={"total": longest.millis})], seen), 1),),
+                longest,
+            )
+    chance = random.Random(trials.seed)
+    for at, point in enumerate(ranked):
+        if at >= 2 or _short_waits(seen, of_test=True):
+            yield (_timed(point, *_LONG),), None
+        if at % 4 == 3:  # Among many points, several at once find the one that matters sooner.
+            yield _stirring(chance, points), None
+    yield from (((_timed(point, *_SHORT),), None) for point in ranked[: _POINTS // 2])
+    yield from ((_stirring(chance, points), None) for _ in range(_GROUPS if len(points) > 1 else 0))
+
+
+def _timed(point: Delay, millis: int, times: int) -> Delay:
+    return point._replace(millis=millis, times=times)
+
+
+def _stirring(chance: random.Random, points: Sequence[Delay]) -> tuple[Delay, ...]:
+    """Returns a few points with delays that together are no longer than those of one."""
+    chosen = {point.point: point for point in chance.sample(points, min(len(points), chance.randint(2, 8)))}
+    millis = chance.choice((1, 5, 20))
+    return tuple(_timed(point, millis, max(1, 240 // millis // len(chosen))) for point in chosen.values())
+
+
+def _short_waits(seen: Notes, *, of_test: bool) -> list[Wait]:
+    """Returns the sleeps and the tight time limits of the test's thread, or of the others."""
+    waits = (wait for wait in seen.waits if wait.of_test == of_test and wait.total)
+    return [wait for wait in waits if wait.is_sleep or wait.millis <= _TIGHT_MILLIS]
+
+
+def _outlasting(waits: Sequence[Wait], seen: Notes) -> int:
+    generous = [wait.millis // 2 for wait in seen.waits if not wait.is_sleep and wait.millis > _TIGHT_MILLIS]
+    return min(sum(wait.total for wait in waits) * 5 // 4 + _MARGIN_MILLIS, _LONGEST_MILLIS + _MARGIN_MILLIS, *generous)
+
+
+def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes) -> Under | None:
+    """Shrinks delays that have made the test fail once, and lengthens them until it fails each time."""
+
+    def fails(some: Sequence[Delay]) -> bool:
+        return trials.turns(Under(delays=tuple(some)))
+
+    if fails(group):
+        return Under(delays=tuple(narrowed(group, fails)))
+    room = _outlasting([Wait(frame="", method="", of_test=True, millis=0, total=_TIGHT_MILLIS)], seen)
+    for millis in (1, 10, 100):
+        longer = [_timed(delay, millis, max(1, room // millis // len(group))) for delay in group]
+        if fails(longer):
+            return Under(delays=tuple(narrowed(longer, fails)))
+    return (
+        Under(delays=group)
+        if trials.habit == Habit.PASSES and trials.differs(trials.run(Under(delays=group)))
+        else None
+    )
+
+
+def _always_lost(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Steps:
+    """Shows a race in a test that always fails: it passes if the threads take turns."""
+    races = [conflict for conflict in seen.conflicts if not conflict.guarded and conflict.first.act != "lock"]
+    millis = min(_LONGEST_MILLIS, round(2000 * trials.seconds) + _MARGIN_MILLIS)
+    hand_overs = [_timed(point, millis, 1) for point in points if ":enter:" in point.point]
+    hand_overs += [Delay(_as(start, "after"), millis, 8, _threads_of(start)) for start in seen.starts]
+    for delay in list(dict.fromkeys(hand_overs))[:4] if races else ():
+        if trials.turns(Under(delays=(delay,)), counted_as="delay between threads"):
+            race = max(races, key=_telling)
+            lines = [*_accesses(trials.places, race), "It passes when the threads do not run at the same time."]
+            under = Under(delays=(_timed(points[0], *_LONG),))
+            sure = under if trials.keeps(under) else None
+            yield Finding(Kind.RACE, sure, _culprit(trials.places, race), lines, _side(trials.places, race))
+        yield None
+
+
+def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -> Finding:
+    places = trials.places
+    notes = trials.run(under, trials.watching("threads")).notes
+    notes = notes if notes.held else trials.run(under).notes
+    delays = {delay.point: delay for delay in under.delays}
+    held = [
+        f'It fails when "{one.thread}" is held up for {delays[one.point].millis} ms {_position(one.point)} '
+        f"{places.of(one.frame)}."
+        for one in notes.held
+    ]
+    if notes.deadlock:
+        found = hangs.deadlock(places, notes, under)
+        return replace(found, lines=[*found.lines, *held])
+    race = _race_at(under.delays[0], notes) or _race_at(under.delays[0], seen)
+    if outlasts:
+        what = f"{'sleep' if outlasts.is_sleep else 'time limit'} of {outlasts.millis} ms"
+        lines = [f"The {what} at {places.of(outlasts.frame)} counts on another thread being done by then.", *held]
+        culprit = f"the {what} at {places.brief(outlasts.frame)}"
+        return Finding(Kind.WAIT, under, culprit, lines, places.side_of([outlasts.frame]))
+    stuck = hangs.waiting(places, notes.threads) if all(t.state != "RUNNABLE" for t in notes.threads) else []
+    if not race:
+        at = places.brief(notes.held[0].frame) if notes.held else under.delays[0].point
+        return Finding(Kind.RACE, under, f"the timing of the thread at {at}", [*held, *stuck])
+    return Finding(
+        Kind.RACE, under, _culprit(places, race), [*_accesses(places, race), *held, *stuck], _side(places, race)
+    )
+
+
+def _race_at(delay: Delay, notes: Notes) -> Conflict | None:
+    """Returns the two accesses whose order the delay decides."""
+    point = re.sub(":(after|inside):", ":call:", delay.point)
+    is_hand_over = ":enter:" in point or any(start.point == point for start in notes.starts)
+
+    def is_at(conflict: Conflict) -> bool:
+        return point in (conflict.first.point, conflict.second.point)
+
+    near = [conflict for conflict in notes.conflicts if conflict.overtook or is_at(conflict) or is_hand_over]
+    return max(near, key=lambda c: (c.overtook and is_at(c), is_at(c), c.overtook, _telling(c)), default=None)
+
+
+def _telling(conflict: Conflict) -> tuple[bool, ...]:
+    first, second = conflict.first, conflict.second
+    return (
+        first.act != "lock",
+        not conflict.guarded,
+        first.writes and second.writes,
+        not (first.of_test or second.of_test),
+    )
+
+
+def _position(point: str) -> str:
+    act, subject = point.split(":")[1], point.split(":")[2].partition(".")[0]
+    words = {"after": f"after {subject}() at", "inside": f"inside {subject}() at", "call": f"before {subject}() at"}
+    return words.get(act) or {"enter": "as it starts at", "lock": "before the lock at"}.get(act, f"before the {act} at")
+
+
+def _accesses(places: Places, race: Conflict) -> list[str]:
+    first, second = (f'"{a.thread}" {_doing(a)} at {places.of(a.frame)}' for a in (race.first, race.second))
+    is_plain = race.first.act in ("read", "write") or _NOT_SAFE_FOR_THREADS.fullmatch(race.first.subject)
+    unlocked = ", with no lock in common" if is_plain and not race.guarded else ""
+    return [f"{first}, and {second}{unlocked}."]
+
+
+def _doing(access: Access) -> str:
+    verb = {"read": "reads", "write": "writes", "call": "calls", "lock": "locks the"}[access.act]
+    return f"{verb} {_subject(access)}"
+
+
+def _subject(access: Access) -> str:
+    return short(access.subject, 1 if access.act == "lock" else 2)
+
+
+def _culprit(places: Places, race: Conflict) -> str:
+    subjects = " and ".join(dict.fromkeys(_subject(access) for access in (race.first, race.second)))
+    at = " and ".join(dict.fromkeys(places.brief(access.frame) for access in (race.first, race.second)))
+    return f"{'the lock of the ' if race.first.act == 'lock' else ''}{subjects}, used by two threads at {at}"
+
+
+def _side(places: Places, race: Conflict) -> Side | None:
+    """A test that itself looks at what another thread has not finished is at fault, wherever that lies."""
+    side = places.side_of((race.first.frame, race.second.frame))
+    if not (race.first.of_test or race.second.of_test):
+        return side
+    return None if side == "code" else "test"

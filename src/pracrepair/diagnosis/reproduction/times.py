@@ -1,0 +1,175 @@
+"""The search that varies the time zone and the clock."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pracrepair.diagnosis.reproduction.inputs import deciding
+from pracrepair.diagnosis.reproduction.notes import Input, Notes
+from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
+from pracrepair.values.conditions import Kind, Pause, Under
+
+_ZONES = ("Asia/Tokyo", "America/Los_Angeles", "Asia/Kolkata", "Pacific/Kiritimati", "Pacific/Pago_Pago", "UTC")
+_WITH_SUMMER_TIME = "America/New_York"
+_MIDDAY = "11:34:20.123"
+_SHORT_PAUSE = 50
+"""The milliseconds that a garbage collection or a busy machine can cost. A longer pause needs a report."""
+_PAUSED_READINGS = 8
+_WEDNESDAY, _SATURDAY, _SUNDAY = 2, 5, 6
+
+
+def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
+    uses_zone = bool(seen.of(Kind.ZONE))
+    readings = [reading for reading in seen.of(Kind.CLOCK) if reading.subject != "System.nanoTime"]
+    may_move = uses_zone and not trials.pins("user.timezone", "TZ")
+    zones = [trials.failed_run.zone if uses_zone else "", *(_ZONES if may_move else ())]
+    for zone in dict.fromkeys(filter(None, zones if trials.habit != Habit.FLIPS else ())):
+        if trials.turns(Under(zone=zone), counted_as="time zone"):
+            # What fails in this zone today may pass tomorrow.
+            pinned = (Under(zone=zone, clock=clock) for clock in _ordinary_moments() if readings)
+            if not any(map(trials.keeps, pinned)):
+                yield _of_zone(trials, Under(zone=zone), seen)
+        yield None
+    for under, words in _moments(trials, may_move=may_move) if readings else ():
+        controls = (under.but(clock=clock) for clock in _ordinary_moments())
+        # If it fails at every time that we set, it compares ours with a clock that we do not, such as a file's.
+        if trials.turns(under, counted_as="time of day or year") and any(map(trials.keeps, controls)):
+            shrunk = under.but(zone="") if under.zone and trials.turns(under.but(zone="")) else under
+            yield _of_moment(trials, shrunk, words, readings)
+        yield None
+    if trials.habit != Habit.FAILS:
+        yield from _pauses(trials, seen.of(Kind.CLOCK), crossing=bool(readings))
+
+
+def _of_zone(trials: Trials, under: Under, seen: Notes) -> Finding:
+    uses = deciding(trials, under, seen.of(Kind.ZONE))
+    lines = [f"{use.api} uses the default time zone {trials.places.along(use.stack)}." for use in uses[:3]]
+    frame = trials.places.own_frame(uses[0].stack)
+    culprit = f"the default time zone, used by {uses[0].api} at {trials.places.brief(frame)}"
+    return trials.finding(Kind.ZONE, under, culprit, lines, trials.places.side_of([frame]))
+
+
+def _of_moment(trials: Trials, under: Under, words: str, readings: Sequence[Input]) -> Finding:
+    distinct = list({reading.place: reading for reading in readings}.values())
+    frames = [trials.places.own_frame(reading.stack) for reading in distinct]
+    when = f"{words} in {under.zone}" if under.zone else words
+    lines = [f"The outcome is another {when}."]
+    lines += [f"{_name_of(reading)} reads the clock {trials.places.along(reading.stack)}." for reading in distinct[:3]]
+    side = trials.places.side_of(frames)
+    culprit = f"the clock, read at {trials.places.brief(frames[0])}, {when}"
+    return trials.finding(Kind.CLOCK, under, culprit, lines, side if side == "test" else None)
+
+
+def _pauses(trials: Trials, readings: Sequence[Input], *, crossing: bool) -> Steps:
+    """Lets time pass between two readings: a moment, or the turn of a second, a minute, a day or a year."""
+    places = [reading.place for reading in readings]
+    numbers = [n for n, place in enumerate(places, 1) if n > 1 and places[:n].count(place) <= 2][:_PAUSED_READINGS]
+    day = _next(1, 14, _WEDNESDAY)
+    turns = {
+        "a new second begins": f"{day}T11:34:20.500",
+        "a new minute begins": f"{day}T11:34:59.500",
+        "midnight passes": f"{day}T23:59:59.500",
+        "a new year begins": f"{_next(12, 31)}T23:59:59.500",
+    }
+    for number in numbers:
+        pair = readings[number - 2 : number]
+        for millis in (_SHORT_PAUSE, 1500) if trials.reported else (_SHORT_PAUSE,):
+            if trials.turns(under := Under(pause=Pause(number, millis)), counted_as="pause"):
+                yield _of_pause(trials, under, f"{millis} ms pass", pair)
+            yield None
+        under = Under(clock=turns["a new year begins"], pause=Pause(number, 500))
+        if (
+            crossing
+            and trials.turns(under, counted_as="pause")
+            and trials.keeps(under.but(clock=f"{day}T11:34:20.001"))
+        ):
+            for words, clock in turns.items():
+                if trials.turns(under.but(clock=clock)):
+                    yield _of_pause(trials, under.but(clock=clock), words, pair)
+                    break
+        yield None
+
+
+def _of_pause(trials: Trials, under: Under, words: str, pair: Sequence[Input]) -> Finding:
+    first, second = (f"{_name_of(reading)} {trials.places.along(reading.stack)}" for reading in pair)
+    frames = [trials.places.own_frame(reading.stack) for reading in pair]
+    culprit = f"the readings of the clock at {' and '.join(dict.fromkeys(map(trials.places.brief, frames)))}"
+    lines = [
+        f"It fails when {words} between two readings of the clock.",
+        f"The first is {first}.",
+        f"The second is {second}.",
+    ]
+    return Finding(Kind.CLOCK, under, culprit, lines, None if trials.places.side_of(frames) == "code" else "test")
+
+
+def _name_of(reading: Input) -> str:
+    name = reading.api or reading.subject
+    return f"new {name.removesuffix('.<init>')}" if name.endswith(".<init>") else name
+
+
+def _moments(trials: Trials, *, may_move: bool) -> Iterator[tuple[Under, str]]:
+    """Yields the times at which code tends to go wrong, each in the near future, with the words for it."""
+    zone = trials.failed_run.zone
+    with suppress(ValueError):
+        reported = datetime.fromisoformat(trials.failed_run.moment)
+        if reported.tzinfo:
+            reported = _in_zone(reported, zone := zone or "UTC")
+        yield (
+            Under(zone=zone, clock=f"{reported:%Y-%m-%dT%H:%M:%S}"),
+            f"at the reported time, {reported:%Y-%m-%d %H:%M}",
+        )
+    winter, summer = _next(1, 14, _WEDNESDAY), _next(7, 14, _WEDNESDAY)
+    times = {
+        "in July": f"{summer}T{_MIDDAY}",
+        "in January": f"{winter}T{_MIDDAY}",
+        "in the afternoon": f"{winter}T15:34:20.123",
+        "just before midnight": f"{winter}T23:59:30.123",
+        "just after midnight": f"{winter}T00:00:30.123",
+        "on a Saturday": f"{_next(1, 14, _SATURDAY)}T{_MIDDAY}",
+        "on a Sunday": f"{_next(1, 14, _SUNDAY)}T{_MIDDAY}",
+        "on the last day of January": f"{_next(1, 31)}T{_MIDDAY}",
+        "on the last day of March": f"{_next(3, 31)}T{_MIDDAY}",
+        "on a leap day": f"{_next(2, 29)}T{_MIDDAY}",
+        "on the last day of the year": f"{_next(12, 31)}T{_MIDDAY}",
+        "on New Year's Day": f"{_next(1, 1)}T{_MIDDAY}",
+        "at a time with single digits": f"{_next(6, 1, _WEDNESDAY)}T09:05:03.000",
+    }
+    yield from ((Under(zone=trials.failed_run.zone, clock=clock), words) for words, clock in times.items())
+    spring, autumn = _next(3, 8, _SUNDAY), _next(11, 1, _SUNDAY)
+    times = {
+        "during summer time": f"{summer}T{_MIDDAY}",
+        "outside summer time": f"{winter}T{_MIDDAY}",
+        "on the day before summer time begins": f"{spring - timedelta(1)}T{_MIDDAY}",
+        "on the day that summer time begins": f"{spring}T{_MIDDAY}",
+        "in the hour that repeats when summer time ends": f"{autumn}T01:30:20.123",
+        "late in the evening": f"{winter}T23:30:20.123",
+    }
+    # A build may pin a zone that has summer time.
+    zone = _WITH_SUMMER_TIME if may_move else ""
+    yield from ((Under(zone=zone, clock=clock), words) for words, clock in times.items())
+    for zone in _ZONES[:-1] if may_move else ():
+        yield Under(zone=zone, clock=f"{winter}T00:30:20.123"), "just after midnight"
+        yield Under(zone=zone, clock=f"{summer}T23:30:20.123"), "late on a summer evening"
+
+
+def _in_zone(moment: datetime, zone: str) -> datetime:
+    if zone.startswith(("GMT+", "GMT-")):
+        return moment.astimezone(datetime.strptime(zone[3:], "%z").tzinfo)
+    try:
+        return moment.astimezone(ZoneInfo(zone))
+    except ZoneInfoNotFoundError:
+        raise ValueError(zone) from None
+
+
+def _ordinary_moments() -> list[str]:
+    winter, summer = _next(1, 14, _WEDNESDAY), _next(7, 14, _WEDNESDAY)
+    return [f"{winter}T{_MIDDAY}", f"{summer}T{_MIDDAY}", f"{winter}T20:34:20.123", f"{summer}T03:34:20.123"]
+
+
+def _next(month: int, day: int, weekday: int | None = None) -> date:
+    """Returns the next such date, or the first such day of the week from that date on."""
+    today = datetime.now(UTC).date()
+    days = (today + timedelta(ahead) for ahead in range(1, 3000))
+    found = next(later for later in days if (later.month, later.day) == (month, day))
+    return found if weekday is None else found + timedelta((weekday - found.weekday()) % 7)
