@@ -16,8 +16,8 @@ from pracrepair.source.patching import changes_of
 from pracrepair.source.sources import Sources
 from pracrepair.state import State, Trial, Update
 from pracrepair.system.stopping import TimeUp
-from pracrepair.values.conditions import Kind
 from pracrepair.values.records import BreakingChange, Edit, Suspect
+from pracrepair.verdict.masked_failures import OF_THREADS
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ _SECONDS_IN_A_CHANGE = 30
 def search_patterns(state: State, session: Session) -> Update:
     if (found := state.reproduction) and found.at_fault == "test":
         return {"reason": "the test is at fault, and fix patterns change only production code; a model can mend it"}
-    if found and found.kind in (Kind.RACE, Kind.WAIT, Kind.DEADLOCK):
+    if found and found.kind in OF_THREADS:
         return {"reason": "fix patterns write no lock and no wait; a model can"}
     investigation = session.investigate()
     if not investigation.can_measure_more() or any(trial.origin != "history" for trial in state.trials):

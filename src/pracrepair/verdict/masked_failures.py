@@ -21,11 +21,15 @@ from pracrepair.verdict.assertions import arguments_of, name_of
 from pracrepair.verdict.revision import Revision, quoted, tokens
 from pracrepair.verdict.weakening import changed_tests
 
-_OF_THREADS = (Kind.RACE, Kind.WAIT, Kind.DEADLOCK)
+OF_THREADS = (Kind.RACE, Kind.WAIT, Kind.DEADLOCK)
 _LOOPS = ("for_statement", "while_statement", "do_statement")
 _SLEEPS = re.compile(r"sleep\w*|parkNanos|yield")
 _MILLIS = {"nano": 1e-6, "micro": 1e-3, "milli": 1.0, "second": 1e3, "minute": 6e4}
-_READS_THE_CLOCK = {"currentTimeMillis", "nanoTime", "now", "isBefore", "isAfter"}
+_READINGS = {"currentTimeMillis", "nanoTime", "now"}
+_READS_THE_CLOCK = {*_READINGS, "isBefore", "isAfter"}
+_BOUND = re.compile(r"[<>]=?|(is)?(After|Before|after|before|Greater|Less|(Strictly)?Between)\w*")
+_RUNS_THE_TEST = {"evaluate", "proceed", "runBare", "runTest", "runChild", "runTestMethod"}
+_RERUNS = re.compile(r"\w*(Retry|Retrying|Rerun|Flaky)\w*")
 _REPEATS = re.compile(r"until\w*|retry\w*|eventually")
 _ASSERTS = re.compile(r"(assert|verify)\w*|fail")
 _PINS = re.compile(r"@(?:\w+\.)*(?:FixMethodOrder|Test(?:Method|Class)Order|Order)\b|\b(?:dependsOn\w+|priority)\s*=")
@@ -38,26 +42,65 @@ def masking_in(revisions: Sequence[Revision], reproduction: Reproduction) -> lis
     tests = [revision for revision in java if revision.after.role == "test"]
     kind = Kind(reproduction.kind)
     found = [*_weakenings(tests, kind), *_pins(tests), *_retries(tests, kind)]
-    if kind in _OF_THREADS:
+    if kind in OF_THREADS:
         found += (sentence for revision in java for sentence in _longer_sleeps(revision))
+    if kind == Kind.RANDOM:
+        found += (sentence for revision in java if revision not in tests for sentence in _fixed_seeds(revision))
     if kind in (Kind.RACE, Kind.DEADLOCK) and reproduction.at_fault == "code" and tests == java and not found:
         found += _evasions(tests)
     return list(dict.fromkeys(found))
 
 
 def _weakenings(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
-    """Where Java leaves an order open, a test that no longer asks for one loses nothing."""
-    excused = set()
-    if kind == Kind.HASH:
-        excused = {WeakeningKind.UNORDERED, *([WeakeningKind.WEAKER] if any(map(_lists_other_orders, tests)) else [])}
-    return (f"The patch {way}." for way in changed_tests(tests).ways if way.kind not in excused)
+    """A test loses nothing if it stops asking for an order that Java leaves open, or for one exact instant."""
+    excused = {WeakeningKind.UNORDERED} if kind == Kind.HASH else set()
+    is_as_strict = {Kind.HASH: _lists_other_orders, Kind.CLOCK: _lies_between_readings}.get(kind)
+    if is_as_strict and any(map(is_as_strict, tests)):
+        excused.add(WeakeningKind.WEAKER)
+    yield from (f"The patch {way}." for way in changed_tests(tests).ways if way.kind not in excused)
+    if not excused:
+        yield from (sentence for revision in tests for sentence in _coarser_comparisons(revision))
 
 
 def _lists_other_orders(revision: Revision) -> bool:
-    """Whether all new text in the test is an expected text in another order."""
-    kept = {tuple(sorted(text_of(n))) for n in descendants(revision.before.outline.root) if n.type == "string_literal"}
-    added = [tuple(sorted(text_of(literal))) for literal in revision.added("string_literal")]
-    return bool(added) and kept.issuperset(added)
+    """Whether the test's new texts are all expected ones in another order."""
+    known = {text_of(node) for node in descendants(revision.before.outline.root) if node.type == "string_literal"}
+    new = set(map(text_of, revision.added("string_literal"))) - known
+    return bool(new) and all(sorted(text) in map(sorted, known) for text in new)
+
+
+def _lies_between_readings(revision: Revision) -> bool:
+    """Whether a time now gets a bound on each side from readings of the clock, with no slack."""
+    readings = [call for call in revision.added("method_invocation") if name_of(call) in _READINGS]
+    has_slack = any(text_of(number) != "0" for number in revision.added("integer_literal"))
+    return bool(readings) and not has_slack and len(_bounds(revision)) >= 2
+
+
+def _bounds(revision: Revision) -> list[Node]:
+    found = []
+    for node in revision.added("method_invocation", "binary_expression"):
+        word = name_of(node) or text_of(node.child_by_field_name("operator"))
+        if _BOUND.fullmatch(word) and any(_ASSERTS.fullmatch(part) for part in tokens(_statement_of(node))):
+            found += [node] * (2 if "Between" in word else 1)
+    return found
+
+
+def _statement_of(node: Node) -> Node:
+    return next((outer for outer in _around(node) if outer.type.endswith(("statement", "declaration"))), node)
+
+
+def _coarser_comparisons(revision: Revision) -> Iterator[str]:
+    """Finds an equality that gave way to a bound on one side, or to an equality of parts."""
+    added = revision.added("method_invocation")
+    for old in (call for call in revision.removed("method_invocation") if name_of(call) == "assertEquals"):
+        wholes = [f"{text_of(argument)}." for argument in arguments_of(old)]
+        equalities = [call for call in added if name_of(call) == "assertEquals"]
+        for new in equalities:
+            parts = list(map(text_of, arguments_of(new)))
+            if len(parts) == len(wholes) and all(map(str.startswith, parts, wholes)) and len(equalities) == 1:
+                yield f"{revision.where(new)} compares only a part of the values, in {quoted(new)}."
+        if not equalities and len(bounds := _bounds(revision)) == 1:
+            yield f"{revision.where(bounds[0])} asks only for {quoted(bounds[0])}, in place of {quoted(old)}."
 
 
 def _pins(tests: Sequence[Revision]) -> Iterator[str]:
@@ -75,6 +118,9 @@ def _retries(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
     methods = {method.name: method.node for revision in tests for method in revision.after.outline.methods}
     repeaters = {name for name, node in methods.items() if any(map(_ends_on_a_condition, descendants(node)))}
     for revision in tests:
+        marks = (node for node in revision.added("annotation", "field_declaration") if "@" in text_of(node))
+        if mark := next((node for node in marks if any(map(_RERUNS.fullmatch, tokens(node)))), None):
+            yield f"{revision.where(mark)} has a failed test run again, by {quoted(mark)}."
         root = revision.before.outline.root
         once = {tokens(n) for n in descendants(root) if _is_a_step(n, kind) and not _is_in_a_conditional_loop(n)}
         loops = [loop for loop in revision.added(*_LOOPS) if _ends_on_a_condition(loop) and _may_retry(loop, kind)]
@@ -83,9 +129,13 @@ def _retries(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
             a for call in calls for a in arguments_of(call) if a.type in ("lambda_expression", "method_reference")
         ]
         for repeated in (*loops, *handed):
-            if step := next((n for n in _reached(repeated, methods) if _is_call(n) and tokens(n) in once), None):
+            if step := next((n for n in _reached(repeated, methods) if _repeats_a_step(n, once)), None):
                 yield f"{revision.where(repeated)} tries {quoted(step)} again until the test passes."
                 break
+
+
+def _repeats_a_step(node: Node, once: set[tuple[str, ...]]) -> bool:
+    return _is_call(node) and (tokens(node) in once or name_of(node) in _RUNS_THE_TEST)
 
 
 def _is_repeater(name: str, repeaters: set[str]) -> bool:
@@ -98,7 +148,7 @@ def _is_call(node: Node) -> bool:
 
 def _is_a_step(node: Node, kind: Kind) -> bool:
     """Whether a call is one that no wait repeats. With no other thread to wait for, that is any call."""
-    if not _is_call(node) or kind not in _OF_THREADS:
+    if not _is_call(node) or kind not in OF_THREADS:
         return _is_call(node)
     if node.type == "object_creation_expression":
         return not any(_ASSERTS.fullmatch(name_of(outer)) for outer in _around(node))
@@ -196,6 +246,12 @@ class _Sleeps:
             r"[A-Za-z_]\w*", lambda word: f" {self._values.get(word[0], '')} ", text_of(node).replace("_0", "0")
         )
         return math.prod(int(digits.replace("_", "")) or 1 for digits in re.findall(r"(?<![\w.])\d[\d_]*", text))
+
+
+def _fixed_seeds(revision: Revision) -> Iterator[str]:
+    for call in revision.added("object_creation_expression", "method_invocation"):
+        if re.fullmatch(r"(new [\w.]*Random|.*\.setSeed)\(\s*\d\w*\s*\)", text_of(call)):
+            yield f"{revision.where(call)} fixes the production code's seed, so the test no longer meets what fails."
 
 
 def _evasions(tests: Sequence[Revision]) -> Iterator[str]:

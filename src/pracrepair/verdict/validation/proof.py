@@ -15,7 +15,7 @@ from pracrepair.testing.observations import Conditions, Version
 from pracrepair.testing.service import TestService
 from pracrepair.values.conditions import Kind, Searched, Under
 from pracrepair.values.records import Changes, Reproduction, TestReport, TestResult, Verdict
-from pracrepair.verdict.masked_failures import masking_in
+from pracrepair.verdict.masked_failures import OF_THREADS, masking_in
 from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.weakening import ChangedTests
 
@@ -23,6 +23,7 @@ _REPEATS = 20
 _REPEATING_SECONDS = 5
 _LEAST_REPEATS = 3
 _SEARCH_SECONDS = 30
+_IDLE_SECONDS = 2
 _ORDINARY_SECONDS = 1
 """How long the targets of a repair are repeated if they have no reproduction."""
 
@@ -70,6 +71,11 @@ class Proof:
                 )
                 if failures := [failure for target in targets for failure in expected.unmet(target, report)]:
                     return self._refuted(f"With the patch it still fails{_under(reproduction)}.", failures)
+            if reproduction.kind in OF_THREADS and (
+                longer := self._added_seconds(targets[0], test, compilation, limits)
+            ):
+                idle = f"With the patch it takes {longer:.0f} s longer under no conditions, so it lets time pass."
+                return self._refuted(f"{idle} A wait for the condition ends as soon as that holds.", ())
             with reporting(lambda: "Searching for conditions under which the patch fails"):
                 first = Kind(reproduction.kind)
                 found = self._search(
@@ -83,6 +89,19 @@ class Proof:
                 return self._refuted(f"With the patch it fails in {how} under no conditions.", [found.failure])
             sentences += _sentences(test, reproduction, runs, found)
         return Verdict(outcome="plausible", proof=tuple(sentences))
+
+    def _added_seconds(self, old_test: str, test: str, compilation: Compilation, limits: Limits) -> float:
+        """Returns how much longer the patched test takes, if that is more than a search can outwait, and else 0."""
+
+        def seconds(name: str, version: Version) -> float:
+            report = self._service.run([name], version, Conditions(limits, under=Under())).report
+            return sum(result.seconds for result in report.results)
+
+        if (patched := seconds(test, Version(compilation))) < _IDLE_SECONDS:
+            return 0
+        unpatched = seconds(old_test, Version())
+        added = min(patched, seconds(test, Version(compilation))) - unpatched
+        return added if added > max(_IDLE_SECONDS, unpatched) else 0
 
     def _refuted(self, how: str, failures: Sequence[TestResult | None]) -> Verdict:
         seen = tuple(filter(None, failures))
