@@ -12,6 +12,7 @@ from pracrepair.cli.live_line import working
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.cli.results import ranking, ranking_text
 from pracrepair.cpg_loader.server import users_neo4j
+from pracrepair.diagnosis.failed_runs.reading import read_failed_run
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.integration_tests import with_integration_tests_settled
@@ -35,14 +36,17 @@ def investigation_for(
     named = existing_folder(args.project)
     project = build_top(named)
     settings = load_settings(settings_folder(named, project), given_settings(args))
-    settings = with_integration_tests_settled(project, settings, args.test)
+    from_reports = getattr(args, "from_reports", ())
+    failed_run = read_failed_run(project, settings.ignore, from_reports) if from_reports else None
+    tests = args.test or (failed_run.tests if failed_run else [])
+    settings = with_integration_tests_settled(project, settings, tests)
     with Workspace(project, settings) as workspace:
         with working("Following the edits"):
             if graph_first:
                 workspace.code_graph.start()
-            focus = starting_focus(project, settings, args.test, named) if focused else None
+            focus = starting_focus(project, settings, tests, named) if focused else None
             workspace.refresh(focus, with_tests=with_tests)
-        yield Investigation(workspace, args.test, focus=focus)
+        yield Investigation(workspace, args.test, focus=focus, failed_run=failed_run)
 
 
 def locate(args: argparse.Namespace) -> int:
