@@ -7,6 +7,7 @@ import pytest
 from pracrepair.patterns.generator import list_candidates
 from pracrepair.project.project import Project
 from pracrepair.source.patching import changes_of
+from tests.support.build_tools import jdk_home
 from tests.support.projects import maven_project
 from tests.support.running import service_of
 
@@ -114,3 +115,23 @@ def test_a_latin_1_project_is_offered_only_the_methods_of_its_release(tmp_path, 
     with Project.open(maven_project(tmp_path, {path: source}, release=release, encoding="ISO-8859-1")) as project:
         patched = list(results(project, list_candidates(project, {path: [3]}), path, 3, "method"))
     assert (source.replace(b"isEmpty", b"isBlank") in patched) == has_is_blank
+
+
+@pytest.mark.slow
+def test_a_guard_is_edited_with_its_patterns_variables_and_a_label_is_not(tmp_path, monkeypatch):
+    monkeypatch.setenv("JAVA_HOME", str(jdk_home(25)))
+    path = "src/main/java/A.java"
+    source = """class A {
+      record Box(int width, int height) {}
+      int fee(Object item) {
+        return switch (item) {
+          case Box(int width, int height) when width > 50 -> 0;
+          default -> 5;
+        };
+      }
+    }"""
+    with Project.open(maven_project(tmp_path, {path: source}, release=21)) as project:
+        patched = [changes_of(project.sources, c.edits)[path].decode() for c in list_candidates(project, {path: [5]})]
+    for edit in ("width >= 50 -> 0", "height > 50 -> 0", "width > 50 -> 1"):
+        assert source.replace("width > 50 -> 0", edit) in patched
+    assert all("case Box(int width, int height) when " in text for text in patched)

@@ -126,6 +126,14 @@ class Families {
         items.remove(item); // guard: if (!has(item)) { return; } items.remove(item);
     }
 
+    int arms(int size, int limit) {
+        return switch (mode) {
+            case 1 -> size + 1; // operator: case 1 -> size - 1;
+            case 2 -> size; // variable: case 2 -> limit;
+            default -> 0; // literal: default -> 1;
+        };
+    }
+
     String expressions(String text) {
         name = text; // expression: name = text.trim();
         return text.toLowerCase(); // expression: return text; }

@@ -3,7 +3,6 @@ package pracrepair.patterns;
 import com.sun.source.tree.ArrayAccessTree;
 import com.sun.source.tree.AssignmentTree;
 import com.sun.source.tree.BinaryTree;
-import com.sun.source.tree.CaseTree;
 import com.sun.source.tree.CompoundAssignmentTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.LiteralTree;
@@ -39,7 +38,7 @@ final class Expressions {
       return false;
     }
     if (node.is(Kind.IDENTIFIER, Kind.MEMBER_SELECT)) {
-      boolean label = node.parent.tree instanceof CaseTree || isLabel(node.parent);
+      boolean label = (node.parent.is(Kind.CASE) && !Statements.isOfAnArm(node)) || isLabel(node.parent);
       return !label && (node.variable() != null || node.text().equals("this"));
     }
     return !node.is(Kind.PARENTHESIZED, Kind.PRIMITIVE_TYPE, Kind.ARRAY_TYPE, Kind.ANNOTATED_TYPE)

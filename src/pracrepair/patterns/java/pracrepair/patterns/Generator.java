@@ -112,7 +112,7 @@ public final class Generator {
     }
   }
 
-  /** The statements and field declarations that have a part on the lines, each with those lines. */
+  /** The statements, fields and switch arms that have a part on the lines, with those lines. */
   private static Map<Node, List<Integer>> statementsAt(Unit unit, String lines) {
     List<Integer> wanted = List.of(lines.split(" ")).stream().map(Integer::valueOf).toList();
     List<Node> statements = new ArrayList<>(unit.statements);
@@ -120,6 +120,7 @@ public final class Generator {
         .all()
         .filter(node -> node.is(Kind.VARIABLE) && node.parent.tree instanceof ClassTree)
         .forEach(statements::add);
+    unit.root.all().filter(Statements::isArm).forEach(statements::add);
     statements.sort(Comparator.comparingInt(node -> node.start));
     Map<Node, List<Integer>> found = new LinkedHashMap<>();
     for (Node statement : statements) {

@@ -66,6 +66,9 @@ final class Scope {
     boolean instanceHere = false;
     boolean captured = false;
     for (Node node = place; node.parent != null; node = node.parent) {
+      if (node.is(Kind.CASE)) {
+        addBindings(node);
+      }
       if (node.parent.tree instanceof ClassTree && node.parent.element() instanceof TypeElement t) {
         instance &= node.is(Kind.BLOCK) ? !node.text().startsWith("static") : !isStatic(node);
         if (innermost == null) {
@@ -199,6 +202,17 @@ final class Scope {
       if (!changes && (!blank || isAssigned(variable))) {
         boolean writable = !captured && !variable.getModifiers().contains(Modifier.FINAL);
         add(variable, variable.asType(), writable);
+      }
+    }
+  }
+
+  /** Adds the variables that a case's patterns declare. */
+  private void addBindings(Node arm) {
+    for (Node part : arm.below(n -> !Statements.isStatement(n) && !Statements.isOfAnArm(n))) {
+      boolean binds = part.is(Kind.VARIABLE) && part.parent.is(Kind.BINDING_PATTERN);
+      if (binds && part.variable() != null && !Typing.name(part.variable()).isEmpty()) {
+        taken.add(Typing.name(part.variable()));
+        add(part.variable(), part.variable().asType(), false);
       }
     }
   }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A suspicious statement, what is at hand there, and the edits proposed for it.
+ * A suspicious statement or arm of a switch, what is at hand there, and the edits proposed for it.
  *
  * <p>Every cost is a guess at how surprising a choice is, on a logarithmic scale: costs add up, and
  * one more means about a third as likely.
@@ -59,12 +59,14 @@ final class Site {
         node ->
             !Statements.isStatement(node)
                 && !node.is(Kind.BLOCK, Kind.CASE, Kind.CATCH)
-                && !(node.tree instanceof ClassTree));
+                && !(node.tree instanceof ClassTree)
+                && (!node.parent.is(Kind.CASE) || Statements.isOfAnArm(node)));
   }
 
   /** Whether statements can be put before, after or around this one. */
   boolean isOpen() {
     return statement != method
+        && !statement.is(Kind.CASE)
         && !Statements.callsConstructor(statement)
         && !statement.parent.is(Kind.LABELED_STATEMENT)
         && (Statements.isListed(statement) || !statement.parent.is(Kind.CASE));

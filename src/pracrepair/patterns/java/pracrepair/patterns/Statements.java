@@ -2,6 +2,7 @@ package pracrepair.patterns;
 
 import com.sun.source.tree.CaseTree;
 import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.ForLoopTree;
 import com.sun.source.tree.IfTree;
 import com.sun.source.tree.StatementTree;
@@ -38,6 +39,24 @@ final class Statements {
               == node;
     }
     return !(node.parent.tree instanceof ForLoopTree loop) || loop.getStatement() == node.tree;
+  }
+
+  /** Whether the node is a case with expressions of its own: a guard, or a value after its arrow. */
+  static boolean isArm(Node node) {
+    return node.is(Kind.CASE) && node.children.stream().anyMatch(Statements::isOfAnArm);
+  }
+
+  /** Whether the node is a case's guard or value. Its labels are neither, and must stay constant. */
+  static boolean isOfAnArm(Node node) {
+    return node.parent.tree instanceof CaseTree arm
+        && node.tree instanceof ExpressionTree
+        && (arm.getBody() == node.tree || isGuard(node));
+  }
+
+  /** Java 17's API has no method for a guard, so we know one by the word before it. */
+  static boolean isGuard(Node node) {
+    return node.parent.is(Kind.CASE)
+        && node.unit.text.substring(node.parent.start, node.start).matches("(?s).*\\bwhen\\s*");
   }
 
   /** Whether another statement can be written next to this one without adding braces. */
