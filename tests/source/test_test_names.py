@@ -50,3 +50,19 @@ def test_an_unknown_name_is_refused_with_the_nearest():
         select_tests(["CartTest#ads"], REPORT)
     with pytest.raises(UsageError, match=r"Did you mean CartTest( or CartTest\$Empty)?\?"):
         select_tests(["CratTest"], REPORT)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a.CartTest#is free (from 50, or #1)",
+        "CartTest.`is free (from 50, or #1)`",
+        "CartTest > is free (from 50, or #1)() FAILED",
+        "[ERROR]   CartTest.is free (from 50, or #1):12 expected: <0> but was: <5>",
+        "is free (from 50, or #1)",
+    ],
+)
+def test_a_kotlin_name_keeps_its_punctuation(name):
+    ids = ["a.CartTest#is free (from 50, or #1)", "a.CartTest#is free", "a.CartTest#free (from 50, or #1)"]
+    report = TestReport(results=tuple(TestResult(id=test, status="failed") for test in ids))
+    assert select_tests([name], report) == ids[:1]

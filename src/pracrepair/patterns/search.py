@@ -186,8 +186,10 @@ class _Search:
 
     def _conclude(self, attempt: Attempt, verdict: Verdict) -> None:
         self.tried += 1
+        if verdict.confirmed:  # The build judges edits to a woven class, however quickly the unpatched tests ran.
+            self._seconds_a_try = verdict.seconds
         mends_targets = verdict.outcome == "plausible"
-        if mends_targets:
+        if mends_targets and not (verdict.confirmed and self._screen is self._validator):
             changes = changes_of(self._project.sources, attempt.patch.edits)
             verdict = self._journal.verdict(
                 "covering", changes, lambda: self._validator.judge(changes, covering_only=True, tight_limits=True)

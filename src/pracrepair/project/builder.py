@@ -1,10 +1,11 @@
 """Running the project's own build: unpatched for the baseline, and on a clean copy for each patch."""
 
 import logging
+import re
 import shutil
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -32,11 +33,13 @@ from pracrepair.system.home import home, write_whole
 from pracrepair.system.process import Finished
 from pracrepair.system.progress import reporting
 from pracrepair.system.stopping import Stop
+from pracrepair.toolchain.launchers import user_home
 from pracrepair.values.records import DELETED, Changes, Record, TestReport
 
 log = logging.getLogger(__name__)
 
 _HABITS = "habits.tsv"
+_COMPILER_ERROR = re.compile(r"^\[ERROR\] (.+\.java):\[\d|^(.+\.java):\d+: error", re.MULTILINE)
 
 
 class BuildScope(NamedTuple):
@@ -95,7 +98,7 @@ class Builder:
         self._passes_style, self._builds_unpatched = None, {}
         root = root_in(self._slot.compiled, self._origin)
         self._lend_repository(root)
-        self._first = replace(self._job("build", root, scope), test=with_tests, lenient=lenient)
+        self._first = replace(self._job("build", root, scope), test=with_tests, lenient=lenient, for_layout=True)
         return self._first
 
     @property
@@ -132,13 +135,16 @@ class Builder:
         timeout: float | None,
         hang_seconds: float,
         class_path: Sequence[Path],
+        sources: Sources,
     ) -> tuple[Job, Watched]:
         def build(changes: Changes, scope: BuildScope, name: str, *, style: bool) -> tuple[Job, Watched]:
             job = replace(self._job(name, self._patched_copy(changes), scope, timeout), style=style)
             job = self._protected(replace(job, compiled=self._lend_classes(scope.compiled)), class_path)
             log.info("Building a %s copy. Its log: %s", "patched" if changes else "clean", job.log)
             watched = self._run(job, hang_seconds)
-            if watched.finished.status and not job.described.exists():
+            # An error in code that compiled unpatched is the patch's, however the build is arranged.
+            is_the_patch = _has_errors_in({*changes, *sources.files}, job, watched.finished)
+            if watched.finished.status and not job.described.exists() and not is_the_patch:
                 if scope.compiled:  # As when a plugin cannot rewrite a class twice.
                     return build(changes, scope._replace(compiled=()), name, style=style)
                 if self._leaves_out_failed_modules(job, watched.finished, scope):
@@ -238,8 +244,8 @@ class Builder:
         if not self._protection:
             return job
         own = [self._slot.temporary("build"), self._slot.trial, job.folder]
-        # The build tool may download a plugin. The guard keeps the tests out of these folders.
-        downloads = [Path.home() / ".m2", *self._tool.state_folders]
+        # The build may download a plugin, and its wrapper the tool. The guard keeps the tests out of these folders.
+        downloads = [Path.home() / ".m2", user_home("Maven"), *self._tool.state_folders]
         return replace(
             job,
             sandbox=self._protection.sandbox([*own, *downloads]),
@@ -289,6 +295,12 @@ class Builder:
             changed=[root / path for path in scope.changed],
             unbuildable=self.unbuildable,
         )
+
+
+def _has_errors_in(paths: Collection[str], job: Job, finished: Finished) -> bool:
+    """Whether the compiler has an error in one of these files."""
+    named = {Path(maven or gradle) for maven, gradle in _COMPILER_ERROR.findall(finished.output)}
+    return any(file.is_relative_to(job.root) and file.relative_to(job.root).as_posix() in paths for file in named)
 
 
 def _which_tests(job: Job) -> str:

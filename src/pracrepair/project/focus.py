@@ -31,14 +31,14 @@ class Focus(Record):
 
 def named_focus(origin: Path, ignore: Sequence[str], names: Sequence[str]) -> Focus:
     """Every test class that the names can mean. It is empty unless each name means one."""
-    files = _test_sources(origin, ignore)
+    files = test_sources(origin, ignore)
     chosen = [files_named(name, files) for name in names]
     return _focus(origin, {path for paths in chosen for path in paths}) if all(chosen) else Focus()
 
 
 def reported_focus(origin: Path, ignore: Sequence[str], within: Path) -> Focus:
     """The classes that fail in the reports of the user's last build, under the folder `within`."""
-    files = _test_sources(origin, ignore)
+    files = test_sources(origin, ignore)
     modules = {origin / path.partition("src/")[0] for path in files}
     folders = [folder for folder in modules if folder.is_relative_to(within) or within.is_relative_to(folder / "src")]
     reports = [file for folder in folders for pattern in chain(*REPORT_FILES.values()) for file in folder.glob(pattern)]
@@ -51,7 +51,7 @@ def reported_focus(origin: Path, ignore: Sequence[str], within: Path) -> Focus:
 
 def folder_focus(origin: Path, ignore: Sequence[str], folder: Path) -> Focus:
     """The classes among the tests' sources under a folder."""
-    return _focus(origin, [path for path in _test_sources(origin, ignore) if (origin / path).is_relative_to(folder)])
+    return _focus(origin, [path for path in test_sources(origin, ignore) if (origin / path).is_relative_to(folder)])
 
 
 def files_named(name: str, paths: Iterable[str]) -> list[str]:
@@ -60,13 +60,20 @@ def files_named(name: str, paths: Iterable[str]) -> list[str]:
     return [path for path in paths if any(fnmatch.fnmatchcase(PurePosixPath(path).stem, word) for word in words)]
 
 
-def _test_sources(origin: Path, ignore: Sequence[str]) -> list[str]:
+def source_set_of(path: str) -> str | None:
+    """Returns NAME for a source file under `src/NAME/java`, or under the folder of another language."""
+    found = re.search(r"(?:^|/)src/([^/]+)/(?:java|kotlin|groovy)/", path)
+    return found[1] if found else None
+
+
+def test_sources(origin: Path, ignore: Sequence[str]) -> list[str]:
     paths = (entry.path for entry in entries_of(origin, ignore) if entry.kind == "file")
     return [path for path in paths if path.endswith(_LANGUAGES) and _lies_among_tests(path)]
 
 
 def _lies_among_tests(path: str) -> bool:
-    return "src/main/" not in path and "/resources/" not in path and "test" in path.rpartition("/")[0].lower()
+    is_apart = "test" in path.rpartition("/")[0].lower() or source_set_of(path) is not None
+    return is_apart and "src/main/" not in path and "/resources/" not in path
 
 
 def _focus(origin: Path, paths: Collection[str]) -> Focus:

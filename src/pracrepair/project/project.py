@@ -13,6 +13,7 @@ from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.project.builder import Builder, BuildResult, BuildScope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
+from pracrepair.project.copy.build_top import builds_outside
 from pracrepair.project.copy.compiled_tree import CompiledTree
 from pracrepair.project.copy.outside_servers import OutsideServers
 from pracrepair.project.copy.overlay import NO_OVERLAY, Overlay
@@ -136,9 +137,19 @@ class Project:
         return self._sources
 
     @property
+    def is_whole(self) -> bool:
+        """Whether the copy is built, and no longer being built. Unlike `is_built`, this does not wait."""
+        return self._stored is not None
+
+    @property
     def is_built(self) -> bool:
         self.wait()
-        return self._stored is not None
+        return self.is_whole
+
+    def has_users_files(self) -> bool:
+        """Whether the copy was made from the user's files as they are now, even if it then failed to build."""
+        now = Snapshot.take(self.origin, self.options.ignore, self._snapshot, self._overlay)
+        return self._snapshot is not None and now.fingerprint == self._snapshot.fingerprint
 
     def lay_over(self, overlay: Overlay) -> None:
         """From now on these files count as the user's."""
@@ -152,7 +163,7 @@ class Project:
         if not (is_built and self._stored and self._snapshot):
             return Edits(now, beyond="it has not been built")
         if not self._stored.has_same_libraries(self._slot):
-            return Edits(now, beyond="a library has changed")
+            return Edits(now, beyond="a library or your settings for the build tool have changed")
         edits = now.edits_since(self._snapshot)
         if not edits and now.items != self._snapshot.items:  # Only times differ.
             self._snapshot = now
@@ -251,7 +262,9 @@ class Project:
         scope = BuildScope(tests, subjects, tuple(changes) if subjects and tests is None else ())
         scope = scope._replace(compiled=self._upstream_classes(changes))
         self.servers.require_allowed()
-        job, watched = self._builder.build_patched(changes, scope, timeout, hang_seconds, self._class_path())
+        job, watched = self._builder.build_patched(
+            changes, scope, timeout, hang_seconds, self._class_path(), self.sources
+        )
         self.servers.require_allowed()  # Tests that had not run before may have been refused.
         return self._builder.result(job, watched, self.sources)
 
@@ -304,6 +317,10 @@ class Project:
         remove_unused_copies()
         self._snapshot = self._slot.fill(self.origin, self.options.ignore, self._snapshot, self._overlay)
         offer_wrappers(self.root)
+        for path in builds_outside(self.origin):
+            log.warning(
+                "The included build %s lies outside the project, so a fault in it cannot be repaired here", path
+            )
         job = self._builder.first_job(with_tests, BuildScope(focus.classes or None, focus.files), lenient=lenient)
         theirs = self.users_build() if reuse else None
         if reused := theirs.copy_classes(self.root) if theirs else []:

@@ -5,13 +5,14 @@ from pathlib import Path
 from pracrepair.project.copy.slot import Slot
 from pracrepair.source.layout import Layout
 from pracrepair.system.home import digest, write_whole
+from pracrepair.toolchain.launchers import user_home
 from pracrepair.values.records import Record
 
 
 class StoredLayout(Record):
     layout: Layout
     libraries: str
-    """A digest of the jars' sizes and times, which `mvn install` of a snapshot changes."""
+    """A digest of the sizes and times of the user's build settings, and of the jars, which `mvn install` changes."""
 
     @classmethod
     def save(cls, slot: Slot, layout: Layout) -> "StoredLayout":
@@ -35,12 +36,14 @@ def _libraries(slot: Slot, layout: Layout) -> str:
     entries = {entry for module in layout.modules for entry in module.tests.class_path}
     # Those inside the copy are restored with it.
     jars = sorted(entry for entry in entries if entry.suffix == ".jar" and not entry.is_relative_to(slot.compiled))
-    return digest(*map(_stamp, jars))
+    maven, gradle = Path.home() / ".m2", user_home("Gradle")
+    settings = [maven / "settings.xml", gradle / "gradle.properties", *sorted(gradle.glob("init.*/*"))]
+    return digest(*map(_stamp, [*jars, *settings, *sorted(gradle.glob("init.gradle*"))]))
 
 
-def _stamp(jar: Path) -> str:
+def _stamp(file: Path) -> str:
     try:
-        status = jar.stat()
+        status = file.stat()
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"

@@ -53,6 +53,10 @@ class TestSettings(Record):
     """What selected `classes`, if a new class can be judged by that alone."""
     isolated: bool = False
     """Whether each test class gets a class loader of its own, and so meets no static state of another."""
+    order: Literal["names", "reversed names", "files"] = "names"
+    """The order in which the build runs the classes. `files` is the one in which the file system lists them."""
+    retries: bool = False
+    """Whether the build runs a failing test again, and counts it as passed if it then passes."""
 
 
 class Module(Record):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from pracrepair.errors import UsageError
+from pracrepair.source.test_ids import TestId
 from pracrepair.values.records import TestReport
 
 _NOISE = re.compile(r"^(?:\[\w+\]|-+|Failed tests:|Tests in error:|Run \d+:|\s)+")
@@ -29,6 +30,8 @@ def _bare(name: str) -> str:
 
 
 def _select(name: str, known: Sequence[str]) -> list[str]:
+    if phrases := [test for test in known if _names_phrase(name, TestId.parse(test))]:
+        return phrases
     text = _bare(name)
     readings = []
     if old := _OLD_SUREFIRE.fullmatch(text):
@@ -47,6 +50,17 @@ def _select(name: str, known: Sequence[str]) -> list[str]:
     close = difflib.get_close_matches(text, alike, n=2) or difflib.get_close_matches(text, known, n=2)
     advice = f"Did you mean {' or '.join(close)}?" if close else "Write it as pkg.Class or pkg.Class#method."
     raise UsageError(f"The build ran no test named {name.strip()}. {advice}")
+
+
+def _names_phrase(name: str, test: TestId) -> bool:
+    """Whether the name is that of a test with a phrase for a name, as in Kotlin. Its punctuation is then no syntax."""
+    if not test.method or test.method.isidentifier() or test.method not in name:
+        return False
+    before, _, after = _NOISE.sub("", name.strip().strip("'\"")).replace("`", "").partition(test.method)
+    owner = re.sub(r"\s*>\s*|[$#:]+", ".", before).strip(". ")
+    is_whole = before[-1:] != " " or before.rstrip().endswith(">")
+    is_whole = is_whole and bool(re.fullmatch(r"(?:\([\w, ]*\))?(?:\[.*)?", _TRAILER.sub("", after)))
+    return is_whole and (not owner or f".{test.owner.replace('$', '.')}".endswith(f".{owner}"))
 
 
 def _patterns(text: str) -> list[str]:

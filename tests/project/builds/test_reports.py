@@ -1,6 +1,6 @@
 import pytest
 
-from pracrepair.project.builds.reports import identify, read_reports
+from pracrepair.project.builds.reports import identify, parse_report, read_reports
 from tests.support.projects import write_files
 
 
@@ -13,6 +13,12 @@ from tests.support.projects import write_files
         ("a.T", "adds(int, int[])[3]", ("a.T#adds", "[3]")),
         ("a.T", "adds{int}[3]", ("a.T#adds", "[3]")),
         ("a.T$Inner", "adds", ("a.T$Inner#adds", "")),
+        ("a.T", "adds(1, f(2)) [0]", ("a.T#adds", "[0]")),
+        ("a.T", "adds (two) numbers", ("a.T#adds (two) numbers", "")),
+        ("a.T", "adds (two) numbers()", ("a.T#adds (two) numbers", "")),
+        ("a.T", "is free (from 50)()", ("a.T#is free (from 50)", "")),
+        ("a.T", "is free (Sunday)", ("a.T#is free (Sunday)", "")),
+        ("a.T", "fee(50) is {free}(int, String[])[2]", ("a.T#fee(50) is {free}", "[2]")),
         ("a.T", "", ("a.T", "")),
         ("a.T", "a.T", ("a.T", "")),
         ("a.T", "initializationError", ("a.T", "")),
@@ -32,3 +38,18 @@ def test_a_report_that_breaks_off_keeps_its_finished_tests(tmp_path):
     )
     assert (passed.id, passed.seconds) == ("shop.T#a", 1234.5)
     assert (broken.status, broken.exception, broken.message, broken.stack) == ("error", "E", "m", "trace")
+
+
+def test_gradles_retries_are_one_result_each_and_cases_with_one_label_are_not():
+    def case(name, fails):
+        return f'<testcase classname="a.T" name="{name}">{"<failure/>" * fails}</testcase>'
+
+    attempts = [("flaky()", 1), ("broken()", 1), ("[1] x", 1), ("[1] x", 0), ("flaky()", 0), ("broken()", 1)]
+    report = parse_report([f'<testsuite hostname="h">{"".join(case(*attempt) for attempt in attempts)}</testsuite>'])
+    assert [(result.id, result.broken) for result in report.results] == [
+        ("a.T#flaky", False),
+        ("a.T#broken", True),
+        ("a.T", True),
+        ("a.T", False),
+    ]
+    assert [result.id for result in report.retried] == ["a.T#flaky"]

@@ -6,15 +6,19 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from pracrepair.project.builds.gradle_layout import read_layout
+from pracrepair.project.builds.gradle_layout import Retries, read_layout
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.reports import identify
 from pracrepair.project.options import BuildOptions
 from pracrepair.source.layout import Layout
+from pracrepair.source.test_ids import TestId
 from pracrepair.system.process import Finished
 from pracrepair.toolchain.jdk import COMPILER_STACK, QUICK_START
 from pracrepair.toolchain.launchers import NO_CACHES, Launcher, user_home
 from pracrepair.values.records import Record, TestResult
+
+SUITE = "-Ppracrepair.suite="
+"""The start of an argument that adds a test task or a source set's tests, if the build has one of that name."""
 
 _INIT_SCRIPT = Path(__file__).parent / "gradle_scripts" / "describe.init.gradle"
 _FLAGS = (
@@ -39,6 +43,8 @@ class _Event(Record):
     """The end of one test."""
 
     task: str
+    jvm: str
+    retries: Retries
     class_name: str
     name: str
     result: Literal["SUCCESS", "FAILURE", "SKIPPED"]
@@ -60,6 +66,9 @@ class Gradle:
     def run(self, job: Job) -> Finished:
         request = {name: getattr(job, name) for name in ("test", "style", "lenient", "only", "without", "jvm_args")}
         request |= {name: getattr(job, name) for name in ("subjects", "changed", "compiled", "unbuildable")}
+        suites = [flag.removeprefix(SUITE) for flag in self._options.build_args if flag.startswith(SUITE)]
+        request |= {"suites": suites, "all_suites": self._options.integration_tests == "always"}
+        request |= {"root": job.root, "for_layout": job.for_layout}
         (job.folder / "request.json").write_text(json.dumps(request, default=str), encoding="ascii")
         (job.folder / "events.jsonl").write_bytes(b"")
         flags = [*_FLAGS, *_jvm_flags(job.root), *(["--offline"] if job.offline else [])]
@@ -70,7 +79,7 @@ class Gradle:
         return read_layout(job.root, job.folder)
 
     def results(self, job: Job) -> list[TestResult]:
-        return [_result(event) for event in _events(job) if event.class_name]
+        return _without_retries([event for event in _events(job) if event.class_name])
 
     def failed_modules(self, finished: Finished) -> set[str]:
         failed = r"^(?:Execution failed for|Could not determine the dependencies of) task '(:[^']+):[^':]+'"
@@ -95,6 +104,24 @@ def _jvm_flags(root: Path) -> list[str]:
 def _events(job: Job) -> list[_Event]:
     whole_lines = (job.folder / "events.jsonl").read_bytes().split(b"\n")[:-1]
     return [_Event.model_validate(json.loads(line)) for line in whole_lines]
+
+
+def _without_retries(events: list[_Event]) -> list[TestResult]:
+    """Returns the results of each test's deciding attempt. Every round of retries has JVMs of its own."""
+    attempts = [(event, _result(event)) for event in events]
+    deciding: dict[tuple[str, str, str], str] = {}
+    for event, result in attempts:
+        # A failure of a class's set-up is over once its tests are run again.
+        for key in ((event.task, result.id, result.case), (event.task, TestId.parse(result.id).owner, "")):
+            if event.retries == "forgiving" and result.status != "skipped":
+                deciding[key] = event.jvm
+        deciding.setdefault((event.task, result.id, result.case), event.jvm)
+
+    def counts(event: _Event, result: TestResult) -> bool:
+        is_of_a_test = result.status != "passed" or bool(TestId.parse(result.id).method)
+        return event.retries == "none" or (is_of_a_test and deciding[event.task, result.id, result.case] == event.jvm)
+
+    return [result for event, result in attempts if counts(event, result)]
 
 
 def _result(event: _Event) -> TestResult:

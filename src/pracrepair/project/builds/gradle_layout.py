@@ -6,13 +6,22 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 from pracrepair.errors import UsageError
-from pracrepair.project.builds.class_patterns import USUAL_EXCLUDES
+from pracrepair.project.builds.class_patterns import select_among
 from pracrepair.source.layout import Layout, Module, Patterns, ResourceRoot, TestSettings
 from pracrepair.toolchain.build_causes import ANDROID
 from pracrepair.toolchain.jdk import home_of_runtime
 from pracrepair.values.records import Record
+
+Retries = Literal["none", "forgiving", "strict"]
+"""Whether a task runs failing tests again, and whether one that then passes counts as passed."""
+
+_NO_TEST_CLASSES = (r"%regex[.*\$\d.*]",)
+"""Unlike Maven, Gradle runs nested classes by themselves. It leaves out those that are declared in a method."""
+_NESTED = b"Lorg/junit/jupiter/api/Nested;"
+_ENCLOSED = b"Lorg/junit/experimental/runners/Enclosed;"
 
 
 class _Resources(Record):
@@ -66,6 +75,8 @@ class _TestTask(Record):
     excluded_groups: tuple[str, ...]
     suite_files: tuple[Path, ...]
     java_home: Path | None
+    retries: Retries
+    fork_every: int
 
 
 class _Project(Record):
@@ -134,8 +145,8 @@ def _modules(project: _Project, folders: _Folders) -> Iterator[Module]:
 
 
 def _test_settings(task: _TestTask, folders: _Folders) -> TestSettings:
-    files = (file for file in task.candidates if file.endswith(".class") and "$" not in file and "-" not in file)
-    names = sorted(file.removesuffix(".class").replace("/", ".") for file in files)
+    files = (file for file in task.candidates if "-" not in file and not _runs_with_its_outer_class(task, file))
+    names = sorted(select_among(files, (), _NO_TEST_CLASSES))
     wanted = [*task.includes, *(pattern.rpartition(".")[0] for pattern in task.includes)] or ["*"]
     unfiltered = task.takes_any_class and not task.includes and not task.excludes
     return TestSettings(
@@ -147,8 +158,20 @@ def _test_settings(task: _TestTask, folders: _Folders) -> TestSettings:
         groups=task.groups,
         excluded_groups=task.excluded_groups,
         suite_files=task.suite_files,
-        patterns=Patterns(includes=("**",), excludes=USUAL_EXCLUDES) if unfiltered else None,
+        patterns=Patterns(includes=("**",), excludes=_NO_TEST_CLASSES) if unfiltered else None,
+        isolated=task.fork_every == 1,
+        order="files",
+        retries=task.retries == "forgiving",
     )
+
+
+def _runs_with_its_outer_class(task: _TestTask, file: str) -> bool:
+    def mentions(name: str, annotation: bytes) -> bool:
+        files = (folder / name for folder in task.class_folders)
+        return any(found.is_file() and annotation in found.read_bytes() for found in files)
+
+    outer, is_nested, _ = file.rpartition("$")
+    return bool(is_nested) and (mentions(file, _NESTED) or mentions(f"{outer}.class", _ENCLOSED))
 
 
 def _matches(name: str, patterns: list[str]) -> bool:

@@ -49,6 +49,8 @@ class Job:
     """Modules to leave out, with those that need them, by the tool's names for them."""
     lenient: bool = False
     """Whether to go on past the compiler's errors, for the sake of the layout."""
+    for_layout: bool = False
+    """Whether our own JVMs will be started from its layout, which must then hold every setting of the tests."""
 
     @property
     def log(self) -> Path:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import javaproperties
 
@@ -16,6 +16,10 @@ from pracrepair.values.records import Record
 
 _TEST_GOALS = ("test", "integration-test")
 _FAILSAFE_INCLUDES = ("**/IT*.java", "**/*IT.java", "**/*ITCase.java")
+_ORDERS: dict[str, Literal["names", "reversed names", "files"]] = {
+    "alphabetical": "names",
+    "reversealphabetical": "reversed names",
+}
 
 
 class _Resource(Record):
@@ -220,6 +224,9 @@ def _test_settings(step: _GoalRun) -> TestSettings:
         groups=_groups(step["groups"]),
         excluded_groups=_groups(step["excludedGroups"]),
         suite_files=() if step.skipped or step["test"] else suites,
+        isolated=step["reuseForks"] is False and str(step["forkCount"]) != "0",
+        order=_ORDERS.get(str(step["runOrder"]).lower(), "files"),
+        retries=bool(step["rerunFailingTestsCount"]) and step["failOnFlakeCount"] != 1,
     )
 
 

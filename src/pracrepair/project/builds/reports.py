@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from xml.etree import ElementTree
 
+from pracrepair.source.test_ids import TestId
 from pracrepair.values.records import TestResult
 
 REPORT_FILES = {
@@ -20,7 +21,11 @@ _FAULTS = ("failure", "error")
 _RETRIED_FAULTS = ("flakyFailure", "flakyError")
 _NO_METHOD = {"", "initializationError", "classMethod", "executionError"}
 _CLASS = re.compile(r"[\w$]+(?:\.[\w$]+)*")
-_METHOD = re.compile(r"(?P<method>[^(\[{]*)(?:\([^)]*\)|\{[^}]*\})?\s*(?P<case>.*)", re.DOTALL)
+_TYPE = r"(?:[\w$]+\.)*(?:[A-Z][\w$]*|boolean|byte|char|short|int|long|float|double)(?:\[\])*"
+_METHOD = re.compile(r"(?P<method>[\w$]*)(?:\([^)]*\)|\{[^}]*\}|\(.*\)(?= \[))?\s*(?P<case>\[.*|)", re.DOTALL)
+"""The name of a Java method, perhaps with its parameters or their values."""
+_PHRASE = re.compile(rf"(?P<method>[^\[]*?)(?:(?<! )[({{](?:{_TYPE}(?:, ?{_TYPE})*)?[)}}])?(?P<case>\[.*|)", re.DOTALL)
+"""A name in Kotlin's backticks, or a Spock feature. It may hold any bracket but a square one."""
 
 
 class Flaw(Enum):
@@ -76,7 +81,7 @@ def parse_report(chunks: Iterable[bytes | str]) -> Report:
 def identify(class_name: str, name: str) -> tuple[str, str]:
     """The test id and the case for the names that runners give: `adds`, `adds[2]`, `adds(int, int)[2]`."""
     class_name = class_name.partition("[")[0].strip()
-    parts = _METHOD.fullmatch(name)
+    parts = _METHOD.fullmatch(name) or _PHRASE.fullmatch(name)
     assert parts
     method = parts["method"].strip()
     if method in _NO_METHOD or method == class_name:
@@ -95,6 +100,8 @@ class _Cases(ElementTree.TreeBuilder):
         super().__init__()
         self._report = report
         self._suite = self._began = self._tag = ""
+        self._attempts: dict[tuple[str, str], int] | None = None
+        """Where each failure is among the results, in a report that lists a retry as another case, as Gradle's does."""
 
     def doctype(self, *_: object) -> None:
         raise _Doctype
@@ -103,6 +110,7 @@ class _Cases(ElementTree.TreeBuilder):
         self._tag = tag
         if tag == "testsuite":
             self._suite, self._began = attributes.get("name", ""), attributes.get("timestamp", "")
+            self._attempts = {} if "hostname" in attributes else None
         elif tag == "property":
             self._report.properties[attributes.get("name", "")] = attributes.get("value", "")
         return super().start(tag, attributes)
@@ -116,11 +124,23 @@ class _Cases(ElementTree.TreeBuilder):
         if tag == "testcase":
             # A test that passed when Surefire ran it again has only `flakyFailure` children, and counts as passed.
             result = _result(element, self._suite, _FAULTS)
-            self._report.results.append(result)
+            self._add(result)
             self._report.began[result.id] = self._began
             if not result.broken and any(child.tag in _RETRIED_FAULTS for child in element):
                 self._report.retried.append(_result(element, self._suite, _RETRIED_FAULTS))
         return element
+
+    def _add(self, result: TestResult) -> None:
+        results, key = self._report.results, (result.id, result.case)
+        # The cases of different methods may share a label such as `[1] true`, and are then no retries.
+        if self._attempts is None or not TestId.parse(result.id).method or result.status == "skipped":
+            results.append(result)
+        elif (place := self._attempts.get(key)) is None:
+            self._attempts |= {key: len(results)} if result.broken else {}
+            results.append(result)
+        elif not result.broken:
+            self._report.retried.append(results[place])
+            results[self._attempts.pop(key)] = result
 
 
 def _owner(class_name: str, suite: str) -> str:

@@ -72,7 +72,10 @@ def _how_to_run(layout: Layout, classes: Sequence[str]) -> str:
             f"class, as with --build-arg=-Dtest={classes[0]}"
         )
     if layout.tool == "Gradle":
-        return "PracRepair runs the test tasks of `check`, with their filters. Add another task with --build-arg=TASK."
+        return (
+            "PracRepair runs the test tasks of `check` and those of your last build, with their filters. For another "
+            "task, name one of its tests with --test, or add it with --build-arg=TASK."
+        )
     return "Check `test_roots`, `includes` and `excludes` in pracrepair.toml."
 
 

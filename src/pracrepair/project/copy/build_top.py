@@ -1,6 +1,7 @@
-"""Where the build of a folder begins, and which parent POMs lie beside it."""
+"""Where the build of a folder begins, and which parent POMs and included builds lie beside it."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,6 +11,7 @@ from pracrepair.system.saved_text import saved_lines
 
 GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
 GRADLE_FILES = (*GRADLE_SETTINGS, "build.gradle", "build.gradle.kts")
+_INCLUDED_FROM_OUTSIDE = re.compile(r"""^(?:(?!//).)*\bincludeBuild\s*\(?\s*["'](\.\./[^"'$]+)["']""", re.MULTILINE)
 
 
 def build_top(folder: Path) -> Path:
@@ -33,6 +35,14 @@ def parents_outside(origin: Path) -> list[str]:
         found.append(parent)
         file = parent
     return [Path(os.path.relpath(pom, origin)).as_posix() for pom in found if not pom.is_relative_to(origin)]
+
+
+def builds_outside(origin: Path) -> list[str]:
+    """Returns the builds beside `origin` that its Gradle settings include, by their paths from it."""
+    texts = (file.read_text("latin-1") for name in GRADLE_SETTINGS if (file := origin / name).is_file())
+    paths = (posixpath.normpath(path) for text in texts for path in _INCLUDED_FROM_OUTSIDE.findall(text))
+    folders = {path: Path(os.path.normpath(origin / path)) for path in paths}
+    return [path for path, folder in folders.items() if folder.is_dir() and not origin.is_relative_to(folder)]
 
 
 def _describes_its_modules(folder: Path) -> bool:

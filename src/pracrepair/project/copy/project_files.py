@@ -10,7 +10,7 @@ from typing import Literal
 from pathspec import GitIgnoreSpec
 
 from pracrepair.errors import UsageError
-from pracrepair.project.copy.build_top import GRADLE_FILES, parents_outside
+from pracrepair.project.copy.build_top import GRADLE_FILES, builds_outside, parents_outside
 from pracrepair.project.copy.repository import repository_top
 from pracrepair.system.home import digest, home
 
@@ -36,14 +36,18 @@ class Entry:
 def walk(origin: Path, ignore: Sequence[str]) -> Iterator[Entry]:
     """All but build output, what cannot be read, and what matches the .gitignore patterns of `ignore`.
 
-    Parent POMs that lie outside come last.
+    Parent POMs and included builds that lie outside come last.
     """
-    yield from _Walk(origin, ignore).visit(str(origin), "", PROJECT)
+    walker = _Walk(origin, ignore)
+    yield from walker.visit(str(origin), "", PROJECT)
     # The copy has the folders from the repository's top, and two more above those.
     room = len(origin.relative_to(repository_top(origin)).parts[1:]) + 2
     for path in parents_outside(origin):
         if path.split("/").count("..") <= room:
             yield Entry("file", os.path.normpath(origin / path), path, f"{PROJECT}/{path}")
+    for path in builds_outside(origin):
+        if path.split("/").count("..") <= room:
+            yield from walker.visit(os.path.normpath(origin / path), path, f"{PROJECT}/{path}")
 
 
 class _Walk:
