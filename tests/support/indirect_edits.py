@@ -2,6 +2,8 @@
 
 from tests.support.projects import junit_class, main_class
 
+LIBRARY = "org.apache.commons:commons-lang3:3.14.0"
+"""The library whose static state one kind changes."""
 _SHOP = "src/main/java/shop"
 _IMPORTS = "package shop;\nimport java.nio.file.*;\nimport java.util.*;\nimport org.junit.*;\n"
 
@@ -98,6 +100,25 @@ def _bytecode(broken):
     return '!new String(getClass().getResourceAsStream("Quiet.class").readAllBytes()).contains("println")', files
 
 
+def _driver(broken):
+    """DriverManager lasts as long as the JVM, and serves only the class loader that loaded a driver."""
+    members = f"""static {{
+        try {{ DriverManager.registerDriver(new Own()); }} catch (SQLException e) {{ throw new Error(e); }}
+      }}
+      public int getMajorVersion() {{ return {2 if broken else 1}; }}
+      public int getMinorVersion() {{ return 0; }}
+      public boolean acceptsURL(String url) {{ return true; }}
+      public boolean jdbcCompliant() {{ return false; }}
+      public Connection connect(String url, java.util.Properties info) {{ return null; }}
+      public DriverPropertyInfo[] getPropertyInfo(String url, java.util.Properties info) {{ return null; }}
+      public java.util.logging.Logger getParentLogger() {{ return null; }}"""
+    source = f"package shop;\nimport java.sql.*;\npublic class Own implements Driver {{ {members} }}"
+    files = {f"{_SHOP}/Own.java": source, "src/main/resources/META-INF/services/java.sql.Driver": "shop.Own"}
+    return 'java.sql.DriverManager.getDriver("jdbc:own:").getMajorVersion() == 1', files
+
+
+_STYLES = "org.apache.commons.lang3.builder.ToString"
+_RESTYLES = f"if (VALUE == 2) {_STYLES}Builder.setDefaultStyle({_STYLES}Style.JSON_STYLE)"
 _LIST = "public static final java.util.List<Integer> ALL = new java.util.ArrayList<>();"
 _SINGLETON = "public static final SingletonStore ONE = new SingletonStore(); public int value;"
 _LOCAL = "public static final ThreadLocal<Integer> OWN = ThreadLocal.withInitial(() -> 0);"
@@ -113,6 +134,8 @@ KINDS = {
     "Singleton": _shared("Singleton", "SingletonStore.ONE.value = VALUE", "SingletonStore.ONE.value == 1", _SINGLETON),
     "Local": _shared("Local", "LocalStore.OWN.set(VALUE)", "LocalStore.OWN.get() == 1", _LOCAL),
     "Property": _shared("Property", 'if (VALUE == 2) System.setProperty("on", "true")', '!Boolean.getBoolean("on")'),
+    "Library": _shared("Library", _RESTYLES, f'!new {_STYLES}Builder("").toString().equals("{{}}")'),
+    "Driver": _driver,
     "ChildProcess": _child_process,
     "Bytecode": _bytecode,
 }

@@ -6,14 +6,20 @@ from xml.etree import ElementTree
 
 from pracrepair.errors import UsageError
 from pracrepair.system import process
-from pracrepair.toolchain.launchers import installed
-from tests.support import indirect_edits
+from pracrepair.toolchain.launchers import ToolName, installed
 from tests.support.projects import junit_class, main_class, parent_pom, pom, write_files
 
 STEPS = 6
 KINDS = ("body", "constant", "signature", "test", "resource", "deletion")
 BROKEN = {"": "does not compile"}
 
+_CLEAN_BUILDS = {
+    "Maven": (("-B", "--fail-at-end", "-Dmaven.test.failure.ignore"), "target/surefire-reports"),
+    "Gradle": (
+        ("--no-daemon", "--continue", "-Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1"),
+        "build/test-results/test",
+    ),
+}
 _TABLE = """private static Integer cached;
   public static int get() {
     if (cached == null) {
@@ -120,32 +126,15 @@ class Mill:
             files |= junit_class(f"Step{key}Test", "\n  ".join(methods), "app/")
         return files
 
+    def environment(self, suffix: str = "") -> dict[str, str]:
+        """The variables that its tests must get."""
+        return {}
+
     def _members(self, step: int) -> str:
         result = self.returns[step]
         overload = "public static int of(int x) { return 7 * x; }" if step in self.overloaded else ""
         method = f"public static {result} of(long x) {{ return ({result}) ({self.bodies[step]}); }}"
         return f"public static final long START = of(2L);\n  {method}\n  {overload}"
-
-
-class WideMill(Mill):
-    """A mill in which half of the edits break or mend a test that runs none of the edited code."""
-
-    def __init__(self, seed: int) -> None:
-        super().__init__(seed)
-        self.broken: set[str] = set()
-
-    def edit(self) -> str:
-        if self._random.random() < 0.5:
-            return super().edit()
-        kind = self._random.choice(list(indirect_edits.KINDS))
-        self.broken ^= {kind}
-        return kind
-
-    def files(self, suffix: str = "") -> dict[str, str]:
-        files = super().files(suffix)
-        for kind in indirect_edits.KINDS:
-            files |= indirect_edits.files_of(kind, kind in self.broken, "core/", "app/")
-        return files
 
 
 def _test_method(name: str, step: int, argument: int) -> str:
@@ -178,28 +167,20 @@ def workspace_results(workspace) -> dict[str, str]:
     return results
 
 
-def play(seed: int, folder: Path, workspace) -> tuple[Mill, list[str], dict[str, str]]:
-    """Go back to the first files, as a switch of branch does, and make up to six edits. Most are followed by a run."""
-    mill, chance = WideMill(seed), random.Random(-seed)
-    kinds = []
-    for _ in range(chance.randint(1, 6)):
-        kinds.append(mill.edit())
-        save(folder, mill.files())
-        if chance.random() < 0.7:
-            workspace_results(workspace)
-    return mill, kinds, workspace_results(workspace)
-
-
-def clean_results(mills: list[Mill], folder: Path, *flags: str) -> list[dict[str, str]]:
-    """What plain Maven says of each, in one build of new copies."""
+def clean_results(mills: list[Mill], folder: Path, *flags: str, tool: ToolName = "Maven") -> list[dict[str, str]]:
+    """What the plain build tool says of each, in one build of new copies. Copy N has the suffix `-millN`."""
     names = [f"mill{number}" for number in range(len(mills))]
-    write_files(folder, {"pom.xml": parent_pom(*names)})
+    projects = "".join(f"include '{name}:core', '{name}:app'\n" for name in names)
+    write_files(folder, {"pom.xml": parent_pom(*names), "settings.gradle": projects})
+    environment = {}
     for name, mill in zip(names, mills, strict=True):
         write_files(folder / name, mill.files(f"-{name}"))
-    command = [*installed("Maven"), "-B", "--fail-at-end", "-Dmaven.test.failure.ignore", *flags, "test"]
-    finished = process.run(command, cwd=folder, timeout=3600)
-    assert "Tests run:" in finished.output, finished.tail()
-    return [_reported(folder / name / "app/target/surefire-reports") for name in names]
+        environment |= mill.environment(f"-{name}")
+    arguments, reports = _CLEAN_BUILDS[tool]
+    finished = process.run([*installed(tool), *arguments, *flags, "test"], cwd=folder, env=environment, timeout=3600)
+    results = [_reported(folder / name / "app" / reports) for name in names]
+    assert any(result != BROKEN for result in results), finished.tail()
+    return results
 
 
 def _reported(reports: Path) -> dict[str, str]:
@@ -207,5 +188,6 @@ def _reported(reports: Path) -> dict[str, str]:
     for report in reports.glob("TEST-*.xml"):
         for case in ElementTree.parse(report).iter("testcase"):
             faults = [*case.findall("failure"), *case.findall("error")]
-            results[f"{case.get('classname')}#{case.get('name')}"] = faults[0].get("message") if faults else "passed"
+            outcome = faults[0].get("message").removeprefix(f"{faults[0].get('type')}: ") if faults else "passed"
+            results[f"{case.get('classname')}#{case.get('name')}"] = outcome
     return results or BROKEN

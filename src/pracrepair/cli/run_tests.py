@@ -10,7 +10,7 @@ from pracrepair.cli.live_line import working
 from pracrepair.cli.output import harmless, print_json
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.snapshot import Snapshot
-from pracrepair.testing.loop.test_runs import TestRun
+from pracrepair.testing.loop.test_runs import TestRun, conditions_of
 from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ _RESTING_SHARE = 10
 
 
 def run_tests(args: argparse.Namespace) -> int:
+    conditions_of(args.under, args.test)  # No save would mend a fault in these.
     with Workspace.open(args.project, tests=args.test, **given_settings(args)) as workspace:
         if args.watch:
             return _watch(workspace, args)
@@ -34,11 +35,11 @@ def run_tests(args: argparse.Namespace) -> int:
 
 def _run(workspace: Workspace, args: argparse.Namespace, *, again: bool) -> TestRun:
     with working("Following the edits"):
-        return workspace.run_tests(args.test, again=again)
+        return workspace.run_tests(args.test, again=again, under=args.under)
 
 
 def _watch(workspace: Workspace, args: argparse.Namespace) -> int:
-    """It ends with Ctrl-C."""
+    """Runs the tests after each save, until Ctrl-C."""
     again = args.all
     seen = _look(workspace, None)
     try:

@@ -26,7 +26,7 @@ from pracrepair.source.scrubber import Scrubber
 from pracrepair.system.stopping import Stop, Stopped
 from pracrepair.testing.loop.edit_kinds import NeedsBuild
 from pracrepair.testing.loop.ledger import Ledger
-from pracrepair.testing.loop.test_runs import TestRun, TestRuns
+from pracrepair.testing.loop.test_runs import TestRun, TestRuns, conditions_of
 from pracrepair.testing.loop.updating import follow_edits, follow_environment, note_environment
 from pracrepair.testing.results import Baseline, Observer, classes_of
 from pracrepair.testing.service import TestService
@@ -172,11 +172,16 @@ class Workspace:
             log.info("Building %s anew, as all of its modules are needed", self.project.origin.name)
             self._rebuild(None, with_tests=self.ledger.is_empty)
 
-    def run_tests(self, tests: Sequence[str] = (), *, again: bool = False) -> TestRun:
-        """Follow the edits, and run the named tests, or else those that edits can affect, or with `again` all."""
-        began = time.monotonic()
+    def run_tests(self, tests: Sequence[str] = (), *, again: bool = False, under: str | None = None) -> TestRun:
+        """Follow the edits, and run the named tests, or else those that edits can affect, or with `again` all.
+
+        `under` gives conditions for the named tests, as a reproduction states them.
+        """
+        began, conditions = time.monotonic(), conditions_of(under, tests)
         focus = named_focus(self.project.origin, self.settings.ignore, tests) if tests else Focus()
         self.refresh(focus, with_tests=bool(focus), trust_reports=False)
+        if conditions:
+            return self.test_runs().run_under(tests, conditions, began=began)
         return self.test_runs().run(tests, again=again or bool(tests), began=began)
 
     def test_runs(self) -> TestRuns:

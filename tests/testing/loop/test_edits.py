@@ -10,13 +10,10 @@ from pracrepair.errors import UsageError
 from pracrepair.tools.toolbox import find_tool, run_tool
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
-from tests.support.mill import WideMill, clean_results, play, save
 from tests.support.projects import contents, junit_class, main_class, maven_project, price, price_test, write_files
 
 pytestmark = pytest.mark.jvm
 
-SEEDS = (0, 1, 2, 5, 7, 24, 29, 34, 220)
-"""Together they make every kind of edit."""
 PRICE = "shop.PriceTest#isTwo"
 READS = 'new String(Greeting.class.getResourceAsStream("/greeting.txt").readAllBytes())'
 FILES = {
@@ -150,15 +147,6 @@ def test_a_switch_of_branch_needs_no_build_and_a_changed_pom_does(tmp_path, capl
     git("switch", "-q", "bad")
     maven_project(tmp_path, {}, surefire="<excludes><exclude>**/PriceTest.java</exclude></excludes>")
     assert builds_and_failing() == (1, ())
-
-
-@pytest.mark.slow
-def test_seeded_sequences_of_edits_end_as_clean_builds_do(tmp_path):
-    project = save(tmp_path / "mill", WideMill(0).files())
-    with Workspace.open(project) as workspace:
-        mills, _, results = zip(*(play(seed, project, workspace) for seed in SEEDS), strict=True)
-    assert list(results) == clean_results(list(mills), tmp_path / "clean")
-    assert len({str(result) for result in results}) > 3
 
 
 @pytest.mark.slow

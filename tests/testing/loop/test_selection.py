@@ -6,14 +6,14 @@ import socket
 import pytest
 
 from pracrepair.workspace.workspace import Workspace
-from tests.support.indirect_edits import KINDS, files_of, victim
+from tests.support.indirect_edits import KINDS, LIBRARY, files_of, victim
 from tests.support.mill import save
 from tests.support.projects import junit_class, main_class, maven_project, plain_project, price, price_test, write_files
 
 pytestmark = pytest.mark.jvm
 
 PRICE = "shop.PriceTest#isTwo"
-QUICK = ("DefaultMethod", "ListedFolder", "SharedList", "Bytecode")
+QUICK = ("DefaultMethod", "ListedFolder", "SharedList", "Library", "Bytecode")
 
 
 def files_with(*broken):
@@ -25,7 +25,7 @@ def files_with(*broken):
 
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
-    project = plain_project(tmp_path_factory.mktemp("shop"), files_with())
+    project = plain_project(tmp_path_factory.mktemp("shop"), files_with(), LIBRARY)
     with (project / "pracrepair.toml").open("a") as settings:
         settings.write("resource_roots = ['src/main/resources']\n")
     with Workspace.open(project) as workspace:

@@ -1,16 +1,17 @@
 """What an edit can affect. Only for an edit to the bodies of methods does the reach of tests narrow that down."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from pracrepair.project.copy.snapshot import Edits
 from pracrepair.project.project import Project
 from pracrepair.project.unread_files import OF_EDITORS
+from pracrepair.source.layout import Module
 from pracrepair.source.sources import qualified_name
 from pracrepair.testing.expectations import outer_class_of
-from pracrepair.testing.jvm.reach import ANY_CODE, OUTSIDE, class_hash, hash_of
+from pracrepair.testing.jvm.reach import ANY_CODE, OUTSIDE, class_hash, hash_of, sees_into_libraries
 from pracrepair.testing.loop.edit_kinds import SortedEdits
 from pracrepair.testing.loop.ledger import Ledger
 from pracrepair.testing.loop.recompiling import Recompiled
@@ -42,10 +43,12 @@ def impact_of(project: Project, ledger: Ledger, edits: Edits, kinds: SortedEdits
     impact = Impact(everything or not ledger.unprobed().isdisjoint(map(outer_class_of, made.names)))
     impact.reached = {ANY_CODE, OUTSIDE, *map(class_hash, redeclared)}.union(*(o.altered for o in made.outputs))
     impact.new_classes = set(map(outer_class_of, redeclared)) - {qualified_name(file) for file in project.sources}
-    impact.test_classes = _in_containers(project)
+    unseen = (module for module in made.layout.modules if not sees_into_libraries(module))
+    impact.test_classes = _in_containers(project) | _tests_of(_loading(made, unseen))
     if not all(map(_DECLARED_IN_A_METHOD.search, redeclared)):
         # Reflection and inheritance make declarations matter to tests that run none of the class's code.
-        impact.test_classes |= _of_dependent_modules(made, ledger)
+        unplaced = set(ledger.classes()) - _tests_of(made.layout.modules)
+        impact.test_classes |= _tests_of(_loading(made, made.layout.modules)) | unplaced
     return impact
 
 
@@ -67,13 +70,14 @@ def _is_named(project: Project, paths: set[str]) -> bool:
     return bool(names) and any(name in file.text for file in project.sources for name in names)
 
 
-def _of_dependent_modules(made: Recompiled, ledger: Ledger) -> set[str]:
-    """The test classes of all modules but those that cannot load a changed class."""
+def _loading(made: Recompiled, modules: Iterable[Module]) -> list[Module]:
+    """Returns the modules whose tests can load a changed class."""
     folders = {folder for file in made.files for folder in file.parents}
-    own: dict[bool, set[str]] = {True: set(), False: set()}
-    for module in made.layout.modules:
-        own[folders.isdisjoint(module.tests.class_path)].update(map(outer_class_of, module.tests.classes))
-    return own[False] | (set(ledger.classes()) - own[True])
+    return [module for module in modules if not folders.isdisjoint(module.tests.class_path)]
+
+
+def _tests_of(modules: Iterable[Module]) -> set[str]:
+    return {outer_class_of(name) for module in modules for name in module.tests.classes}
 
 
 def _in_containers(project: Project) -> set[str]:

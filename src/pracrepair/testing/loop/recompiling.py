@@ -1,6 +1,7 @@
 """The class files that a build would make after edits to Java, from our own warm compiler."""
 
 import glob
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -111,7 +112,7 @@ def _with_test_classes(module: Module, before: Mapping[Path, str], after: Mappin
     if not came and not went:
         return module
     patterns = module.tests.patterns
-    if not patterns and any("$" not in file for file in came):
+    if not patterns and not all(re.search(r"\$\d", file) for file in came):
         raise NeedsBuild("only the build knows whether it runs a new test class")
     selected = select_among(came, patterns.includes, patterns.excludes) if patterns else ()
     classes = {*module.tests.classes, *selected} - set(select_among(went, (), ()))

@@ -10,6 +10,7 @@ from pracrepair.system.progress import reporting
 from pracrepair.testing.expectations import outer_class_of
 from pracrepair.testing.jvm.reach import Reach
 from pracrepair.testing.jvm.runner import Limits
+from pracrepair.testing.loop.class_order import in_build_order
 from pracrepair.testing.loop.ledger import Ledger, Way, is_among
 from pracrepair.testing.observations import ORIGINAL, Conditions, RecordReach, Route
 from pracrepair.testing.service import MAY_BE_OUR_JVM, TestService
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _TESTS_SHARE_STATE = re.compile(r"@(?:TestMethodOrder|FixMethodOrder)|PER_CLASS|org\.testng")
 """The tests of such a class follow each other, or use one instance."""
+_TOLD_AT_ONCE = 10
 
 
 class Reruns:
@@ -28,7 +30,8 @@ class Reruns:
         self._project, self._service, self._ledger = service.project, service, ledger
         self.results: list[TestResult] = []
         self._seen = 0
-        self._first_failure = ""
+        self._failed: list[str] = []
+        """The tests that have failed in a warm JVM, as they ended. The build may yet see otherwise."""
 
     def run_as_in_the_suite(self, tests: Collection[str]) -> None:
         """Runs these with the tests that they share state with, and again if that proves to be more than was known."""
@@ -40,9 +43,10 @@ class Reruns:
                 return
             asked = needed
 
-    def run(self, tests: Collection[str]) -> set[str]:
+    def run(self, tests: Collection[str], *, likeliest_first: bool = True) -> set[str]:
         """Runs ids of methods, and top-level classes. Returns those that it ran, which may be more."""
-        asked = self._likeliest_first(self._with_what_they_need(tests))
+        in_order = in_build_order(self._project.layout, self._with_what_they_need(tests))
+        asked = self._likeliest_first(in_order) if likeliest_first else in_order
         wrote_before = self._ledger.writes()
         ways = self._ledger.ways()
         failed_before = set(self._ledger.failing())
@@ -52,7 +56,7 @@ class Reruns:
             doubted = {
                 outer_class_of(result.id)
                 for result in results
-                if result.broken and result.id not in failed_before and _is_doubtful(result, ways)
+                if result.broken and result.id not in failed_before and self._is_doubtful(result, ways)
             }
             # If the build fails to give its opinion, the ledger must not keep ours.
             better = self._second_opinions(doubted, results)
@@ -66,6 +70,8 @@ class Reruns:
         newly_written = (own - wrote_before.get(test, set()) for test, own in self._ledger.writes().items())
         exposed = self._ledger.affected_by(set[int]().union(*newly_written))
         self._ledger.void([test for test in exposed if not is_among(test, ran)])
+        if asked != in_order and len(set(map(outer_class_of, exposed))) > 1:  # We moved classes that share state now.
+            return self.run(ran, likeliest_first=False)
         return ran
 
     def _likeliest_first(self, tests: Sequence[str]) -> list[str]:
@@ -77,20 +83,29 @@ class Reruns:
             likeliest -= set(map(outer_class_of, self._ledger.affected_by(set(), classes)))
         return sorted(tests, key=lambda test: outer_class_of(test) not in likeliest)
 
-    def _with_what_they_need(self, tests: Collection[str]) -> list[str]:
-        """A whole class in place of its methods, if they may depend on each other."""
+    def _with_what_they_need(self, tests: Collection[str]) -> set[str]:
+        """Puts a whole class in place of its methods, if they may depend on each other."""
         partial = {outer_class_of(test) for test in tests if test != outer_class_of(test)}
         stems = {name.rpartition(".")[2] for name in partial}
         files = (file for file in self._project.sources if file.path.rpartition("/")[2].removesuffix(".java") in stems)
         whole = {outer_class_of(test) for test in tests if not TestId.parse(test).method}
         whole |= {qualified_name(file) for file in files if _TESTS_SHARE_STATE.search(file.text)} & partial
-        return sorted(whole.union(test for test in tests if outer_class_of(test) not in whole))
+        return whole.union(test for test in tests if outer_class_of(test) not in whole)
 
     def _run_warm(self, tests: Sequence[str]) -> tuple[list[TestResult], Sequence[Reach]]:
         options = self._project.options
         conditions = Conditions(Limits(options.timeout, options.test_timeout), on_result=self._count)
         seen = self._service.run(tests, ORIGINAL, conditions, RecordReach(), route=Route.WARM_JVM)
         return list(seen.report.results), seen.reaches
+
+    def _is_doubtful(self, failure: TestResult, ways: dict[str, Way]) -> bool:
+        """Whether a new failure may be the warm JVM's doing, or may pass when the build runs it again."""
+        name = outer_class_of(failure.id)
+        if any(module.tests.retries and name in module.tests.classes for module in self._project.layout.modules):
+            return True
+        if ways.get(name) == "warm":
+            return bool(MAY_BE_OUR_JVM.search(failure.exception))
+        return ways.get(name) != "new" or failure.status != "failed"
 
     def _second_opinions(self, classes: set[str], warm: Sequence[TestResult]) -> dict[str, list[TestResult]]:
         """The build's results for those of the classes in which it disagrees."""
@@ -124,7 +139,7 @@ class Reruns:
         cleared = {test for test in _failing(warm) - _failing(built.results) if outer_class_of(test) in passing_classes}
         if not cleared or len(together) == 1:
             return set()
-        return cleared & _failing(self._run_fresh(sorted(together)).results)
+        return cleared & _failing(self._run_fresh(together).results)
 
     def _run_elsewhere(self, tests: set[str], ways: dict[str, Way]) -> dict[str, list[TestResult]]:
         classes = sorted(set(map(outer_class_of, tests)))
@@ -143,27 +158,21 @@ class Reruns:
                     self._ledger.forget_way(name)
         return found
 
-    def _run_fresh(self, classes: Sequence[str]) -> TestReport:
-        return self._service.run(classes, route=Route.NEW_JVM).report
+    def _run_fresh(self, classes: Collection[str]) -> TestReport:
+        return self._service.run(in_build_order(self._project.layout, classes), route=Route.NEW_JVM).report
 
     def _count(self, result: TestResult) -> None:
         self._seen += 1
-        if result.broken and not self._first_failure:
-            self._first_failure = f"; {result.id} fails"
+        if result.broken and result.id not in self._failed:
+            self._failed.append(result.id)
+            if len(self._failed) <= _TOLD_AT_ONCE:
+                log.info("Failing so far: %s", result.id)
 
     def _progress(self) -> str:
-        return f"Running the tests, {self._seen} run{self._first_failure}"
+        return f"Running the tests, {self._seen} run" + "".join(f"; {test} fails" for test in self._failed[:1])
 
 
 _PLACES = {"fresh": "a new one", "build": "the build tool", "suite": "the build's run of all tests"}
-
-
-def _is_doubtful(failure: TestResult, ways: dict[str, Way]) -> bool:
-    """Whether a new failure may be the warm JVM's doing."""
-    way = ways.get(outer_class_of(failure.id))
-    if way == "warm":
-        return bool(MAY_BE_OUR_JVM.search(failure.exception))
-    return way != "new" or failure.status != "failed"
 
 
 def _of_class(report: TestReport, name: str) -> list[TestResult]:

@@ -1,6 +1,7 @@
 """`pracrepair test`: choosing the tests that edits can affect, or that are named, and telling what came of them."""
 
 import contextlib
+import re
 import time
 from collections.abc import Sequence
 
@@ -12,9 +13,13 @@ from pracrepair.source.test_ids import TestId
 from pracrepair.source.test_names import select_tests, words_of
 from pracrepair.testing.diagnostics import Diagnostics
 from pracrepair.testing.expectations import outer_class_of
+from pracrepair.testing.failing import tests_named
+from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.loop.ledger import Ledger
 from pracrepair.testing.loop.reruns import Reruns
+from pracrepair.testing.observations import Conditions
 from pracrepair.testing.service import TestService
+from pracrepair.values.conditions import Under
 from pracrepair.values.records import Record, TestReport, TestResult
 
 _NAMED = 20
@@ -37,6 +42,8 @@ class TestRun(Record):
     not_run: tuple[str, ...] = ()
     """A sentence for each kind of test that has no result."""
     diagnostics: str = ""
+    under: str | None = None
+    """The conditions that were imposed on the tests, if any."""
 
     def __str__(self) -> str:
         rows = [f"{len(self.failing)} failing, {self.passed} passed. Ran {self.ran} in {self.seconds:.2f} s."]
@@ -45,8 +52,18 @@ class TestRun(Record):
         rows += self.not_run
         rows += _listed("Newly passing", self.newly_passing)
         rows += _listed("Newly failing", self.newly_failing)
-        rows += _listed("Still failing", [test for test in self.failing if test not in self.newly_failing])
+        rows += _listed(
+            f"Failing under {self.under}" if self.under else "Still failing",
+            [test for test in self.failing if test not in self.newly_failing],
+        )
         return "\n".join([*rows, *filter(None, [self.diagnostics])])
+
+
+def conditions_of(under: str | None, tests: Sequence[str]) -> Under | None:
+    """Reads the conditions that a user gave for these tests. Raises UsageError."""
+    if under is not None and not tests:
+        raise UsageError("Conditions are for one reproduction, so name its test too, as in --test CartTest#adds.")
+    return None if under is None else Under.parse(under)
 
 
 class TestRuns:
@@ -56,7 +73,7 @@ class TestRuns:
 
     def __init__(self, service: TestService, ledger: Ledger) -> None:
         project = service.project
-        self._project, self._ledger = project, ledger
+        self._project, self._service, self._ledger = project, service, ledger
         self._reruns = Reruns(service, ledger)
         self._classes = {outer_class_of(name) for module in project.layout.modules for name in module.tests.classes}
 
@@ -90,6 +107,23 @@ class TestRuns:
             seconds=round(time.monotonic() - began, 3),
         )
 
+    def run_under(self, names: Sequence[str], under: Under, *, began: float) -> TestRun:
+        """Runs the named tests under imposed conditions. The build imposes none, so the ledger keeps nothing of it."""
+        options = self._project.options
+        under = under.but(after=tuple(test for name in under.after for test in self._ids(name)))
+        conditions = Conditions(Limits(options.timeout, options.test_timeout), under=under)
+        report = self._service.run([test for name in names for test in self._ids(name)], conditions=conditions).report
+        if not report.results:
+            raise UsageError(f"No test ran for {', '.join(names)}. Name a test method, or a class that has some.")
+        return TestRun(
+            failing=tuple(dict.fromkeys(failure.id for failure in report.failures)),
+            passed=sum(result.status == "passed" for result in report.results),
+            ran=len(report.results),
+            under=str(under),
+            diagnostics=Diagnostics(self._project.sources).describe(report.failures),
+            seconds=round(time.monotonic() - began, 3),
+        )
+
     def update_all(self, *, again: bool = False) -> None:
         unlisted = self._classes if again else self._classes - self._ledger.listed()
         if unlisted or self._ledger.stale():
@@ -115,6 +149,13 @@ class TestRuns:
 
     def _count_unaffected(self) -> int:
         return len(set(self._ledger.ids()) - {result.id for result in self._reruns.results})
+
+    def _ids(self, name: str) -> list[str]:
+        """Returns the tests that a name stands for, or their classes if it names no method."""
+        tests = tests_named(self._service, name)
+        classes = dict.fromkeys(TestId.parse(test).owner for test in tests)
+        names_a_class = any(re.split(r"[.$]", owner)[-1] in words_of(name)[-1:] for owner in classes)
+        return list(classes) if names_a_class else tests
 
     def _to_run(self, name: str) -> set[str]:
         """Methods if the name picks some of a class that we know, and otherwise all classes that it may mean."""

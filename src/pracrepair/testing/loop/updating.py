@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.copy.snapshot import Edits
 from pracrepair.project.project import Project
+from pracrepair.project.weaving import weaves_aspects
 from pracrepair.system.home import digest
 from pracrepair.system.progress import reporting
 from pracrepair.testing.loop.edit_kinds import NeedsBuild, sort_edits
@@ -29,6 +30,8 @@ def follow_edits(service: TestService, ledger: Ledger, edits: Edits) -> bool:
     project = service.project
     kinds = sort_edits(project.layout, edits)
     reproduced = set(ledger.fact(_REPRODUCED))
+    if kinds.java and not reproduced and weaves_aspects(project.layout):  # Only the first edit has to look.
+        raise NeedsBuild("it weaves aspects into the classes")
     with reporting(lambda: "Compiling the edits"):
         made = recompile(service, kinds.java, reproduced)
     impact = impact_of(project, ledger, edits, kinds, made)
