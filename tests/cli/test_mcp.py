@@ -9,7 +9,15 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.processes import ends, running_jvms
+from tests.support.projects import junit_class, plain_project, price, price_test
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
+
+PRICE = "shop.PriceTest#isTwo"
+
+
+def server(*arguments):
+    words = ["-m", "pracrepair", "mcp", *arguments]
+    return StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
 
 
 @pytest.mark.jvm
@@ -17,14 +25,13 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
     project = shop_project(tmp_path)
     half = FILES[PACKER].replace("free == 1", "free == 0")
     patch = "".join(difflib.unified_diff(FILES[PACKER].splitlines(True), half.splitlines(True), PACKER, PACKER))
-    server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=dict(os.environ))
     progress = []
 
     async def note_progress(done, total, message):
         progress.append(message)
 
     async def session():
-        async with Client(server) as client:
+        async with Client(server()) as client:
 
             async def call(tool, *, fails=False, **arguments):
                 result = await client.call_tool(tool, arguments)
@@ -36,61 +43,86 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
             result = await client.call_tool("locate", {"project": str(project)}, progress_callback=note_progress)
             assert any("Maven is at work" in message for message in progress)
             assert result.structured_content["targets"] == [TARGET]
+            assert "AssertionError" in result.structured_content["failure"]
             located = result.content[0].text
             assert TARGET in located
             assert "shop.Packer#boxes" in located.splitlines()[2]
             assert "Did you mean boxes?" in await call("get_code_of_method", fails=True, method="Packer#box")
             assert (await call("check", patch=patch)).startswith("The patch: remaining")
             assert "free == 0" in await call("get_execution_path", method="Packer#boxes", version="patched")
+            path = await client.call_tool("get_execution_path", {"method": "Packer#boxes"})
+            assert (path.is_error, path.structured_content) == (False, None)
             assert (await client.call_tool("run_tests", {})).structured_content["failing"] == [TARGET]
             jvms = running_jvms()
             (project / PACKER).write_text(FIXED)
             run = (await client.call_tool("run_tests", {"test": "PackerTest"})).structured_content
             assert (run["failing"], run["passed"], run["newly_passing"]) == ([], 2, [TARGET])
             assert jvms and running_jvms() == jvms
+            await call("run_tests")
+            runs = [(await client.call_tool("run_tests", {"all": flag})).structured_content for flag in (False, True)]
+            assert [run["ran"] for run in runs] == [0, runs[0]["passed"]]
             assert "no test fails" in await call("locate", fails=True)
 
     asyncio.run(session())
 
 
 @pytest.mark.jvm
-@pytest.mark.slow
-def test_a_cancel_ends_the_call_and_its_jvms_and_the_next_call_works(tmp_path):
-    running, hold = tmp_path / "running", tmp_path / "hold"
-    hold.touch()
-    waits = (
-        f'new java.io.File("{running.as_posix()}").mkdir(); '
-        f'while (new java.io.File("{hold.as_posix()}").exists()) '
-        "java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);"
-    )
-    project = shop_project(
-        tmp_path / "shop", {PACKER: FILES[PACKER].replace("return boxes;", f"{waits} return boxes;")}
-    )
-    server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=dict(os.environ))
+def test_a_cancel_spares_the_first_build_and_ends_a_later_calls_jvms(tmp_path):
+    hold = tmp_path / "hold"
+    waits = f"""@Test public void waits() throws Exception {{
+        java.io.File.createTempFile("run", ".began", new java.io.File("{tmp_path.as_posix()}"));
+        while (new java.io.File("{hold.as_posix()}").exists()) Thread.sleep(10);
+    }}"""
+    project = plain_project(tmp_path / "shop", price(1) | price_test() | junit_class("HeldTest", waits))
+
+    def runs():
+        return len(list(tmp_path.glob("*.began")))
 
     async def session():
-        async with Client(server) as client:
-            call = asyncio.create_task(client.call_tool("locate", {"project": str(project)}))
-            while not running.exists():
-                assert not call.done(), call.result()
-                await asyncio.sleep(0.05)
-            jvms = running_jvms()
-            call.cancel()
-            assert jvms
-            assert await asyncio.to_thread(ends, *jvms, seconds=10)
+        async with Client(server(str(project))) as client:
+
+            async def cancelled(tool):
+                hold.touch()
+                call, before = asyncio.create_task(client.call_tool(tool, {})), runs()
+                while runs() == before:
+                    assert not call.done(), call.result()
+                    await asyncio.sleep(0.05)
+                jvms = running_jvms()
+                call.cancel()
+                await asyncio.wait([call])
+                await client.list_tools()  # The server has read the cancel by now.
+                return jvms
+
+            builds = await cancelled("locate")
+            assert builds and not await asyncio.to_thread(ends, *builds, seconds=1)
             hold.unlink()
-            assert TARGET in (await client.call_tool("locate", {})).content[0].text
+            assert (await client.call_tool("locate", {})).structured_content["targets"] == [PRICE]
+            jvms = await cancelled("run_tests")
+            assert jvms and await asyncio.to_thread(ends, *jvms, seconds=30)
+            hold.unlink()
+            assert (await client.call_tool("run_tests", {})).structured_content["failing"] == [PRICE]
 
     asyncio.run(session())
 
 
-def test_a_home_that_cannot_be_written_is_named_as_the_cause(tmp_path):
+@pytest.mark.parametrize(("flags", "asks_first"), [((), False), (("--no-confine",), True)])
+def test_codex_asks_for_approval_only_if_changed_code_is_unguarded(tmp_path, flags, asks_first):
+    async def session():
+        async with Client(server(str(tmp_path), *flags)) as client:
+            return {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+
+    hints = asyncio.run(session())
+    assert hints["read_file"].read_only_hint and not hints["run_tests"].read_only_hint
+    for own in hints.values():
+        assert own.destructive_hint is own.open_world_hint is (asks_first and not own.read_only_hint)
+
+
+def test_a_home_that_cannot_be_written_is_named_as_the_cause(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    environment = os.environ | {"PRACREPAIR_HOME": str(tmp_path / "file" / "home")}
-    server = StdioServerParameters(command=sys.executable, args=["-m", "pracrepair", "mcp"], env=environment)
+    monkeypatch.setenv("PRACREPAIR_HOME", str(tmp_path / "file" / "home"))
 
     async def session():
-        async with Client(server) as client:
+        async with Client(server()) as client:
             return await client.call_tool("locate", {"project": str(shop_project(tmp_path / "shop"))})
 
     result = asyncio.run(session())

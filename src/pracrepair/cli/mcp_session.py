@@ -2,34 +2,31 @@
 
 import argparse
 import threading
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pracrepair.cli.arguments import given_settings
+from pracrepair.cli.mcp_answers import ToolResult
 from pracrepair.cli.results import METHODS_SHOWN, diagnosis_of, ranking, ranking_text
 from pracrepair.errors import PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus
+from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.diagnosis import diagnose_all
-from pracrepair.settings import existing_folder, load_settings, settings_folder
+from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import parse_patch
 from pracrepair.source.patching import is_all_java
 from pracrepair.source.scrubber import Scrubber
 from pracrepair.system.stopping import Stop
+from pracrepair.testing.diagnostics import Diagnostics
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
 from pracrepair.values.records import Changes
 from pracrepair.workspace.investigation import Investigation, starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker, changes_by
 from pracrepair.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class ToolResult:
-    text: str
-    structured: JsonObject
 
 
 class McpSession:
@@ -42,29 +39,37 @@ class McpSession:
         self._workspace: Workspace | None = None
         self._investigation: Investigation | None = None
         self._checker: PatchChecker | None = None
-        self._turn = threading.Lock()
+        self._named: set[str] = set(args.test)
+        """Every test that a call has named. A suite that was added for one stays, so that the workspace does too."""
+        self._last_settled: tuple[object, Settings] | None = None
         self._stop = Stop()
-        """The workspace's."""
+        """The signal that ends the workspace's processes."""
         self._calling: Stop | None = None
         self._cancelling = threading.Lock()
         self.patched: Changes | None = None
-        self.structured: JsonObject = {}
-        """What the tool that is being called has to say beside its text."""
+        self.structured: JsonObject | None = None
+        """The answer of the tool that is being called, as data. It must say all that the text says."""
 
-    def call(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> str:
-        return self.answer(name, arguments, stop).text
+    @property
+    def is_building(self) -> bool:
+        """Whether the call under way has yet to finish a build that later calls will use."""
+        workspace = self._workspace
+        return not workspace or not workspace.project.is_whole
 
-    def answer(self, name: str, arguments: JsonObject, stop: Stop | None = None) -> ToolResult:
-        """Calls a tool, and masks the secrets in its result. `stop` is this call's own, for `cancel`."""
-        stop = stop or Stop()
-        with self._turn, storage_faults():
-            self._calling, self.structured = stop, {}
+    def is_up_to_date(self) -> bool:
+        """Whether the user's files are those that the last call worked on."""
+        return self._workspace is not None and self._workspace.project.has_users_files()
+
+    def answer(self, name: str, arguments: JsonObject, stop: Stop) -> ToolResult:
+        """Calls one tool at a time, and masks the secrets in its result. `stop` is this call's own, for `cancel`."""
+        with storage_faults():
+            self._calling, self.structured = stop, None
             try:
                 stop.check_cancelled()
                 text = self._call(name, dict(arguments))
-                return self._scrubbed(text, self.structured or {"text": text})
+                return self._scrubbed(text, self.structured)
             except PracRepairError as error:
-                error.args = (self._scrubbed(str(error), {}).text,)
+                error.args = (self._scrubbed(str(error), None).text,)
                 raise
             finally:
                 with self._cancelling:
@@ -72,7 +77,7 @@ class McpSession:
                 if self._stop.cancelled.is_set():
                     self.close()
 
-    def _scrubbed(self, text: str, structured: JsonObject) -> ToolResult:
+    def _scrubbed(self, text: str, structured: JsonObject | None) -> ToolResult:
         scrubber = self._workspace.scrubber() if self._workspace else Scrubber()
 
         def clean(value: Any) -> Any:
@@ -94,9 +99,11 @@ class McpSession:
     def _call(self, name: str, arguments: JsonObject) -> str:
         self._project = str(existing_folder(str(arguments.pop("project", None) or self._project)))
         tool = find_tool(name, (*OWN_TOOLS, *ALL_TOOLS))
+        tool.check(arguments)
+        if test := arguments.get("test"):
+            self._named.add(test)
         if tool in OWN_TOOLS:
             return tool(self, **arguments)
-        tool.check(arguments)
         needs_failures = tool not in NEED_NO_FAILURE and not arguments.get("test")
         return run_tool(self.investigation(with_tests=needs_failures), tool, arguments, self.patched)
 
@@ -105,6 +112,7 @@ class McpSession:
         folder = existing_folder(self._project)
         top = build_top(folder)
         settings = load_settings(settings_folder(folder, top), given_settings(self._args))
+        settings = self._settled(top, settings)
         if self._workspace and not self._workspace.suits(top, settings):
             if self._workspace.project.origin != top:
                 self._tests = ()
@@ -112,6 +120,13 @@ class McpSession:
         self._workspace = self._workspace or Workspace(top, settings, stop=self._stop)
         self._workspace.settings = settings
         return self._workspace
+
+    def _settled(self, top: Path, settings: Settings) -> Settings:
+        """Adds the integration tests that are wanted. Looking for their reports takes too long for every call."""
+        asked = top, settings, sorted(self._named)
+        if not self._last_settled or self._last_settled[0] != asked:
+            self._last_settled = asked, with_integration_tests_settled(*asked)
+        return self._last_settled[1]
 
     def investigation(self, test: str | None = None, *, with_tests: bool = True, whole: bool = False) -> Investigation:
         """Returns the investigation, brought up to date.
@@ -148,12 +163,13 @@ class McpSession:
 
 
 @Tool
-def run_tests(session: McpSession, test: str | None = None) -> str:
+def run_tests(session: McpSession, test: str | None = None, all: bool = False, under: str | None = None) -> str:
     """Compile the edits and run the tests that they can affect, in a warm JVM: use it in place of Maven or Gradle.
 
-    `test` runs only that class or Class#method. Tells what fails, what newly passes and what was not run.
+    `test` runs only that class or Class#method, and `all` runs every test, whatever has changed. Tells what fails,
+    what newly passes and what was not run. `under` runs `test` under the conditions that `why` gave for a flaky test.
     """
-    run = session.workspace().run_tests([test] if test else [])
+    run = session.workspace().run_tests([test] if test else [], again=all, under=under)
     session.structured = run.model_dump(mode="json")
     return str(run)
 
@@ -162,10 +178,13 @@ def run_tests(session: McpSession, test: str | None = None) -> str:
 def locate(session: McpSession, test: str | None = None) -> str:
     """Run the tests and rank the methods that may hold the fault. `test` chooses the target, for later calls too."""
     investigation = session.investigation(test)
-    methods = ranking(investigation.rank_suspects()[:METHODS_SHOWN])
+    suspects, targets = investigation.rank_suspects(), investigation.choose_targets()
+    failures = [failure for failure in investigation.service.results.known().failures if failure.id in targets]
     session.structured = {
-        "methods": methods,
-        "targets": investigation.choose_targets(),
+        "targets": targets,
+        "failure": Diagnostics(investigation.project.sources).describe(failures),
+        "methods": ranking(suspects[:METHODS_SHOWN]),
+        "methods_ranked_lower": len(suspects[METHODS_SHOWN:]),
         "other_failures": investigation.find_causes()[1:],
     }
     return ranking_text(investigation)
@@ -176,7 +195,8 @@ def why(session: McpSession, test: str | None = None) -> str:
     """Explain each failure: the commit or edit that broke it, the suspects, the failing path and its values."""
     investigation = session.investigation(test, whole=not test)
     causes = diagnose_all(investigation)
-    investigation.aim_at(investigation.find_causes()[0])
+    if investigation.has_targets:
+        investigation.aim_at(causes[0].tests)
     session.structured = diagnosis_of(causes)
     return causes_text(causes, with_status=False)
 
