@@ -36,7 +36,6 @@ from pracrepair.verdict.witnesses.explorer import Explorer
 
 if TYPE_CHECKING:
     from pracrepair.cpg_loader.code_graph import CodeGraph
-    from pracrepair.cpg_loader.server import PrivateNeo4j
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +79,6 @@ class Workspace:
         self._environment = dict(os.environ)
         self._scrubber = Scrubber((*SECRET_NAMES, *settings.mask))
         self._scrubbed: dict[str, str] = {}
-        self._neo4j: PrivateNeo4j | None = None
         self._graph: CodeGraph | None = None
         self._warming: threading.Thread | None = None
         with ExitStack() as opened:
@@ -143,8 +141,6 @@ class Workspace:
             return
         if edits:
             self.ledger.set_fact(_CONTENT, [project.fingerprint])
-        if changed and self._graph:
-            self._close_graph()
         if changed or fresh:
             self.explorer.close()
             self.version += 1
@@ -187,13 +183,6 @@ class Workspace:
     def test_runs(self) -> TestRuns:
         return TestRuns(self.service, self.ledger)
 
-    def start_neo4j(self) -> None:
-        """Starts Neo4j beside the build, for a caller who will wait for the code graph at once."""
-        from pracrepair.cpg_loader.server import PrivateNeo4j, users_neo4j
-
-        if not self._neo4j and not users_neo4j():
-            self._neo4j = PrivateNeo4j().__enter__()
-
     @property
     def code_graph(self) -> "CodeGraph":
         # Neo4j's driver takes long to import, and many commands never need it.
@@ -201,7 +190,7 @@ class Workspace:
         from pracrepair.cpg_loader.server import users_neo4j
 
         if not self._graph:
-            self._graph = CodeGraph(self.project, self._neo4j or users_neo4j())
+            self._graph = CodeGraph(self.project, users_neo4j())
         return self._graph
 
     def warm_up(self) -> None:
@@ -241,7 +230,9 @@ class Workspace:
         """End all but the warm JVMs."""
         self.explorer.close()
         self._end_warming()
-        self._close_graph()
+        if graph := self._graph:
+            self._graph = None
+            graph.close()
 
     def close(self) -> None:
         self.rest()
@@ -277,8 +268,6 @@ class Workspace:
         self._remember_results()
         self.ledger.reset()
         self._end_warming()
-        if self._graph:
-            self._close_graph()
         self.explorer.close()
         self.service.close()
         self.service.forget(())
@@ -286,11 +275,3 @@ class Workspace:
     def _end_warming(self) -> None:
         if self._warming:
             self._warming.join()
-
-    def _close_graph(self) -> None:
-        graph, neo4j = self._graph, self._neo4j
-        self._graph = self._neo4j = None
-        if graph:
-            graph.close()
-        if neo4j:
-            neo4j.close()
