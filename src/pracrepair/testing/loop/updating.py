@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 
 from pracrepair.instrumentation.tracing.trace_text import count
+from pracrepair.project.builds.weaving import weaves_aspects
 from pracrepair.project.copy.snapshot import Edits
 from pracrepair.project.project import Project
-from pracrepair.project.weaving import weaves_aspects
 from pracrepair.system.home import digest
 from pracrepair.system.progress import reporting
 from pracrepair.testing.loop.edit_kinds import NeedsBuild, sort_edits
