@@ -181,6 +181,13 @@ def test_a_rewritten_or_stronger_test_is_not_weakened(old, new):
     assert compared(old, new).weakened == []
 
 
+def test_an_excluded_file_is_not_quoted():
+    before = SourceFile("CartTest.java", SUITE.encode(), "utf-8", "test", hidden=True)
+    assert list(map(str, weakenings(before, before.with_data(SUITE.replace(SUMS, "").encode())))) == [
+        "drops [excluded]"
+    ]
+
+
 def test_a_renamed_or_moved_test_is_followed():
     renamed, moved = compared("void names", "void lists"), compared(NAMES, "", f"class MoreTest {{ {NAMES} }}")
     assert (renamed.weakened, renamed.added, renamed.renamed) == (

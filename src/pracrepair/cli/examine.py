@@ -9,15 +9,17 @@ from pathlib import Path
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.explore import explore as serve_graph
 from pracrepair.cli.live_line import working
-from pracrepair.cli.output import harmless, print_json
+from pracrepair.cli.output import harmless, print_json, show
 from pracrepair.cli.results import ranking, ranking_text
 from pracrepair.cpg_loader.server import users_neo4j
 from pracrepair.diagnosis.failed_runs.reading import read_failed_run
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.integration_tests import with_integration_tests_settled
+from pracrepair.report.reviews import check_screen
 from pracrepair.settings import existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import FilePatch, apply_patch, parse_patch
+from pracrepair.source.test_names import select_tests
 from pracrepair.tools.static_tools import GRAPH_TOOLS
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
 from pracrepair.workspace.investigation import Investigation, starting_focus
@@ -104,11 +106,12 @@ def check(args: argparse.Namespace) -> int:
     with investigation_for(args) as investigation:
         with working("Finding the failing tests"):
             checker = PatchChecker(investigation, quick=args.quick)
+            select_tests(args.test, investigation.service.results.known())  # A green suite is no excuse for a typo.
         for name, patch in patches:
             with working(f"Judging {name}"):
                 results.append(checker.check(name, patch))
             if not args.json:
-                print(harmless(str(results[-1])), flush=True)
+                show(check_screen(results[-1], verbose=args.verbose), sys.stdout)
     if args.json:
         print_json({"results": [result.model_dump() for result in results]})
     return 0 if any(result.verdict == "plausible" for result in results) else 1

@@ -18,6 +18,7 @@ class DoubtKind(StrEnum):
     AGAINST_ANSWER = "against answer"
     FAILS_FURTHER_TEST = "fails further test"
     FAILS_WITHDRAWN_TESTS = "fails withdrawn tests"
+    UPDATES_TARGET = "updates target"
     NO_FURTHER_TEST = "no further test"
     STORED = "stored"
     """A sentence from a run of format 1."""
@@ -36,6 +37,7 @@ _SENTENCES = {
     DoubtKind.AGAINST_ANSWER: "The patch does not do what you answered.",
     DoubtKind.FAILS_FURTHER_TEST: "The patch fails the model's further test {}.",
     DoubtKind.FAILS_WITHDRAWN_TESTS: "The patch fails further tests that the model then withdrew as wrong: {}.",
+    DoubtKind.UPDATES_TARGET: "The patch changes what the failing test {} expects.",
     DoubtKind.NO_FURTHER_TEST: "No further test was run, as the model's could not be used: {}",
     DoubtKind.STORED: "{}",
 }

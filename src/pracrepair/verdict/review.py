@@ -1,4 +1,4 @@
-"""The one review of a patch that passes the tests, whoever wrote it."""
+"""The one review of a change: a patch that passes the tests, whoever wrote it, or a whole branch."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -15,12 +15,12 @@ from pracrepair.values.records import Changes, Record, TestedWitness
 from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.shortcuts import shortcuts_in
 from pracrepair.verdict.validation.further_tests import FurtherTestClass
-from pracrepair.verdict.witnesses.probing import Prober
+from pracrepair.verdict.witnesses.probing import Prober, line_names
 from pracrepair.verdict.witnesses.showing import simplest_dispute, witnesses_of
 
 
 class Review(Record):
-    """A patch can come with no doubt and still be wrong."""
+    """What a review finds. A patch can come with no doubt and still be wrong."""
 
     checked: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
@@ -29,23 +29,37 @@ class Review(Record):
     """The simplest input on which a rival behaves otherwise."""
     rival: int = 0
     """The index of the rival in `dispute`."""
+    inputs: int = 0
+    differing: int = 0
+    methods_run: frozenset[str] = frozenset()
+    """The changed methods that an input ran, as `pkg.Class#name`."""
 
 
 def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Changes] = ()) -> Review:
-    """Read the patch, and run it on generated inputs for `seconds`. Asking again costs little.
+    """Reads a patch, and runs it on generated inputs for `seconds`. Asking again costs little.
 
     `rivals` are other patches that pass, likeliest first.
     """
-    doubts = tuple(shortcuts_of(prober.service, prober.targets, changes))
+    is_patch = not (prober.area and prober.area.earlier)
+    doubts = tuple(shortcuts_of(prober.service, prober.targets, changes)) if is_patch else ()
     if not seconds:
         return Review(doubts=doubts)
-    prober.version(changes)  # Starting a compiler is not to cost any inputs.
+    prober.versions(changes)  # Starting a compiler is not to cost any inputs.
     began = time.monotonic()
     behaviour = prober.behaviour(changes, began + 0.7 * seconds)
     if crashes := len(behaviour.new_failures):
         doubts += (Doubt(kind=DoubtKind.NEW_CRASH, subject=count(crashes, "input")),)
-    found = Review(checked=(behaviour.summary,), doubts=doubts)
-    tests = FurtherTestClass.beside(prober.project.sources, prober.targets[0], "Witness")
+    changed = (method for edit in (prober.area.revisions if prober.area else ()) for method in edit.changed_methods)
+    found = Review(
+        checked=(behaviour.summary,),
+        doubts=doubts,
+        inputs=len(behaviour.tried),
+        differing=len(behaviour.changed),
+        methods_run=frozenset(
+            f"{m.owner}#{m.name}" for m in changed if not behaviour.visited.isdisjoint(line_names(m))
+        ),
+    )
+    tests = FurtherTestClass.beside(prober.project.sources, prober.neighbour, "Witness")
     if not tests or tests.neighbour.hidden or not behaviour.tried:
         return found
     deadline = began + seconds
@@ -59,12 +73,13 @@ def review(prober: Prober, changes: Changes, seconds: float, rivals: Sequence[Ch
 
 
 def shortcuts_of(service: TestService, targets: Sequence[str], changes: Changes) -> list[Doubt]:
-    """The ways round the targets that the patch's text shows."""
+    """Lists the ways round the targets that the patch's text shows."""
     project, known = service.project, service.results.known()
     results = [result for target in targets for result in results_of(target, known)]
     failures = "\n".join(result.exception + result.stack for result in results)
     tests = list(_code_of(project, [result.id for result in results if result.broken]))
-    return list(dict.fromkeys(shortcuts_in(revisions(project.sources, changes), tests, failures)))
+    edits = [edit for edit in revisions(project.sources, changes, project.layout) if edit.after.role != "test"]
+    return list(dict.fromkeys(shortcuts_in(edits, tests, failures)))
 
 
 def _code_of(project: Project, tests: Sequence[str]) -> Iterator[Node]:

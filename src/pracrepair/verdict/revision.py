@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile, Sources
-from pracrepair.source.syntax import descendants, text_of
+from pracrepair.source.syntax import Method, descendants, text_of
 from pracrepair.values.records import Changes
 
 
@@ -28,13 +28,31 @@ class Revision:
         return _surplus(self.before, self.after, kinds)
 
     @property
+    def is_of_production(self) -> bool:
+        """Whether the file is handwritten Java, and no test."""
+        return self.after.role == "main" and self.after.path.endswith(".java")
+
+    @cached_property
     def reversed(self) -> "Revision":
         return Revision(self.after, self.before)
 
     @cached_property
+    def changed_methods(self) -> list[Method]:
+        """The methods of `after` that are new or have other code."""
+        kept = {(method.owner, method.node.text) for method in self.before.outline.methods}
+        edited = [method for method in self.after.outline.methods if (method.owner, method.node.text) not in kept]
+        names = {method.name for method in edited}
+        alike = {(m.owner, tokens(m.node)) for m in self.before.outline.methods if m.name in names}
+        return [method for method in edited if (method.owner, tokens(method.node)) not in alike]
+
+    def lines_of(self, method: Method) -> list[int]:
+        """Returns the changed lines within one of the methods of `after`."""
+        return [line for line in self.changed_lines if method.first_line <= line <= method.last_line]
+
+    @cached_property
     def changed_lines(self) -> list[int]:
         """The lines of `after` that hold new or other code. Comments, imports and layout do not count."""
-        old, new = _code_lines(self.before, self.after), _code_lines(self.after, self.before)
+        old, new = _code_lines(self.reversed), _code_lines(self)
         steps = SequenceMatcher(None, list(old.values()), list(new.values()), autojunk=False).get_opcodes()
         return [line for step, _, _, start, end in steps if step != "equal" for line in list(new)[start:end]]
 
@@ -72,10 +90,10 @@ def quoted(node: Node, most: int = 70) -> str:
     return f"`{text}`" if len(text) <= most else f"`{text[: most - 3]}...`"
 
 
-def _code_lines(file: SourceFile, other: SourceFile) -> dict[int, tuple[str, ...]]:
-    """Returns the tokens of each line, less those of the imports and of the methods that the other file has too."""
-    kept = {(method.owner, tokens(method.node)) for method in other.outline.methods}
-    same = {method.node.id for method in file.outline.methods if (method.owner, tokens(method.node)) in kept}
+def _code_lines(revision: Revision) -> dict[int, tuple[str, ...]]:
+    """Returns the tokens of each line of `after`, less those of the imports and of the unchanged methods."""
+    file = revision.after
+    same = {method.node.id for method in file.outline.methods if method not in revision.changed_methods}
     lines: dict[int, tuple[str, ...]] = {}
     pending = [file.outline.root] if file.data else []
     while pending:

@@ -44,6 +44,7 @@ _BREADTH = {"Throwable": 3, "Exception": 2, "RuntimeException": 1}
 _A_PART_OF_IT = re.compile(r"\.(size|length|isEmpty|get|getClass|trim|strip|to\w+Case|substring|charAt)\b.*")
 _LISTS = re.compile(r"of|asList|arguments")
 _ALIKE = 0.6
+_WITHHELD = "[excluded]"
 
 
 @dataclass
@@ -95,6 +96,8 @@ def changed_tests(revisions: Iterable[Revision]) -> ChangedTests:
             found.renamed[before.id] = after.id
         place = (after or before).method
         if ways and not before.is_skipped:
+            if before.file.hidden:
+                ways = [Weakening(kind=way.kind, subject=_WITHHELD, successor=_WITHHELD) for way in ways]
             how = "; ".join(map(str, ways))
             found.weakened.append(WeakenedTest(test=before.id, how=how, file=place.path, line=place.line))
             found.ways += ways

@@ -2,24 +2,33 @@
 
 import functools
 import re
+from collections.abc import Sequence
 
-from pracrepair.errors import EditRejected
+from pracrepair.errors import EditRejected, UsageError
 from pracrepair.project.copy.repository import repository_prefix
 from pracrepair.source.diffs import readable_diff
 from pracrepair.source.patch_files import FilePatch, apply_patch
 from pracrepair.source.patching import is_all_java
 from pracrepair.testing.trace_diff import describe_trace_diff
+from pracrepair.values.doubts import Doubt, DoubtKind
 from pracrepair.values.records import Changes, Confidence, Outcome, Record, Verdict, Witness
+from pracrepair.values.weakenings import WeakenedTest
 from pracrepair.verdict.review import review
-from pracrepair.verdict.revision import revisions
+from pracrepair.verdict.revision import Revision, revisions
 from pracrepair.verdict.validation.validator import Validator
-from pracrepair.verdict.weakening import changed_tests
+from pracrepair.verdict.weakening import ChangedTests, changed_tests
+from pracrepair.verdict.witnesses.areas import changed_spots
 from pracrepair.verdict.witnesses.written_tests import witness_tests
+from pracrepair.workspace.green_changes import Findings, coverage_near, find_witnesses
 from pracrepair.workspace.investigation import Investigation
 from pracrepair.workspace.workspace import Workspace
 
+_GREEN = "No test fails without the patch, so the tests show only that it breaks none."
+
 
 class PatchCheck(Record):
+    """All that `check` says of one patch."""
+
     patch: str
     verdict: Outcome
     targets: tuple[str, ...] = ()
@@ -31,16 +40,16 @@ class PatchCheck(Record):
     confidence: Confidence = "low"
     """The confidence in the patch. It is never high, since `check` has no judge that knows the intent."""
     witnesses: tuple[Witness, ...] = ()
+    weakened_tests: tuple[WeakenedTest, ...] = ()
     tests_diff: str = ""
     """The witnesses as tests."""
     seconds: float = 0.0
     """What the verdict took, without the trace diff and the doubts."""
 
     def __str__(self) -> str:
-        judge = ", by the project's own build" if self.confirmed else ""
         notes = [f"Witness: {witness}" for witness in self.witnesses]
         notes += [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
-        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s{judge})"
+        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s)"
         return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
 
 
@@ -50,64 +59,96 @@ def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
 
 
 class PatchChecker:
+    """Judges patches against the failing tests, or where none fails, against those that pass."""
+
     def __init__(self, investigation: Investigation, *, quick: bool = False) -> None:
         investigation.know_all_results()
         self._investigation = investigation
         self._quick = quick
-        self._causes = [tuple(group) for group in investigation.find_causes()]
         self._validator = functools.cache(investigation.validator_for)
+        self._causes: list[tuple[str, ...]] = []
+        try:
+            investigation.reproduce_unsteady()
+            self._causes = [tuple(group) for group in investigation.find_causes()]
+        except UsageError:
+            known = investigation.service.results.known()
+            if known.failures or not known.passing:
+                raise
 
     def check(self, name: str, patch: list[FilePatch]) -> PatchCheck:
-        investigation = self._investigation
+        workspace, project = self._investigation.workspace, self._investigation.project
         try:
-            changes = changes_by(investigation.workspace, patch)
+            changes = changes_by(workspace, patch)
         except EditRejected as error:
             return PatchCheck(patch=name, verdict="compilation", diagnostics=f"Not applied: {error}")
-        project = investigation.project
-        if weakened := changed_tests(revisions(project.sources, changes, project.layout)).weakened:
-            return PatchCheck(patch=name, verdict="weakened", diagnostics="\n".join(map(str, weakened)))
-        targets, verdict = self._judge(changes)
-        validator: Validator = self._validator(targets)
-        seconds = verdict.seconds
-        if verdict.outcome == "plausible" and not (verdict.confirmed or self._quick):
-            verdict = validator.confirm(changes)
-            seconds += verdict.seconds
-        traced = verdict.failures[0].id if verdict.failures else targets[0]
+        edits = revisions(project.sources, changes, project.layout)
+        tests = changed_tests(edits)
+        targets, verdict = self._judge(changes, tests)
+        is_weakened = verdict.outcome == "weakened"
         explained = not self._quick and verdict.outcome != "compilation" and is_all_java(changes)
-        checked = PatchCheck(
+        traced = [] if is_weakened else [*(f.id for f in verdict.failures if f.id not in tests.added), *targets][:1]
+        traced = [test for test in traced if explained and test not in tests.renamed]
+        found = Findings()
+        if (is_weakened or verdict.outcome == "plausible") and workspace.settings.trust and explained:
+            found = self._reviewed(targets, changes, [edit for edit in edits if edit.is_of_production])
+        reproductions = self._investigation.reproductions
+        updated = (Doubt(kind=DoubtKind.UPDATES_TARGET, subject=test) for test in targets if test in tests.updated)
+        doubts = (*map(str, updated), "" if targets else reproductions.told_of(reproductions.searched), *found.doubts)
+        return PatchCheck(
             patch=name,
             verdict=verdict.outcome,
             targets=targets,
             diagnostics=verdict.diagnostics,
-            trace_diff=describe_trace_diff(investigation.workspace.tracer, traced, changes) if explained else "",
+            trace_diff="".join(describe_trace_diff(workspace.tracer, test, changes) for test in traced),
             confirmed=verdict.confirmed,
-            seconds=round(seconds, 4),
+            checked=(
+                *verdict.proof,
+                *([_GREEN] if verdict.outcome == "plausible" and not targets else []),
+                *found.checked,
+            ),
+            doubts=tuple(filter(None, doubts)),
+            witnesses=found.witnesses,
+            weakened_tests=tuple(tests.weakened) if is_weakened else (),
+            tests_diff=found.tests_diff,
+            seconds=round(verdict.seconds, 4),
         )
-        if verdict.outcome == "plausible" and investigation.workspace.settings.trust and explained:
-            return checked.model_copy(update=self._reviewed(targets, changes))
-        return checked
 
-    def _reviewed(self, targets: tuple[str, ...], changes: Changes) -> dict[str, object]:
-        investigation, project = self._investigation, self._investigation.project
-        seen = review(investigation.prober_for(targets), changes, investigation.workspace.settings.witness_time)
+    def _reviewed(self, targets: tuple[str, ...], changes: Changes, edits: Sequence[Revision]) -> Findings:
+        workspace, project = self._investigation.workspace, self._investigation.project
+        seconds = workspace.settings.witness_time
+        if not edits:
+            return Findings()
+        if not targets:
+            spots = changed_spots(project.sources, [edit.reversed for edit in edits])
+            return find_witnesses(workspace, coverage_near(workspace, spots), spots, edits, changes, seconds=seconds)
+        seen = review(self._investigation.prober_for(targets), changes, seconds)
         tests = witness_tests(project, targets[0], seen.contrasts)
-        return {
-            "checked": seen.checked,
-            "doubts": tuple(map(str, seen.doubts)),
-            "witnesses": tuple(contrast.witness for contrast in seen.contrasts),
-            "tests_diff": readable_diff(project.sources, tests, repository_prefix(project.origin)),
-        }
+        return Findings(
+            checked=seen.checked,
+            doubts=tuple(map(str, seen.doubts)),
+            witnesses=tuple(contrast.witness for contrast in seen.contrasts),
+            tests_diff=readable_diff(project.sources, tests, repository_prefix(project.origin)),
+        )
 
-    def _judge(self, changes: Changes) -> tuple[tuple[str, ...], Verdict]:
+    def _judge(self, changes: Changes, tests: ChangedTests) -> tuple[tuple[str, ...], Verdict]:
         """Judges a patch against the cause that it does something for, when tests fail for several."""
-        touched = [
-            group
-            for group in self._causes
-            if any(changes.keys() & self._investigation.measure_coverage().lines_of(test).keys() for test in group)
-        ]
+        weakened = Verdict(outcome="weakened", diagnostics="\n".join(map(str, tests.weakened)))
+        if not self._causes:
+            return (), weakened if tests.weakened else Validator(self._investigation.service, ()).confirm(changes)
+        coverage = self._investigation.measure_coverage()
+        touched = [group for group in self._causes if any(changes.keys() & coverage.lines_of(t).keys() for t in group)]
+        sources = self._investigation.project.sources
+        is_far = is_all_java(changes) and all(
+            path in sources.files and sources[path].role == "main" for path in changes
+        )
         first = None
-        for targets in touched or self._causes[: 1 if is_all_java(changes) else None]:
-            verdict = self._validator(targets).judge(changes)
+        for targets in touched or self._causes[: 1 if is_far else None]:
+            validator = self._validator(targets)
+            # The fix of a flaky test may rightly check in another way, which its proof takes into account.
+            verdict = weakened if tests.weakened and not validator.proves else validator.judge(changes)
+            if verdict.outcome == "plausible" and not (verdict.confirmed or self._quick):
+                confirmed = validator.confirm(changes)
+                verdict = confirmed.model_copy(update={"seconds": verdict.seconds + confirmed.seconds})
             if verdict.mended or verdict.outcome in ("plausible", "compilation"):
                 return targets, verdict
             first = first or (targets, verdict)

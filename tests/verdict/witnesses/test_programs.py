@@ -3,6 +3,7 @@
 from hypothesis import given, strategies
 
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.witnesses.outcomes import CallOutcome, Difference, ProgramRun
 from pracrepair.verdict.witnesses.programs import ProgramStep, literals, text_in, text_token
 from pracrepair.verdict.witnesses.seeds import Recording, Seed
@@ -51,7 +52,7 @@ def test_the_vocabulary_has_the_documentation_and_named_constants_and_no_path():
     code = """class A { static final int MOST = 0x20; int other = 999;
       /** Free from 50, or with {@code VIP}. */ int fee(String s) { return s.equals("/etc/x") ? MOST : '\\n'; } }"""
     sources = Sources([SourceFile("A.java", code.encode(), "utf-8", "main")])
-    found = vocabulary_of(sources, {"A.java": code.replace("MOST :", "MOST + 7 :").encode()})
+    found = vocabulary_of(revisions(sources, {"A.java": code.replace("MOST :", "MOST + 7 :").encode()}))
     assert (set(found.numbers), set(found.texts)) == ({7, 32, 50}, {"VIP", "\n"})
 
 

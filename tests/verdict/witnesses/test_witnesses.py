@@ -138,7 +138,7 @@ def test_a_blatant_cheat_draws_a_doubt(examined, new, doubt):
     ("target", "old", "new", "witness"),
     [
         ("refusesABadLid", "Object();", "Object(); if (size < 0) throw new IllegalStateException();", "readObject()`"),
-        ("keepsALargeSize", "byteValue", "intValue", ", null)` returned -"),
+        ("keepsALargeSize", "byteValue", "intValue", ", () -> 0)` returned -"),
     ],
     ids=["through serialisation", "beside a lambda"],
 )
@@ -150,7 +150,7 @@ def test_the_failing_input_is_varied(court, prober, target, old, new, witness):
 
 def test_a_change_that_needs_a_file_is_not_blamed_on_the_time(court, prober):
     found = review(prober("shop.BoxTest#stores"), court.patch("Box", "? 1 :", "? 2 :"), 60)
-    assert "only with mocks, files" in found.checked[0]
+    assert "without acting outside the JVM" in found.checked[0]
 
 
 def test_only_a_rival_that_behaves_otherwise_is_a_dispute(examined):
@@ -170,7 +170,7 @@ def test_a_crash_that_comes_from_a_missing_set_up_is_neither_a_doubt_nor_a_witne
 def test_objects_from_a_setup_and_a_helper_give_tests_that_the_build_bears_out(court, prober):
     patch = court.patch("Cart", "? item :", "? item.trim() :")
     found = review(prober("shop.CartTest#trims"), patch, 60)
-    assert any("new Cart().add(Cart.Size.LARGE, new String[] {" in witness for witness in witnesses(found))
+    assert any('new Cart().add(Cart.Size.LARGE, "' in witness for witness in witnesses(found))
     assert not any("getMade" in witness for witness in witnesses(found))
     tests = witness_tests(court.project, "shop.CartTest#trims", found.contrasts)
     reports = (court.project.build_and_test(own | tests, ["shop.CartWitnessTest"]).report for own in (patch, {}))

@@ -131,15 +131,19 @@ class Log:
                 yield FileChange(path, before, after)
 
 
-def commit_named(project: Path, name: str) -> str:
+def find_commit(project: Path, name: str) -> str:
+    """Returns the hash of the commit with this name, or nothing."""
     asked = ("rev-list", "--max-count=1", "--ignore-missing", "--end-of-options", f"{name}^{{commit}}", "--")
-    commit = git_text(project, *asked).split() if has_commits(project) else []
-    if not commit:
+    return git_text(project, *asked).strip() if has_commits(project) else ""
+
+
+def commit_named(project: Path, name: str) -> str:
+    if not (commit := find_commit(project, name)):
         raise UsageError(
             f"Git knows no commit {name} in {project}. Give --since a branch, tag or hash; "
             "a shallow clone may need `git fetch --unshallow` first."
         )
-    return commit[0]
+    return commit
 
 
 def has_edited_resources(project: Path) -> bool:

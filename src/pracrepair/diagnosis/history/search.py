@@ -111,6 +111,7 @@ class _Search:
             whole_diff="" if whole_diff == diff else whole_diff,
             undoing=tuple(edits),
             lines=lines,
+            undone_build=undone(undoing.today, hunks) if self._mending and kinds == {"build"} else {},
         )
 
     def _main_line(self) -> Iterator[Commit]:

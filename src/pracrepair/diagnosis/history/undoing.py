@@ -12,6 +12,7 @@ from pracrepair.diagnosis.history.hunks import Hunk, hunks_undoing
 from pracrepair.diagnosis.history.log import Blob, Commit, FileChange
 from pracrepair.project.project import Project
 from pracrepair.project.text_files import MOST_BYTES, TextFiles
+from pracrepair.source.layout import Layout
 from pracrepair.source.sources import SourceFile
 from pracrepair.testing.coverage.measuring import Coverage
 
@@ -29,7 +30,26 @@ _FOR_PEOPLE_AND_TOOLS = GitIgnoreSpec.from_lines(
 )
 
 
+def kind_of(layout: Layout, path: str) -> Kind:
+    if _BUILD_FILES.match_file(path):
+        return "build"
+    if path.endswith(".java") and (module := layout.module_of(path)):
+        return "test" if any(map((layout.root / path).is_relative_to, module.test_roots)) else "code"
+    if layout.is_resource(path):
+        return "resource"
+    roots = (root.folder for module in layout.modules for root in module.resources if root.folder != module.directory)
+    return "test" if any(map((layout.root / path).is_relative_to, roots)) else "other"
+
+
+def is_read_by_no_test(layout: Layout, file: FileChange) -> bool:
+    """Whether a file lies where the build does not look, and is for people or unknown to Git."""
+    is_aside = not file.is_tracked or _FOR_PEOPLE_AND_TOOLS.match_file(file.path)
+    return is_aside and kind_of(layout, file.path) == "other"
+
+
 class Undoing:
+    """The hunks that undo changes, on top of today's files."""
+
     def __init__(self, project: Project, files: TextFiles, coverage: Coverage, targets: Sequence[str]) -> None:
         self._project, self._files = project, files
         self.content = cache(Blob.read)
@@ -43,24 +63,14 @@ class Undoing:
         self._words = {word for file in ran if file for word in re.findall(r"\w+", file.text)}
 
     def kind_of(self, path: str) -> Kind:
-        layout = self._project.layout
-        if _BUILD_FILES.match_file(path):
-            return "build"
-        if path.endswith(".java") and (module := layout.module_of(path)):
-            return "test" if any(map((layout.root / path).is_relative_to, module.test_roots)) else "code"
-        if self._files.role_of(path) == "resource":
-            return "resource"
-        roots = (
-            root.folder for module in layout.modules for root in module.resources if root.folder != module.directory
-        )
-        return "test" if any(map((layout.root / path).is_relative_to, roots)) else "other"
+        return kind_of(self._project.layout, path)
 
     def matters(self, file: FileChange) -> bool:
         """Tells whether a test may depend on the file. One that Git does not track must lie where the build looks."""
         if self.kind_of(file.path) != "other":
             return True
         is_unbuilt = file.path.endswith(".java") and bool(self._project.layout.unbuilt)
-        is_unread = _FOR_PEOPLE_AND_TOOLS.match_file(file.path) and not self.is_near(file.path)
+        is_unread = is_read_by_no_test(self._project.layout, file) and not self.is_near(file.path)
         return file.is_tracked and not is_unbuilt and not is_unread
 
     def near(self, change: Commit) -> list[Hunk]:

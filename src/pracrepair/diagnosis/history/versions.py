@@ -12,7 +12,6 @@ from pracrepair.values.records import DELETED, Changes
 class Versions:
     def __init__(self, project: Project, log: Log, undoing: Undoing, targets: Sequence[str]) -> None:
         self._project, self._log, self._undoing = project, log, undoing
-        self._digests = project.digests()
         self.tests: dict[str, set[bytes]] = {}
         """The names of the targets that each test file declares."""
         for owner, name in map(TestId.parse, targets):
@@ -50,14 +49,18 @@ class Versions:
         return self._undoing.kind_of(path) == "test" and any(stem in self._project.sources[t].text for t in tests)
 
     def _content(self, file: FileChange) -> bytes | None:
-        """Returns the file's old content, or None if today's will do."""
-        old = self._undoing.content(file.before) if file.before else None
-        if file.path not in self._digests:
-            is_left_out = (self._project.origin / file.path).exists()  # Of the copy, as the build's output is.
-            return None if is_left_out else old
-        if old is None:
-            return DELETED
-        today = (self._project.pristine_root / file.path).read_bytes()
-        if b"\r\n" in today and b"\0" not in today:  # Git may have changed the line endings when it checked this out.
-            old = old if b"\r" in old else old.replace(b"\n", b"\r\n")
-        return None if old == today else old
+        return former_content(self._project, file.path, self._undoing.content(file.before) if file.before else None)
+
+
+def former_content(project: Project, path: str, old: bytes | None) -> bytes | None:
+    """Returns what to put in place of today's file, given what Git holds of it, or None if today's will do."""
+    copied = project.pristine_root / path
+    if not copied.is_file():
+        is_left_out = (project.origin / path).exists()  # Of the copy, as the build's output is.
+        return None if is_left_out else old
+    if old is None:
+        return DELETED
+    today = copied.read_bytes()
+    if b"\r\n" in today and b"\0" not in today:  # Git may have changed the line endings when it checked this out.
+        old = old if b"\r" in old else old.replace(b"\n", b"\r\n")
+    return None if old == today else old

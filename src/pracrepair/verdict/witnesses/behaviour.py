@@ -15,6 +15,8 @@ An input that throws as the failing one does is near that, whichever call it was
 
 @dataclass(frozen=True)
 class Input:
+    """A program, with the step that runs the changed code."""
+
     program: Program
     focus: int
     role: Role
@@ -22,11 +24,15 @@ class Input:
 
 @dataclass(frozen=True)
 class Behaviour:
+    """The inputs that two versions were compared on, and where they differ."""
+
     tried: tuple[Input, ...] = ()
     """The inputs that came as far as the call which runs the changed code."""
     changed: Mapping[Program, Difference] = field(default_factory=dict)
     obstacle: str = ""
     """Why no input was tried."""
+    visited: frozenset[str] = frozenset()
+    """The lines of the changed methods that any input ran, in the later version."""
 
     def count(self, *roles: Role) -> int:
         return sum(one.role in roles for one in self.tried)

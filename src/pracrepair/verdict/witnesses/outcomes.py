@@ -13,6 +13,8 @@ SLOW = "!"
 
 @dataclass(frozen=True)
 class CallOutcome:
+    """What one step gave."""
+
     line: str
 
     @property
@@ -66,10 +68,14 @@ class CallOutcome:
 
 @dataclass(frozen=True)
 class Difference:
+    """An input that two versions answer differently."""
+
     program: Program
     """The input whose last step shows the difference. No earlier step throws."""
     before: CallOutcome
     after: CallOutcome
+    lines: frozenset[str] = frozenset()
+    """The changed lines that the input runs, in either version."""
 
     @property
     def kind(self) -> tuple[str, str, str]:
@@ -82,8 +88,12 @@ class Difference:
 
 @dataclass(frozen=True)
 class ProgramRun:
+    """What came of a program in one version."""
+
     program: Program
     reply: str
+    visited: frozenset[str] = frozenset()
+    """The watched lines that the program's own steps ran."""
 
     @property
     def has_ended(self) -> bool:

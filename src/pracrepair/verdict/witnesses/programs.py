@@ -4,18 +4,22 @@ Each argument is a token, a letter and a text. Tokens.java is the other half.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 NULL = "N"
 _DESCRIBED_TYPE = re.compile(r"\[*(?:L[^;]+;|\w)")
-_WITH_RECEIVER = ("call", "get", "put", "look")
+_WITH_RECEIVER = ("call", "get", "put", "look", "inject", "answer", "calls")
 _SIZE_OF_A_STEP = 8
 
 
 class ProgramStep(NamedTuple):
     kind: str
-    """new, static, call, constant, get, put, array, or look for the value of its argument."""
+    """new, static, call, constant, get, put, array, or look for the value of its argument.
+
+    What a test did not make by such steps comes from mock, answer, lambda, inject and file. With calls, a program
+    asks what was done to a mock.
+    """
     owner: str
     name: str
     descriptor: str
@@ -78,9 +82,14 @@ def with_step(program: Program, number: int, step: ProgramStep) -> Program:
 
 def only(steps: Sequence[ProgramStep], numbers: Collection[int]) -> Program:
     """Returns a program of the given steps, numbered anew, without any that needs one which is left out."""
+    return arranged(steps, sorted(numbers))
+
+
+def arranged(steps: Sequence[ProgramStep], order: Iterable[int]) -> Program:
+    """Is `only`, with the steps in this order."""
     places: dict[int, int] = {}
     program: list[ProgramStep] = []
-    for number in sorted(numbers):
+    for number in order:
         step = steps[number]
         if all(used in places for used in step.used):
             arguments = (f"R{places[int(token[1:])]}" if token[0] == "R" else token for token in step.arguments)

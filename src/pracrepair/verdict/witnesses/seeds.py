@@ -2,27 +2,34 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from pracrepair.verdict.witnesses.programs import Program, ProgramStep, needed_by, only
+from pracrepair.verdict.witnesses.programs import Program, ProgramStep, arranged, needed_by
 
 _MOST_STEPS = 40
 _FOLLOWING_STEPS = 6
 _CALLS_A_MEMBER = 40
+_INVENTED = "-1"
 _QUERY = re.compile(r"(get|is|has|to|as|contains)([A-Z]\w*)?|size|length|equals|hashCode|compareTo")
 
 
 @dataclass(frozen=True)
 class Seed:
+    """A program around one recorded call."""
+
     program: Program
     focus: int
     """The step that runs the changed code."""
     test: str
+    is_invented: bool = False
+    """Whether the call was made up from the method's parameters."""
 
 
 class Recording:
+    """The calls that some tests made, as steps."""
+
     def __init__(self, lines: Iterable[str] = (), enums: Iterable[str] = ()) -> None:
         rows = [line.split("\t", 3) for line in lines]
         self.constants = {owner: names for owner, *names in map(str.split, enums)}
@@ -36,11 +43,11 @@ class Recording:
                 self._users[used].append(number)
 
     def seeds(self, is_wanted: Callable[[str], bool], most: int) -> list[Seed]:
-        """Different ones, taken in turn from each test and each member that it calls."""
+        """Returns different seeds, taken in turn from each test and each member that it calls."""
         calls: dict[object, list[int]] = defaultdict(list)
         for number, role in enumerate(self._roles):
             test = self._invocations[number][0]
-            if role != "setup" and is_wanted(test):
+            if role in ("reached", "inner") and is_wanted(test):
                 calls[test, self._steps[number].member].append(number)
         turns = zip_longest(*(_spread(numbers, _CALLS_A_MEMBER) for numbers in calls.values()))
         seeds: dict[Program, Seed] = {}
@@ -51,17 +58,34 @@ class Recording:
 
     def _around(self, focus: int) -> Seed | None:
         related = self._related(focus)
-        changing = [number for number in related if number < focus and not self._only_asks(number)]
-        earlier = needed_by(self._steps, [*changing, focus])
+        # A mock's answers are heard during the call, and must be given before it.
+        is_early = {number for number in related if number < focus or self._roles[number] == "early"}
+        changing = [n for n in is_early if not self._only_asks(n) and focus not in needed_by(self._steps, [n])]
+        needed = needed_by(self._steps, [*changing, focus]) - {focus}
+        earlier = self._in_order([*sorted(needed, key=lambda n: (self._roles[n] != "early", n)), focus])
         if len(earlier) > _MOST_STEPS:
-            earlier = needed_by(self._steps, [focus])
-        if len(earlier) > _MOST_STEPS:
+            earlier = self._in_order([focus])
+        if len(earlier) > _MOST_STEPS or earlier[-1] != focus or len(arranged(self._steps, earlier)) < len(earlier):
             return None
-        later = [number for number in sorted(related) if number > focus][:_FOLLOWING_STEPS]
-        return Seed(only(self._steps, {*earlier, *later}), len(earlier) - 1, self._invocations[focus][0])
+        later = sorted(related - is_early - set(earlier))[:_FOLLOWING_STEPS]
+        test, invocation = self._invocations[focus]
+        return Seed(arranged(self._steps, [*earlier, *later]), len(earlier) - 1, test, invocation == _INVENTED)
+
+    def _in_order(self, numbers: Iterable[int]) -> list[int]:
+        """Puts each step after those whose results it takes. Only a lambda's answer is recorded out of turn."""
+        seen: set[int] = set()
+
+        def after_its_needs(number: int) -> Iterator[int]:
+            if number not in seen:
+                seen.add(number)
+                for used in self._steps[number].used:
+                    yield from after_its_needs(used)
+                yield number
+
+        return [step for number in numbers for step in after_its_needs(number)]
 
     def _related(self, focus: int) -> set[int]:
-        """The steps that share objects with it: in its test, or where a shared object was set up."""
+        """Returns the steps that share objects with one: in its test, or where a shared object was set up."""
         related, pending = {focus}, [focus]
         while pending:
             number = pending.pop()
@@ -76,10 +100,10 @@ class Recording:
         step = self._steps[number]
         if step.kind in ("call", "static"):
             return bool(_QUERY.fullmatch(step.name))
-        return step.kind != "put"
+        return step.kind not in ("put", "inject", "answer")
 
 
 def _spread(numbers: Sequence[int], most: int) -> list[int]:
-    """The first and the last come first, since a test mostly fails at its newest assertion."""
+    """Samples calls. The first and the last come first, since a test mostly fails at its newest assertion."""
     ends = [numbers[-1], numbers[0]]
     return list(dict.fromkeys([*ends, *numbers[:: len(numbers) // most + 1]]))

@@ -20,16 +20,20 @@ _ROUNDS = 12
 _TRIES_A_ROUND = 50
 
 
-def shrunk(differences: Sequence[Difference], compare: Comparing) -> list[Difference]:
-    """Shrinks the differences' inputs. All are shrunk together, since each round is a trip to the JVM."""
+def shrunk(differences: Sequence[Difference], compare: Comparing, *, same_values: bool = False) -> list[Difference]:
+    """Shrinks the differences' inputs. All are shrunk together, since each round is a trip to the JVM.
+
+    With `same_values`, only steps are left out.
+    """
     smallest = list(differences)
     unsettled = set(range(len(smallest)))
     for _ in range(_ROUNDS):
-        tries = {index: _smaller(smallest[index].program) for index in sorted(unsettled)}
+        tries = {index: _smaller(smallest[index].program, same_values) for index in sorted(unsettled)}
         found = compare([program for programs in tries.values() for program in programs])
         for index, programs in tries.items():
             current = smallest[index]
-            alike = (found[program] for program in programs if program in found and found[program].kind == current.kind)
+            others = (found[program] for program in programs if program in found)
+            alike = (other for other in others if other.kind == current.kind and other.lines <= current.lines)
             smallest[index] = min((current, *alike), key=lambda difference: size(difference.program))
             if smallest[index] is current:
                 unsettled.remove(index)
@@ -38,8 +42,9 @@ def shrunk(differences: Sequence[Difference], compare: Comparing) -> list[Differ
     return smallest
 
 
-def _smaller(program: Program) -> list[Program]:
-    tries = dict.fromkeys((*_with_fewer_steps(program), *_with_fewer_elements(program), *_with_plainer_values(program)))
+def _smaller(program: Program, same_values: bool) -> list[Program]:
+    plainer = () if same_values else (*_with_fewer_elements(program), *_with_plainer_values(program))
+    tries = dict.fromkeys((*_with_fewer_steps(program), *plainer))
     return sorted((other for other in tries if size(other) < size(program)), key=size)[:_TRIES_A_ROUND]
 
 
@@ -84,7 +89,7 @@ def _plainer(token: str) -> Iterator[str]:
 
 
 def _cuts(length: int) -> Iterator[tuple[int, int]]:
-    """Spans to leave out: all, then halves, quarters, and so on to sixteenths."""
+    """Yields spans to leave out: all, then halves, quarters, and so on to sixteenths."""
     for parts in (1, 2, 4, 8, 16):
         width = max(1, -(-length // parts))
         yield from ((start, start + width) for start in range(0, length, width))

@@ -3,7 +3,7 @@
 import math
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pracrepair.verdict.witnesses.programs import NULL, Program, ProgramStep, literals, text_in, text_token, with_step
 from pracrepair.verdict.witnesses.seeds import Seed
@@ -14,6 +14,7 @@ _CHARACTERS = "aZ09 -+._,/\\\"'\n\t\0\u00e9\u4e2d"
 _ASTRAL = "\U0001f600"
 _FRACTIONS = (0.0, -0.0, 1.0, -1.0, 0.5, 1e-9, 1e9, math.nan, math.inf, -math.inf)
 _JAVA_FRACTIONS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+_GIVEN_BY_TESTS = ("mock", "lambda", "file", "inject", "answer")
 _EDITS_OF_A_TEXT = 8
 _TRIES_AN_INPUT = 4
 _SHARE_WITH_TWO_CHANGES = 0.25
@@ -44,16 +45,16 @@ class Variation:
         return list(found)
 
     def _changed(self, program: Program, focus: int) -> Program:
-        """A later step only watches. Of the others, those near the focus and with literals are changed most."""
+        """Changes one step, most often the focus or one with literals. A later step only watches."""
         weights = [
             _variability(step) * (3 if number == focus else 1) for number, step in enumerate(program[: focus + 1])
         ]
         if not any(weights):
             return program
         [number] = self._random.choices(range(focus + 1), weights)
-        return with_step(program, number, self._other_step(program[number]))
+        return with_step(program, number, self._other_step(program[number], _stand_ins(program)))
 
-    def _other_step(self, step: ProgramStep) -> ProgramStep:
+    def _other_step(self, step: ProgramStep, kept: Collection[str]) -> ProgramStep:
         if step.kind == "array" and (not step.arguments or self._random.random() < 0.4):
             return step._replace(arguments=self._resized(step))
         weights = [_weight(token, declared) for token, declared in zip(step.arguments, step.types, strict=True)]
@@ -61,7 +62,7 @@ class Variation:
         token, declared = step.arguments[position], step.types[position]
         others = [*self._others(token, declared), *list(self._seen.get((step.member, position), ()))[:6]]
         others += [other for other in step.arguments[:8] if other[0] == token[0] and token[0] in "TIJDFC"]
-        if declared[:1] in ("L", "["):
+        if declared[:1] in ("L", "[") and token not in kept and step.kind not in _GIVEN_BY_TESTS:
             others.append(NULL)
         return step.with_argument(position, self._random.choice(others or [token]))
 
@@ -116,12 +117,17 @@ class Variation:
         return _CHARACTERS + "".join(text for text in self._vocabulary.texts if len(text) == 1)
 
 
+def _stand_ins(program: Program) -> set[str]:
+    """Returns the tokens of the mocks, lambdas and files. Null in their place would show only a broken set-up."""
+    return {f"R{number}" for number, step in enumerate(program) if step.kind in _GIVEN_BY_TESTS}
+
+
 def _fraction(value: float) -> str:
     return _JAVA_FRACTIONS.get(repr(value), repr(float(value)))
 
 
 def _weight(token: str, declared: str) -> float:
-    """An object can only become null, and the receiver not even that."""
+    """Weighs an argument for varying. An object can only become null, and the receiver not even that."""
     if token[0] in "RK":
         return 0.1 if declared else 0
     return {"T": 2.0, "Z": 0.4, "E": 0.6, NULL: 0.4}.get(token[0], 1.0)

@@ -28,6 +28,40 @@ _FRAMEWORKS = (
 )
 _JUNIT_3 = _Framework("junit.framework", "", "")
 _QUIET = '@SuppressWarnings({"rawtypes", "unchecked", "deprecation"})'
+_HELPERS = {
+    "callsTo": """\
+private static Object callsTo(Object mock) {
+\tjava.util.List calls = new java.util.ArrayList();
+\tfor (org.mockito.invocation.Invocation call : org.mockito.Mockito.mockingDetails(mock).getInvocations()) {
+\t\tString name = call.getMethod().getName();
+\t\tif (call.getMethod().getReturnType() == void.class
+\t\t\t\t|| name.matches("(save|add|put|insert|update|delete|remove|send|publish|write|create).*")) {
+\t\t\tcalls.add(name + java.util.Arrays.deepToString(call.getArguments()));
+\t\t}
+\t}
+\treturn calls;
+}""",
+    "inject": """\
+private static void inject(Object target, String name, Object value) throws Exception {
+\tfor (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+\t\tfor (java.lang.reflect.Field field : type.getDeclaredFields()) {
+\t\t\tif (field.getName().equals(name)) {
+\t\t\t\tfield.setAccessible(true);
+\t\t\t\tfield.set(target, value);
+\t\t\t}
+\t\t}
+\t}
+}""",
+    "file": """\
+private static java.io.File file(String name, String text) throws Exception {
+\tjava.io.File file = java.nio.file.Files.createTempDirectory("witness").resolve(name).toFile();
+\tjava.nio.file.Files.write(file.toPath(), text.getBytes("UTF-8"));
+\tfile.getParentFile().deleteOnExit();
+\tfile.deleteOnExit();
+\treturn file;
+}""",
+}
+"""The methods that a witness may call, as Spelling.java names them. A tab stands for one indent."""
 
 
 def can_be_asserted(outcome: CallOutcome) -> bool:
@@ -35,7 +69,7 @@ def can_be_asserted(outcome: CallOutcome) -> bool:
 
 
 def witness_tests(project: Project, target: str, contrasts: Sequence[TestedWitness], taken: str = "") -> Changes:
-    """A new class beside the target's own, whose name is not in the text `taken`."""
+    """Writes witnesses as a new class beside the target's own, whose name is not in the text `taken`."""
     tests = FurtherTestClass.beside(project.sources, target, "Witness", taken)
     module = tests and project.layout.module_of(tests.path)
     if not tests or not module or not contrasts:
@@ -52,15 +86,20 @@ def with_cases(tests: FurtherTestClass, module: Module, cases: Sequence[Expectat
         heading = [*(["@Test"] if framework.annotation else []), f"public void {case.name}() throws Throwable {{"]
         lines = [*heading, *(step + line for line in _body(case, step)), "}"]
         members.append("".join(f"{step}{line}\n" for line in lines))
+    code = "\n".join(line for case in cases for line in case.lines)
+    for helper in (text for name, text in _HELPERS.items() if re.search(rf"(?<![\w.]){name}\(", code)):
+        members.append("".join(f"{step}{line}\n" for line in helper.replace("\t", step).splitlines()))
     body = "\n".join(members)
-    used = {name for case in cases for name in case.imports}
+    used = {framework.annotation, *(name for case in cases for name in case.imports)}
     assertions = sorted(set(re.findall(r"^\s+(assert\w+)\(", body, re.MULTILINE))) if framework.assertions else []
+    members_used = {name for name in used if name.startswith("static ")}
+    members_used |= {f"static {framework.assertions}.{name}" for name in assertions}
     package = neighbour.outline.package
     parent = "" if framework.annotation else " extends junit.framework.TestCase"
     blocks = [
         _licence_of(neighbour) + (f"package {package};\n" if package else ""),
-        "".join(f"import static {framework.assertions}.{name};\n" for name in assertions),
-        "".join(f"import {name};\n" for name in sorted(filter(None, [*used, framework.annotation]))),
+        "".join(f"import {name};\n" for name in sorted(members_used)),
+        "".join(f"import {name};\n" for name in sorted(filter(None, used - members_used))),
         f"{_QUIET}\npublic class {tests.name}{parent} {{\n{body}}}\n",
     ]
     return replace(tests, source="\n".join(filter(None, blocks)))

@@ -6,6 +6,7 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -16,6 +17,13 @@ import java.util.List;
 final class Action {
   /** A step's words are the kind, the owner, the name and the descriptor, then the arguments. */
   static final int HEAD = 4;
+
+  private static final List<String> MAKING =
+      Arrays.asList("new", "array", "mock", "lambda", "file");
+  private static final List<String> WITH_RECEIVER =
+      Arrays.asList("call", "get", "put", "look", "inject", "answer", "calls");
+  private static final List<String> WITHOUT_MEMBER =
+      Arrays.asList("array", "look", "mock", "answer", "calls", "lambda", "file");
 
   final String kind;
   final Class<?> owner;
@@ -32,7 +40,7 @@ final class Action {
     owner = Class.forName(words[1], false, loader);
     name = words[2];
     MethodType type = MethodType.fromMethodDescriptorString(words[3], loader);
-    result = kind.equals("new") || kind.equals("array") ? owner : type.returnType();
+    result = MAKING.contains(kind) ? owner : type.returnType();
     parameters = new ArrayList<>(type.parameterList());
     member = find(type.parameterArray());
     if (hasReceiver()) {
@@ -44,12 +52,18 @@ final class Action {
   }
 
   boolean hasReceiver() {
-    return Arrays.asList("call", "get", "put", "look").contains(kind);
+    return WITH_RECEIVER.contains(kind);
   }
 
   /** The receiver counts as the first. */
   Class<?> parameter(int position) {
     return kind.equals("array") ? owner.getComponentType() : parameters.get(position);
+  }
+
+  /** Whether the elements of an array may be written in place of the argument at this position. */
+  boolean spreads(int position) {
+    boolean isVarArgs = member instanceof Executable && ((Executable) member).isVarArgs();
+    return isVarArgs && position == parameters.size() - 1 && !isOverloaded();
   }
 
   /** Whether the types of the arguments decide which method is meant. */
@@ -62,7 +76,7 @@ final class Action {
     return member instanceof Method && methods.stream().anyMatch(this::isRival);
   }
 
-  Object perform(Object[] values) throws ReflectiveOperationException {
+  Object perform(Object[] values, Mocks mocks) throws ReflectiveOperationException {
     switch (kind) {
       case "new":
         if (owner == ObjectInputStream.class && values.length == 1) {
@@ -77,7 +91,19 @@ final class Action {
         return ((Field) member).get(null);
       case "get":
         return ((Field) member).get(values[0]);
+      case "mock":
+        return mocks.mock(owner, loader);
+      case "answer":
+        mocks.answer(values[0], name, values[1]);
+        return null;
+      case "calls":
+        return mocks.callsTo(values[0]);
+      case "lambda":
+        return Mocks.lambda(owner, values, loader);
+      case "file":
+        return TemporaryFiles.place(name, (String) values[0]);
       case "put":
+      case "inject":
         ((Field) member).set(values[0], values[1]);
         return null;
       case "array":
@@ -107,7 +133,7 @@ final class Action {
   }
 
   private AccessibleObject find(Class<?>[] types) throws ReflectiveOperationException {
-    if (kind.equals("array") || kind.equals("look")) {
+    if (WITHOUT_MEMBER.contains(kind)) {
       return null;
     } else if (kind.equals("new")) {
       return owner.getDeclaredConstructor(types);

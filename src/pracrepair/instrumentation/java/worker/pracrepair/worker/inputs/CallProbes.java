@@ -22,11 +22,12 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 import pracrepair.worker.runner.LoopGuard;
 
 /**
- * Makes test classes tell {@link Recorder} of their calls, and patched classes of their methods'
- * starts. It lives in a loader of its own, with our ASM.
+ * Makes test classes tell {@link Recorder} of their calls, and changed classes of their methods'
+ * starts and of the answers that they get. It lives in a loader of its own, with our ASM.
  */
 public final class CallProbes
     implements BiFunction<byte[], Boolean, byte[]>, BiConsumer<List<String>, List<String>> {
@@ -47,10 +48,17 @@ public final class CallProbes
               + "|lang/(System|Runtime|Thread|Process.*|ClassLoader)\\..*"
               + "|util/concurrent/Executors.*|.*\\.setDefault.*)");
 
+  /** The JDK's types that a test may give as a lambda. */
+  private static final Pattern FUNCTIONS =
+      Pattern.compile("java/util/(function/.*|Comparator|concurrent/Callable)");
+
   private List<String> testFolders;
   private List<String> changed;
 
-  /** A changed method is given as `Class#name`, and all of a class's as `Class#*`. */
+  /**
+   * A changed method is given as `Class#name`, and all of a class's as `Class#*`. With packages, as
+   * `org.library.*`, every call into them is recorded, and no other.
+   */
   @Override
   public void accept(List<String> testFolders, List<String> changed) {
     this.testFolders = testFolders;
@@ -65,8 +73,11 @@ public final class CallProbes
   private byte[] probed(byte[] bytecode, boolean patched) {
     try {
       ClassReader reader = new ClassReader(bytecode);
-      boolean isTest = isTest(reader.getClassName());
-      if (!isTest && !patched) {
+      String outer = reader.getClassName().split("\\$")[0].replace('/', '.');
+      boolean isTest = isTest(reader.getClassName()) || isAboutLibraries();
+      if (!isTest
+          && !patched
+          && changed.stream().noneMatch(name -> name.split("[#$]")[0].equals(outer))) {
         return bytecode;
       }
       ClassNode type = new ClassNode();
@@ -75,6 +86,7 @@ public final class CallProbes
         if (isTest) {
           probeCalls(type, method);
         } else if (method.instructions.size() > 0) {
+          probeAnswers(method);
           probeStart(type, method);
         }
       }
@@ -88,6 +100,32 @@ public final class CallProbes
 
   private boolean isTest(String name) {
     return testFolders.stream().anyMatch(folder -> new File(folder, name + ".class").isFile());
+  }
+
+  private boolean isAboutLibraries() {
+    return changed.stream().anyMatch(name -> name.endsWith(".*"));
+  }
+
+  private static void probeAnswers(MethodNode method) {
+    for (AbstractInsnNode instruction : method.instructions.toArray()) {
+      int opcode = instruction.getOpcode();
+      if (opcode != Opcodes.INVOKEINTERFACE && opcode != Opcodes.INVOKEVIRTUAL) {
+        continue;
+      }
+      MethodInsnNode call = (MethodInsnNode) instruction;
+      Type result = Type.getReturnType(call.desc);
+      boolean isOfTheJdk = call.owner.startsWith("java/") || call.owner.startsWith("[");
+      if (result.getSize() > 0 && (!isOfTheJdk || FUNCTIONS.matcher(call.owner).matches())) {
+        method.instructions.insertBefore(
+            call, around(operands(call.owner, call.desc), method.maxLocals, new InsnList()));
+        MethodNode probe = new MethodNode();
+        GeneratorAdapter code = copying(result, probe);
+        probe.visitVarInsn(Opcodes.ALOAD, method.maxLocals);
+        code.push(call.name + call.desc);
+        tell(code, "answered (Object, Object, String)");
+        method.instructions.insert(call, probe.instructions);
+      }
+    }
   }
 
   private void probeStart(ClassNode type, MethodNode method) {
@@ -153,10 +191,13 @@ public final class CallProbes
   }
 
   /** The words are a step's kind, owner, name and descriptor. */
-  private static void surround(
+  private void surround(
       ClassNode type, MethodNode method, AbstractInsnNode instruction, String[] words) {
     String kind = words[0];
-    if (FRAMEWORKS.matcher(words[1]).matches()) {
+    String itsPackage = words[1].replace('/', '.').replaceFirst("[^.]*$", "*");
+    if (isAboutLibraries()
+        ? !changed.contains(itsPackage)
+        : FRAMEWORKS.matcher(words[1]).matches()) {
       return;
     }
     boolean isOutside = OUTSIDE.matcher(words[1] + "." + words[2]).matches();
@@ -168,36 +209,46 @@ public final class CallProbes
     method.instructions.insert(instruction, after(result, head));
   }
 
-  /** The operands wait in spare variables, which no stack frame needs to know of. */
-  private static InsnList before(List<Type> operands, int spare, String head, ClassNode caller) {
+  private InsnList before(List<Type> operands, int spare, String head, ClassNode caller) {
     MethodNode probe = new MethodNode();
     GeneratorAdapter code = writerOf(probe);
-    int slot = spare + operands.stream().mapToInt(Type::getSize).sum();
-    for (int index = operands.size() - 1; index >= 0; index--) {
-      slot -= operands.get(index).getSize();
-      probe.visitVarInsn(operands.get(index).getOpcode(Opcodes.ISTORE), slot);
-    }
     pack(code, operands, spare);
     code.push(head);
     code.push(caller.name.replace('/', '.'));
     tell(code, "before (Object[], String, String)");
+    if (isAboutLibraries()) {
+      tell(code, "reached ()");
+    }
+    return around(operands, spare, probe.instructions);
+  }
+
+  /** While the probe runs, the operands wait in spare variables that no stack frame knows of. */
+  private static InsnList around(List<Type> operands, int spare, InsnList probe) {
+    int slot = spare;
     for (Type operand : operands) {
-      probe.visitVarInsn(operand.getOpcode(Opcodes.ILOAD), slot);
+      probe.insert(new VarInsnNode(operand.getOpcode(Opcodes.ISTORE), slot));
+      probe.add(new VarInsnNode(operand.getOpcode(Opcodes.ILOAD), slot));
       slot += operand.getSize();
     }
-    return probe.instructions;
+    return probe;
   }
 
   private static InsnList after(Type result, String head) {
     MethodNode probe = new MethodNode();
+    GeneratorAdapter code = copying(result, probe);
+    code.push(head);
+    tell(code, "after (Object, String)");
+    return probe.instructions;
+  }
+
+  /** Begins a probe that leaves a boxed copy of a call's result. */
+  private static GeneratorAdapter copying(Type result, MethodNode probe) {
     GeneratorAdapter code = writerOf(probe);
     if (result.getSize() > 0) {
       probe.visitInsn(result.getSize() == 2 ? Opcodes.DUP2 : Opcodes.DUP);
     }
     code.valueOf(result);
-    code.push(head);
-    tell(code, "after (Object, String)");
-    return probe.instructions;
+    return code;
   }
 
   /** Leaves an array of the variables from this slot on. */

@@ -1,8 +1,8 @@
 package pracrepair.worker.inputs;
 
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import pracrepair.boot.TestEvents;
 import pracrepair.worker.Message;
@@ -18,7 +18,7 @@ public final class Recorder implements TestEvents.Listener {
   private static final Map<String, Object[]> LATEST = new HashMap<>();
 
   private static final Map<String, Integer> INVOCATIONS = new HashMap<>();
-  private static Log log;
+  private static Log log = new Log();
   private static int eventsLeft;
   private static int lastStep;
   private static int looksLeft;
@@ -29,6 +29,7 @@ public final class Recorder implements TestEvents.Listener {
   private static String openHead;
   private static String openCaller;
   private static boolean awaitsSecret;
+  private static boolean isReading;
 
   static {
     TestEvents.listen(new Recorder());
@@ -40,6 +41,12 @@ public final class Recorder implements TestEvents.Listener {
     log = new Log();
     INVOCATIONS.clear();
     turnTo("");
+  }
+
+  /** Adds made-up calls of these methods, as those of a test with no name. */
+  public static synchronized void invent(List<String> members, ClassLoader loader) {
+    log.test = "\t-1";
+    quietly(() -> members.forEach(member -> new InventedCalls(log).add(member, loader)));
   }
 
   public static synchronized void stop(Message reply) {
@@ -62,20 +69,27 @@ public final class Recorder implements TestEvents.Listener {
 
   /** A test is about to make a call. One made from within a recorded call is a part of that. */
   public static synchronized void before(Object[] values, String head, String caller) {
-    if (--eventsLeft < 0 || log.entries.size() > lastStep) {
+    if (isReading) {
+      return;
+    } else if (--eventsLeft < 0 || log.entries.size() > lastStep) {
       eventsLeft = 0;
       open = -1;
     } else if (open < 0 || !isWithinOpenCall()) {
       awaitsSecret = Secrets.isSecret(head.split("\t")[2]);
       awaitsSecret |= Arrays.stream(values).anyMatch(Secrets::isSecret);
-      open = awaitsSecret || head.startsWith("unrecorded") ? -1 : log.add(head, values);
+      open = -1;
+      boolean stubs =
+          head.startsWith("call") && values[0] != null && Mocks.mockedType(values[0]) != null;
+      if (!awaitsSecret && !stubs && !head.startsWith("unrecorded")) {
+        quietly(() -> open = log.add(head, values));
+      }
       openHead = head;
       openCaller = caller;
     }
   }
 
   public static synchronized void after(Object result, String head) {
-    if (head.equals(openHead)) {
+    if (!isReading && head.equals(openHead)) {
       if (awaitsSecret) {
         Secrets.remember(result);
       } else if (open >= 0) {
@@ -88,14 +102,16 @@ public final class Recorder implements TestEvents.Listener {
 
   /** A method of a changed class begins. */
   public static synchronized void entered(Object[] values, String head, String method) {
-    if (looksLeft > 0) {
+    if (looksLeft > 0 && !isReading) {
       LATEST.put(method, new Object[] {head, values});
     }
   }
 
   /** A changed method begins. */
   public static synchronized void reached() {
-    if (open >= 0) {
+    if (isReading) {
+      return;
+    } else if (open >= 0) {
       log.entries.get(open).role = "reached";
     }
     if (looksLeft > 0) {
@@ -109,31 +125,32 @@ public final class Recorder implements TestEvents.Listener {
     }
   }
 
+  /** A method of a changed class has called another object, which may be a mock or a lambda. */
+  public static void answered(Object result, Object asked, String signature) {
+    if (log.makers.hasStandIn(asked)) {
+      synchronized (Recorder.class) {
+        int first = log.entries.size();
+        quietly(() -> log.makers.answer(asked, signature, result));
+        log.entries.listIterator(first).forEachRemaining(entry -> entry.role = "early");
+      }
+    }
+  }
+
   private static void addInner(String head, Object[] values) {
-    if (head.startsWith("call") && !log.knows(values[0]) && isEasilyMade(values[0].getClass())) {
-      String maker = "new\t" + values[0].getClass().getName() + "\t<init>\t()V";
-      log.noteResult(log.add(maker, new Object[0]), values[0]);
-    }
-    Object[] given = Arrays.stream(values).map(Recorder::unlessLambda).toArray();
-    int step = Secrets.isSecret(head.split("\t")[2]) ? -1 : log.add(head, given);
-    if (step >= 0) {
-      log.entries.get(step).role = "inner";
+    if (!Secrets.isSecret(head.split("\t")[2])) {
+      quietly(() -> log.markInner(log.add(head, values)));
     }
   }
 
-  /**
-   * Replaces a test's lambda, which no program can make, by null. That serves wherever it is not
-   * called.
-   */
-  private static Object unlessLambda(Object value) {
-    return value != null && value.getClass().isSynthetic() && !log.knows(value) ? null : value;
-  }
-
-  private static boolean isEasilyMade(Class<?> type) {
-    try {
-      return !Modifier.isPrivate(type.getDeclaredConstructor().getModifiers());
-    } catch (NoSuchMethodException | LinkageError none) {
-      return false;
+  /** Reading an object may run the project's code, which is then not to be recorded. */
+  private static void quietly(Runnable reading) {
+    if (!isReading) {
+      isReading = true;
+      try {
+        reading.run();
+      } finally {
+        isReading = false;
+      }
     }
   }
 

@@ -1,13 +1,16 @@
 package pracrepair.worker.inputs;
 
+import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,26 +28,58 @@ public final class Replay {
   public final ClassLoader loader;
   private final Map<String, Action> actions = new HashMap<>();
   private final Map<Class<?>, List<String>> getters = new HashMap<>();
+  private final Mocks mocks = new Mocks();
+  private final Set<String> mocked = new HashSet<>();
 
   public Replay(ClassLoader loader) {
     this.loader = loader;
   }
 
   /**
-   * A line with the outcome of each step. Further lines observe the objects that it leaves, each
-   * with an outcome, a tab and the step that would show it.
+   * Does for a program what it may not do itself: it writes its files and has its mocks' classes
+   * made.
    */
-  public String run(String program) throws ReflectiveOperationException {
+  public void prepare(String program) {
+    for (String step : program.split("\n")) {
+      String[] words = step.split("\t", -1);
+      try {
+        if (words[0].equals("file")) {
+          TemporaryFiles.write(words[2], (String) Tokens.read(words[Action.HEAD], loader));
+        } else if (words[0].equals("mock") && mocked.add(words[1])) {
+          action(words).perform(new Object[0], mocks);
+        }
+      } catch (IOException
+          | ReflectiveOperationException
+          | RuntimeException
+          | LinkageError unusable) {
+        return; // The program meets the same fault.
+      }
+    }
+  }
+
+  /**
+   * Runs a program. The first line tells which of the watched lines it ran, and the next have the
+   * outcome of each step. Further lines observe the objects that it leaves, each with an outcome, a
+   * tab and the step that would show it.
+   */
+  public String run(String program, Visits visits) throws ReflectiveOperationException {
     List<Object> results = new ArrayList<>();
     List<String> lines = new ArrayList<>();
     String[] steps = program.split("\n");
+    mocks.clear();
+    visits.take();
     for (String step : steps) {
       lines.add(perform(step, results));
     }
+    lines.add(0, visits.take());
     Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (int number = steps.length - 1; number >= 0 && seen.size() < OBSERVED_OBJECTS; number--) {
+    for (int number = steps.length - 1; number >= 0; number--) {
       Object value = results.get(number);
-      if (value != MISSING && Tokens.of(value) == null && !(value instanceof String)) {
+      boolean isObject = value != MISSING && Tokens.of(value) == null && !(value instanceof String);
+      if (steps[number].startsWith("mock") && mocks.holds(value)) {
+        String step = "calls\tjava.lang.Object\t\t()Ljava/util/List;\tR" + number;
+        lines.add(perform(step, results) + "\t" + step);
+      } else if (isObject && seen.size() < OBSERVED_OBJECTS && !isStandIn(value)) {
         Class<?> declared = action(steps[number].split("\t", -1)).result;
         for (String head : seen.add(value) ? observers(value, declared) : new ArrayList<String>()) {
           String step = head + "\tR" + number;
@@ -78,7 +113,7 @@ public final class Replay {
       if (lacksValue || (action.hasReceiver() && values[0] == null)) {
         return Outcomes.SKIPPED;
       }
-      Object result = action.perform(values);
+      Object result = action.perform(values, mocks);
       results.set(results.size() - 1, result);
       return action.result == void.class ? Outcomes.NOTHING : Outcomes.of(result);
     } catch (InvocationTargetException wrapped) {
@@ -90,6 +125,10 @@ public final class Replay {
     } catch (IllegalArgumentException | ReflectiveOperationException misfit) {
       return Outcomes.SKIPPED; // As for a method that only the other version has.
     }
+  }
+
+  private boolean isStandIn(Object value) {
+    return mocks.holds(value) || Proxy.isProxyClass(value.getClass());
   }
 
   private List<String> observers(Object value, Class<?> declared) {

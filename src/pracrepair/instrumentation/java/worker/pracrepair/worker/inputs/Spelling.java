@@ -105,6 +105,7 @@ public final class Spelling {
     for (int position = 0; position < words.length - Action.HEAD; position++) {
       values.add(argument(action, position, words[Action.HEAD + position]));
     }
+    values.remove("");
     String subject = action.hasReceiver() ? values.remove(0) : names.of(action.owner);
     String listed = String.join(", ", values);
     switch (action.kind) {
@@ -112,6 +113,24 @@ public final class Spelling {
         return "new " + subject + "(" + listed + ")";
       case "array":
         return "new " + subject + " {" + listed + "}";
+      case "mock":
+        return names.ofMockito("mock") + "(" + subject + ".class)";
+      case "answer":
+        return names.ofMockito("doReturn")
+            + "("
+            + listed
+            + ").when("
+            + subject
+            + ")."
+            + stubbed(action);
+      case "calls":
+        return "callsTo(" + subject + ")";
+      case "lambda":
+        return lambda(action, listed);
+      case "file":
+        return "file(" + Literals.of(action.name) + ", " + listed + ")";
+      case "inject":
+        return "inject(" + subject + ", " + Literals.of(action.name) + ", " + listed + ")";
       case "look":
         return subject;
       case "get":
@@ -124,6 +143,38 @@ public final class Spelling {
     }
   }
 
+  /** Writes the call of a mock's method with any arguments. */
+  private String stubbed(Action action) throws IllegalAccessException {
+    String name = action.name.substring(0, action.name.indexOf('('));
+    long namesakes =
+        Arrays.stream(action.owner.getMethods()).filter(m -> m.getName().equals(name)).count();
+    List<String> matchers = new ArrayList<>();
+    for (Class<?> type : signatureOf(action).parameterList()) {
+      String word =
+          type.isPrimitive()
+              ? Character.toUpperCase(type.getName().charAt(0)) + type.getName().substring(1)
+              : "";
+      String cast = namesakes > 1 && !type.isPrimitive() ? "(" + names.of(type) + ") " : "";
+      matchers.add(cast + names.ofMockito("any" + word) + "()");
+    }
+    return name + "(" + String.join(", ", matchers) + ")";
+  }
+
+  private String lambda(Action action, String value) {
+    MethodType type = signatureOf(action);
+    String listed = String.join(", ", "abcdefghij".substring(0, type.parameterCount()).split(""));
+    String parameters = type.parameterCount() == 1 ? listed : "(" + listed + ")";
+    if (type.returnType() != void.class) {
+      return parameters + " -> " + value;
+    }
+    return parameters + " -> " + (value.isEmpty() ? "{}" : value + ".add(a)");
+  }
+
+  private MethodType signatureOf(Action action) {
+    return MethodType.fromMethodDescriptorString(
+        action.name.substring(action.name.indexOf('(')), replay.loader);
+  }
+
   private String argument(Action action, int position, String token)
       throws ReflectiveOperationException {
     Class<?> wanted = action.parameter(position);
@@ -133,10 +184,23 @@ public final class Spelling {
     String text = isReference ? expressions.get(Tokens.step(token)) : literal(value);
     Class<?> type = isReference ? types.get(Tokens.step(token)) : typeOf(value);
     boolean fits;
-    if (type == null) {
-      fits = !wanted.isArray() && !action.isOverloaded();
+    if (action.spreads(position)
+        && isReference
+        && text.matches("new [\\w.]+\\[] \\{(?!null}).*}")) {
+      return text.substring(text.indexOf('{') + 1, text.length() - 1);
+    } else if (isReference && text.matches("(a|\\([a-j, ]*\\)) -> .*")) {
+      fits =
+          type == wanted
+              && !isReceiver
+              && !action.isOverloaded()
+              && !action.kind.matches("answer|inject");
+      wanted = type;
+    } else if (type == null) {
+      fits = !wanted.isArray() && !action.isOverloaded() && !action.kind.equals("answer");
     } else if (isReceiver) {
       fits = wanted.isAssignableFrom(type) && !type.isPrimitive();
+    } else if (action.kind.matches("answer|inject")) {
+      fits = true;
     } else {
       Class<?> boxed = MethodType.methodType(type).wrap().returnType();
       fits = type == wanted || (wanted.isAssignableFrom(boxed) && !action.isOverloaded());

@@ -5,11 +5,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** How one Java file in a package names classes, and what it must import for that. */
 public final class TypeNames {
   private final String home;
   private final Map<String, String> bySimpleName = new HashMap<>();
+  private final Set<String> members = new TreeSet<>();
 
   public TypeNames(String home) {
     this.home = home;
@@ -18,7 +21,13 @@ public final class TypeNames {
   public List<String> imports() {
     List<String> names = new ArrayList<>(bySimpleName.values());
     names.removeIf(name -> packageOf(name).equals(home) || packageOf(name).equals("java.lang"));
+    names.addAll(members);
     return names;
+  }
+
+  String ofMockito(String method) {
+    members.add("static org.mockito.Mockito." + method);
+    return method;
   }
 
   boolean canName(Class<?> type) {

@@ -6,6 +6,7 @@ import java.util.List;
 import pracrepair.guard.Guard;
 import pracrepair.worker.Message;
 import pracrepair.worker.inputs.Replay;
+import pracrepair.worker.inputs.Visits;
 
 /** Runs programs one after another, each within a time limit and with no effect outside the JVM. */
 final class Batch {
@@ -20,6 +21,7 @@ final class Batch {
 
   private final Replay replay;
   private final List<String> programs;
+  private final Visits visits;
   private final double each;
   private final double end;
   private final List<String> outcomes = new ArrayList<>();
@@ -27,6 +29,8 @@ final class Batch {
   Batch(Replay replay, Message request) {
     this.replay = replay;
     programs = request.texts("program");
+    programs.forEach(replay::prepare);
+    visits = new Visits(request.texts("line"));
     each = Double.parseDouble(request.text("each"));
     end = now() + Double.parseDouble(request.text("total"));
   }
@@ -52,7 +56,7 @@ final class Batch {
       Guard.seal();
       String outcome;
       try {
-        outcome = replay.run(programs.get(number));
+        outcome = replay.run(programs.get(number), visits);
       } catch (ReflectiveOperationException | RuntimeException | Error unusable) {
         outcome = UNKNOWN;
       }

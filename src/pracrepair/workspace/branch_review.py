@@ -1,0 +1,195 @@
+"""What a working tree changes against its merge base: in its results, in its tests, and in what they reach."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from pracrepair.diagnosis.history.branch import MergeBase, files_at
+from pracrepair.diagnosis.history.undoing import kind_of
+from pracrepair.instrumentation.tracing.trace_text import count
+from pracrepair.project.builder import BuildResult
+from pracrepair.source.layout import Module
+from pracrepair.source.syntax import text_of
+from pracrepair.source.test_ids import TestId
+from pracrepair.system.progress import reporting
+from pracrepair.testing.diagnostics import Diagnostics
+from pracrepair.testing.expectations import Expectations, outer_class_of
+from pracrepair.values.records import TestReport, TestResult
+from pracrepair.values.weakenings import WeakenedTest, Weakening, WeakeningKind
+from pracrepair.verdict.revision import revisions
+from pracrepair.verdict.unreached import Unreached, unreached_code
+from pracrepair.verdict.weakening import changed_tests, enabled_tests
+from pracrepair.verdict.witnesses.areas import Spot, changed_spots, spots_naming
+from pracrepair.verdict.witnesses.explorer import LoadedVersion
+from pracrepair.verdict.witnesses.versions import built_version, changed_packages, compiled_version
+from pracrepair.workspace.green_changes import Findings, coverage_near, find_witnesses
+from pracrepair.workspace.workspace import Workspace
+
+
+class BranchReview(Findings):
+    """The review of a working tree."""
+
+    base: str
+    """The merge base's hash."""
+    branch: str
+    newly_failing: tuple[str, ...] = ()
+    diagnostics: str = ""
+    """How the first of those tests fail."""
+    weakened_tests: tuple[WeakenedTest, ...] = ()
+    unreached: tuple[Unreached, ...] = ()
+    unmeasured_test_classes: int = 0
+    """How many were left out of a long suite's coverage. They may reach what counts as unreached."""
+    seconds: float = 0
+
+    @property
+    def has_harmed_tests(self) -> bool:
+        return bool(self.newly_failing or self.weakened_tests)
+
+
+def review_branch(workspace: Workspace, base: MergeBase) -> BranchReview:
+    """Brings the workspace up to date, has the build run its tests, and compares it with the merge base."""
+    began = time.monotonic()
+    workspace.refresh(None, with_tests=True)
+    with workspace.service.building:
+        found = _Branch(workspace, base).review()
+    return found.model_copy(update={"seconds": round(time.monotonic() - began, 1)})
+
+
+class _Branch:
+    """One review. The project is the working tree, and the merge base is a patch that undoes the branch."""
+
+    def __init__(self, workspace: Workspace, base: MergeBase) -> None:
+        self._workspace, self._base = workspace, base
+        self._project, self._service = workspace.project, workspace.service
+        layout = self._project.layout
+        self._undoing = files_at(self._project, base.commit)
+        self._kinds = {path: kind_of(layout, path) for path in self._undoing}
+        self._java = {
+            path: data for path, data in self._undoing.items() if path.endswith(".java") and layout.module_of(path)
+        }
+        self._revisions = [edit.reversed for edit in revisions(self._project.sources, self._java, layout)]
+        self._tests = changed_tests(self._revisions)
+        self._built: BuildResult | None = None
+
+    def review(self) -> BranchReview:
+        workspace, sources = self._workspace, self._project.sources
+        edits = [edit for edit in self._revisions if edit.is_of_production]
+        spots = changed_spots(sources, [edit for edit in edits if edit.before.data])
+        is_java = set(self._kinds.values()) <= {"code", "test"}
+        # This is done while the build runs the tests.
+        compiled = compiled_version(self._service, self._java) if spots and is_java else None
+        report = self._service.results.build_all()
+        began = time.monotonic()
+        idle = self._idle_tests(report)
+        if report.failures or idle or not is_java or (spots and not compiled):
+            self._build_the_base([*(failure.id for failure in report.failures), *idle])
+        failures = self._new_failures(report)
+        spots += [spot for spot in self._affected_otherwise() if spot.method not in {one.method for one in spots}]
+        first = [*dict.fromkeys(failure.id for failure in failures), *self._tests.updated, *self._tests.added]
+        found = BranchReview(
+            base=self._base.commit,
+            branch=self._base.branch,
+            newly_failing=tuple(dict.fromkeys(failure.id for failure in failures)),
+            diagnostics=Diagnostics(sources).describe(failures),
+            weakened_tests=(*self._tests.weakened, *self._no_longer_run(idle)),
+        )
+        findings = Findings()
+        if all_spots := [*spots, *changed_spots(sources, [edit for edit in edits if not edit.before.data])]:
+            coverage = coverage_near(workspace, all_spots, first)
+            unreached = tuple(unreached_code(edits, coverage))
+            found = found.model_copy(update={"unreached": unreached, "unmeasured_test_classes": len(coverage.left_out)})
+            allowed = workspace.settings.witness_time
+            seconds = max(allowed - (time.monotonic() - began), allowed * 2 / 3)
+
+            def earlier(module: Module) -> LoadedVersion | None:
+                tested = self._built and self._built.tested
+                return compiled or (built_version(module, tested, self._undoing) if tested else None)
+
+            with reporting(lambda: "Comparing the two versions on generated inputs"):
+                findings = find_witnesses(
+                    workspace, coverage, spots, edits, self._undoing, seconds=seconds, first=first, earlier=earlier
+                )
+        checked = (*findings.checked, *self._notes(report, len(found.newly_failing), has_spots=bool(spots)))
+        return found.model_copy(update={**dict(findings), "checked": checked, "doubts": ()})
+
+    def _build_the_base(self, tests: Sequence[str] | None) -> None:
+        """Builds the merge base with the classes that these tests were in, or with all for None."""
+        if tests is not None:
+            types = ((edit.before.outline.types, edit.after.outline.types) for edit in self._revisions)
+            added = {name for old, new in types for name in {t.owner for t in new} - {t.owner for t in old}}
+            tests = sorted({outer_class_of(self._former_id(test)) for test in tests} - added)
+        with reporting(lambda: "Building the merge base"):
+            self._built = self._service.build(self._undoing, tests)
+
+    def _new_failures(self, report: TestReport) -> list[TestResult]:
+        def new_ones() -> list[TestResult]:
+            before = Expectations(self._built.report if self._built else TestReport(), ())
+            return [f for f in report.failures if before.is_new(f.model_copy(update={"id": self._former_id(f.id)}))]
+
+        older = [failure.id for failure in new_ones() if failure.id not in self._tests.added]
+        # A test that fails only after others may have passed there for being run without them.
+        if older and self._built and self._built.compiled and self._service.run(older).report.passing:
+            self._build_the_base(None)
+        return new_ones()
+
+    def _idle_tests(self, report: TestReport) -> dict[str, WeakenedTest]:
+        """Lists the enabled tests that the build did not run, where the branch may be the cause."""
+        ran = {result.id for result in report.results if result.status != "skipped"}
+        inherited = {TestId.parse(test).method for test in ran}
+        named = {self._tests.renamed.get(one.test, one.test) for one in self._tests.weakened} | {*self._tests.added}
+        files = (file for file in self._project.sources if file.role == "test")
+        how = str(Weakening(kind=WeakeningKind.NOT_RUN, subject="the build now skips it or leaves it out"))
+        return {
+            test: WeakenedTest(test=self._former_id(test), how=how, file=file.path, line=method.line)
+            for file in files
+            if file.path in self._undoing or "build" in self._kinds.values()
+            for test, method in enabled_tests(file).items()
+            if test not in ran and test not in named and outer_class_of(test) not in ran
+            if not (method.name in inherited and re.search(r"\babstract class|\binterface\b", file.text))
+        }
+
+    def _no_longer_run(self, idle: dict[str, WeakenedTest]) -> list[WeakenedTest]:
+        """Returns those of the idle tests that the merge base's build selects, and that pass there."""
+        if not self._built or not self._built.tested:
+            return []
+        selected = {outer_class_of(name) for module in self._built.tested.modules for name in module.tests.classes}
+        return [
+            one
+            for one in idle.values()
+            if one.test in self._built.report.passing and outer_class_of(one.test) in selected
+        ]
+
+    def _affected_otherwise(self) -> list[Spot]:
+        """Lists the methods that name a changed library's class or a changed resource, or all if none does."""
+        tested = self._built and self._built.tested
+        if not tested:
+            return []
+        files = [file for file in self._project.sources if file.role == "main"]
+        packages = changed_packages(self._project.layout, tested)
+        resources = {
+            PurePosixPath(path).stem.partition("_")[0] for path, kind in self._kinds.items() if kind == "resource"
+        }
+        spots = []
+        for file in files if packages or resources else ():
+            imported = [text_of(node).split()[-1].rstrip(";") for node in file.outline.imports]
+            uses = {name.rpartition(".")[2] for name in imported if re.sub(r"\.[A-Z*].*", "", name) in packages}
+            is_loading = any(re.search(rf'"[^"\n]*{re.escape(name)}', file.text) for name in resources)
+            named = spots_naming([file], uses) if uses - {"*"} and not is_loading else []
+            if uses or is_loading:
+                spots += named or [Spot(method) for method in file.outline.methods]
+        has_other_input = packages or resources or "other" in self._kinds.values()
+        return spots or [Spot(method) for file in files if has_other_input for method in file.outline.methods]
+
+    def _notes(self, report: TestReport, newly_failing: int, *, has_spots: bool) -> Iterator[str]:
+        if not has_spots:
+            yield "No input was varied, as no production code of the merge base has changed."
+        failing = len({failure.id for failure in report.failures})
+        older = f", and {failing - newly_failing} fail at the merge base too" if failing > newly_failing else ""
+        yield f"The build ran {count(len(report.passing) + failing, 'test')}: {len(report.passing)} pass{older}."
+        if self._built and not self._built.compiled:
+            error = self._built.diagnostics.partition("\n")[0]
+            yield f"The merge base does not build, so nothing is known of how it behaves: {error}"
+
+    def _former_id(self, test: str) -> str:
+        return next((old for old, new in self._tests.renamed.items() if new == test), test)
