@@ -85,6 +85,7 @@ def _commit(cause: Cause, *, has_patch: bool, verbose: bool) -> Iterator[Entry]:
 
 def _evidence(cause: Cause, patch: Trial | None, *, verbose: bool) -> Iterator[Entry]:
     """Gives the model's evidence, or else rows of a trace without their headings."""
+    yield from (Entry("Library", str(call)) for call in cause.library_calls)
     if patch and patch.hypothesis:
         yield Entry("Evidence", patch.hypothesis.evidence)
     elif patch:
