@@ -12,6 +12,7 @@ from pracrepair.tools.toolbox import find_tool, run_tool
 from pracrepair.values.records import Blame, Cause, Suspect, TestResult
 from pracrepair.verdict.validation.calibration import Flaky
 from pracrepair.workspace.investigation import Investigation
+from pracrepair.workspace.library_calls import library_calls
 from pracrepair.workspace.reproductions import nothing_found
 
 SUSPECTS = 5
@@ -38,6 +39,7 @@ def diagnose_all(investigation: Investigation) -> list[Cause]:
                 continue
             found: dict[str, object] = {"change": change, "broken_by_reason": reason, "status": "unmended"}
             found["reproduction"] = investigation.reproductions.of(tests)
+            found["library_calls"] = library_calls(investigation, tests, change)
             cause = traced(investigation, cause.model_copy(update=found), investigation.rank_suspects())
         causes.append(cause)
     return [*causes, *unreproduced_causes(investigation)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from pracrepair.errors import UsageError
+from pracrepair.project.builds.weaving import is_woven
 from pracrepair.project.copy.protection import ADVICE
 from pracrepair.source.layout import Module
 from pracrepair.source.patching import changed_methods, is_all_java
@@ -331,6 +332,9 @@ class Validator:
         if any(path.endswith("module-info.java") for path in changes):
             return False
         if self._project.sources.has_namesakes(changes):  # Our JVMs know a patched class by its name alone.
+            return False
+        sources = self._project.sources.files
+        if any(is_woven(self._project.layout, sources[path]) for path in changes if path in sources):
             return False
         homes = [module for module, _ in tests_by_module(self._project.layout, self.targets, {})]
         if any(module.directory != home.directory for module in self._repackaged(changes) for home in homes):
