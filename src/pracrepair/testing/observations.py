@@ -17,6 +17,8 @@ from pracrepair.values.records import TestReport, TestResult
 class Route(Enum):
     """Where our own runs take place, the cheapest first."""
 
+    KEPT_APPLICATION = auto()
+    """A running Spring application, with method bodies swapped in. WARM_JVM takes this route wherever it can."""
     WARM_JVM = auto()
     """A JVM that is already running, with a new class loader."""
     NEW_JVM = auto()
@@ -61,6 +63,8 @@ class Probe:
     settings: Mapping[str, str]
     folder: Path
     """The folder for the agent's settings. It writes what it records into `output`."""
+    from_the_start: bool = True
+    """Whether the agent must also see its methods run while a class is initialized or a Spring context is made."""
 
     @property
     def output(self) -> Path:

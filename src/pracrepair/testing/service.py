@@ -60,6 +60,8 @@ class TestService:
         self.results = Results(project)
         self.route = Route.WARM_JVM
         """The cheapest one that has not been seen to change an outcome."""
+        self.keeps_applications = True
+        """Whether warm JVMs keep Spring's contexts, as they do until that has been seen to change an outcome."""
         self.replaced = 0
         """How many warm JVMs were given up."""
         self.building = threading.RLock()
@@ -108,7 +110,10 @@ class TestService:
             conditions.allowance.began = None
         again = self._observe(tests, version, conditions, probe, Route.NEW_JVM)
         if doubted - self._doubted(again.report, version, conditions):
-            self.route = Route.NEW_JVM
+            if seen.route == Route.KEPT_APPLICATION:
+                self.keeps_applications = False
+            else:
+                self.route = Route.NEW_JVM
         return again
 
     def judge(
@@ -149,7 +154,7 @@ class TestService:
     def close(self) -> None:
         self._compiler.close()
         self.end_test_jvms()
-        self.route = Route.WARM_JVM
+        self.route, self.keeps_applications = Route.WARM_JVM, True
 
     def __enter__(self) -> Self:
         return self
@@ -182,7 +187,7 @@ class TestService:
             trees.remove(probe.output)
             probe.output.mkdir()
         deadline = time.monotonic() + conditions.limits.total
-        in_jvm = self._in_warm_jvm if route == Route.WARM_JVM else self._in_new_jvm
+        in_jvm = self._in_new_jvm if route == Route.NEW_JVM else self._in_warm_jvm
         runs: list[RunnerResult] = []
 
         def run_without(part: _Part, skip: Collection[str]) -> RunnerResult:
@@ -213,6 +218,8 @@ class TestService:
             results += run.results
             if run.aborted or any(result.broken and result.id in conditions.decisive for result in run.results):
                 break
+        if any(run.kept for run in runs):
+            route = Route.KEPT_APPLICATION
         return Observation(TestReport(results=tuple(results)), route, tuple(run.reach for run in runs))
 
     def _parts(
@@ -256,26 +263,31 @@ class TestService:
     ) -> RunnerResult:
         if isinstance(probe, Probe):
             request = {**request, "agent": [str(probe.agent.write_settings(_settings_of(probe), probe.folder))]}
+            request = {**request, "fromTheStart": [""] * probe.from_the_start}
         elif probe:
             request = {**request, "reach": [""]}
+        request = {**request, "anew": [""] * (not self.keeps_applications)}
         key = part.module.name, version.protected, part.under is not None
         with self._turns[version.protected]:
-            runner = self._runners.pop(key, None) or self._new_runner(part, version)
-            run = None
-            try:
-                run = work(runner, classes=version.compilation and version.compilation.bytecode, request=request)
-            finally:
-                if not run or not run.reusable:
-                    runner.jvm.close()
-            # A successor boots while the next patch compiles.
-            self._runners[key] = runner if run.reusable else self._new_runner(part, version)
-        self.replaced += not run.reusable
-        return run
+            while True:
+                runner = self._runners.pop(key, None) or self._new_runner(part, version)
+                run = None
+                try:
+                    run = work(runner, classes=version.compilation and version.compilation.bytecode, request=request)
+                finally:
+                    if not run or not run.reusable:
+                        runner.jvm.close()
+                # A successor boots while the next patch compiles.
+                self._runners[key] = runner if run.reusable else self._new_runner(part, version)
+                self.replaced += not run.reusable
+                if not run.refused:
+                    return run
 
     def _new_runner(self, part: _Part, version: Version) -> Runner:
         if len(self._runners) >= _KEPT_RUNNERS:
             self._runners.pop(next(iter(self._runners))).jvm.close()
-        return Runner(self.project, part.module, warm=True, protected=version.protected, jvm_args=self._imposing(part))
+        keeps, jvm_args = self.keeps_applications and part.under is None, self._imposing(part)
+        return Runner(self.project, part.module, warm=True, keeps=keeps, protected=version.protected, jvm_args=jvm_args)
 
     def _imposing(self, part: _Part) -> list[str]:
         return [] if part.under is None else imposing.jvm_args(self.project)

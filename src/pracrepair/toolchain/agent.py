@@ -14,7 +14,7 @@ ASM = ("org.ow2.asm:asm-commons:9.11.1", "org.ow2.asm:asm-analysis:9.11.1")
 BOOT = JavaTool(
     "boot",
     Path(__file__).parent / "java" / "boot",
-    manifest="Premain-Class: pracrepair.boot.Agent\nCan-Retransform-Classes: true\n",
+    manifest="Premain-Class: pracrepair.boot.Agent\nCan-Retransform-Classes: true\nCan-Redefine-Classes: true\n",
 )
 _SETTINGS = "agent.properties"
 

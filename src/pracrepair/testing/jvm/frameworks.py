@@ -20,6 +20,8 @@ _MARKS = {
     "jupiter": "org/junit/jupiter/api/Test.class",
     "jupiter-engine": "org/junit/jupiter/engine/JupiterTestEngine.class",
     "vintage": "org/junit/vintage/engine/VintageTestEngine.class",
+    "spring": "org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate.class",
+    "driver": "META-INF/services/java.sql.Driver",
 }
 # These keep nothing of one run that the next could see, and find test classes through the context class loader.
 _STATELESS = re.compile(
@@ -40,6 +42,10 @@ class Frameworks:
     """The module's, with a launcher and an engine where the build tool would add them."""
     lasting: tuple[Path, ...]
     """The part of the class path that a warm JVM loads only once."""
+    has_contexts: bool
+    """Whether tests can ask Spring for a context."""
+    has_driver: bool
+    """Whether there is a JDBC driver."""
 
 
 @functools.cache
@@ -59,7 +65,7 @@ def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
     lasting = [jar for jar in class_path if _lifetimes(jar, has_vintage) == {True}]
     if "testng" in jars:  # It does not start without these.
         lasting += [jar for jar in class_path if jar.name.startswith(("slf4j-api", "bsh-"))]
-    return Frameworks(tuple(drivers), class_path, tuple(lasting))
+    return Frameworks(tuple(drivers), class_path, tuple(lasting), "spring" in jars, "driver" in jars)
 
 
 def _missing(jars: dict[str, Path]) -> list[str]:
@@ -79,15 +85,15 @@ def _version(jar: Path) -> str:
     return found[1].decode() if found else jar.stem.rpartition("-")[2]
 
 
-def _classes(entry: Path) -> list[str]:
+def _names(entry: Path) -> list[str]:
     if not entry.is_file() or not zipfile.is_zipfile(entry):
         return []
     with zipfile.ZipFile(entry) as archive:
-        return [name for name in archive.namelist() if name.endswith(".class")]
+        return archive.namelist()
 
 
 def _marks(entry: Path) -> list[str]:
-    names = set(_classes(entry))
+    names = set(_names(entry))
     return [mark for mark, name in _MARKS.items() if name in names]
 
 
@@ -98,7 +104,8 @@ def _lasts(name: str, has_vintage: bool) -> bool:
 
 
 def _lifetimes(entry: Path, has_vintage: bool) -> set[bool]:
-    names = (name for name in _classes(entry) if not name.startswith(("META-INF/", "module-info")))
+    classes = (name for name in _names(entry) if name.endswith(".class"))
+    names = (name for name in classes if not name.startswith(("META-INF/", "module-info")))
     return {_lasts(name, has_vintage) for name in names}
 
 

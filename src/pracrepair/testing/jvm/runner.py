@@ -1,5 +1,6 @@
 """A JVM that runs one module's tests as its build would."""
 
+import logging
 import math
 import re
 import time
@@ -17,11 +18,15 @@ from pracrepair.toolchain.agent import BOOT, for_later_agents
 from pracrepair.toolchain.jdk import QUICK_START, Jdk
 from pracrepair.values.records import TestResult
 
+log = logging.getLogger(__name__)
+
 _GRACE_SECONDS = 10
 """The JVM keeps its own time. We step in only if it is too far gone for that."""
 _LAST_CLASS_SECONDS = 1
 """How long past an allowance a class may go on. A new JVM would cost as much."""
 _WARM_FLAGS = ("-Xms48m", "-Xmx768m", "-XX:-OmitStackTraceInFastThrow")
+_JACOCO = re.compile(r"-javaagent:[^=]*jacoco")
+"""It adds a member to each class as it loads, and the JVM then refuses new bodies that come without that."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,10 @@ class RunnerResult:
     outer_class: str = ""
     """The selected class that was running last."""
     reusable: bool = False
+    kept: bool = False
+    """Whether the tests ran in an application that an earlier run had started."""
+    refused: bool = False
+    """Whether nothing ran, because the JVM's application cannot serve this version or probe."""
     reach: Reach = field(default_factory=Reach)
     last_message: Message | None = None
 
@@ -67,7 +76,8 @@ class Allowance:
 class Runner:
     """A JVM that runs tests.
 
-    A warm one serves many runs, each in a fresh class loader. Any other serves one, on the real class path.
+    A warm one serves many runs, each in a fresh class loader or in the application that it keeps.
+    Any other serves one, on the real class path.
     """
 
     def __init__(
@@ -76,12 +86,16 @@ class Runner:
         module: Module,
         *,
         warm: bool,
+        keeps: bool = False,
         protected: bool = True,
         overlay: Path | None = None,
         jvm_args: Sequence[str] = (),
         setup: Fields | None = None,
     ) -> None:
-        """Starts the JVM. One that is not `protected` may run only the user's own code."""
+        """Starts the JVM. One that is not `protected` may run only the user's own code.
+
+        A warm one that `keeps` holds on to Spring's contexts, if the tests have any.
+        """
         settings = module.tests
         frameworks = find_frameworks(settings.class_path)
         whole_path = [*([overlay] if overlay else []), *frameworks.class_path]
@@ -104,6 +118,10 @@ class Runner:
             self._setup["watchesLibraries"] = [""]
         if warm and settings.isolated:
             self._setup["isolated"] = [""]
+        own_args = list(settings.jvm_args)
+        if keeps and frameworks.has_contexts and not settings.isolated:
+            self._setup |= {"keeps": [""], "scratch": [project.scratch]}
+            own_args = [argument for argument in own_args if not _JACOCO.match(argument)]
         self.stale: set[str] = set()
         """The classes that have changed on disk since the last run."""
         self._project, self._directory = project, settings.directory
@@ -115,7 +133,7 @@ class Runner:
                 Jdk(module.jdk),
                 "pracrepair.worker.runner.TestServer",
                 [*(frameworks.lasting if warm else whole_path), WORKER.jar(), BOOT.jar()],
-                _options([*around.jvm_args, *jvm_args, *settings.jvm_args], _WARM_FLAGS if warm else ()),
+                _options([*around.jvm_args, *jvm_args, *own_args], _WARM_FLAGS if warm else ()),
                 settings.directory,
                 settings.environment,
                 lambda command: [*around.prefix, *command],
@@ -186,6 +204,9 @@ class Runner:
                     run.aborted = True
                 else:
                     run.reusable = "spent" not in message
+                    run.kept, run.refused = "kept" in message, "refused" in message
+                    if reason := message.text("spent"):
+                        log.debug("The application starts anew: %s", reason)
                     run.reach = Reach.read(message)
                     run.last_message = message
                     return run

@@ -29,6 +29,9 @@ public final class Delegation implements ClassFileTransformer {
       return null;
     }
     ClassReader reader = new ClassReader(bytes);
+    if (!reader.getSuperName().contains("Loader")) {
+      return null;
+    }
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     boolean hasFrames = reader.readUnsignedShort(6) >= Opcodes.V1_6;
     reader.accept(

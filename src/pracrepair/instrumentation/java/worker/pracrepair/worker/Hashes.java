@@ -2,6 +2,8 @@ package pracrepair.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.util.zip.CRC32;
 
 /** The numbers that stand for methods and classes in a test's reach. reach.py is the other half. */
@@ -24,6 +26,12 @@ public final class Hashes {
 
   public static int ofMethod(String owner, String name, String descriptor) {
     return of(owner + "." + name + descriptor);
+  }
+
+  /** Returns a field's hash, which leaves out its class. */
+  public static int ofField(Field field) {
+    String getter = MethodType.methodType(field.getType()).toMethodDescriptorString();
+    return of(field.getName() + getter.substring("()".length()));
   }
 
   public static int of(String text) {

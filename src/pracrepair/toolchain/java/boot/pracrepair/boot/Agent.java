@@ -5,10 +5,17 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.IllegalClassFormatException;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.ConstantCallSite;
+import java.lang.invoke.MethodHandleInfo;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
@@ -41,8 +48,12 @@ public final class Agent {
   /**
    * Starts an agent for one run of a warm JVM, and returns what ends it. Its runtime is loaded
    * anew, and so has no state from an earlier run.
+   *
+   * <p>Its transformers are put into {@code wanted}. The JVM does not offer them the classes of the
+   * loader {@code kept}, which calls them by itself.
    */
-  public static Runnable attach(String settingsFile)
+  public static Runnable attach(
+      String settingsFile, ClassLoader kept, List<ClassFileTransformer> wanted)
       throws IOException, ReflectiveOperationException {
     Properties settings = read(settingsFile);
     if (libraries == null) {
@@ -55,6 +66,9 @@ public final class Agent {
             new Class<?>[] {Instrumentation.class},
             (proxy, method, arguments) -> {
               if (method.getName().equals("addTransformer")) {
+                ClassFileTransformer transformer = (ClassFileTransformer) arguments[0];
+                wanted.add(transformer);
+                arguments[0] = kept == null ? transformer : leavingOut(kept, transformer);
                 added.add((ClassFileTransformer) arguments[0]);
               }
               return method.invoke(instrumentation, arguments);
@@ -66,6 +80,32 @@ public final class Agent {
       TestEvents.runEnded();
       runtime = null;
     };
+  }
+
+  private static ClassFileTransformer leavingOut(ClassLoader kept, ClassFileTransformer others) {
+    return new ClassFileTransformer() {
+      @Override
+      public byte[] transform(
+          ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] bytes)
+          throws IllegalClassFormatException {
+        return loader == kept ? null : others.transform(loader, name, old, domain, bytes);
+      }
+    };
+  }
+
+  /** Links a probe to a static member of the current runtime. The kind is a method handle's. */
+  public static CallSite link(
+      MethodHandles.Lookup caller, String name, MethodType type, String owner, int kind)
+      throws ReflectiveOperationException {
+    Class<?> home = Class.forName(owner, true, runtime);
+    MethodHandles.Lookup lookup = MethodHandles.publicLookup().in(home);
+    if (kind == MethodHandleInfo.REF_getStatic) {
+      return new ConstantCallSite(lookup.findStaticGetter(home, name, type.returnType()));
+    }
+    return new ConstantCallSite(
+        kind == MethodHandleInfo.REF_putStatic
+            ? lookup.findStaticSetter(home, name, type.parameterType(0))
+            : lookup.findStatic(home, name, type));
   }
 
   private static void start(Properties settings, ClassLoader parent, Instrumentation given)

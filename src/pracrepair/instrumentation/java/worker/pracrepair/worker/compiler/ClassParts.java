@@ -2,7 +2,9 @@ package pracrepair.worker.compiler;
 
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
@@ -16,13 +18,16 @@ final class ClassParts {
   private final byte[] declarations;
   private final Map<Integer, byte[]> methods = new HashMap<>();
 
-  private ClassParts(byte[] bytecode) {
+  ClassParts(byte[] bytecode) {
     byte[] readable = bytecode.clone();
     readable[7] = Opcodes.V1_8; // ASM refuses newer versions, which read the same.
     ClassNode whole = read(readable, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
     for (MethodNode method : whole.methods) {
       ClassWriter writer = new ClassWriter(0);
       writer.visit(Opcodes.V1_8, 0, whole.name, null, whole.superName, null);
+      method.attrs = null;
+      method.maxStack = 0;
+      method.maxLocals = 0;
       method.accept(writer);
       methods.put(Hashes.ofMethod(whole.name, method.name, method.desc), writer.toByteArray());
     }
@@ -31,6 +36,9 @@ final class ClassParts {
     bare.methods.removeIf(method -> (method.access & Opcodes.ACC_SYNTHETIC) != 0);
     bare.innerClasses.removeIf(inner -> !inner.name.equals(bare.name));
     bare.nestMembers = null;
+    // These differ with the flags of javac, as for a trace.
+    bare.attrs = null;
+    bare.sourceFile = null;
     ClassWriter writer = new ClassWriter(0);
     bare.accept(writer);
     declarations = writer.toByteArray();
@@ -44,15 +52,20 @@ final class ClassParts {
     }
     ClassParts old = new ClassParts(before);
     ClassParts now = new ClassParts(after);
-    if (!Arrays.equals(old.declarations, now.declarations)) {
+    if (!old.isDeclaredAs(now)) {
       reply.add("redeclared", name);
     }
-    old.methods.forEach(
-        (method, code) -> {
-          if (!Arrays.equals(code, now.methods.get(method))) {
-            reply.add("altered", method.toString());
-          }
-        });
+    old.alteredIn(now).forEach(method -> reply.add("altered", method.toString()));
+  }
+
+  boolean isDeclaredAs(ClassParts other) {
+    return Arrays.equals(declarations, other.declarations);
+  }
+
+  Set<Integer> alteredIn(ClassParts other) {
+    Set<Integer> altered = new HashSet<>(methods.keySet());
+    altered.removeIf(method -> Arrays.equals(methods.get(method), other.methods.get(method)));
+    return altered;
   }
 
   private static ClassNode read(byte[] bytecode, int flags) {

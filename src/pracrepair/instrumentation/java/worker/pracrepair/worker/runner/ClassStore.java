@@ -6,6 +6,10 @@ import java.net.JarURLConnection;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.jar.Manifest;
+import java.util.stream.Stream;
 import pracrepair.worker.Message;
 import pracrepair.worker.Streams;
 
@@ -30,13 +35,15 @@ final class ClassStore {
   final BiFunction<byte[], Boolean, byte[]> guard;
   private final BiFunction<byte[], Boolean, byte[]> libraryProbes;
   private final ClassLoader hidden;
+  private final List<String> path;
   private final Map<String, Entry> entries = new HashMap<>();
   private final Map<String, Manifest> manifests = new HashMap<>();
   private final Set<String> unprobed = new HashSet<>();
 
   /** {@code probes} names the class that rewrites the project's own. Null leaves them alone. */
   ClassStore(Message setup, String probes) throws IOException {
-    files = new URLClassLoader(urls(setup.texts("reloaded")), null);
+    path = setup.texts("reloaded");
+    files = new URLClassLoader(urls(path), null);
     hidden = new URLClassLoader(urls(setup.texts("hidden")), JDK);
     guard = probes == null ? (bytecode, patched) -> bytecode : newHidden(probes);
     boolean watches = setup.has("watchesLibraries") && "runner.ReachProbes".equals(probes);
@@ -45,9 +52,10 @@ final class ClassStore {
 
   /** Makes one of our objects in a class loader that the code under test does not see. */
   @SuppressWarnings("unchecked")
-  <T> T newHidden(String name) throws IOException {
+  <T> T newHidden(String name, Object... arguments) throws IOException {
     try {
-      return (T) hidden.loadClass("pracrepair.worker." + name).getConstructor().newInstance();
+      return (T)
+          hidden.loadClass("pracrepair.worker." + name).getConstructors()[0].newInstance(arguments);
     } catch (ReflectiveOperationException damaged) {
       throw new IOException("PracRepair's own jars are damaged", damaged);
     }
@@ -66,6 +74,24 @@ final class ClassStore {
       }
     }
     return entries.get(name);
+  }
+
+  /** Returns the names of the classes that are not in jars, which are the project's own. */
+  List<String> classesInFolders() throws IOException {
+    List<String> names = new ArrayList<>();
+    for (String entry : path) {
+      Path folder = Paths.get(entry);
+      try (Stream<Path> all = Files.isDirectory(folder) ? Files.walk(folder) : Stream.empty()) {
+        all.map(file -> folder.relativize(file).toString().replace(File.separatorChar, '.'))
+            .filter(file -> file.endsWith(".class"))
+            .forEach(file -> names.add(file.substring(0, file.lastIndexOf('.'))));
+      }
+    }
+    return names;
+  }
+
+  synchronized void noteUnprobed(String name) {
+    unprobed.add(name);
   }
 
   /** For classes whose files have changed. */

@@ -1,6 +1,5 @@
 package pracrepair.worker.runner;
 
-import java.lang.instrument.Instrumentation;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -13,11 +12,9 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import pracrepair.boot.Agent;
 
 /**
  * Gives a number that changes whenever an object does, or any object that it holds. It reads fields
@@ -25,6 +22,7 @@ import pracrepair.boot.Agent;
  */
 public final class Fingerprints implements Function<Object, Long> {
   private static final int MOST_OBJECTS = 20_000;
+  private static final Opener OPENER = new Opener();
 
   /** Values that only cache what follows from them, loggers, and the JVM's own machinery. */
   private static final Pattern NOT_ENTERED =
@@ -98,15 +96,14 @@ public final class Fingerprints implements Function<Object, Long> {
 
   /** Only which object it holds counts: libraries keep their scratch buffers in such objects. */
   private static Long ofThreadLocal(Object local) throws ReflectiveOperationException {
-    open(ThreadLocal.class);
     Method getMap = ThreadLocal.class.getDeclaredMethod("getMap", Thread.class);
-    getMap.setAccessible(true);
+    OPENER.accept(getMap);
     Object map = getMap.invoke(local, Thread.currentThread());
     Method getEntry = getMap.getReturnType().getDeclaredMethod("getEntry", ThreadLocal.class);
-    getEntry.setAccessible(true);
+    OPENER.accept(getEntry);
     Object entry = map == null ? null : getEntry.invoke(map, local);
     Field value = getEntry.getReturnType().getDeclaredField("value");
-    value.setAccessible(true);
+    OPENER.accept(value);
     return (long) System.identityHashCode(entry == null ? null : value.get(entry));
   }
 
@@ -124,31 +121,7 @@ public final class Fingerprints implements Function<Object, Long> {
         }
       }
     }
-    for (Field field : found) {
-      try {
-        field.setAccessible(true);
-      } catch (RuntimeException closed) {
-        open(field.getDeclaringClass());
-        field.setAccessible(true);
-      }
-    }
+    found.forEach(OPENER);
     return found;
-  }
-
-  private static void open(Class<?> type) {
-    try {
-      Method getModule = Class.class.getMethod("getModule");
-      Set<Object> us = Collections.singleton(getModule.invoke(Fingerprints.class));
-      Map<String, ?> opens = Collections.singletonMap(type.getPackage().getName(), us);
-      Set<?> none = Collections.emptySet();
-      Map<?, ?> empty = Collections.emptyMap();
-      Class<?> module = getModule.getReturnType();
-      Instrumentation.class
-          .getMethod(
-              "redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
-          .invoke(Agent.instrumentation(), getModule.invoke(type), none, empty, opens, none, empty);
-    } catch (ReflectiveOperationException beforeModules) {
-      // Java 8 hides nothing.
-    }
   }
 }

@@ -24,26 +24,37 @@ final class JvmState {
   private static final long CLASS_BYTES = 192L << 20;
 
   static volatile boolean usesDrivers;
+  private static volatile PrintStream out;
 
   private final TimeZone zone = TimeZone.getDefault();
   private final Locale locale = Locale.getDefault();
   private final Locale display = Locale.getDefault(Locale.Category.DISPLAY);
   private final Locale format = Locale.getDefault(Locale.Category.FORMAT);
-  private final Properties properties = (Properties) System.getProperties().clone();
+  private final Properties live = System.getProperties();
+  private final Properties properties = (Properties) live.clone();
   private final InputStream in = System.in;
   private final Provider[] providers = Security.getProviders();
   private final List<Thread> threads = otherThreads();
 
   void restore() {
-    System.setProperties((Properties) properties.clone());
+    // The object stays the same, since a context that is kept looks into it.
+    live.keySet().retainAll(properties.keySet());
+    live.putAll(properties);
+    System.setProperties(live);
     TimeZone.setDefault(zone);
     Locale.setDefault(locale);
     Locale.setDefault(Locale.Category.DISPLAY, display);
     Locale.setDefault(Locale.Category.FORMAT, format);
     Thread.setDefaultUncaughtExceptionHandler(null);
     System.setIn(in);
-    System.setOut(new PrintStream(new Discard()));
+    out = new PrintStream(new Discard());
+    System.setOut(out);
     System.setErr(new PrintStream(new Discard()));
+  }
+
+  /** Whether a test has replaced the standard output. */
+  static boolean isCaptured() {
+    return System.out != out;
   }
 
   /** DriverManager looks for drivers once in a JVM, and those serve only their own class loader. */
@@ -71,10 +82,15 @@ final class JvmState {
       }
     }
     return left.size() > IDLE_THREADS
-        || System.getSecurityManager() != null
-        || !Arrays.equals(providers, Security.getProviders())
+        || isReconfigured()
         || Runtime.getRuntime().totalMemory() > HEAP_BYTES
         || ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() > CLASS_BYTES;
+  }
+
+  /** Whether a setting has changed that cannot be put back. */
+  boolean isReconfigured() {
+    return System.getSecurityManager() != null
+        || !Arrays.equals(providers, Security.getProviders());
   }
 
   /** The threads of this thread's group and below, where the tests' threads are. */

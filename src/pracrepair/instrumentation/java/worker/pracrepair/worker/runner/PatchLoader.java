@@ -10,13 +10,13 @@ import java.util.Map;
 import pracrepair.boot.Agent;
 
 /** The project and its libraries with one patch applied, and with no static state from before. */
-final class PatchLoader extends URLClassLoader {
+class PatchLoader extends URLClassLoader {
   static {
     registerAsParallelCapable();
   }
 
-  private final ClassStore store;
-  private final Map<String, byte[]> patched;
+  final ClassStore store;
+  final Map<String, byte[]> patched;
 
   PatchLoader(ClassStore store, Map<String, byte[]> patched) {
     super(store.files.getURLs(), getSystemClassLoader());
@@ -61,6 +61,10 @@ final class PatchLoader extends URLClassLoader {
       }
     }
     CodeSource source = origin == null ? null : new CodeSource(origin, (CodeSigner[]) null);
+    return define(name, bytecode, source);
+  }
+
+  Class<?> define(String name, byte[] bytecode, CodeSource source) {
     return defineClass(name, bytecode, 0, bytecode.length, source);
   }
 

@@ -2,10 +2,12 @@ package pracrepair.worker.runner;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import pracrepair.worker.Hashes;
@@ -34,6 +36,9 @@ public final class Reach {
 
   /** The tests of the current class that changed the JVM's settings. It may yet put them back. */
   private static final Set<String> RECONFIGURING = new HashSet<>();
+
+  /** Each of these sets is told of all that is reached, in whichever test. */
+  private static final List<Set<Integer>> WATCHING = new ArrayList<>();
 
   private static int settings;
   private static int settingsBeforeClass;
@@ -71,6 +76,7 @@ public final class Reach {
 
   /** Is called where a static field of the type is set, or other state that tests share. */
   public static void wrote(int state, int type) {
+    watched(state);
     if (RECENT[~state & MASK] != ~state && !isFilling(type)) {
       synchronized (Reach.class) {
         RECENT[~state & MASK] = ~state;
@@ -97,13 +103,42 @@ public final class Reach {
   /** An initializer that throws never comes here, and counts as filling until its test ends. */
   public static synchronized void endFilling(int type) {
     FILLING.computeIfPresent(type, (same, depth) -> depth > 1 ? depth - 1 : null);
-    anyFilling = !FILLING.isEmpty();
+    anyFilling = !FILLING.isEmpty() || !WATCHING.isEmpty();
+  }
+
+  /** Returns a set that gathers what is reached or written until {@link #endWatching}. */
+  static synchronized Set<Integer> beginWatching() {
+    WATCHING.add(new HashSet<>());
+    anyFilling = true;
+    return WATCHING.get(WATCHING.size() - 1);
+  }
+
+  static synchronized void endWatching(Set<Integer> gathered) {
+    WATCHING.removeIf(one -> one == gathered);
+    anyFilling = !FILLING.isEmpty() || !WATCHING.isEmpty();
+  }
+
+  /** Tells only those who watch. */
+  static void watched(int hash) {
+    if (anyFilling) {
+      synchronized (Reach.class) {
+        WATCHING.forEach(gathered -> gathered.add(hash));
+      }
+    }
+  }
+
+  /** Drops what is known of the initializers, once the classes are loaded anew. */
+  static synchronized void forgetStates() {
+    BY_STATE.clear();
+    FILLING.clear();
+    WATCHING.clear();
   }
 
   private static synchronized void note(int method, int type) {
     RECENT[method & MASK] = method;
     pending.add(method);
     pending.add(type);
+    watched(method);
     for (Integer state : FILLING.keySet()) {
       BY_STATE.get(state).add(method);
       BY_STATE.get(state).add(type);
@@ -139,7 +174,7 @@ public final class Reach {
     credit(id.contains("#") ? id : outerClass);
   }
 
-  /** Moves all that was recorded into the message. */
+  /** Moves what the tests reached into the message, and adds what the initializers did. */
   static synchronized void report(Message message) {
     turnTo("");
     BY_TEST.remove("");
@@ -151,7 +186,6 @@ public final class Reach {
     BY_STATE.forEach(
         (type, hashes) -> message.add("state", type.toString()).add("filledBy", packed(hashes)));
     BY_TEST.clear();
-    BY_STATE.clear();
     WRITES.clear();
   }
 
@@ -174,7 +208,7 @@ public final class Reach {
       Arrays.fill(RECENT, 0);
     }
     FILLING.clear();
-    anyFilling = false;
+    anyFilling = !WATCHING.isEmpty();
   }
 
   private static byte[] packed(Set<Integer> hashes) {

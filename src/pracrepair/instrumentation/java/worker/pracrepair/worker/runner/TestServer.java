@@ -2,6 +2,8 @@ package pracrepair.worker.runner;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.instrument.ClassFileTransformer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,7 @@ import pracrepair.boot.Touches;
 import pracrepair.worker.Channel;
 import pracrepair.worker.Message;
 
-/** Runs tests: once on the real class path, or for patch after patch in fresh class loaders. */
+/** Runs tests: once on the real class path, or for patch after patch in a warm JVM. */
 public final class TestServer {
   private static final long UNWIND_MILLIS = 500;
 
@@ -28,6 +30,8 @@ public final class TestServer {
     Runtime.getRuntime().addShutdownHook(new Thread(TestServer::reportExit));
     if (setup.has("testFolder")) {
       new Explorer(channel, setup).serve();
+    } else if (setup.has("keeps")) {
+      keep(channel, setup);
     } else if (setup.has("reloaded")) {
       serve(channel, setup);
     }
@@ -36,6 +40,7 @@ public final class TestServer {
     System.exit(0); // Whatever threads the tests left behind.
   }
 
+  /** Serves each request in a fresh class loader. */
   private static void serve(Channel channel, Message setup)
       throws IOException, InterruptedException, ReflectiveOperationException {
     Map<String, ClassStore> stores = new HashMap<>();
@@ -59,10 +64,10 @@ public final class TestServer {
           fingerprints = store.newHidden("runner.Fingerprints");
         }
         clean.restore();
+        Reach.forgetStates();
         Reach.begin(new SharedState(fingerprints));
-        Touches.listener = new TouchRecorder(setup.texts("own"));
+        Touches.listener = new TouchRecorder(setup.texts("own"), false);
       }
-      Deadline.passed = false;
       Supplier<ClassLoader> freshStart =
           () -> {
             clean.restore();
@@ -70,21 +75,85 @@ public final class TestServer {
             JvmState.registerDrivers(SystemLoader.current);
             return SystemLoader.current;
           };
-      Runnable detach = request.has("agent") ? Agent.attach(request.text("agent")) : () -> {};
-      Thread tests = run(channel, setup, request, freshStart);
-      if (Deadline.passed) {
-        tests.interrupt();
-        tests.join(UNWIND_MILLIS);
-      }
+      Runnable detach = attach(request, null, new ArrayList<>());
+      Message reply = runWarm(channel, setup, request, freshStart, store);
       detach.run();
-      Touches.listener = null;
-      Message reply = new Message().add("done", "");
-      if (request.has("reach")) {
-        Reach.report(reply);
-        store.reportUnprobed(reply);
-      }
       channel.send(current.ranOutOfMemory || clean.isSpoiled() ? reply.add("spent", "") : reply);
     }
+  }
+
+  /** Serves all requests in one class loader, from when a test first asks Spring for a context. */
+  private static void keep(Channel channel, Message setup)
+      throws IOException, InterruptedException, ReflectiveOperationException {
+    ClassStore store = new ClassStore(setup, null);
+    JvmState clean = new JvmState();
+    store.newHidden("runner.TouchProbes");
+    Function<Object, Long> fingerprints = store.newHidden("runner.Fingerprints");
+    Application application = null;
+    while (true) {
+      Message request = channel.receive();
+      store.forget(request.texts("stale"));
+      Deadline.passed = false;
+      clean.restore();
+      Reach.begin(new SharedState(request.has("reach") ? fingerprints : value -> 0L));
+      boolean isKept = application != null && application.hasStarted();
+      if (!isKept) {
+        application = new Application(setup, store, request);
+      }
+      ClassLoader loader = application.loader;
+      SystemLoader.current = loader;
+      List<ClassFileTransformer> agent = new ArrayList<>();
+      final Runnable detach = attach(request, loader, agent);
+      application.beginRun(request, agent);
+      if (isKept && application.whyGivenUp() != null) {
+        channel.send(new Message().add("refused", "").add("spent", application.whyGivenUp()));
+        continue;
+      }
+      JvmState.registerDrivers(loader);
+      Touches.listener = application.files;
+      Message reply = runWarm(channel, setup, request, () -> loader, store);
+      application.endRun();
+      detach.run();
+      if (isKept) {
+        reply.add("kept", "");
+      }
+      if (application.hasStarted() && application.whyGivenUp() != null) {
+        reply.add("spent", application.whyGivenUp());
+      } else if (current.ranOutOfMemory
+          || (application.hasStarted() ? clean.isReconfigured() : clean.isSpoiled())) {
+        reply.add("spent", "");
+      }
+      channel.send(reply);
+    }
+  }
+
+  private static Runnable attach(
+      Message request, ClassLoader kept, List<ClassFileTransformer> added)
+      throws IOException, ReflectiveOperationException {
+    return request.has("agent") ? Agent.attach(request.text("agent"), kept, added) : () -> {};
+  }
+
+  /** Runs the tests, and returns the reply. */
+  private static Message runWarm(
+      Channel channel,
+      Message setup,
+      Message request,
+      Supplier<ClassLoader> loaders,
+      ClassStore store)
+      throws InterruptedException {
+    Deadline.passed = false;
+    Thread tests = run(channel, setup, request, loaders);
+    if (Deadline.passed) {
+      tests.interrupt();
+      tests.join(UNWIND_MILLIS);
+    }
+    Touches.listener = null;
+    Message reply = new Message().add("done", "");
+    if (request.has("reach")) {
+      Reach.report(reply);
+      store.reportUnprobed(reply);
+    }
+    return reply;
   }
 
   /** A new thread each time leaves no thread-local behind, and frees this one to watch it. */

@@ -28,12 +28,14 @@ public final class TouchProbes implements ClassFileTransformer {
   public TouchProbes() throws UnmodifiableClassException {
     add(FILE, "(exists|isFile|isDirectory|length|canRead)\\(.*", "look", "path");
     add(FILE, "(list|normalizedList)\\(\\).*", "list", "path");
+    add(FILE, "(mkdir|delete|createNewFile|renameTo)\\(.*", "alter", "path");
     add(FILE + "InputStream", "open\\(.*", "open", "1");
     add(FILE + "OutputStream", "open\\(.*", "write", "1");
     add("java/io/RandomAccessFile", "<init>\\(Ljava/io/File;Ljava/lang/.*", "open", "1", "2");
     for (String system : new String[] {"Unix", "Windows"}) {
       String provider = "sun/nio/fs/" + system + "FileSystemProvider";
       add(provider, "(checkAccess|exists|is[A-Z]\\w+|readAttributes\\w*)" + PATH, "look", "1");
+      add(provider, "(createDirectory|implDelete)" + PATH, "alter", "1");
       add(provider, "newDirectoryStream" + PATH, "list", "1");
       add(provider, "new\\w+Channel" + PATH, "open", "1", "2");
       add(provider, "(copy|move)" + PATH, "open", "1");

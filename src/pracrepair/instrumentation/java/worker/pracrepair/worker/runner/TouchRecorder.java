@@ -15,13 +15,22 @@ final class TouchRecorder implements Touches.Listener {
   /** The thread that is reading a class file in order to load it. */
   static volatile Thread loading;
 
+  private static final int KEPT = Hashes.of("<kept classes>");
+
+  private final boolean classesAreKept;
+  private final List<String> ofTheProject = new ArrayList<>();
   private final FileSystem files = FileSystems.getDefault();
   private final List<String> own = new ArrayList<>();
   private final List<String> ofTheJvm = new ArrayList<>(Arrays.asList("/dev/", "/proc/", "/sys/"));
 
-  /** We learn of each change in these folders. Any other file may change unseen. */
-  TouchRecorder(List<String> folders) {
-    folders.forEach(folder -> own.add(folder + File.separator));
+  /**
+   * We learn of each change in these folders. Any other file may change unseen. If classes are
+   * kept, a later run may use what one of them has read, without opening the file again.
+   */
+  TouchRecorder(List<String> folders, boolean classesAreKept) {
+    this.classesAreKept = classesAreKept;
+    folders.forEach(folder -> ofTheProject.add(folder + File.separator));
+    own.addAll(ofTheProject);
     own.add(absolute(System.getProperty("java.io.tmpdir")) + File.separator);
     ofTheJvm.add(System.getProperty("java.home") + File.separator);
   }
@@ -31,20 +40,36 @@ final class TouchRecorder implements Touches.Listener {
     if (Thread.currentThread() == loading) {
       return;
     }
-    if (kind.equals("connect") || kind.equals("start")) {
-      // Mockito starts a program only to attach its agent.
-      if (subject == null || !Arrays.toString((String[]) subject).contains("bytebuddy.agent")) {
-        Reach.hit(Hashes.OUTSIDE, Hashes.OUTSIDE);
-      }
-    } else if (subject != null) {
-      boolean writes = kind.equals("write") || String.valueOf(how).matches("rw.?|.*(WRITE|APP).*");
-      touchedFile(kind, absolute(subject.toString()), writes);
+    if (leavesTheJvm(kind, subject)) {
+      Reach.hit(Hashes.OUTSIDE, Hashes.OUTSIDE);
+    } else if (subject != null && !kind.equals("start") && !kind.equals("alter")) {
+      touchedFile(kind, absolute(subject.toString()), writes(kind, how));
     }
+  }
+
+  /**
+   * Whether the act uses a connection or a program. Mockito starts one only to attach its agent.
+   */
+  static boolean leavesTheJvm(String kind, Object subject) {
+    return kind.equals("connect")
+        || kind.equals("start") && !Arrays.toString((String[]) subject).contains("bytebuddy.agent");
+  }
+
+  static boolean writes(String kind, Object how) {
+    return kind.equals("write") || how != null && how.toString().matches("rw.?|.*(WRITE|APP).*");
+  }
+
+  boolean isOfTheJvm(String path) {
+    return ofTheJvm.stream().anyMatch(path::startsWith);
+  }
+
+  boolean isInProject(String path) {
+    return ofTheProject.stream().anyMatch(path::startsWith);
   }
 
   private void touchedFile(String kind, String path, boolean writes) {
     String inside = path.endsWith(File.separator) ? path : path + File.separator;
-    if (path.endsWith(".jar") || ofTheJvm.stream().anyMatch(inside::startsWith)) {
+    if (path.endsWith(".jar") || isOfTheJvm(inside)) {
       return;
     }
     int hash = Hashes.of(kind.equals("list") ? path + "/*" : path);
@@ -60,6 +85,8 @@ final class TouchRecorder implements Touches.Listener {
         return;
       }
       hash = Hashes.ANY_CODE;
+    } else if (classesAreKept && isInProject(inside)) {
+      Reach.declares(KEPT, hash);
     }
     Reach.hit(hash, hash);
   }
