@@ -39,7 +39,7 @@ def test_a_question_comes_with_its_calls_and_the_answer_with_hypothesis_and_patc
     first, second = server.prompts
     assert "postage(items=9) returns 20" in first.partition("# The failing run")[2]
     assert "Packer#boxes(int) is shown above in full." in second
-    assert len(server.requests[0]["tools"]) == 5
+    assert len(server.requests[0]["tools"]) == 4
 
 
 @pytest.mark.slow

@@ -52,6 +52,12 @@ def test_the_fields_that_shown_code_names_are_declared_once():
     ]
 
 
+def test_a_constant_of_another_class_is_declared_where_shown_code_names_it():
+    assert fields_used(SOURCES, [(shown("Square#name").declaration, "```java\nTurn.STEP")]) == [
+        "Turn.java:3| static final int STEP = 1;"
+    ]
+
+
 def test_a_method_of_an_enum_constant_is_titled_with_that_constant():
     sign = shown("sign")
     assert sign.title == "Turn$1#sign() (of LEFT) in Turn.java"

@@ -89,6 +89,13 @@ def test_imports_go_in_order_and_only_once():
     assert imports == [f"import java.{name};" for name in ("awt.Point", "io.File", "util.List", "util.Map")]
 
 
+def test_what_a_wildcard_imports_is_not_imported_again():
+    file = source("package p;\n\nimport java.util.*;\n\nclass A {}\n")
+    assert [edit.text.strip() for edit in add_imports(file, ["java.util.List", "java.util.regex.Pattern"])] == [
+        "import java.util.regex.Pattern;"
+    ]
+
+
 def test_the_first_import_goes_after_the_package():
     file = source("package p;\n\nclass A {}\n")
     assert patched(file, add_imports(file, ["a.B"])) == "package p;\n\nimport a.B;\n\nclass A {}\n"

@@ -232,17 +232,16 @@ def test_a_time_budget_leaves_out_slow_classes_and_says_so(project, coverage):
     assert cut.lines_of("shop.StockTest#fails") == coverage.lines_of("shop.StockTest#fails")
 
 
-def test_a_failing_run_has_the_tests_lines_in_order_each_with_its_calls(runs):
-    holds, fills, fails = runs["shop.StockTest#fails"][-3:]
+def test_a_failing_run_has_the_tests_lines_in_order_each_with_what_it_ran(runs):
+    holds, fills, fails = runs["shop.StockTest#fails"].steps[-3:]
     assert [step.place for step in (holds, fills, fails)] == [at("holds"), at("fills"), at("fails")]
     assert [step.checked for step in (holds, fills, fails)] == [True, False, False]
-    assert list(fails.calls.items()) == [(at("outer"), 1), (at("read"), 2)]
+    assert fails.lines == (at("outer"), at("read"))
     assert holds.raised == (at("throws"),)
-    assert fails.reads == ((at("read"), at("write"), fills.number),)
 
 
 def test_a_long_failing_run_is_bounded_and_keeps_its_end(runs):
-    steps = runs["shop.StockTest#loops"]
+    steps = runs["shop.StockTest#loops"].steps
     assert len(steps) <= 502
     assert at("write") in steps[0].lines
     assert steps[-1].place == at("after the loop")

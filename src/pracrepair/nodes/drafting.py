@@ -19,6 +19,8 @@ from pracrepair.source.unmasking import require_no_masks
 from pracrepair.state import State, Trial
 from pracrepair.values.decisions import Patch, Replacement, WidePatch
 from pracrepair.values.records import Changes, Edit
+from pracrepair.verdict.masked_failures import masking_in
+from pracrepair.verdict.revision import revisions
 from pracrepair.verdict.weakening import weakenings
 
 
@@ -37,7 +39,7 @@ def draft_trial(state: State, session: Session, written: Patch, *, of_tests: boo
             edits.append(Edit(path=_editable(sources, name).path, start=0, end=0, text="", kind="delete"))
         changes = changes_of(sources, edits, of_tests_too=of_tests)
         if of_tests:
-            _require_sound_update(sources, changes, tests_alone=not state.compile_errors)
+            _require_sound_update(state, sources, changes)
         diff, shown = readable_diff(sources, changes), shown_diff(sources, changes)
     except EditRejected as error:
         raise UnusableReply(str(error)) from None
@@ -103,11 +105,14 @@ def _addition(edit: Replacement, session: Session) -> Edit:
     return Edit(path=path, start=0, end=0, text=text, kind="add")
 
 
-def _require_sound_update(sources: Sources, changes: Changes, *, tests_alone: bool) -> None:
+def _require_sound_update(state: State, sources: Sources, changes: Changes) -> None:
+    """A test that fails only at times has rules of its own, which allow a wait and forbid a sleep."""
+    if state.reproduction and (ways := masking_in(revisions(sources, changes), state.reproduction)):
+        raise EditRejected(f"{ways[0]} That masks the failure. Remove its cause.")
     for path, data in changes.items():
         before = sources.files.get(path)
         if before and before.role == "test":
-            for weakening in weakenings(before, before.with_data(data)):
+            for weakening in () if state.reproduction else weakenings(before, before.with_data(data)):
                 raise EditRejected(f"The update of {path} {weakening}. It must check as strictly as before.")
-        elif tests_alone:
+        elif not state.compile_errors:
             raise EditRejected(f"{path} is no test. If the test is what is wrong, change tests alone.")

@@ -1,7 +1,6 @@
 """Have the model review its patch's witnesses, or test it further. A sound test that fails goes back as feedback."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,10 +10,10 @@ from pracrepair.llm.reading import UnusableReply
 from pracrepair.nodes.decided import expectation_from, method_of, objection, store_tests, tests_asserting
 from pracrepair.nodes.session import Session
 from pracrepair.prompts.briefing import Excerpt
+from pracrepair.prompts.neighbour import beginning_of, helpers_of
 from pracrepair.source.masking import SECRET_NAMES, masked_lines
 from pracrepair.source.patching import changed_methods, is_all_java
-from pracrepair.source.sources import SourceFile
-from pracrepair.source.syntax import Method, text_of
+from pracrepair.source.syntax import Method
 from pracrepair.source.test_ids import TestId
 from pracrepair.state import State, Update
 from pracrepair.testing.diagnostics import Diagnostics
@@ -24,6 +23,8 @@ from pracrepair.values.records import Changes, Expectation, TestedWitness, TestR
 from pracrepair.verdict.validation.further_tests import FurtherTestClass
 
 log = logging.getLogger(__name__)
+
+_LINES_OF_A_CHANGE = 30
 
 
 def write_tests(state: State, session: Session) -> Update:
@@ -125,7 +126,7 @@ def _require_running(session: Session, tests: FurtherTestClass, changes: Changes
 
 
 def _changed_code(state: State, session: Session) -> list[Excerpt]:
-    """The changed methods; of a long one, the part around the change."""
+    """Returns the changed methods, and of a long one the part around the change."""
     sources, bug = session.open_workspace().project.sources, session.briefing()
 
     def edited_lines(method: Method) -> tuple[int, ...]:
@@ -134,26 +135,17 @@ def _changed_code(state: State, session: Session) -> list[Excerpt]:
 
     own = session.changes_of(state.trials[-1].edits)
     methods = changed_methods(sources, own)
-    return [bug.excerpt(method, edited_lines(method), most=80) for method in methods[:4]]
-
-
-def _called_by_the_test(session: Session, file: SourceFile) -> list[Excerpt]:
-    """Returns the test's set-up and the methods of its class that it calls, which show how to drive the code."""
-    bug = session.briefing()
-    shown = bug.tests
-    called = {"setUp", *(name for test in shown for name in re.findall(r"(?<![\w.])(\w+)\(", test.code))}
-    methods = [m for m in file.outline.methods if m.name in called and all(m != test.declaration for test in shown)]
-    return [bug.excerpt(method, most=25) for method in methods[:4]]
+    return [bug.excerpt(method, edited_lines(method), most=_LINES_OF_A_CHANGE) for method in methods[:4]]
 
 
 def _written(state: State, session: Session, tests: FurtherTestClass, changes: Changes) -> str:
     def runs(written: FurtherTests) -> None:
         _require_running(session, replace(tests, source=written.source), changes)
 
-    outline = tests.neighbour.outline
-    beginning = [*map(text_of, outline.imports), tests.neighbour.quote(outline.types[0].line)]
-    examples = _called_by_the_test(session, tests.neighbour)
-    facts = {"name": tests.name, "package": outline.package, "beginning": beginning, "examples": examples}
+    bug, file = session.briefing(), tests.neighbour
+    examples = [bug.excerpt(method, most=25) for method in helpers_of(file, bug.tests)]
+    beginning = beginning_of(file, [*bug.tests, *examples])
+    facts = {"name": tests.name, "package": file.outline.package, "beginning": beginning, "examples": examples}
     prompt = session.prompt("write_tests", state, code=_changed_code(state, session), **facts)
     return session.model.decide(prompt, FurtherTests, check=runs).source
 

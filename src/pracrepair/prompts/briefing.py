@@ -1,9 +1,15 @@
 """The bug as every prompt of a run describes it. It stands first and never changes, so that providers cache it."""
 
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from pracrepair.diagnosis.localisation.stacks import thrown_chain
+from pracrepair.prompts import selection
 from pracrepair.prompts.surroundings import fields_used, inherited_documentation
+from pracrepair.source.frames import read_frame
 from pracrepair.source.sources import Sources
 from pracrepair.source.syntax import Declaration, Method
 from pracrepair.source.test_ids import TestId
@@ -19,6 +25,19 @@ _SUSPECTS_NAMED = 10
 _SUSPECTS_LISTED = 3
 _LINES_OF_A_SUSPECT = 60
 _LINES_OF_A_TEST = 60
+_LINES_OF_A_CLASS = 12
+_LIBRARY_FRAMES = 4
+_LEADING_SCORE = 0.2
+"""The score from which a suspect is shown at greater length."""
+_LINES_OF_A_LEADER = 110
+_WORDS_OF_A_LEADER = 700
+_FEW_WORDS = 200
+_SHORTEST_EXCERPT = 200
+_MOST_PARTNERS = 4
+_USERS_OF_FIELDS = 5
+_FAILURES_COMPARED = 8
+_CHARACTERS_OF_ANOTHER_TEST = 1200
+_CALLED = re.compile(r"[\w.]+(?=\()")
 
 
 @dataclass(frozen=True)
@@ -28,10 +47,18 @@ class Excerpt:
     code: str
 
 
-def excerpt(sources: Sources, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
-    """Documentation may come from any file in `sources`."""
-    parts = inherited_documentation(sources, found), listing(sources[found.path], found, marked, most)
-    return Excerpt(found, title(found), "\n".join(filter(None, parts)))
+def excerpt(
+    sources: Sources,
+    found: Declaration,
+    marked: tuple[int, ...] = (),
+    most: int = 400,
+    *,
+    ran: Collection[int] = (),
+    said: int = _WORDS_OF_A_LEADER,
+) -> Excerpt:
+    """Lists a declaration with `said` characters of its documentation, which may come from any file in `sources`."""
+    code = listing(sources[found.path], found, marked, most, ran=ran, said=said)
+    return Excerpt(found, title(found), "\n".join(filter(None, (inherited_documentation(sources, found, said), code))))
 
 
 class Briefing:
@@ -40,26 +67,41 @@ class Briefing:
         self._visible = self._sources.visible
         self.located = state.located
         failures = list({failure.id: failure for failure in reversed(state.failures)}.values())[::-1]
+        self.tests = self._test_code(failures[0]) if failures else []
+        if state.variant.additions:
+            self.tests += self._most_different_test(failures[1:])
         self.failures = [(failure, self._stack(failure)) for failure in failures[:_FAILURES_SHOWN]]
         self.further_failures = [failure.id for failure in failures[_FAILURES_SHOWN:]]
         self.further_lines = [
             f"{failure.id}: {clip(' '.join((failure.message or failure.exception).split()), 160)}"
             for failure in failures[_FAILURES_SHOWN:]
         ]
-        self.tests = self._test_code(failures[0]) if failures else []
         suspects = [suspect for suspect in state.suspects if suspect.path in self._visible.files]
-        listed = len(suspects) if self.located else _SUSPECTS_LISTED
-        self.code = [code for suspect in suspects[:listed] if (code := self._suspect_code(suspect))]
-        self.fields = fields_used(sources, ((one.declaration, one.code) for one in (*self.tests, *self.code)))
+        is_ranked = state.variant.additions and not self.located and any(suspect.lines for suspect in suspects)
+        self.is_flat = is_ranked and selection.is_flat(suspects)
+        self.partners: list[Excerpt] = []
+        if is_ranked:
+            self.code = [] if self.is_flat else self._likely_code(suspects)
+            self.partners = self._partners(suspects)
+            self._shorten_titles()
+        else:
+            listed = suspects if self.located else suspects[:_SUSPECTS_LISTED]
+            self.code = [code for suspect in listed if (code := self._suspect_code(suspect))]
+        users = (*self.tests, *self.code[:_USERS_OF_FIELDS])
+        self.fields = fields_used(self._sources, ((one.declaration, one.code) for one in users))
+        shown = {one.declaration for one in (*self.code, *self.partners)}
+        names = {f"{s.owner.rpartition('.')[2]}#{s.name}": s for s in reversed(suspects[:_SUSPECTS_NAMED])}
         self.further_suspects = [
-            f"{suspect.owner.rpartition('.')[2]}#{suspect.name} (line {suspect.line})"
-            for suspect in suspects[listed:_SUSPECTS_NAMED]
+            f"{name} (line {suspect.line})"
+            for name, suspect in sorted(names.items(), key=lambda pair: -pair[1].score)
+            if self._declaration_of(suspect) not in shown and f"{name}(" not in state.failing_path
         ]
 
     @property
     def shown_whole(self) -> set[Declaration]:
         """What a later part of the prompt need not repeat."""
-        return {code.declaration for code in (*self.tests, *self.code) if " not shown]" not in code.code}
+        shown = (*self.tests, *self.code, *self.partners)
+        return {code.declaration for code in shown if " not shown]" not in code.code}
 
     def excerpt(self, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
         """Returns an excerpt of a file that is not excluded, with no word from one that is."""
@@ -72,18 +114,27 @@ class Briefing:
         chain = thrown_chain(self._sources, failure)
         for thrown in chain[:1] + chain[1:][-2:]:
             said = ": ".join(filter(None, [thrown.exception or failure.status, thrown.message.strip()]))
-            rows.append(f"Caused by {clip(said, 300)}" if rows else clip(said, 800))
-            places = [place for place in dict.fromkeys(thrown.places) if place not in seen]
+            rows.append(f"Caused by {clip(said, 300)}" if rows else clip(said, 1200))
+            places = [
+                place for place in dict.fromkeys(thrown.places) if place not in seen and not self._is_bridge(place)
+            ]
+            rows += [] if thrown.places or seen else _library_frames(failure)
             rows += map(self._frame, places[:_FRAMES_SHOWN])
             rows += [f"  and {len(places) - _FRAMES_SHOWN} more frames"] if places[_FRAMES_SHOWN:] else []
             seen.update(places)
         return "\n".join(rows)
 
+    def _is_bridge(self, place: Place) -> bool:
+        """Whether a frame is of a method that javac made. It has the line of its class."""
+        outline = self._sources[place.path].outline
+        return not outline.method_at(place.line) and any(declared.line == place.line for declared in outline.types)
+
     def _frame(self, place: Place) -> str:
         file = self._sources[place.path]
         method = file.outline.method_at(place.line)
         name = f"{method.owner.rpartition('.')[2]}#{method.name}" if method else file.path.rpartition("/")[2]
-        shown = file.role != "test" and not file.hidden and 0 < place.line <= len(file.lines)
+        is_listed = any(test.declaration == method for test in self.tests)
+        shown = not is_listed and not file.hidden and 0 < place.line <= len(file.lines)
         return f"  at {name} line {place.line}" + (f": {clip(file.quote(place.line).strip(), 160)}" if shown else "")
 
     def _test_code(self, failure: TestResult) -> list[Excerpt]:
@@ -100,11 +151,64 @@ class Briefing:
         visible = [(method, lines) for method, lines in marks.items() if method.path in self._visible.files]
         return [self.excerpt(method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
 
+    def _most_different_test(self, failures: Sequence[TestResult]) -> list[Excerpt]:
+        """Returns the other failing test with the most new names, since it may meet the fault in another place."""
+        known = {word for test in self.tests for word in _CALLED.findall(test.code)}
+        others = [code for failure in failures[:_FAILURES_COMPARED] for code in self._test_code(failure)[:1]]
+        short = (code for code in others if len(code.code) <= _CHARACTERS_OF_ANOTHER_TEST)
+        news = {code: set(_CALLED.findall(code.code)) - known - {code.declaration.name} for code in short}
+        return sorted((code for code in news if news[code]), key=lambda code: -len(news[code]))[:1]
+
+    def _likely_code(self, suspects: Sequence[Suspect]) -> list[Excerpt]:
+        chosen: dict[Declaration, Excerpt] = {}
+        room = selection.MOST_CHARACTERS
+        for suspect in suspects:
+            found = self._declaration_of(suspect)
+            if not found or found in chosen or (chosen and not selection.repays(suspect, _SHORTEST_EXCERPT)):
+                continue
+            is_leader = not chosen or suspect.score >= _LEADING_SCORE
+            most, said = (_LINES_OF_A_LEADER, _WORDS_OF_A_LEADER) if is_leader else (_LINES_OF_A_SUSPECT, _FEW_WORDS)
+            marked = tuple(line.line for line in suspect.lines[:2] if line.score > suspect.lines[-1].score)
+            if not isinstance(found, Method):
+                marked, most = tuple(line.line for line in suspect.lines[:3]), _LINES_OF_A_CLASS
+            code = excerpt(self._visible, found, marked, most, ran=suspect.ran, said=said)
+            if not chosen or (len(code.code) <= room and selection.repays(suspect, len(code.title + code.code))):
+                chosen[found] = code
+                room -= len(code.code)
+        return list(chosen.values())
+
+    def _partners(self, suspects: Sequence[Suspect]) -> list[Excerpt]:
+        shown = [code.declaration for code in self.code]
+        leaders = (found for found in shown[:1] if isinstance(found, Method) and suspects[0].score >= _LEADING_SCORE)
+        others = dict.fromkeys(other for found in leaders for other in selection.partners(self._visible, found))
+        new = [other for other in others if other not in shown][:_MOST_PARTNERS]
+        return [excerpt(self._visible, other, most=_LINES_OF_A_SUSPECT, said=_FEW_WORDS) for other in new]
+
+    def _shorten_titles(self) -> None:
+        """Names each folder once, unless a file's name alone would be ambiguous."""
+        names = Counter(PurePosixPath(path).name for path in self._sources.files)
+        folders: set[PurePosixPath] = set()
+        for excerpts in (self.tests, self.code, self.partners):
+            for index, code in enumerate(excerpts):
+                path = PurePosixPath(code.declaration.path)
+                if path.parent in folders and names[path.name] == 1:
+                    excerpts[index] = replace(code, title=code.title.replace(str(path), path.name))
+                folders.add(path.parent)
+
+    def _declaration_of(self, suspect: Suspect) -> Declaration | None:
+        return self._sources[suspect.path].outline.declaration_at(suspect.line)
+
     def _suspect_code(self, suspect: Suspect) -> Excerpt | None:
-        found = self._sources[suspect.path].outline.declaration_at(suspect.line)
+        found = self._declaration_of(suspect)
         if not found:
             return None
         lines = tuple(line.line for line in suspect.lines)
         if self.located:
             return self.excerpt(found, lines)
-        return self.excerpt(found, lines[:3], _LINES_OF_A_SUSPECT if isinstance(found, Method) else 12)
+        return self.excerpt(found, lines[:3], _LINES_OF_A_SUSPECT if isinstance(found, Method) else _LINES_OF_A_CLASS)
+
+
+def _library_frames(failure: TestResult) -> list[str]:
+    """Returns the first few different frames of a stack that has none of the project's."""
+    frames = dict.fromkeys(line.strip() for line in failure.stack.splitlines() if read_frame(line))
+    return [f"  {frame}" for frame in list(frames)[:_LIBRARY_FRAMES]]

@@ -4,56 +4,52 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pracrepair.source.sources import Sources
-from pracrepair.source.syntax import Declaration, Method, simple_type, text_of
-from pracrepair.tools.listings import documentation
-from pracrepair.tools.paging import clip
-from pracrepair.tools.source_tools import members, one_line
+from pracrepair.source.syntax import Declaration, Method, text_of
+from pracrepair.tools.listings import clip_code, documentation
+from pracrepair.tools.source_tools import ancestors, members, one_line
 
-_FIELDS = 15
-_FIELD_WIDTH = 160
-_ANCESTORS = 12
+_FIELD_CHARACTERS = 3000
+_FIELD_WIDTH = 1600
+_CONSTANT = re.compile(r"\b([A-Z]\w*[a-z]\w*)[.#]([A-Z][A-Z\d_]+)\b")
 
 
 def fields_used(sources: Sources, shown: Iterable[tuple[Declaration, str]]) -> list[str]:
-    """Returns the declarations of the fields that the methods' listings name."""
+    """Returns the declarations of the fields that the methods' listings name, as far as there is room."""
     rows: dict[str, None] = {}
+    room = _FIELD_CHARACTERS
     for method, code in shown:
-        file, words = sources[method.path], set(re.findall(r"\w+", code.partition("```java")[2]))
-        around = [t for t in file.outline.types if isinstance(method, Method) and t.start <= method.start < t.end]
-        for declared in around:
-            body = declared.node.child_by_field_name("body")
-            for member in members(body) if body else ():
-                names = (text_of(d.child_by_field_name("name")) for d in member.children_by_field_name("declarator"))
-                if words.intersection(names):
-                    place = f"{file.path.rpartition('/')[2]}:{member.start_point[0] + 1}"
-                    rows[f"{place}| {clip(one_line(text_of(member)), _FIELD_WIDTH)}"] = None
-    return list(rows)[:_FIELDS]
+        words = set(re.findall(r"\w+", code.partition("```java")[2]))
+        types = sources[method.path].outline.types if isinstance(method, Method) else []
+        wanted = [(declared, words) for declared in types if declared.start <= method.start < declared.end]
+        for owner, name in dict.fromkeys(_CONSTANT.findall(code)):
+            files = (file for file in sources if f"/{file.path}".endswith(f"/{owner}.java") and not file.hidden)
+            wanted += [(declared, {name}) for file in files for declared in file.outline.types[:1]]
+        for row in (row for declared, names in wanted for row in _declarations(declared, names)):
+            if row not in rows and len(row) <= room:
+                rows[row] = None
+                room -= len(row)
+    return list(rows)
 
 
-def inherited_documentation(sources: Sources, found: Declaration) -> str:
+def _declarations(declared: Declaration, wanted: set[str]) -> Iterator[str]:
+    body = declared.node.child_by_field_name("body")
+    for member in members(body) if body else ():
+        names = (text_of(d.child_by_field_name("name")) for d in member.children_by_field_name("declarator"))
+        if wanted.intersection(names):
+            place = f"{declared.path.rpartition('/')[2]}:{member.start_point[0] + 1}"
+            yield f"{place}| {clip_code(one_line(text_of(member)), _FIELD_WIDTH)}"
+
+
+def inherited_documentation(sources: Sources, found: Declaration, width: int) -> str:
     """Returns the Javadoc of the nearest method which this one overrides, unless it has words of its own."""
     own = documentation(found)
     if not isinstance(found, Method) or (own and "{@inheritDoc}" not in own):
         return ""
-    for ancestor in _ancestors(sources, found):
+    for ancestor in ancestors(sources, found.path, found.owner):
         for method in sources[ancestor.path].outline.methods:
             same = (method.owner, method.name, len(method.parameters))
-            said = documentation(method) if same == (ancestor.owner, found.name, len(found.parameters)) else ""
+            said = documentation(method, width) if same == (ancestor.owner, found.name, len(found.parameters)) else ""
             overrides = method.parameters == found.parameters or "@Override" in text_of(found.node.children[0])
             if said and overrides and "{@inheritDoc}" not in said:
                 return f"Documentation in {ancestor.name}: {said}"
     return ""
-
-
-def _ancestors(sources: Sources, method: Method) -> Iterator[Declaration]:
-    """Finds the supertypes by name alone, so a name that several of the project's types share ends the search there."""
-    known = [declared for declared in sources[method.path].outline.types if declared.owner == method.owner]
-    for declared in known:
-        for clause in declared.node.children:
-            if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
-                written = clause.named_children[-1]
-                for name in map(text_of, written.named_children if written.type == "type_list" else [written]):
-                    named = sources.types(simple_type(name))
-                    if len(named) == 1 and named[0] not in known and len(known) <= _ANCESTORS:
-                        known += named
-                        yield named[0]

@@ -39,7 +39,7 @@ _STRING_OR_COMMENT = re.compile(r"""(//.*|/\*.*?(?:\*/|$))|"(?:\\.|[^"\\])*"|'(?
 # Numbers and operators of several characters. `>>` is missing, since it also closes two lists of type arguments.
 _COMPOUND = re.compile(r"(?<![\w$])\d\w*\.\d\w*|(?:<<|>>>?|[-+*/%&|^<>=!])=|\+\+|--|&&|\|\||<<|->|::")
 _TOKEN = re.compile(rf"(?P<mask>{re.escape(MASK)})(?P<last>(?=[ \t]*(?:[\r\n]|$)))?|(?P<word>[\w$]+)|\S")
-_LINE_NUMBER = re.compile(r"^[> ]*\d+\| ?", re.MULTILINE)
+_LINE_NUMBER = re.compile(r"^[>~ ]*\d+\| ?", re.MULTILINE)
 _IMPORT = re.compile(r"(?:import\s+)?((?:static\s+)?[\w$]+(?:\.[\w$]+)*(?:\.\*)?)\s*;?")
 
 
@@ -79,7 +79,8 @@ def add_imports(file: SourceFile, names: Iterable[str]) -> list[Edit]:
     outline, newline = file.outline, line_ending(file.text)
     present = {_import_name(text_of(node), strict=False): node for node in outline.imports}
     edits: list[Edit] = []
-    for name in sorted({_import_name(name) for name in names} - present.keys()):
+    wanted = {_import_name(name) for name in names} - present.keys()
+    for name in sorted(name for name in wanted if not _is_covered(name, present)):
         peers = {other: n for other, n in present.items() if other.startswith("static ") == name.startswith("static ")}
         earlier = [other for other in peers if other < name]
         if peers and not earlier:
@@ -92,6 +93,13 @@ def add_imports(file: SourceFile, names: Iterable[str]) -> list[Edit]:
             at, text = int(file.text.startswith("\ufeff")), f"import {name};{newline}"
         edits.append(Edit(path=file.path, start=at, end=at, text=text))
     return edits
+
+
+def _is_covered(name: str, present: Iterable[str]) -> bool:
+    """Whether the file's only wildcard of that kind imports the name. Of several, an import may settle a clash."""
+    is_static = name.startswith("static ")
+    wildcards = [other for other in present if other.endswith(".*") and other.startswith("static ") == is_static]
+    return wildcards == [f"{name.rpartition('.')[0]}.*"]
 
 
 def _import_name(written: str, *, strict: bool = True) -> str:

@@ -109,11 +109,13 @@ class Sources:
         return Sources(file for file in self if not file.hidden)
 
     def file(self, name: str) -> SourceFile:
-        """Finds the one file whose path ends with `name`."""
+        """Finds the one file whose path ends with `name`. Of several, production code is meant."""
         wanted = name.strip().replace("\\", "/").removeprefix("./")
         if wanted in self.files:
             return self.files[wanted]
         paths = [path for path in self.files if path.endswith(f"/{wanted}") or wanted.endswith(f"/{path}")]
+        # A test's resources often hold a copy of a production file.
+        paths = [path for path in paths if self.files[path].role == "main"] or paths
         if len(paths) > 1:
             raise BadReference(f"{name} could be any of {_some(paths)}. Give more of the path.")
         if not paths:

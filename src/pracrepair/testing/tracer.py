@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pracrepair.errors import BadReference, EditRejected, EnvironmentFault
-from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
+from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES, VALUES
 from pracrepair.instrumentation.tracing.trace_plan import Plan
 from pracrepair.instrumentation.tracing.trace_reader import AgentLog, Recording, TraceReader, recordings_in
 from pracrepair.instrumentation.tracing.trace_table import Trace, same_method
@@ -29,7 +29,9 @@ from pracrepair.values.records import Changes, Record, TestReport, TestResult
 
 log = logging.getLogger(__name__)
 
-TRACE_RUNTIME = JavaTool("trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,), shared=(JSON_WRITER,))
+TRACE_RUNTIME = JavaTool(
+    "trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,), shared=(JSON_WRITER, VALUES)
+)
 TRACE_AGENT = JavaTool("trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT))
 _AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent", HELPERS)
 
@@ -113,8 +115,8 @@ class Tracer:
             # Here the agent cannot know whose a lambda is, and so could not number it with its method.
             counts: Counter[Method] = Counter()
             for invocation in trace.before_gap(trace.invocations):
-                counts[invocation.method] += 1
-                invocation.number = counts[invocation.method]
+                counts[invocation.method] += not invocation.is_lambda
+                invocation.number = max(1, counts[invocation.method])
         return traces
 
     def sources(self, changes: Changes | None = None) -> Sources:
@@ -132,18 +134,23 @@ class Tracer:
     def hidden_files(self) -> list[SourceFile]:
         return [file for file in self.project.sources.hiding(self.hidden) if file.hidden]
 
+    @property
+    def masking(self) -> dict[str, str]:
+        """The settings that tell an agent what no value may show."""
+        return {
+            "masked": " ".join(filter(None, map(letters, self.masked))),
+            "opaque": " ".join(name for file in self.hidden_files for name in _top_level_classes(file)),
+        }
+
     def is_masked(self, name: str) -> bool:
         return holds_secret_word(name, self.masked)
 
     def _traces(self, request: _Request, sources: Sources) -> dict[str, Trace]:
-        settings = request.settings | {
-            "plan": request.plan.text,
-            "masked": " ".join(filter(None, map(letters, self.masked))),
-            "opaque": " ".join(name for file in self.hidden_files for name in _top_level_classes(file)),
-        }
+        settings = request.settings | {"plan": request.plan.text} | self.masking
         changed = (part for item in sorted(request.changes.items()) for part in item)
         tools = (tool.jar().parent.name for tool in (TRACE_RUNTIME, TRACE_AGENT))
-        key = digest(*tools, *settings.values(), str(request.timeout), " ".join(request.tests), *changed)
+        conditions = repr(self.service.results.imposed), str(request.timeout)
+        key = digest(*tools, *settings.values(), *conditions, " ".join(request.tests), *changed)
         folder = cached(self.project.scratch / "traces" / key, lambda partial: self._run(request, settings, partial))
         stored = _Stored.model_validate_json((folder / "run.json").read_bytes())
         reading = _Reading(folder / "output", request, stored, sources)
@@ -160,7 +167,7 @@ class Tracer:
         version, conditions = Version(compilation, protected=bool(request.changes)), Conditions(Limits(request.timeout))
         route = Route.NEW_JVM if "withheld" in settings else None  # That rewrites classes of the JDK for good.
         for level in _LEVELS:
-            probe = Probe(_AGENT, settings | {"level": level}, folder)
+            probe = Probe(_AGENT, settings | {"level": level}, folder, from_the_start=not settings["called"])
             report = self.service.run(request.tests, version, conditions, probe, route=route).report
             # Our own invalid bytecode must never be taken for the bug.
             if _linkage_failures(report) <= unlinkable:

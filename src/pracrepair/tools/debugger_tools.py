@@ -49,7 +49,7 @@ def get_call_tree(
         heading = [f"Calls of {text.run_name(trace)}, which {text.ending(trace.result)}", *text.remarks(trace)]
         return paged("\n".join(heading), tree.rows(tree.children[None], depth), page)
     view = View(trace, chosen, version, sources)
-    roots = view.chosen(invocation)[-1:]
+    roots = [one for one in view.chosen(invocation) if not one.is_lambda][-1:]
     callers = [text.method_name(caller.method) for root in roots for caller in callers_of(root)]
     way = [f"Called from {text.some(callers, 6).replace(', ', ' < ')}"] if callers else []
     which = "; the last" if view.total > 1 and not invocation else ""
@@ -183,7 +183,7 @@ def _failure_place(sources: Sources, trace: Trace) -> tuple[Method, int]:
 def compare_with_passing_run(runs: Runs, method: MethodName, invocation: Number = None, test: TestName = None) -> str:
     """The most similar invocation of a method in a passing test, and where the failing one parts from it."""
     view = runs.view(method, test, "original")
-    failing = [one for one in view.chosen(invocation) if invocation or not one.is_lambda][-_COMPARED_INVOCATIONS:]
+    failing = [one for one in view.chosen(invocation) if not one.is_lambda][-_COMPARED_INVOCATIONS:]
     if not failing:
         return view.heading()
     tests = similar_tests(runs.coverage(), view.trace.test, view.method) if runs.coverage else []
@@ -192,7 +192,7 @@ def compare_with_passing_run(runs: Runs, method: MethodName, invocation: Number 
         one: trace
         for trace in traces
         for one in trace.invocations[:_COMPARED_INVOCATIONS]
-        if not trace.result.broken and one.is_lambda == failing[0].is_lambda
+        if not trace.result.broken and not one.is_lambda
     }
     if not passing:
         return f"{view.heading()}\nNo passing test is known to call it."

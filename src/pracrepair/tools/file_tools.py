@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -11,9 +11,10 @@ from pracrepair.diagnosis.history.line_history import history_of_line
 from pracrepair.errors import BadReference
 from pracrepair.source.scrubber import Scrubber
 from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.source.syntax import descendants, text_of
 from pracrepair.tools.definition import Page, Tool
 from pracrepair.tools.library_tools import get_library_class
-from pracrepair.tools.paging import clip, paged
+from pracrepair.tools.paging import CODE_PAGES, PAGE_LINES, clip, paged
 from pracrepair.workspace.workspace import Workspace
 
 _MOST_MATCHES = 400
@@ -29,7 +30,7 @@ def search_text(
     path: Annotated[str, Field(description="Only paths like this, such as *.yml")] = "*",
     page: Page = 1,
 ) -> str:
-    """The lines that hold a text, in all files of the project."""
+    """The lines that hold a text, in all files of the project. Imports are left out."""
     files = (file for file in workspace.files if not file.hidden and fnmatch.fnmatch(file.path, f"*{path}*"))
     rows: list[str] = []
     scrubber = workspace.scrubber()
@@ -44,12 +45,18 @@ def search_text(
 
 @Tool
 def read_file(workspace: Workspace, path: str, line: Line = 1, page: Page = 1) -> str:
-    """Any file of the project, from a line on; its name is enough."""
+    """Any file of the project, or its part from a line on; its name is enough."""
     file = visible_file(workspace, path)
     last = len(file.lines) - (not file.lines[-1])
     if line > max(last, 1):
         raise BadReference(f"{file.path} has {last} lines.")
-    return paged(file.path, (f"{number}| {file.quote(number)}" for number in range(line, last + 1)), page)
+    lines: Iterable[int] = range(line, last + 1)
+    heading = file.path
+    if file.path.endswith(".java") and line == 1:
+        lines = _lines_of_code(file, last)
+        heading += ", without its header, Javadoc and imports (see get_imports_of_path)"
+    rows = (f"{number}| {file.quote(number)}" for number in lines)
+    return paged(heading, rows, page, _rows_from(file, line) / PAGE_LINES if line > 1 else CODE_PAGES)
 
 
 @Tool
@@ -72,9 +79,26 @@ def visible_file(workspace: Workspace, name: str) -> SourceFile:
     return visible.file(re.sub(r":\d+$", "", name))
 
 
+def _lines_of_code(file: SourceFile, last: int) -> list[int]:
+    comments = (node for node in descendants(file.outline.root) if node.type == "block_comment")
+    javadoc = (node for node in comments if text_of(node).startswith("/**") and node.end_point[0] > node.start_point[0])
+    left_out = {row + 1 for node in javadoc for row in range(node.start_point[0], node.end_point[0] + 1)}
+    first = min((declared.first_line for declared in file.outline.types), default=1)
+    return [line for line in range(first, last + 1) if line not in left_out and file.lines[line - 1].strip()]
+
+
+def _rows_from(file: SourceFile, line: int) -> int:
+    """Returns the length of a page that begins at this line and does not end inside a method."""
+    method = file.outline.method_at(line + PAGE_LINES - 1) if file.path.endswith(".java") else None
+    return min(method.last_line - line + 1, CODE_PAGES * PAGE_LINES) if method else PAGE_LINES
+
+
 def _matches(file: SourceFile, text: str, scrubber: Scrubber) -> Iterator[str]:
     """A match inside a masked value is none, or a secret could be guessed letter by letter."""
     if text in file.text.lower():
         for number in range(1, len(file.lines) + 1):
             if text in file.quote(number).lower() and text in (line := scrubber.scrub(file.quote(number))).lower():
-                yield f"  {number}| {clip(line.strip(), _MATCH_WIDTH)}"
+                method = file.outline.method_at(number) if file.role == "main" else None
+                inside = f"  [in {method.name}]" if method and method.line != number else ""
+                if file.role not in ("main", "test") or not line.startswith("import ") or text.startswith("import"):
+                    yield f"  {number}| {clip(line.strip(), _MATCH_WIDTH)}{inside}"

@@ -11,9 +11,10 @@ from pracrepair.tools.definition import Tool
 
 OTHER_TOOL = "other_tool"
 
-_COMMON = ("get_code_of_method", "get_execution_path", "search_text", "read_file")
+_COMMON = ("get_code_of_method", "search_text", "read_file")
+"""Nearly all of a model's calls only read code."""
 _RARELY_GIVEN = ("page", "test", "version", "invocation", "occurrence")
-"""The common tools show these, and a tool's output or error names them where they matter."""
+"""A tool's output or error names these where they matter."""
 
 
 def in_full(tool: Tool[Any]) -> JsonObject:
@@ -24,7 +25,7 @@ def frugal(tools: Sequence[Tool[Any]]) -> list[JsonObject]:
     rare = ", ".join(_signature(tool) for tool in tools if tool.name not in _COMMON)
     other = {
         "name": OTHER_TOOL,
-        "description": f"Any of: {rare}.",
+        "description": f"Any of: {rare}. Those that look into a run also take test, and invocation: the N of #N.",
         "parameters": {
             "type": "object",
             "properties": {"name": {"type": "string"}, "arguments": {"type": "string", "description": "A JSON object"}},

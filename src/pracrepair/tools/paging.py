@@ -7,6 +7,8 @@ from pracrepair.errors import BadReference
 PAGE_LINES = 80
 PAGE_CHARACTERS = 6000
 LINE_CHARACTERS = 600
+CODE_PAGES = 3
+"""The scale of a page of source code. A second request would cost more than the rest of a method does."""
 _TOO_FEW = 8
 """A number of rows that is not worth a request for another page."""
 
@@ -15,12 +17,12 @@ def clip(text: str, width: int = LINE_CHARACTERS) -> str:
     return text if len(text) <= width else f"{text[:width]}... [{len(text) - width} more characters]"
 
 
-def paged(heading: str, lines: Iterable[str], page: int = 1) -> str:
-    """One page of `lines` under a heading that every page repeats."""
+def paged(heading: str, lines: Iterable[str], page: int = 1, scale: float = 1) -> str:
+    """Returns one page of `lines` under a heading that every page repeats. A page is `scale` times the usual size."""
     pages: list[list[str]] = [[]]
     size = 0
     for line in map(clip, lines):
-        if len(pages[-1]) == PAGE_LINES or size + len(line) > PAGE_CHARACTERS:
+        if len(pages[-1]) == round(scale * PAGE_LINES) or size + len(line) > scale * PAGE_CHARACTERS:
             pages.append([])
             size = 0
         pages[-1].append(line)

@@ -11,15 +11,16 @@ from tree_sitter import Node
 from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.errors import BadReference
 from pracrepair.source.sources import SourceFile, Sources
-from pracrepair.source.syntax import Declaration, Method, text_of
+from pracrepair.source.syntax import Declaration, Method, simple_type, text_of
 from pracrepair.tools.definition import MethodName, Page, Tool
 from pracrepair.tools.listings import constant_of
-from pracrepair.tools.paging import clip, paged
+from pracrepair.tools.paging import CODE_PAGES, clip, paged
 
 _Found = TypeVar("_Found", bound=Declaration)
 
 _MEMBER_WIDTH = 200
 _AROUND = 20
+_ANCESTORS = 12
 _CLASS_DOCUMENTATION = 12
 
 
@@ -108,7 +109,7 @@ def get_code_of_method(
     lines = []
     for found in graph.sources.methods(method):
         lines += [heading_of(found), *_numbered(graph.sources[found.path], found)]
-    return paged(lines[0], lines[1:], page)
+    return paged(lines[0], lines[1:], page, CODE_PAGES)
 
 
 def heading_of(method: Method) -> str:
@@ -140,6 +141,20 @@ def _near(name: str, known: list[_Found], noun: str) -> tuple[str, list[_Found]]
 
 def _main_first(sources: Sources, found: Sequence[_Found]) -> list[_Found]:
     return sorted(found, key=lambda each: (sources[each.path].role == "test", each.path, each.line))
+
+
+def ancestors(sources: Sources, path: str, owner: str) -> Iterator[Declaration]:
+    """Finds the supertypes by name alone, so a name that several of the project's types share ends the search there."""
+    known = [declared for declared in sources[path].outline.types if declared.owner == owner]
+    for declared in known:
+        for clause in declared.node.children:
+            if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
+                written = clause.named_children[-1]
+                for name in map(text_of, written.named_children if written.type == "type_list" else [written]):
+                    named = sources.types(simple_type(name))
+                    if len(named) == 1 and named[0] not in known and len(known) <= _ANCESTORS:
+                        known += named
+                        yield named[0]
 
 
 def members(body: Node) -> Iterator[Node]:

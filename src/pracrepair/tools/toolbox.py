@@ -9,6 +9,7 @@ from pracrepair.errors import BadReference, EditRejected
 from pracrepair.llm.messages import JsonObject
 from pracrepair.source.syntax import Declaration
 from pracrepair.tools import offers
+from pracrepair.tools.code_as_run import code_as_run
 from pracrepair.tools.debugger_tools import DEBUGGER_TOOLS
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.file_tools import FILE_TOOLS
@@ -98,7 +99,7 @@ class Toolbox:
         log.debug("  %s", written)
         try:
             tool = find_tool(name, self.tools)
-            output = self._unless_shown(tool, arguments)
+            output = self._code_as_run(tool, arguments)
             output = output or run_tool(self._bench, tool, arguments, self._patched, self._further)
         except (BadReference, EditRejected) as error:
             output = f"Error: {error}"
@@ -106,9 +107,15 @@ class Toolbox:
         self._on_result(written, output)
         return output
 
-    def _unless_shown(self, tool: Tool[Any], arguments: JsonObject) -> str:
+    def _code_as_run(self, tool: Tool[Any], arguments: JsonObject) -> str:
+        """Answers for `get_code_of_method` where the variant may join the code and the run, and else is empty."""
         if not self._is_frugal or tool is not get_code_of_method:
             return ""
-        tool.check(arguments)
-        methods = self._bench.project.sources.visible.methods(arguments["method"])
-        return f"{methods[0]} is shown above in full." if self._shown.issuperset(methods) else ""
+        given = dict(tool.check(arguments))
+        if given["line"] is not None:
+            return ""
+        ran: dict[str, set[int]] = {}
+        for test in self._bench.choose_targets() if self._bench.has_targets else ():
+            for path, lines in self._bench.measure_coverage().lines_of(test).items():
+                ran.setdefault(path, set()).update(lines)
+        return code_as_run(self._bench.project.sources.visible, given["method"], ran, self._shown, given["page"])

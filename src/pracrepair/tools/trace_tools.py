@@ -10,7 +10,9 @@ from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.sites import Site
 from pracrepair.instrumentation.tracing.trace_table import Invocation
 from pracrepair.instrumentation.tracing.values import Value, look_up
+from pracrepair.testing.coverage.failing_runs import failing_runs
 from pracrepair.tools.definition import MethodName, Page, Tool
+from pracrepair.tools.failing_path import telling_calls
 from pracrepair.tools.paging import paged
 from pracrepair.tools.runs import Number, Occurrence, Runs, TestName, Version, View
 from pracrepair.tools.trace_rows import ROW_WIDTH, history_rows, path_rows, step_row
@@ -18,6 +20,7 @@ from pracrepair.tools.trace_rows import ROW_WIDTH, history_rows, path_rows, step
 _ROWS_FOR_ALL = 50
 """The number of rows up to which the paths of all invocations are shown at once."""
 _LISTED_INVOCATIONS = 8
+_LAMBDAS = 4
 
 Variable = Annotated[str, Field(description="A local or field, or a part of one: node.next.size, buf[3], list.size()")]
 
@@ -38,20 +41,36 @@ def get_execution_path(
     rows = [row for one in chosen[:_ROWS_FOR_ALL] for row in _invocation_rows(view, one)]
     if len(chosen) < 2 or len(rows) <= _ROWS_FOR_ALL:
         return paged(view.heading(), rows, page)
-    # The failure usually follows the last call, unless an exception left an earlier one for good.
-    shown = max(chosen, key=lambda one: (not one.is_lambda, one.order))
-    others = [f"{_introduction(view, one)}; {text.result_of(one, 60)}" for one in chosen if one is not shown]
+    own = [one for one in chosen if not one.is_lambda] or chosen
+    shown = _most_telling(runs, view, own)
+    others = [f"{_introduction(view, one)}; {text.result_of(one, 60)}" for one in own if one is not shown]
     if len(others) > _LISTED_INVOCATIONS:
         half = _LISTED_INVOCATIONS // 2
         others[half:-half] = [f"[{len(others) - 2 * half} more; get_runtime_values lists a variable over all]"]
-    heading = view.heading("; the last in full, any other with invocation=N")
-    return paged(heading, [*others, *_invocation_rows(view, shown)], page)
+    lambdas = [one for one in chosen if one.is_lambda and one.number == shown.number and one is not shown]
+    rows = _invocation_rows(view, shown)
+    rows += [f"[{text.count(len(lambdas) - _LAMBDAS, 'earlier run')} of its lambdas]"] if lambdas[_LAMBDAS:] else []
+    rows += [row for one in lambdas[-_LAMBDAS:] for row in _invocation_rows(view, one)]
+    which = "the last" if shown is own[-1] else "the one nearest the failure"
+    heading = view.heading(f"; {which} in full, any other with invocation=N" if others else "")
+    return paged(heading, [*others, *rows], page)
+
+
+def _most_telling(runs: Runs, view: View, invocations: Sequence[Invocation]) -> Invocation:
+    """Returns the invocation that the failure depends on most directly, or else the last."""
+    service, method = runs.tracer.service, view.method
+    failures = [failure for failure in service.results.known().failures if failure.id == view.trace.test]
+    if len(invocations) > 1 and failures and view.version == "original" and view.trace.test in runs.targets:
+        calls = failing_runs(service, failures[:1])[view.trace.test].calls
+        inside = (c for c in calls if c.place.path == method.path and method.line <= c.place.line <= method.last_line)
+        own = [c for c in inside if not c.is_lambda and c.total == view.total and c.distance is not None]
+        for call in telling_calls(own, {})[:1]:
+            return next((one for one in invocations if one.number == call.number), invocations[-1])
+    return invocations[-1]
 
 
 def _introduction(view: View, invocation: Invocation) -> str:
-    words = [f"Invocation {invocation.number}"]
-    if invocation.is_lambda:
-        words.append("(a lambda in it)")
+    words = [f"{'A lambda in invocation' if invocation.is_lambda else 'Invocation'} {invocation.number}"]
     if invocation.thread != view.invocations[0].thread or invocation.thread != "main":
         words.append(f"on thread {text.shorten(invocation.thread, 40)}")
     if caller := view.caller_of(invocation):

@@ -9,24 +9,30 @@ from pracrepair.diagnosis.localisation.signals import Sign
 from pracrepair.diagnosis.localisation.units import Statement, Unit
 
 WEIGHTS = {
-    "ochiai": 1.0,
-    "line_ochiai": 1.5,
-    "same_path": 0.75,
-    "logic": 0.6,
-    "on_stack": 3.0,
-    "just_before_throw": 3.0,
-    "near_failure": 0.5,
-    "in_failing_stretch": 2.0,
-    "new_in_failure": 2.5,
-    "wrote_state": 2.0,
-    "on_value_chain": 0.5,
+    "ochiai": 0.3,
+    "line_ochiai": 1.3,
+    "same_path": 0.3,
+    "logic": 1.0,
+    "line_logic": 0.6,
+    "routine": -1.0,
+    "on_slice": 2.5,
+    "on_stack": 1.6,
+    "just_before_throw": 1.2,
+    "in_failing_stretch": 1.0,
+    "new_in_failure": 1.8,
+    "named_by_test": 2.2,
+    "called_by_test": 0.7,
+    "worded_like_test": 2.3,
+    "named_by_message": 1.5,
+    "class_under_test": 2.9,
     "forced": 1.5,
-    "named_by_test": 1.5,
-    "class_under_test": 2.5,
     "recent": 4.0,
     "constant": -2.0,
 }
-"""The odds are the exponential of the weighted sum. The first four strengths are logarithms, so they multiply."""
+"""The odds are the exponential of the weighted sum. The first five strengths are logarithms, so they multiply.
+
+benchmarks/localisation.md says where the weights come from.
+"""
 
 Strengths = defaultdict[str, float]
 

@@ -7,20 +7,19 @@ from pracrepair.diagnosis.localisation.stacks import thrown_chain
 from pracrepair.diagnosis.localisation.units import Statement, Unit, Units
 from pracrepair.source.test_ids import TestId
 from pracrepair.testing.coverage.agent import Place
-from pracrepair.testing.coverage.failing_runs import LineActivity, failing_runs
+from pracrepair.testing.coverage.failing_runs import FailingRun, LineActivity, failing_runs
 from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.service import TestService
 from pracrepair.values.records import TestResult
 
 
 class Failure:
-    def __init__(
-        self, units: Units, result: TestResult, covered: dict[str, set[int]], steps: Sequence[LineActivity]
-    ) -> None:
+    def __init__(self, units: Units, result: TestResult, covered: dict[str, set[int]], run: FailingRun) -> None:
         self.units = units
         self.result = result
+        self.run = run
         self.chain = thrown_chain(units.sources, result)
-        self.steps = self._until_failure(steps)
+        self.steps = self._until_failure(run.steps)
         """The test's steps until the failure. What ran later, such as a tear-down, cannot have caused it."""
         lines = [Place(path, line) for path, numbers in covered.items() for line in numbers]
         self.places = {*lines, *(place for step in self.steps for place in step.lines), *self.frames}
@@ -42,7 +41,7 @@ class Failure:
     @cached_property
     def frames(self) -> list[Place]:
         """The production frames, from where the first cause was thrown outwards."""
-        places = (place for thrown in reversed(self.chain) for place in thrown.places)
+        places = [place for thrown in reversed(self.chain) for place in thrown.places] or self._unfinished_calls()
         return list(dict.fromkeys(place for place in places if self.units.sources[place.path].role != "test"))
 
     @cached_property
@@ -66,6 +65,18 @@ class Failure:
     @property
     def passed_steps(self) -> Sequence[LineActivity]:
         return self.steps[: len(self.steps) - len(self.stretch)]
+
+    def _unfinished_calls(self) -> list[Place]:
+        """Returns the lines that were running, for a stack so deep that a library's frames fill all that is kept."""
+        call = max((call for call in self.run.calls if not call.returned), key=lambda call: call.time, default=None)
+        if not call or not self.result.exception.endswith("StackOverflowError"):
+            return []
+        own = (place for step in self.steps for place in step.lines if place.path == call.place.path)
+        places = [place for place in own if place.line in call.lines][-1:]
+        while call and call.called_at:
+            places.append(call.called_at)
+            call = call.caller
+        return places
 
     def _until_failure(self, steps: Sequence[LineActivity]) -> Sequence[LineActivity]:
         last = {step.place: index for index, step in enumerate(steps)}

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from pracrepair.diagnosis.localisation import signals
+from pracrepair.diagnosis.localisation import signals, wording
 from pracrepair.diagnosis.localisation.constants import add_constants
 from pracrepair.diagnosis.localisation.evidence import WEIGHTS, Evidence, best_first, note, odds
 from pracrepair.diagnosis.localisation.failure import Failure, failures_of
 from pracrepair.diagnosis.localisation.forcing import mends_when_forced
+from pracrepair.diagnosis.localisation.queries import with_queries
 from pracrepair.diagnosis.localisation.recent_changes import recent_changes
 from pracrepair.diagnosis.localisation.spectrum import spectrum
 from pracrepair.diagnosis.localisation.units import Unit
-from pracrepair.diagnosis.localisation.value_chain import on_value_chain
 from pracrepair.testing.coverage.measuring import Coverage
 from pracrepair.testing.service import TestService
 from pracrepair.values.records import Suspect, SuspectLine
@@ -19,13 +19,14 @@ from pracrepair.verdict.validation.validator import Validator
 _SIGNALS = (
     signals.on_stack,
     signals.just_before_throw,
-    signals.near_failure,
+    signals.on_slice,
     signals.in_failing_stretch,
     signals.new_in_failure,
-    signals.wrote_state,
-    on_value_chain,
-    signals.named_by_test,
-    signals.class_under_test,
+    wording.named_by_test,
+    wording.called_by_test,
+    wording.worded_like_test,
+    wording.named_by_message,
+    wording.class_under_test,
 )
 _MOST_REASONS = 4
 _CLEAR_SHARE = 0.8
@@ -39,14 +40,14 @@ def rank(
     history: bool = True,
     validator: Validator | None = None,
 ) -> list[Suspect]:
-    """The handwritten production code that the targets ran, best first. The scores add up to 1.
+    """Ranks the handwritten production code that the targets ran, best first. The scores add up to 1.
 
     Turn `history` off where git would give the answer away, as in a benchmark whose last commit plants the bug.
     With a `validator`, branches are forced where the first place is in doubt.
     """
     project, failures = service.project, failures_of(service, targets, coverage)
     if not failures:
-        return []
+        return with_queries(service, targets, [])
     units = failures[0].units
     found = gather(failures, coverage)
     add_constants(found, units)
@@ -60,7 +61,8 @@ def rank(
     if validator and _is_in_doubt(found):
         note(found, "forced", mends_when_forced(found, project.sources, validator))
     total = sum(odds(evidence.strengths) for evidence in found.values())
-    return [_suspect(unit, found[unit], odds(found[unit].strengths) / total) for unit in best_first(found)]
+    suspects = [_suspect(unit, found[unit], odds(found[unit].strengths) / total) for unit in best_first(found)]
+    return with_queries(service, targets, suspects)
 
 
 def gather(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Evidence]:
@@ -91,4 +93,5 @@ def _suspect(unit: Unit, evidence: Evidence, score: float) -> Suspect:
         lines=tuple(SuspectLine(line=line, score=score * by_line[line] / best) for line in lines),
         reasons=tuple(evidence.reasons[name] for name in telling[:_MOST_REASONS]),
         changed_recently="recent" in evidence.reasons,
+        ran=tuple(sorted(by_line)),
     )

@@ -15,7 +15,7 @@ _MOST_LOGIC = 15
 
 
 def spectrum(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Evidence]:
-    """The first evidence for everything that a failing test ran."""
+    """Returns the first evidence for everything that a failing test ran."""
     units = failures[0].units
     failing = Counter(place for failure in failures for place in failure.places)
     passing = {path: coverage.passing_counts(path) for path in {place.path for place in failing}}
@@ -36,11 +36,13 @@ def spectrum(failures: Sequence[Failure], coverage: Coverage) -> dict[Unit, Evid
         for place in rarest:
             if (statement := units.statement_at(place)) and statement not in evidence.statements:
                 logic = math.log(1 + min(statement.logic(), 3))
-                evidence.statements[statement] = defaultdict(float, line_ochiai=by_line[place], logic=logic)
+                evidence.statements[statement] = defaultdict(float, line_ochiai=by_line[place], line_logic=logic)
         tests = [failure.result.id for failure in failures if unit in failure.ran]
         alike = [coverage.passing_alike(test, unit.path, units.lines_of(unit)) for test in tests]
         evidence.strengths.update(
             ochiai=ochiai(len(tests), max(passed[place.line] for place in own)),
+            line_ochiai=by_line[rarest[0]],
+            routine=unit.is_routine,
             same_path=-math.log(1 + min(alike)),
             logic=math.log(1 + min(sum(statement.logic() for statement in evidence.statements), _MOST_LOGIC)),
         )

@@ -1,12 +1,13 @@
 """The things that are ranked: methods and field initializers, and the statements in them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tree_sitter import Node, Query, QueryCursor
 
 from pracrepair.source.sources import SourceFile, Sources
-from pracrepair.source.syntax import JAVA, text_of
+from pracrepair.source.syntax import JAVA, Method, text_of
 from pracrepair.testing.coverage.agent import Place
 
 _HEADED = ("if", "while", "for", "enhanced_for", "synchronized", "try_with_resources")
@@ -33,6 +34,18 @@ class Unit:
     line: int
     owner: str
     name: str
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is an initializer, a constructor or a method of `Object`. These run often and are seldom wrong."""
+        return self.name in (
+            "<init>",
+            "<clinit>",
+            "toString",
+            "equals",
+            "hashCode",
+            re.split(r"[.$]\d*", self.owner)[-1],
+        )
 
 
 @dataclass(frozen=True)
@@ -81,6 +94,11 @@ class Units:
         """Returns a unit's lines, from its first statement to its last."""
         lines = [line for line, statement in self.statements(unit.path).items() if statement.unit == unit]
         return range(min(lines, default=unit.line), max(lines, default=unit.line) + 1)
+
+    def method_of(self, unit: Unit) -> Method | None:
+        """Returns a unit's declaration, or None for field initializers."""
+        methods = self.sources[unit.path].outline.methods
+        return next((method for method in methods if (method.line, method.name) == (unit.line, unit.name)), None)
 
     def statement_at(self, place: Place) -> Statement | None:
         return self.statements(place.path).get(place.line)

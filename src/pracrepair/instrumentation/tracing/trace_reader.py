@@ -112,6 +112,10 @@ class TraceReader:
         if method:
             owner, _, line = caller.partition(" ")
             called_from = (owner, int(line)) if caller else None
+            around = self._parents[key] if is_lambda else None
+            while around and around.method != method:
+                around = around.parent
+            number = around.number if around else number
             invocation = Invocation(method, number, thread, self._order, is_lambda, self._parents[key], called_from)
             self._invocations[key] = invocation
             self._trace.invocations.append(invocation)

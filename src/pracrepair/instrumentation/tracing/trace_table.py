@@ -34,7 +34,7 @@ class Invocation:
     method: Method
     """The method as the traced text has it."""
     number: int
-    """The invocation's number among its method's, from 1. A method's lambdas are numbered along with it."""
+    """The invocation's number among its method's, from 1. A lambda has that of the invocation that it ran for."""
     thread: str
     order: int
     is_lambda: bool = False

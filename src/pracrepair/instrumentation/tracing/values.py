@@ -20,6 +20,11 @@ class Value:
     encoded: str
     """The agent's JSON. Most values are only ever compared, so it is read on first use."""
 
+    @classmethod
+    def of(cls, data: object) -> "Value":
+        """Returns the value for JSON that has been read already."""
+        return cls(json.dumps(data, separators=(",", ":")))
+
     @cached_property
     def _data(self) -> dict[str, Any]:
         data = json.loads(self.encoded)
@@ -74,9 +79,9 @@ class Value:
     @cached_property
     def parts(self) -> tuple[tuple[str, "Value"], ...]:
         """The recorded fields by name, elements by index or entries by key."""
-        listed = self._data.get("p", [])
-        labels = (_value(key).show(60) if self._data["k"] == "map" else key.removeprefix("val$") for key in listed[::2])
-        return tuple(zip(labels, map(_value, listed[1::2]), strict=True))
+        listed, is_map = self._data.get("p", []), self._data["k"] == "map"
+        labels = (Value.of(key).show(60) if is_map else key.removeprefix("val$") for key in listed[::2])
+        return tuple(zip(labels, map(Value.of, listed[1::2]), strict=True))
 
     def __str__(self) -> str:
         return self._text(DEPTH)
@@ -134,6 +139,9 @@ class Value:
             return ("" if name == "String" else name) + _quoted(text or "", '"') + cut
         if kind == "exception":
             return name if text is None else f"{name}({_quoted(text, chr(34))})"
+        if kind == "described":
+            said = _quoted(" ".join((text or "").split()), "")
+            return said if said.startswith(name[:8]) else f"{name}({said})"
         if kind == "text":
             return f"{name}{text}" if name == "BitSet" else f"{name}({_quoted(text or '', '')})"
         if text is not None:
@@ -165,10 +173,6 @@ class Value:
 
 State = Mapping[str, Value]
 """Parameters, locals, `this`, and those static fields of the class that the method uses."""
-
-
-def _value(data: object) -> Value:
-    return Value(json.dumps(data, separators=(",", ":")))
 
 
 def _quoted(text: str, mark: str) -> str:

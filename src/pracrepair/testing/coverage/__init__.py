@@ -6,9 +6,10 @@ tests; a class initializer to every test that runs code in that file or reads on
 two tests to the second, since most frameworks construct a test before they announce it. The targets' classes always
 run, and others for at most 20 seconds, first those that name the same production classes. No verdict depends on that.
 
-The failing tests also run with call probes. For each line of the test these record the methods called and their depth,
-the lines run, which line last wrote each field that was read, and whether an assertion held. The last 500 such steps
-are kept apart and earlier ones merged, so a long loop leaves a bounded record.
+The failing tests run once more, with probes at every branch, call, field and local variable. These build a graph of
+what each step depends on, and the JVM cuts the failure's backward slice from it. For each line of the test they also
+record the lines run and whether an assertion held; the last 500 such steps are kept apart, and earlier ones merged.
+For a model, the values of a few invocations of each method are written after the test has ended.
 
 A method that probes would push past 64 KB has no coverage. `Coverage.unmeasured` names it.
 """

@@ -2,17 +2,20 @@
 
 import bisect
 import itertools
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
+from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES, VALUES
 from pracrepair.project.project import Project
 from pracrepair.source.sources import SourceFile, qualified_name
 from pracrepair.testing.observations import Probe
 from pracrepair.toolchain.agent import ASM, BOOT, Agent
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
 
-RUNTIME = JavaTool("coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,))
+RUNTIME = JavaTool(
+    "coverage-runtime", JAVA_SOURCES / "coverage-runtime", provided=(BOOT,), shared=(JSON_WRITER, VALUES)
+)
 PROBES = JavaTool("coverage-probes", JAVA_SOURCES / "coverage-probes", libraries=ASM, provided=(RUNTIME,))
 _AGENT = Agent(RUNTIME, PROBES, "pracrepair.probes.Transformer", HELPERS)
 
@@ -40,13 +43,13 @@ class CoverageAgent:
         file = bisect.bisect_right(self._starts, slot) - 1
         return Place(self.files[file].path, slot - self._starts[file])
 
-    def probe(self, mode: Literal["lines", "steps"], folder: Path, watched: str = "") -> Probe:
-        """Returns the probe for one run. In the mode `steps` it also records the accesses to fields named `watched`."""
+    def probe(self, mode: Literal["lines", "steps"], folder: Path, more: Mapping[str, str] | None = None) -> Probe:
+        """Returns the probe for one run. Transformer.java reads the settings, and `more` of them."""
         listing = folder / "files.tsv"
         listing.write_text("".join(map(self._row, self.files, self._sizes)), "utf-8", "replace")
         production = sum(file.role != "test" for file in self.files)
         settings = {"mode": mode, "files": str(listing), "production.files": str(production)}
-        return Probe(_AGENT, settings | {"watched": watched}, folder)
+        return Probe(_AGENT, {**settings, **(more or {})}, folder, from_the_start=mode == "lines")
 
     def _row(self, file: SourceFile, size: int) -> str:
         module = self._layout.module_of(file.path)

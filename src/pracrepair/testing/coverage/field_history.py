@@ -32,7 +32,7 @@ def field_histories(service: TestService, test: str, field: str) -> list[FieldHi
     """Records a test's accesses to a field, in the unpatched code. The object that was touched last comes first."""
     agent = CoverageAgent(service.project)
     with tempfile.TemporaryDirectory(dir=service.project.scratch, ignore_cleanup_errors=True) as name:
-        probe = agent.probe("steps", Path(name), field)
+        probe = agent.probe("steps", Path(name), {"watched": field})
         report = service.run([test], ORIGINAL, Conditions(Limits(_SECONDS)), probe).report
         files = sorted(probe.output.glob("*.cells"), key=lambda file: int(file.stem.rpartition("-")[2]))
         chosen = next((number for number, result in enumerate(report.results) if result.broken), 0)
@@ -41,7 +41,7 @@ def field_histories(service: TestService, test: str, field: str) -> list[FieldHi
     def accesses(listed: list[list[int]], *, of_elements: bool = False) -> list[Access]:
         return [
             Access(order, agent.place(line), agent.place(caller) if caller >= 0 else None, of_elements)
-            for line, caller, _, order in listed
+            for line, caller, order in listed
             if line >= 0
         ]
 

@@ -108,11 +108,12 @@ def measure_coverage(service: TestService, targets: Sequence[str] = (), *, secon
     """
     project, selection = service.project, select_tests(service, targets, seconds)
     agent = CoverageAgent(project)
-    key = digest(agent.version(), repr(selection), "" if selection.needed is None else str(seconds))
+    version = digest(agent.version(), repr(service.results.imposed))
+    key = digest(version, repr(selection), "" if selection.needed is None else str(seconds))
     file = project.scratch / "coverage" / f"{key}.json.gz"
     if file.is_file():
         return Coverage(Measurement.load(file))
-    latest = project.scratch / f"latest-coverage-{agent.version()}"
+    latest = project.scratch / f"latest-coverage-{version}"
     digests = _digests(project)
     earlier = _still_true(Measurement.load(latest), digests, project, targets) if latest.is_file() else None
     if selection.needed is not None:

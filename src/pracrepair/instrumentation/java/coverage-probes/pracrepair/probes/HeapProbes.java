@@ -20,19 +20,28 @@ final class HeapProbes implements Opcodes {
       Pattern.compile(
           "java/util/(concurrent/(atomic/)?)?\\w*"
               + "(List|Set|Map|Collection|Queue|Deque|Stack|Vector|table|Properties|Calendar)"
-              + "|java/util/concurrent/atomic/\\w+|java/lang/(StringBu\\w+|Appendable|Iterable)");
+              + "|java/util/concurrent/atomic/\\w+|java/lang/(StringBu\\w+|Appendable|Iterable)"
+              + "|java/util/StringJoiner|java/io/\\w*(Writer|OutputStream)|java/nio/\\w+Buffer"
+              + "|com/google/common/collect/.*");
   private static final Pattern CHANGE =
       Pattern.compile(
           "(add|put|remove|set|clear|append|insert|push|pop|poll|offer|delete|replace|merge"
-              + "|compute|retain|sort|reverse|flip|getAnd|\\w+AndGet|compareAnd).*");
+              + "|write|print|compute|retain|sort|reverse|flip|getAnd|\\w+AndGet|compareAnd).*");
+
+  private static final Pattern GIVES_FILE =
+      Pattern.compile(".*\\)Ljava/(io/File|nio/file/Path|net/UR[IL]);");
+  private static final Pattern OPENS =
+      Pattern.compile(".*\\.getResourceAsStream|java/io/File\\w*\\.<init>");
 
   private final MethodNode method;
+  private final SourceFiles files;
   private final String watched;
 
   /** In a constructor, the calls of constructors that must come before `this` may be passed on. */
   private int unconstructed;
 
-  HeapProbes(MethodNode method, String watched) {
+  HeapProbes(MethodNode method, SourceFiles files, String watched) {
+    this.files = files;
     this.method = method;
     this.watched = watched;
     unconstructed = method.name.equals("<init>") ? 1 : 0;
@@ -90,6 +99,9 @@ final class HeapProbes implements Opcodes {
   }
 
   private void atCall(MethodInsnNode call) {
+    if (!files.mayHold(call.owner)) {
+      atLibraryCall(call);
+    }
     if (call.name.equals("<init>")) {
       unconstructed = Math.max(0, unconstructed - 1);
     } else if (call.owner.equals("java/lang/System") && call.name.equals("arraycopy")) {
@@ -99,6 +111,25 @@ final class HeapProbes implements Opcodes {
           Arrays.stream(Type.getArgumentTypes(call.desc)).mapToInt(Type::getSize).toArray();
       probe(call, CHANGE.matcher(call.name).matches() ? "write" : "read", CONTENTS, sizes);
     }
+  }
+
+  /** A library has no probes, so it is taken to read its last argument, which is on the stack. */
+  private void atLibraryCall(MethodInsnNode call) {
+    int end = call.desc.indexOf(')');
+    if (call.desc.startsWith("Ljava/lang/String;", end - "Ljava/lang/String;".length())) {
+      if (OPENS.matcher(call.owner + "." + call.name).matches()) {
+        method.instructions.insertBefore(call, named());
+      }
+    } else if (call.desc.charAt(end - 1) == ';' || call.desc.startsWith("[", end - 2)) {
+      probe(call, "read", CONTENTS);
+    }
+    if (call.desc.endsWith(";") && GIVES_FILE.matcher(call.desc).matches()) {
+      method.instructions.insert(call, named());
+    }
+  }
+
+  private static InsnList named() {
+    return Probes.list(new InsnNode(DUP), StepProbes.call("named", "(Ljava/lang/Object;)V"));
   }
 
   /**

@@ -28,7 +28,7 @@ abstract class Probes implements Opcodes {
   /**
    * The probe goes before the line's first instruction, so that a line that throws has been seen.
    */
-  abstract void atLine(AbstractInsnNode line, int slot);
+  void atLine(AbstractInsnNode line, int slot) {}
 
   abstract void atInstruction(AbstractInsnNode instruction);
 
@@ -97,7 +97,7 @@ abstract class Probes implements Opcodes {
     }
   }
 
-  private int slotOf(AbstractInsnNode line) {
+  final int slotOf(AbstractInsnNode line) {
     int slot = Slots.startOf(file) + ((LineNumberNode) line).line;
     return slot < Slots.startOf(file + 1) ? slot : -1;
   }

@@ -10,9 +10,11 @@ import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
+import pracrepair.coverage.Code;
+import pracrepair.coverage.Site;
 import pracrepair.coverage.Slots;
 
-/** The probes for a failing test: calls, lines, fields, handlers and the assertions that held. */
+/** The probes for a failing test: calls, sites, fields, handlers and the assertions that held. */
 final class StepProbes extends Probes {
   /** Matched against {@code owner.name(descriptor)}. A fluent assertion ends in its predicate. */
   private static final Pattern ASSERTION =
@@ -20,26 +22,40 @@ final class StepProbes extends Probes {
           ".*\\.(assert|verify|check)\\w*\\(.*\\)V|.*\\.assertThrows.*"
               + "|(org/assertj|com/google/common/truth)/.*\\.(is|has|contains|does|starts|ends).*");
 
+  /** The first site, which names the method. */
   private final int id;
+
+  private final boolean inTest;
+  private final Sites sites;
   private final HeapProbes heap;
 
-  StepProbes(MethodNode method, int file, String watched) {
-    super(method, file);
-    heap = new HeapProbes(method, watched);
-    id = firstSlot();
-  }
+  /** Null if no values are wanted. */
+  private final ValueProbes values;
 
-  @Override
-  void atLine(AbstractInsnNode line, int slot) {
-    before(line, number(id), number(slot), call("line", "(II)V"));
+  StepProbes(String owner, MethodNode method, int file, HeapProbes heap, boolean keepsValues) {
+    super(method, file);
+    this.heap = heap;
+    inTest = Slots.inTest(firstSlot());
+    Code code = new Code(owner, method.name, firstSlot(), method.maxLocals);
+    code.givesResult = !method.desc.endsWith("V");
+    sites = new Sites(method, code, firstSlot(), this::slotOf);
+    id = sites.all.get(0).id;
+    values = keepsValues ? new ValueProbes(method, code, id) : null;
   }
 
   @Override
   void atInstruction(AbstractInsnNode instruction) {
+    Site site = sites.starts.get(instruction);
+    if (site != null) {
+      before(instruction, number(site.id), call("reach", "(I)V"));
+    }
     heap.at(instruction);
+    if (values != null) {
+      values.at(instruction);
+    }
     if (returns(instruction)) {
       before(instruction, number(id), call("exit", "(I)V"));
-    } else if (instruction instanceof MethodInsnNode && Slots.inTest(id)) {
+    } else if (instruction instanceof MethodInsnNode && inTest) {
       MethodInsnNode called = (MethodInsnNode) instruction;
       if (ASSERTION.matcher(called.owner + "." + called.name + called.desc).matches()) {
         method.instructions.insert(instruction, call("checked", "()V"));
@@ -53,15 +69,17 @@ final class StepProbes extends Probes {
     for (TryCatchBlockNode block : method.tryCatchBlocks) {
       // A finally handler covers its own start, so a probe that overflowed the stack would loop.
       if (block.type != null && handlers.add(block.handler)) {
-        if (Slots.inTest(id) && !block.type.equals("java/lang/Throwable")) {
+        if (inTest && !block.type.equals("java/lang/Throwable")) {
           before(block.handler, call("checked", "()V"));
         }
-        AbstractInsnNode caught = call("caught", "(Ljava/lang/Throwable;I)V");
-        before(block.handler, new InsnNode(DUP), number(id), caught);
+        before(block.handler, new InsnNode(DUP), call("caught", "(Ljava/lang/Throwable;)V"));
       }
     }
     InsnList entry = tearsDown() ? list(call("unwound", "()V")) : list();
-    entry.add(list(number(id), number(isInitializer() ? 1 : 0), call("enter", "(IZ)V")));
+    entry.add(list(number(id), call("enter", "(I)V")));
+    if (values != null) {
+      entry.add(values.atEntry());
+    }
     return entry;
   }
 
@@ -69,10 +87,10 @@ final class StepProbes extends Probes {
     boolean annotated =
         method.visibleAnnotations != null
             && method.visibleAnnotations.stream().anyMatch(found -> found.desc.contains("/After"));
-    return Slots.inTest(id) && (annotated || method.name.equals("tearDown"));
+    return inTest && (annotated || method.name.equals("tearDown"));
   }
 
-  private static AbstractInsnNode call(String name, String descriptor) {
+  static AbstractInsnNode call(String name, String descriptor) {
     return new MethodInsnNode(INVOKESTATIC, "pracrepair/coverage/Steps", name, descriptor, false);
   }
 }

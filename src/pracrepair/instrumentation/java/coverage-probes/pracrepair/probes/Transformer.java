@@ -15,16 +15,20 @@ import org.objectweb.asm.MethodTooLargeException;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
+import pracrepair.coverage.Code;
 import pracrepair.coverage.Lines;
 import pracrepair.coverage.Steps;
+import pracrepair.values.Renderer;
 
 /** Adds probes to the project's classes as they load. It adds no member and no local variable. */
 public final class Transformer implements ClassFileTransformer {
   private final SourceFiles files;
   private final boolean steps;
   private final String watched;
+  private final boolean keepsValues;
 
-  private Transformer(SourceFiles files, boolean steps, String watched) {
+  private Transformer(SourceFiles files, boolean steps, String watched, boolean keepsValues) {
+    this.keepsValues = keepsValues;
     this.watched = watched;
     this.files = files;
     this.steps = steps;
@@ -36,13 +40,17 @@ public final class Transformer implements ClassFileTransformer {
     SourceFiles files = new SourceFiles(Paths.get(settings.getProperty("files")), productionFiles);
     File output = new File(settings.getProperty("output"));
     boolean steps = settings.getProperty("mode").equals("steps");
-    String watched = settings.getProperty("watched");
+    String watched = settings.getProperty("watched", "");
+    String described = settings.getProperty("described", "");
+    if (!described.isEmpty()) {
+      Renderer.configure(settings, instrumentation);
+    }
     if (steps) {
-      Steps.start(output, watched);
+      Steps.start(output, watched, described);
     } else {
       Lines.start(output);
     }
-    instrumentation.addTransformer(new Transformer(files, steps, watched));
+    instrumentation.addTransformer(new Transformer(files, steps, watched, !described.isEmpty()));
   }
 
   @Override
@@ -88,13 +96,28 @@ public final class Transformer implements ClassFileTransformer {
       boolean written = (method.access & Opcodes.ACC_SYNTHETIC) == 0;
       if ((written || method.name.startsWith("lambda$"))
           && !tooLarge.contains(method.name + method.desc)) {
-        Probes probes =
-            steps ? new StepProbes(method, file, watched) : new LineProbes(method, file, files);
-        probes.insert();
+        Probes lines = new LineProbes(method, file, files);
+        if (!steps) {
+          lines.insert();
+        } else if (lines.firstSlot() >= 0) {
+          addSteps(type, method, file);
+        }
       }
     }
     ClassWriter writer = new ClassWriter(reader, 0);
     type.accept(writer);
     return writer.toByteArray();
+  }
+
+  private void addSteps(ClassNode type, MethodNode method, int file) {
+    String owner = type.name.replace('/', '.');
+    new StepProbes(owner, method, file, new HeapProbes(method, files, watched), keepsValues)
+        .insert();
+    // A record's own text is made by the JDK, where no probe sees which fields it reads.
+    if ((method.name + method.desc).equals("toString()Ljava/lang/String;")
+        && !(type.superName.equals("java/lang/Record")
+            && (method.access & Opcodes.ACC_FINAL) != 0)) {
+      Code.describesItself(owner);
+    }
   }
 }

@@ -1,69 +1,44 @@
 package pracrepair.coverage;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * One thread's calls. A method is known by the slot of its first line. An exception's exits are not
- * reported: the next line of an outer method shows that they happened.
+ * One thread's calls. An exception's exits are not reported: the next probe of an outer method
+ * shows that they happened.
  */
 final class Calls {
-  private int[] methods = new int[64];
-  private int[] lines = new int[64];
-  private int size;
-  private int productionDepth;
-  private int initializerAt = Integer.MAX_VALUE;
+  /** The methods that have run, in the order of their first calls. */
+  static final List<Code> RAN = new ArrayList<>();
 
-  void push(int method, boolean initializer) {
-    if (size == methods.length) {
-      int[] longer = Arrays.copyOf(methods, 2 * size);
-      lines = Arrays.copyOf(lines, 2 * size);
-      methods = longer;
+  /** The running invocation, or null. */
+  Frame top;
+
+  Frame push(Code code, int now) {
+    if (code.frames == null) {
+      code.prepare();
+      RAN.add(code);
     }
-    productionDepth += Slots.inTest(method) ? 0 : 1;
-    initializerAt = initializer ? Math.min(initializerAt, size) : initializerAt;
-    methods[size] = method;
-    lines[size++] = method;
+    return top = new Frame(code, top, now);
   }
 
-  void pop() {
-    productionDepth -= Slots.inTest(methods[--size]) ? 0 : 1;
-    initializerAt = size <= initializerAt ? Integer.MAX_VALUE : initializerAt;
+  void pop(int now) {
+    Frame ended = top;
+    top = top.caller;
+    ended.end(now);
   }
 
-  void returnTo(int method) {
-    while (size > 0 && methods[size - 1] != method) {
-      pop();
+  /** Returns the innermost invocation of the method, after ending those inside it. */
+  Frame returnTo(Code code, int now) {
+    while (top != null && top.code != code) {
+      pop(now);
     }
-    if (size == 0) {
-      push(method, false);
+    return top == null ? push(code, now) : top;
+  }
+
+  void clear(int now) {
+    while (top != null) {
+      pop(now);
     }
-  }
-
-  void clear() {
-    while (size > 0) {
-      pop();
-    }
-  }
-
-  void moveTo(int line) {
-    lines[size - 1] = line;
-  }
-
-  /** The line that is running, or -1. */
-  int line() {
-    return size == 0 ? -1 : lines[size - 1];
-  }
-
-  /** The line that called the running method, or -1. */
-  int callerLine() {
-    return size < 2 ? -1 : lines[size - 2];
-  }
-
-  int productionDepth() {
-    return productionDepth;
-  }
-
-  boolean initializing() {
-    return initializerAt < size;
   }
 }

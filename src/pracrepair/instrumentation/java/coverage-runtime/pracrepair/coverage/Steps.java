@@ -4,21 +4,32 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
+import java.net.URI;
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import pracrepair.boot.TestEvents;
+import pracrepair.json.Json;
+import pracrepair.values.Secrets;
 
 /**
- * A failing test's run, as the test's own lines in order, each with what production code did for
- * it. The last steps are kept apart and all earlier ones are folded into the first.
+ * What the probes of a failing test call. It records the test's own lines in order, each with what
+ * production code did for it, and the dependences from which the failure's slice is cut. The last
+ * steps are kept apart and all earlier ones are folded into the first.
  */
 public final class Steps {
   private static final int KEPT = 500;
+  private static final int MOST_FILES = 200;
+  private static final Object LOCK = new Object();
   private static final ThreadLocal<Calls> CALLS = ThreadLocal.withInitial(Calls::new);
   private static final Deque<Step> STEPS = new ArrayDeque<>();
 
@@ -26,113 +37,180 @@ public final class Steps {
   private static final Set<Integer> IDLE = new HashSet<>();
 
   private static final Heap HEAP = new Heap();
+  private static final Dependences GRAPH = new Dependences();
+
+  /** The names of the files and resources that the test opened. */
+  private static final Set<String> FILES = new LinkedHashSet<>();
 
   private static WeakReference<Throwable> lastCaught = new WeakReference<>(null);
-  private static Step earlier = new Step(0, -1);
-  private static Step current = new Step(1, -1);
+  private static Step earlier = new Step(-1);
+  private static Step current = new Step(-1);
+  private static int firstNode;
   private static String prefix;
   private static int runs;
 
+  /** The test whose values are still to be written, or an empty name. */
+  private static volatile String described;
+
   private Steps() {}
 
-  public static synchronized void start(File folder, String watched) throws IOException {
+  public static void start(File folder, String watched, String describedTest) throws IOException {
     HEAP.watched = watched;
+    described = describedTest;
     prefix = File.createTempFile("jvm", "", folder).getPath();
     TestEvents.listen(
         new TestEvents.Listener() {
           /** What ran since the last test ended stays: it set this one up. */
           @Override
-          public void started(String id, String label) {}
+          public void started(String id, String label) {
+            synchronized (LOCK) {
+              Calls.RAN.forEach(code -> code.earlierCalls = code.calls);
+            }
+          }
 
           @Override
           public void finished(String id, String label, Throwable failure) {
-            end(id, failure != null);
+            end(id, failure);
           }
         });
   }
 
-  public static synchronized void enter(int method, boolean initializer) {
-    Calls calls = CALLS.get();
-    if (calls.line() >= 0 && !initializer && !calls.initializing()) {
-      current.callers.add((long) calls.line() << 32 | method);
-    }
-    calls.push(method, initializer);
-    if (!Slots.inTest(method) && !calls.initializing()) {
-      current.depths.merge(method, calls.productionDepth(), Math::min);
-    }
-  }
-
-  public static synchronized void exit(int method) {
-    Calls calls = CALLS.get();
-    calls.returnTo(method);
-    calls.pop();
-    // Back from one of its own methods, a test goes on in the middle of a line.
-    if (Slots.inTest(method) && calls.productionDepth() == 0 && calls.line() >= 0) {
-      advance(calls.line());
-    }
-  }
-
-  public static synchronized void line(int method, int line) {
-    Calls calls = CALLS.get();
-    calls.returnTo(method);
-    calls.moveTo(line);
-    if (calls.initializing()) {
+  /** A method begins. Here and below, a method is named by any of its sites. */
+  public static void enter(int site) {
+    Code code = Site.numbered(site).code;
+    if (Describer.current() != null) {
+      Describer.current().entered(code);
       return;
     }
-    if (!Slots.inTest(line)) {
-      current.lines.put(line, true);
-    } else if (calls.productionDepth() == 0) {
-      advance(line);
+    synchronized (LOCK) {
+      CALLS.get().push(code, GRAPH.now);
     }
   }
 
-  public static synchronized void caught(Throwable exception, int method) {
-    Calls calls = CALLS.get();
-    if (lastCaught.get() != exception && calls.line() >= 0 && !Slots.inTest(calls.line())) {
-      current.raised.add(calls.line());
+  public static void exit(int site) {
+    Code code = Site.numbered(site).code;
+    if (Describer.current() != null) {
+      Describer.current().exited(code);
+      return;
     }
-    lastCaught = new WeakReference<>(exception);
-    calls.returnTo(method);
+    synchronized (LOCK) {
+      Calls calls = CALLS.get();
+      Frame frame = calls.returnTo(code, GRAPH.now);
+      frame.returned = true;
+      calls.pop(GRAPH.now);
+      Frame caller = calls.top;
+      if (caller == null) {
+        return;
+      }
+      // To a test, a call's end is a result too: it may have been meant to throw.
+      if (code.givesResult || (Slots.inTest(caller.code.line) && !code.name.startsWith("<"))) {
+        caller.receive(frame.node, GRAPH);
+      }
+      // Back from one of its own methods, a test goes on in the middle of a line.
+      if (Slots.inTest(code.line) && caller.productionDepth == 0) {
+        advance(caller.site.line);
+      }
+    }
+  }
+
+  public static void reach(int id) {
+    if (Describer.current() != null) {
+      Describer.current().reachedSite();
+      return;
+    }
+    Site site = Site.numbered(id);
+    synchronized (LOCK) {
+      Calls calls = CALLS.get();
+      int thrower = site.isHandler && calls.top != null ? calls.top.node : 0;
+      Frame frame = calls.returnTo(site.code, GRAPH.now);
+      frame.reach(site, GRAPH);
+      GRAPH.link(frame.node, -thrower);
+      if (frame.initializing || !site.startsLine) {
+        return;
+      }
+      if (!Slots.inTest(site.line)) {
+        current.lines.put(site.line, true);
+      } else if (frame.productionDepth == 0) {
+        advance(site.line);
+      }
+    }
+  }
+
+  /** A variable of the running method has a new value. */
+  public static void value(Object value, int site, int variable) {
+    Code code = Site.numbered(site).code;
+    if (code.secrets.get(variable)) {
+      Secrets.remember(value);
+    }
+    Frame frame = running();
+    if (frame != null && frame.code == code && !described.isEmpty()) {
+      if (frame.values == null) {
+        frame.values = new Object[code.variables.size()];
+      }
+      frame.values[variable] = value == null ? Describer.NULL : value;
+    }
+  }
+
+  public static void secret(Object value) {
+    Secrets.remember(value);
+  }
+
+  public static void caught(Throwable exception) {
+    Frame frame = running();
+    synchronized (LOCK) {
+      if (lastCaught.get() != exception && frame != null && !Slots.inTest(frame.site.line)) {
+        current.raised.add(frame.site.line);
+      }
+      lastCaught = new WeakReference<>(exception);
+    }
   }
 
   /** The test method is over, even if an exception took it away unseen. */
-  public static synchronized void unwound() {
-    CALLS.get().clear();
+  public static void unwound() {
+    synchronized (LOCK) {
+      CALLS.get().clear(GRAPH.now);
+    }
   }
 
   /** An assertion held, or the test caught an exception that it expected. */
-  public static synchronized void checked() {
-    current.checked = true;
+  public static void checked() {
+    synchronized (LOCK) {
+      current.checked = true;
+    }
   }
 
   /** The holder of a static field is null. */
-  public static synchronized void write(Object holder, String field) {
-    HEAP.write(holder, field, CALLS.get(), current.number);
+  public static void write(Object holder, String field) {
+    Frame frame = running();
+    if (frame != null) {
+      synchronized (LOCK) {
+        int before = HEAP.write(holder, field, frame);
+        if (field.equals(Heap.CONTENTS)) { // The other elements stay.
+          GRAPH.link(frame.node, before > frame.began ? before : -before);
+        }
+      }
+    }
   }
 
-  /**
-   * Records a read. Of a field only the last write counts, and of the elements each of the last
-   * few.
-   */
-  public static synchronized void read(Object holder, String field) {
-    Heap.Cell cell = HEAP.find(holder, field);
-    Calls calls = CALLS.get();
-    if (cell == null || calls.line() < 0 || calls.initializing()) {
-      return;
-    }
-    for (Heap.Access write : cell.writes) {
-      if (write.line >= 0) {
-        current.reads.put((long) calls.line() << 32 | write.line, write.step);
-      }
-      if (!field.equals(Heap.CONTENTS)) {
-        break;
+  public static void read(Object holder, String field) {
+    Frame frame = running();
+    synchronized (LOCK) {
+      if (frame != null) {
+        GRAPH.link(frame.node, -HEAP.writer(holder, field));
+      } else if (Describer.current() != null) {
+        Describer.current().read(holder, field);
       }
     }
   }
 
   /** The value is null if the field is primitive. */
-  public static synchronized void readWatched(Object holder, Object value, String field) {
-    HEAP.readWatched(holder, field, value, CALLS.get(), current.number);
+  public static void readWatched(Object holder, Object value, String field) {
+    Frame frame = running();
+    if (frame != null) {
+      synchronized (LOCK) {
+        HEAP.readWatched(holder, field, value, frame);
+      }
+    }
   }
 
   /** Stands in for {@link System#arraycopy}. */
@@ -140,6 +218,30 @@ public final class Steps {
     read(from, Heap.CONTENTS);
     write(to, Heap.CONTENTS);
     System.arraycopy(from, start, to, target, length);
+  }
+
+  /** Code has named a file or a resource. */
+  public static void named(Object file) {
+    Frame frame = running();
+    boolean isName =
+        file instanceof String
+            || file instanceof URL
+            || file instanceof URI
+            || ((file instanceof File || file instanceof Path)
+                && file.getClass().getClassLoader() == null);
+    if (isName && frame != null && (!frame.initializing || frame.productionDepth == 0)) {
+      synchronized (LOCK) {
+        String name = file.toString();
+        if (FILES.remove(name) || FILES.size() < MOST_FILES) {
+          FILES.add(name);
+        }
+      }
+    }
+  }
+
+  /** Returns this thread's running invocation. The describer has none. */
+  private static Frame running() {
+    return CALLS.get().top;
   }
 
   private static void advance(int line) {
@@ -152,30 +254,58 @@ public final class Steps {
     if (STEPS.size() > KEPT) {
       earlier.absorb(STEPS.remove());
     }
-    current = new Step(current.number + 1, line);
+    current = new Step(line);
   }
 
-  private static synchronized void end(String id, boolean failed) {
-    if (failed || (!HEAP.watched.isEmpty() && id.contains("#"))) {
-      save(id);
+  private static void end(String id, Throwable failure) {
+    String name = prefix + "-" + runs++;
+    Invocations invocations = null;
+    synchronized (LOCK) {
+      unwound();
+      if (!HEAP.watched.isEmpty()) {
+        if (failure != null || id.contains("#")) {
+          save(name + ".cells", HEAP.describeWatched());
+        }
+      } else if (failure != null) {
+        Slice slice = new Slice(GRAPH, failure);
+        invocations = new Invocations(firstNode, slice.end);
+        save(name + ".steps", record(id, slice, invocations));
+      }
+      STEPS.clear();
+      IDLE.clear();
+      FILES.clear();
+      earlier = new Step(-1);
+      current = new Step(-1);
+      firstNode = GRAPH.now;
     }
-    STEPS.clear();
-    IDLE.clear();
-    unwound();
-    earlier = new Step(current.number + 1, -1);
-    current = new Step(current.number + 2, -1);
+    if (invocations != null && id.equals(described)) {
+      described = "";
+      save(name + ".values", Describer.valuesOf(invocations.chosen, HEAP));
+    }
   }
 
-  private static void save(String id) {
-    StringBuilder text = new StringBuilder(id.replace('\n', ' ')).append('\n');
-    text.append(earlier.toJson()).append('\n');
-    STEPS.forEach(step -> text.append(step.toJson()).append('\n'));
-    text.append(current.toJson()).append('\n');
+  /**
+   * Returns the test's name, and then a line of JSON each for its steps, slice, calls and files.
+   */
+  private static String record(String id, Slice slice, Invocations invocations) {
+    List<String> steps = new ArrayList<>();
+    steps.add(earlier.toJson());
+    STEPS.forEach(step -> steps.add(step.toJson()));
+    steps.add(current.toJson());
+    List<StringBuilder> files = new ArrayList<>();
+    FILES.forEach(file -> files.add(Json.quote(file, new StringBuilder())));
+    return String.join(
+        "\n",
+        id.replace('\n', ' '),
+        steps.toString(),
+        slice.toJson(),
+        invocations.toJson(),
+        files.toString());
+  }
+
+  private static void save(String file, String text) {
     try {
-      byte[] bytes = text.toString().getBytes(StandardCharsets.UTF_8);
-      Files.write(Paths.get(prefix + "-" + runs + ".steps"), bytes);
-      bytes = HEAP.describeWatched().getBytes(StandardCharsets.UTF_8);
-      Files.write(Paths.get(prefix + "-" + runs++ + ".cells"), bytes);
+      Files.write(Paths.get(file), text.getBytes(StandardCharsets.UTF_8));
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }

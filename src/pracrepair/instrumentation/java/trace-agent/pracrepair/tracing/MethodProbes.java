@@ -24,9 +24,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.VarInsnNode;
-import pracrepair.trace.Secrets;
 import pracrepair.tracing.Plan.Site;
 import pracrepair.tracing.Variables.Variable;
+import pracrepair.values.Secrets;
 
 /**
  * Adds the probes to one method. They never jump, so the compiler's stack map frames stay true and

@@ -154,7 +154,7 @@ public final class TraceAgent implements ClassFileTransformer {
         report.append('\t').append(site.id);
       }
     }
-    probes.finish(Integer.toString(scope.method().id), scope.id);
+    probes.finish((scope.parent == null ? "" : "+") + scope.method().id, scope.id);
   }
 
   /** Whether the method has code that a person wrote. */

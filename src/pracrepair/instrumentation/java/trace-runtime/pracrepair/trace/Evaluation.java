@@ -13,6 +13,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import pracrepair.values.Secrets;
 
 /**
  * Keeps credentials and hidden files from a model's expression, which could encode what it reads.

@@ -59,7 +59,10 @@ final class Recording {
     head.write(Json.quote(label, line).append('\n').toString().getBytes(UTF_8));
   }
 
-  Frame open(String method, int scope, ThreadState thread) {
+  Frame open(String key, int scope, ThreadState thread) {
+    // A lambda is no invocation of its method. It takes the number of the latest one.
+    boolean isLambda = key.startsWith("+");
+    String method = isLambda ? key.substring(1) : key;
     Frame frame = new Frame(this, thread, method, scope);
     synchronized (this) {
       long[] count = invocations.get(method);
@@ -67,10 +70,10 @@ final class Recording {
         count = new long[1];
         invocations.put(method, count);
       }
-      frame.number = ++count[0];
+      frame.number = isLambda ? Math.max(1, count[0]) : ++count[0];
       frame.id = ++frames;
     }
-    if (scope >= 0 && frame.number <= CALLERS) {
+    if (scope >= 0 && !isLambda && frame.number <= CALLERS) {
       frame.findCaller();
     }
     return frame;

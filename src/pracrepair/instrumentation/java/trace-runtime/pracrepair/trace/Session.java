@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import pracrepair.boot.TestEvents;
+import pracrepair.values.Renderer;
 
 /** Gives each test a recording, whichever thread its code runs on. */
 public final class Session implements TestEvents.Listener, Runnable {
@@ -35,9 +36,7 @@ public final class Session implements TestEvents.Listener, Runnable {
 
   public static void start(Properties settings, Instrumentation instrumentation, File folder) {
     headEvents = Integer.parseInt(settings.getProperty("events"));
-    Secrets.configure(settings.getProperty("masked"));
-    Fields.configure(instrumentation, settings.getProperty("opaque"));
-    Renderer.depth = Integer.parseInt(settings.getProperty("depth"));
+    Renderer.configure(settings, instrumentation);
     // A class that is first initialised with the stack nearly full would be broken for good.
     Renderer.render(new Object[] {new StackOverflowError(), new ArrayList<>(), 0.5}, false);
 

@@ -2,6 +2,8 @@ package pracrepair.trace;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import pracrepair.values.Renderer;
+import pracrepair.values.Secrets;
 
 /** The variables that one probe passes. An exclamation mark before a name asks for masking. */
 final class Variables {

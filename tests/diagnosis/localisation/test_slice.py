@@ -1,18 +1,18 @@
-"""Writes are followed by object, through aliases, arrays and collections."""
+"""The slice follows values and branches, and writes by object, through aliases, arrays and collections."""
 
 import pytest
 
 from pracrepair.diagnosis.localisation.failure import failures_of
 from pracrepair.diagnosis.localisation.ranking import rank
-from pracrepair.diagnosis.localisation.value_chain import on_value_chain
 from pracrepair.errors import BadReference
-from pracrepair.settings import Settings
+from pracrepair.settings import load_settings
+from pracrepair.testing.coverage.failing_runs import failing_runs
 from pracrepair.tools.toolbox import find_tool, run_tool
 from pracrepair.workspace.investigation import investigating
-from tests.support.projects import junit_class, main_class, maven_project
+from tests.support.projects import junit_class, main_class, plain_project
 from tests.support.running import service_of
 
-pytestmark = [pytest.mark.jvm, pytest.mark.slow]
+pytestmark = pytest.mark.jvm
 
 CART = """final java.util.List<Integer> prices = new java.util.ArrayList<>();
   final long[] extras = new long[1];
@@ -35,13 +35,45 @@ TEST = """@Test public void sums() {
     Clerk.wrap(mine.extras, false);
     assertEquals(6, mine.total());
   }"""
+FEE = """static int count;
+  static int of(int weight) {
+    int unused = weight * 7;
+    int base = weight * 2;
+    count++;
+    if (isHeavy(weight)) {
+      base = base
+          + 5;
+    }
+    return base;
+  }
+  static boolean isHeavy(int weight) { return weight > 9; }
+  static int parse(String text) {
+    int fallback = -1;
+    try {
+      return Integer.parseInt(text.trim());
+    } catch (NumberFormatException unreadable) {
+      return fallback;
+    }
+  }
+  static void check(int weight) {
+    if (weight < 0) throw new IllegalArgumentException();
+  }"""
+FEE_TEST = """@Test public void heavy() {
+    Fee.parse("1");
+    assertEquals(0, Fee.of(10));
+  }
+  @Test public void caught() { assertEquals(0, Fee.parse("x")); }
+  @Test public void silent() { assertThrows(IllegalArgumentException.class, () -> Fee.check(0)); }
+  @Test public void late() { int sum = 0; for (int i = 0; i < 700000; i++) sum = Fee.of(10); assertEquals(0, sum); }"""
 TARGET = "shop.CartTest#sums"
 
 
 @pytest.fixture(scope="module")
 def investigation(tmp_path_factory):
     files = main_class("Cart", CART) | main_class("Clerk", CLERK) | junit_class("CartTest", TEST)
-    with investigating(maven_project(tmp_path_factory.mktemp("shop"), files), Settings(), [TARGET]) as opened:
+    files |= main_class("Fee", FEE) | junit_class("FeeTest", FEE_TEST)
+    origin = plain_project(tmp_path_factory.mktemp("shop"), files)
+    with investigating(origin, load_settings(origin), [TARGET]) as opened:
         yield opened
 
 
@@ -49,11 +81,42 @@ def last_writes(investigation, field):
     return run_tool(investigation, find_tool("get_last_writes"), {"field": field}).splitlines()
 
 
-def test_the_chain_has_the_writers_of_the_object_that_was_read_and_of_no_other(investigation):
+def test_the_slice_has_the_writers_of_the_object_that_was_read_and_of_no_other(investigation):
     [failure] = failures_of(investigation.service, investigation.choose_targets(), investigation.measure_coverage())
-    names = {sign.unit.name for sign in on_value_chain(failure)}
+    names = {unit.name for unit in failure.units_at(failure.run.slice)}
     assert {"total", "setRate", "scan", "wrap"} <= names
     assert "resetRate" not in names
+
+
+@pytest.fixture(scope="module")
+def sliced(investigation):
+    failures = investigation.service.results.known().failures
+    runs, sources = failing_runs(investigation.service, failures), investigation.project.sources
+
+    def lines(test):
+        places = runs[f"shop.FeeTest#{test}"].slice.items()
+        return {sources[path].lines[line - 1].strip(): far for (path, line), far in places if "/main/" in path}
+
+    return lines
+
+
+@pytest.mark.parametrize("test", ["heavy", "late"])
+def test_the_slice_has_the_values_and_branches_that_decided_the_result_and_no_other_line(sliced, test):
+    assert sliced(test) == {
+        "return base;": 1,
+        "base = base": 1,
+        "int base = weight * 2;": 1,
+        "if (isHeavy(weight)) {": 1,
+        "static boolean isHeavy(int weight) { return weight > 9; }": 2,
+    }
+
+
+def test_the_slice_leads_through_a_handler_to_what_threw(sliced):
+    assert {"int fallback = -1;", "return Integer.parseInt(text.trim());"} <= sliced("caught").keys()
+
+
+def test_the_slice_of_an_exception_that_never_came_has_the_branch_that_let_the_call_return(sliced):
+    assert "if (weight < 0) throw new IllegalArgumentException();" in sliced("silent")
 
 
 def test_a_branch_whose_forcing_mends_the_test_raises_its_method(investigation):

@@ -1,4 +1,4 @@
-package pracrepair.trace;
+package pracrepair.values;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,7 +34,7 @@ public final class Secrets {
   }
 
   /** Lets a masked string be recognised when it turns up under another name. */
-  static void remember(Object value) {
+  public static void remember(Object value) {
     if (value instanceof String && TEXTS.size() < REMEMBERED) {
       String text = (String) value;
       // A constant such as PASSWORD_KEY = "password" names a secret without being one.

@@ -1,4 +1,4 @@
-package pracrepair.trace;
+package pracrepair.values;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -1,4 +1,4 @@
-package pracrepair.trace;
+package pracrepair.values;
 
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The fields by which the objects of one class are shown. */
-final class Fields {
+public final class Fields {
   /** The JDK packages whose objects are mostly data. */
   private static final List<String> READABLE =
       Arrays.asList(
@@ -75,8 +75,7 @@ final class Fields {
   }
 
   /** Whether the class comes from a file that the user keeps from the model. */
-  private static boolean isOpaque(Class<?> type) {
-    String name = type.getName();
+  public static boolean isOpaque(String name) {
     int nested = name.indexOf('$');
     return opaque.contains(nested < 0 ? name : name.substring(0, nested));
   }
@@ -97,7 +96,7 @@ final class Fields {
     String name = type.getName();
     return isOfJdk(type)
         ? READABLE.contains(name.substring(0, Math.max(0, name.lastIndexOf('.'))))
-        : !isOpaque(type);
+        : !isOpaque(name);
   }
 
   private static boolean isShown(Field field) {

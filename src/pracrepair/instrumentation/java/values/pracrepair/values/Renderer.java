@@ -1,19 +1,30 @@
-package pracrepair.trace;
+package pracrepair.values;
 
+import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Vector;
 import pracrepair.json.Json;
 
 /**
- * Writes a value as JSON without calling any of the user's code. An int, a boolean and null are
+ * Writes a value as JSON, and itself calls none of the user's code. An int, a boolean and null are
  * plain JSON. Anything else is an object with a kind {@code k}, a type {@code t}, and as far as
  * they apply a text {@code v}, a size {@code n} and parts {@code p}: labels and values in turn.
  */
-final class Renderer {
+public final class Renderer {
+  /** What is known of objects that are written some time after they mattered. */
+  public interface Hindsight {
+    /** Whether the object has changed since then, so that only its type is still true. */
+    boolean hasChanged(Object value);
+
+    /** The text that the object's own class gives it, or null. */
+    String textOf(Object value);
+  }
+
   private static final int TEXT_WIDTH = 200;
   private static final int INNER_TEXT_WIDTH = 80;
   private static final int ELEMENTS = 32;
@@ -24,25 +35,40 @@ final class Renderer {
   /** Walking further than this to reach a collection's last elements costs too much. */
   private static final int LONGEST_WALK = 1000;
 
-  static int depth;
+  private static int depth;
 
   private final StringBuilder out = new StringBuilder();
 
   /** Compared with ==, because asking for identity hashes would change those the program gets. */
   private final Object[] path = new Object[depth + 1];
 
-  private Renderer() {}
+  private final Hindsight hindsight;
 
-  static String render(Object value, boolean secret) {
+  private Renderer(Hindsight hindsight) {
+    this.hindsight = hindsight;
+  }
+
+  /** Reads the settings {@code masked}, {@code opaque} and {@code depth}. */
+  public static void configure(Properties settings, Instrumentation instrumentation) {
+    Secrets.configure(settings.getProperty("masked"));
+    Fields.configure(instrumentation, settings.getProperty("opaque"));
+    depth = Integer.parseInt(settings.getProperty("depth"));
+  }
+
+  public static String render(Object value, boolean secret) {
+    return render(value, secret, null);
+  }
+
+  public static String render(Object value, boolean secret, Hindsight hindsight) {
     if (value instanceof Integer && !secret) {
       return value.toString();
     }
-    Renderer renderer = new Renderer();
+    Renderer renderer = new Renderer(hindsight);
     renderer.value(value, secret, 0);
     return renderer.out.toString();
   }
 
-  static String primitiveType(Object value) {
+  public static String primitiveType(Object value) {
     if (value instanceof Integer) {
       return "int";
     } else if (value instanceof Long) {
@@ -87,6 +113,8 @@ final class Renderer {
     if (primitive != null) {
       out.append("{\"k\":\"primitive\",\"t\":\"").append(primitive).append("\",\"v\":");
       Json.quote(value.toString(), out);
+    } else if (hindsight != null && !(value instanceof Enum) && hindsight.hasChanged(value)) {
+      begin("object", value);
     } else if (type == String.class || type == StringBuilder.class || type == StringBuffer.class) {
       begin("string", value).append(",\"n\":").append(((CharSequence) value).length());
       text((CharSequence) value, level);
@@ -188,6 +216,12 @@ final class Renderer {
   }
 
   private void fields(Object value, int level) throws IllegalAccessException {
+    String text = hindsight == null ? null : hindsight.textOf(value);
+    if (text != null) {
+      begin("described", value);
+      text(text, level);
+      return;
+    }
     Fields shown = Fields.of(value.getClass());
     begin("object", value).append(",\"n\":").append(shown.fields.size());
     if (opens(value, level)) {
