@@ -13,6 +13,7 @@ from pracrepair.toolchain.jars import fetch_jars
 from pracrepair.toolchain.jdk import QUICK_START, tool_jdk, write_argument_file
 
 JSON_WRITER = Path(__file__).parent / "java" / "json"
+CLASS_VERSION = Path(__file__).parent / "java" / "versions"
 
 
 @dataclass(frozen=True)

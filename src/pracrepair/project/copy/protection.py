@@ -15,13 +15,13 @@ from pracrepair.project.copy.outside_servers import OutsideServers
 from pracrepair.project.copy.program_connections import REFUSALS
 from pracrepair.system.home import digest
 from pracrepair.toolchain.agent import ASM, Agent
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import CLASS_VERSION, JavaTool
 
 log = logging.getLogger(__name__)
 
 _JAVA = Path(__file__).parent / "java"
 GUARD = JavaTool("guard", _JAVA / "guard")
-GUARD_HOOKS = JavaTool("guard-hooks", _JAVA / "guard-hooks", libraries=ASM, provided=(GUARD,))
+GUARD_HOOKS = JavaTool("guard-hooks", _JAVA / "guard-hooks", libraries=ASM, provided=(GUARD,), shared=(CLASS_VERSION,))
 _AGENT = Agent(GUARD, GUARD_HOOKS, "pracrepair.hooks.Hooks")
 
 SHADOW = ".shadow"

@@ -16,11 +16,10 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import pracrepair.guard.Guard;
+import pracrepair.versions.ClassVersion;
 
 /** Makes the JDK's own classes ask the guard. A SecurityManager could, but Java 24 has none. */
 public final class Hooks implements ClassFileTransformer {
-  private static final int MAJOR_VERSION = 7;
-
   private final Map<String, List<Hook>> byOwner = new HashMap<>();
 
   private Hooks(boolean patched) {
@@ -62,10 +61,7 @@ public final class Hooks implements ClassFileTransformer {
   }
 
   private static byte[] withHooks(byte[] original, List<Hook> hooks) {
-    // ASM refuses the classes of a JDK newer than itself, though these methods stay as they are.
-    byte[] bytes = original.clone();
-    bytes[MAJOR_VERSION] = (byte) Math.min(original[MAJOR_VERSION], Opcodes.V17);
-    ClassReader reader = new ClassReader(bytes);
+    ClassReader reader = new ClassReader(ClassVersion.lowered(original));
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
@@ -83,9 +79,7 @@ public final class Hooks implements ClassFileTransformer {
           }
         },
         0);
-    byte[] hooked = writer.toByteArray();
-    hooked[MAJOR_VERSION] = original[MAJOR_VERSION];
-    return hooked;
+    return ClassVersion.restored(writer.toByteArray(), original);
   }
 
   private static final class Asking extends MethodVisitor {
