@@ -9,8 +9,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.processes import ends, running_jvms
-from tests.support.projects import junit_class, plain_project, price, price_test
+from tests.support.projects import junit_class, plain_project, price, price_test, write_files
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
+from tests.support.shop_history import commit
 
 PRICE = "shop.PriceTest#isTwo"
 
@@ -39,7 +40,7 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
                 return result.content[0].text
 
             names = {tool.name for tool in (await client.list_tools()).tools}
-            assert names >= {"locate", "check", "get_callers_of_method", "get_execution_path"}
+            assert names >= {"locate", "check", "review", "get_callers_of_method", "get_execution_path"}
             result = await client.call_tool("locate", {"project": str(project)}, progress_callback=note_progress)
             assert any("Maven is at work" in message for message in progress)
             assert result.structured_content["targets"] == [TARGET]
@@ -64,6 +65,22 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
             assert "no test fails" in await call("locate", fails=True)
 
     asyncio.run(session())
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_review_names_the_test_that_an_edit_breaks(tmp_path):
+    project = plain_project(tmp_path, price(2) | price_test())
+    commit(project)
+    write_files(project, price(3))
+
+    async def session():
+        async with Client(server(str(project))) as client:
+            return await client.call_tool("review", {"base": "HEAD"})
+
+    result = asyncio.run(session())
+    assert PRICE in str(result.structured_content["newly_failing"])
+    assert "PriceTest#isTwo" in result.content[0].text
 
 
 @pytest.mark.jvm

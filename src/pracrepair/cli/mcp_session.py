@@ -8,13 +8,16 @@ from typing import Any
 from pracrepair.cli.arguments import given_settings
 from pracrepair.cli.mcp_answers import ToolResult
 from pracrepair.cli.results import METHODS_SHOWN, diagnosis_of, ranking, ranking_text
+from pracrepair.diagnosis.history.branch import merge_base
 from pracrepair.errors import PracRepairError, storage_faults
 from pracrepair.llm.messages import JsonObject
 from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.focus import Focus
 from pracrepair.project.integration_tests import with_integration_tests_settled
+from pracrepair.report import screen
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.diagnosis import diagnose_all
+from pracrepair.report.reviews import check_screen, review_screen
 from pracrepair.settings import Settings, existing_folder, load_settings, settings_folder
 from pracrepair.source.patch_files import parse_patch
 from pracrepair.source.patching import is_all_java
@@ -24,6 +27,7 @@ from pracrepair.testing.diagnostics import Diagnostics
 from pracrepair.tools.definition import Tool
 from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE, find_tool, run_tool
 from pracrepair.values.records import Changes
+from pracrepair.workspace.branch_review import review_branch
 from pracrepair.workspace.investigation import Investigation, starting_focus
 from pracrepair.workspace.patch_checks import PatchChecker, changes_by
 from pracrepair.workspace.workspace import Workspace
@@ -206,7 +210,8 @@ def check(session: McpSession, patch: str, test: str | None = None) -> str:
     """Judge a unified diff without applying it: the verdict, how it changes the failing run, and other inputs that
     it changes.
 
-    Afterwards the trace tools show its run with version=patched.
+    The diff may change tests too; one that deletes, disables or weakens any is `weakened`. Afterwards the trace
+    tools show its run with version=patched.
     """
     parsed = parse_patch(patch, "The patch")
     investigation = session.investigation(test, whole=True)
@@ -214,7 +219,20 @@ def check(session: McpSession, patch: str, test: str | None = None) -> str:
     if result.verdict != "compilation" and is_all_java(changes := changes_by(investigation.workspace, parsed)):
         session.patched = changes
     session.structured = result.model_dump(mode="json")
-    return str(result)
+    return screen.as_text(check_screen(result, verbose=True))
 
 
-OWN_TOOLS: tuple[Tool[Any], ...] = (run_tests, locate, why, check)
+@Tool
+def review(session: McpSession, base: str | None = None) -> str:
+    """Compare the working tree with its merge base with `base`, by default the main branch. It needs no failing test.
+
+    Tells the smallest inputs whose results changed, tests that newly fail or were weakened, and changed code that no
+    test reaches.
+    """
+    workspace = session.workspace()
+    found = review_branch(workspace, merge_base(workspace.project.origin, base))
+    session.structured = found.model_dump(mode="json")
+    return screen.as_text(review_screen(found, verbose=True))
+
+
+OWN_TOOLS: tuple[Tool[Any], ...] = (run_tests, locate, why, check, review)

@@ -22,8 +22,9 @@ from pracrepair.tools.toolbox import ALL_TOOLS, NEED_NO_FAILURE
 _INSTRUCTIONS = (
     "A test runner and debugger for a Java project. After each edit call run_tests, which is much quicker than Maven "
     "or Gradle. If a test fails, why tells what broke it, and get_execution_path shows the failing run. check judges "
-    "a diff by the project's own build. Nothing here writes to the project; edits to it are noticed. The first "
-    "call builds the project. If a call times out, its work goes on: make the same call again for the answer."
+    "a diff by the project's own build. Before you finish, review shows what your edits change. Nothing here writes "
+    "to the project; edits to it are noticed. The first call builds the project. If a call times out, its work goes "
+    "on: make the same call again for the answer."
 )
 _PROJECT = {"project": {"type": "string", "description": "The project's folder; default: the last one used"}}
 _PROGRESS_SECONDS = 1
