@@ -50,7 +50,7 @@ def with_tax(tax):
 
 @pytest.mark.parametrize("build", [MAVEN, GRADLE], ids=["Maven", "Gradle"])
 def test_only_the_module_that_fails_unpatched_is_left_out(tmp_path, monkeypatch, caplog, build):
-    caplog.set_level("INFO", "pracrepair")
+    caplog.set_level("DEBUG", "pracrepair")
     put_on_path(monkeypatch, "gradle")
     project, settings = write_files(tmp_path, SOURCES | build), Settings()
     with investigating(project, settings, [TARGET], focus=starting_focus(project, settings, [TARGET])) as investigation:
@@ -61,3 +61,6 @@ def test_only_the_module_that_fails_unpatched_is_left_out(tmp_path, monkeypatch,
         assert validator.confirm(with_tax(9)).outcome == "regression"
         without_tax = validator.confirm(changes(price(2, "core/")))
         assert (without_tax.outcome, "Till.java" in without_tax.diagnostics) == ("compilation", True)
+        caplog.clear()
+        assert validator.confirm(with_tax("none")).outcome == "compilation"
+        assert caplog.text.count("Its log: ") == 1, "an error in the patched file needs no further build"

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from pracrepair.errors import UsageError
 from pracrepair.workspace.workspace import Workspace
 from tests.support.indirect_edits import KINDS, LIBRARY, files_of, victim
 from tests.support.mill import save
@@ -146,3 +147,30 @@ def test_a_new_declaration_runs_the_tests_of_the_modules_that_can_load_it(tmp_pa
         for module, ran in (("app/", 1), ("", 2)):
             write_files(tmp_path, main_class(f"Added{ran}", "", module))
             assert workspace.run_tests().ran == ran
+
+
+@pytest.mark.slow
+def test_conditions_are_imposed_on_named_tests_and_leave_no_result_behind(tmp_path):
+    files = main_class("Mode", "static boolean strict;")
+    files |= junit_class("ZealousTest", "@Test public void loads() { Mode.strict = true; }")
+    files |= junit_class("ParserTest", "@Test public void isLenient() { assertFalse(Mode.strict); }")
+    with Workspace.open(plain_project(tmp_path, files)) as workspace:
+        for name in ("ParserTest", "ParserTest#isLenient"):
+            run = workspace.run_tests([name], under="after=ZealousTest#loads")
+            assert (run.failing, run.under) == (("shop.ParserTest#isLenient",), "after=shop.ZealousTest#loads")
+        assert workspace.run_tests(["ParserTest"], under="alone").passed == 1
+        assert workspace.run_tests().failing == ()
+        with pytest.raises(UsageError, match="no test named ZelousTest"):
+            workspace.run_tests(["ParserTest"], under="after=ZelousTest")
+        with pytest.raises(UsageError, match="name its test too"):
+            workspace.run_tests(under="alone")
+
+
+@pytest.mark.slow
+def test_a_class_gets_nothing_from_another_where_the_build_gives_each_a_jvm(tmp_path):
+    files = main_class("Mode", "static boolean loaded;")
+    files |= junit_class("LoaderTest", "@Test public void loads() { Mode.loaded = true; }")
+    files |= junit_class("ParserTest", "@Test public void parses() { assertTrue(Mode.loaded); }")
+    maven_project(tmp_path, files, surefire="<reuseForks>false</reuseForks><runOrder>alphabetical</runOrder>")
+    with Workspace.open(tmp_path) as workspace:
+        assert workspace.run_tests().failing == ("shop.ParserTest#parses",)

@@ -133,13 +133,15 @@ class Reruns:
         return differing
 
     def _polluted(self, doubted: set[str], warm: Sequence[TestResult], built: TestReport) -> set[str]:
-        """Finds the tests that pass in the build of the doubted classes, and fail after the others in a new JVM too."""
+        """Finds the tests that pass in the build of the doubted classes, and in a new JVM fail only after others."""
         together = {outer_class_of(result.id) for result in warm}
         passing_classes = {outer_class_of(test) for test in built.passing} & doubted
         cleared = {test for test in _failing(warm) - _failing(built.results) if outer_class_of(test) in passing_classes}
         if not cleared or len(together) == 1:
             return set()
-        return cleared & _failing(self._run_fresh(together).results)
+        alone = (self._run_fresh([name]) for name in set(map(outer_class_of, cleared)))
+        cleared -= {test for report in alone for test in _failing(report.results)}
+        return cleared and cleared & _failing(self._run_fresh(together).results)
 
     def _run_elsewhere(self, tests: set[str], ways: dict[str, Way]) -> dict[str, list[TestResult]]:
         classes = sorted(set(map(outer_class_of, tests)))
