@@ -21,7 +21,7 @@ from pracrepair.verdict.weakening import ChangedTests
 
 _REPEATS = 20
 _REPEATING_SECONDS = 5
-_LEAST_REPEATS = 3
+_LEAST_REPEATS = 5
 _SEARCH_SECONDS = 30
 _IDLE_SECONDS = 2
 _ORDINARY_SECONDS = 1
@@ -116,14 +116,14 @@ def failures_between_passes(run: Callable[[], TestReport], targets: Sequence[str
     """
     deadline, has_passed = time.monotonic() + _ORDINARY_SECONDS, False
     failures: list[TestResult] = []
-    for _ in range(_REPEATS):
+    for runs in range(1, _REPEATS + 1):
         report = run()
         broken = [result for target in targets for result in results_of(target, report) if result.broken]
         if failures and not broken:
             return failures
         failures = failures or (broken if has_passed else [])
         has_passed = has_passed or not broken
-        if time.monotonic() > deadline + (_ORDINARY_SECONDS if failures else 0):
+        if runs >= _LEAST_REPEATS and time.monotonic() > deadline + (_ORDINARY_SECONDS if failures else 0):
             break
     return []
 

@@ -184,11 +184,13 @@ class Validator:
         """Runs quick targets many times, so that a lucky pass certifies nothing."""
         known = self._results.known()
         seconds = sum(result.seconds for target in self.targets for result in results_of(target, known))
-        is_warm = self._quick[0].route == Route.WARM_JVM if self._quick else not self._checked
+        scope, is_warm = self.targets, not self._checked
+        if self._quick:
+            calibration = self._quick[0]
+            scope, seconds, is_warm = calibration.scope, calibration.seconds, calibration.route == Route.WARM_JVM
         is_quick = self.targets and is_warm and seconds < _QUICK_SECONDS and is_all_java(changes)
         if not is_quick or not (compilation := self._service.compile(changes)).ok:
             return Verdict(outcome="plausible")
-        scope = self._quick[0].scope if self._quick else self.targets
         run = partial(self._service.judge, scope, compilation, limits_for(seconds, self._timeout, tight_limits=False))
         if not (failures := failures_between_passes(run, self.targets)):
             return Verdict(outcome="plausible")
