@@ -79,10 +79,11 @@ def test_a_polluting_test_is_mended_after_a_stop_and_the_fix_is_proved(tmp_path)
 
 def test_check_tells_a_fix_from_a_looser_test_and_from_a_patch_for_one_locale(tmp_path):
     project, test = plain_project(tmp_path / "shop", LOCALISED), "src/test/java/shop/TextTest.java"
+    german = 'L.getDefault().getLanguage().equals("de") ? L.ROOT : L.getDefault()'.replace("L.", "java.util.Locale.")
     patches = (
         diff(tmp_path, "root", LOCALISED, TEXT, "format(", "format(java.util.Locale.ROOT, "),
         diff(tmp_path, "loose", LOCALISED, test, 'assertEquals("1.5", ', "assertNotNull("),
-        diff(tmp_path, "comma", LOCALISED, TEXT, ", value)", ", value).replace(',', '.')"),
+        diff(tmp_path, "german", LOCALISED, TEXT, "format(", f"format({german}, "),
     )
     results = pracrepair("check", project, *patches, "--test", "TextTest", "--quick", "--json").json["results"]
     assert [result["verdict"] for result in results] == ["plausible", "weakened", "remaining"]

@@ -4,10 +4,10 @@ import itertools
 
 import pytest
 
-from pracrepair.project.project import Project
 from pracrepair.values.records import TestReport, TestResult
 from pracrepair.verdict.validation.proof import failures_between_passes
 from pracrepair.verdict.validation.validator import Validator
+from tests.support.judging import open_plain_court
 from tests.support.projects import changes, plain_project, price, price_test
 from tests.support.running import service_of
 
@@ -28,8 +28,8 @@ def test_only_a_failure_between_two_passes_is_put_down_to_luck(outcomes, flips):
 def test_a_patch_that_passes_in_most_runs_is_not_plausible(tmp_path):
     # The JDK numbers its pools, so the third run in one JVM fails, and the build's only one would pass.
     pool = "java.util.concurrent.Executors.defaultThreadFactory().newThread(null).getName()"
-    with Project(plain_project(tmp_path, price(1) | price_test())) as project:
-        validator = Validator(service_of(project), [TARGET])
+    with open_plain_court(plain_project(tmp_path, price(1) | price_test())) as court:
+        validator = Validator(service_of(court.project), [TARGET])
         validator.check()
         verdict = validator.confirm(changes(price(f'{pool}.startsWith("pool-3-") ? 1 : 2')))
     assert verdict.outcome == "remaining"
