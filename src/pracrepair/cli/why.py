@@ -23,8 +23,9 @@ def why(args: argparse.Namespace) -> int:
     with investigation_for(args, focused=focused) as investigation, working("Looking into the failures"):
         reported = investigation.reproductions.reported()
         _announce("Failing in the reports" if args.from_reports else "Failing in your last build", reported)
-        investigation.reproduce_unsteady()
         if not reported:
+            if args.test:  # It may fail only once its conditions are found.
+                investigation.reproduce_unsteady()
             failing = investigation.find_failing()
             _announce("Failing", [one for one in investigation.service.results.known().failures if one.id in failing])
         causes = diagnose_all(investigation)

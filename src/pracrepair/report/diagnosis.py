@@ -9,6 +9,7 @@ from pracrepair.testing.expectations import results_of
 from pracrepair.toolchain.jdk import Jdk
 from pracrepair.tools.paging import clip
 from pracrepair.tools.toolbox import find_tool, run_tool
+from pracrepair.values.conditions import Kind
 from pracrepair.values.records import Blame, Cause, Suspect, TestResult
 from pracrepair.verdict.validation.calibration import Flaky
 from pracrepair.workspace.investigation import Investigation
@@ -107,6 +108,8 @@ def traced(investigation: Investigation, cause: Cause, suspects: Sequence[Suspec
     found: dict[str, object] = {
         "suspects": tuple(s.model_copy(update={"lines": s.lines[:3]}) for s in suspects[:SUSPECTS])
     }
+    if cause.reproduction and cause.reproduction.kind == Kind.DEADLOCK:  # Each trace would wait out the hang.
+        return cause.model_copy(update=found)
     with contextlib.suppress(TimeUp):
         found["origin"] = _told(investigation, "get_value_origin", test=cause.tests[0])
         for suspect in suspects[:1]:
