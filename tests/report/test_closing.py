@@ -6,9 +6,9 @@ from pracrepair.report import closing, screen
 from pracrepair.report.cause_text import diagnosis_screen
 from pracrepair.runs import Run
 from pracrepair.settings import Settings
-from pracrepair.state import Episode, State, Trial
+from pracrepair.state import State, Trial
 from pracrepair.values.decisions import SkepticalHypothesis
-from pracrepair.values.records import BreakingChange, Cause, Reproduction, Suspect, Witness
+from pracrepair.values.records import BreakingChange, Cause, Reproduction, Suspect, Verdict, Witness
 
 FEE = "src/main/java/shop/Fee.java"
 DIFF = f"""diff --git a/{FEE} b/{FEE}
@@ -52,7 +52,8 @@ def closing_text(run, state):
 def repaired(patch, status, **more):
     cause = FAILING.model_copy(update={"status": "mended", "explanation": patch.explanation})
     causes = [cause.model_copy(update={"status": "lead"}) if status == "lead" else cause]
-    return State(project=".", status=status, causes=causes, episodes=[Episode(cause=cause, patch=patch)], **more)
+    passed = patch.model_copy(update={"verdict": Verdict(outcome="plausible")})
+    return State(project=".", status=status, causes=causes, targets=list(cause.tests), trials=[passed], **more)
 
 
 def test_a_repair_ends_with_the_fault_the_commit_the_evidence_the_diff_the_checks_and_the_next_step(run):

@@ -41,7 +41,9 @@ def before_the_diff(state: State, *, verbose: bool = False) -> Iterator[Entry]:
 
 def causes_entries(state: State, *, verbose: bool = False) -> Iterator[Entry]:
     """Tells in full of the first causes that the run worked on, and gives a line to each of the next few."""
-    patches = {episode.cause.tests: episode.patch for episode in state.episodes}
+    patches = {episode.cause.tests: episode.patch for episode in state.episodes} or {
+        tuple(state.targets): state.offered
+    }
     worked_on = [cause for cause in state.causes if cause.status not in ("not attempted", "environment")]
     in_full = state.causes if verbose else worked_on[:IN_FULL] or state.causes[:1]
     for number, cause in enumerate(in_full, 1):
