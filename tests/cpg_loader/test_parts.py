@@ -3,7 +3,6 @@
 import pytest
 
 from pracrepair.cpg_loader import joern
-from pracrepair.cpg_loader.code_graph import CodeGraph
 from pracrepair.cpg_loader.usage import parts_folder
 from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable, get_structure_of_method
 from pracrepair.workspace.workspace import Workspace
@@ -38,8 +37,7 @@ def workspace(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graph(workspace):
-    with CodeGraph(workspace.project) as graph:
-        yield graph
+    return workspace.code_graph
 
 
 def calling_files(graph, method):

@@ -32,8 +32,12 @@ class ClassArchive:
         versions = (f"{file} {file.stat().st_mtime_ns}" for file in (self._java.resolve(), *jars))
         self._folder = home() / "tools" / f"archive-{name}-{digest(*versions)}"
 
+    @property
+    def is_missing(self) -> bool:
+        return not self._folder.is_dir()
+
     def flags(self) -> list[str]:
-        if not self._folder.is_dir():
+        if self.is_missing:
             return [f"-XX:DumpLoadedClassList={self._listing}"]
         return [f"-XX:SharedArchiveFile={archive}" for archive in self._folder.glob("*.jsa")]
 

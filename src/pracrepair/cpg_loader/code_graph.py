@@ -4,7 +4,7 @@ import contextlib
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
@@ -81,9 +81,7 @@ class CodeGraph:
     `data_flow` adds Joern's CFG, CDG and REACHING_DEF edges, which can double its time and which no tool reads.
     """
 
-    def __init__(
-        self, project: Project, server: Neo4jServer | PrivateNeo4j | None = None, *, data_flow: bool = False
-    ) -> None:
+    def __init__(self, project: Project, server: Neo4jServer | None = None, *, data_flow: bool = False) -> None:
         self._project = project
         self._server = server
         self._data_flow = data_flow
@@ -91,7 +89,7 @@ class CodeGraph:
         self._asking = threading.Lock()
         self._resources = contextlib.ExitStack()
         self._closed = False
-        self._connecting: Future[tuple[Neo4jServer, Store]] | None = None
+        self._connecting: Future[Store] | None = None
         self._version: _Version | None = None
         self._joern = Joern(self._spawn)
         self._resources.callback(self._joern.close)
@@ -109,7 +107,7 @@ class CodeGraph:
             with self._asking:
                 self._joern.warm_up()
 
-        self._connection()
+        self._start_connecting()
         _in_background(warm_up)  # The question meets any fault again.
 
     def callers(self, method: Method) -> list[Caller]:
@@ -138,7 +136,7 @@ class CodeGraph:
             return f"Building the code graph: {len(parts)} of {total} files" if len(parts) < total else "Linking calls"
 
         def load(version: _Version) -> Loaded:
-            server, store = self._connection().result()
+            store = self._store()
             if not store.is_loaded(f"{version.id}:"):
                 for part in _one_ahead(map(version.parts.get, version.sources)):
                     self._load(version, f"bodies of {part.file.path}", part.bodies(part.methods))
@@ -148,7 +146,7 @@ class CodeGraph:
                 readings = version.classes.read(sites)
                 calls = {site: resolve(site, readings, parts[site.path]) for site in sites}
                 self._load(version, "", skeleton(parts, calls, version.classes.hierarchy(parts.values())))
-            return Loaded(version.id, server)
+            return Loaded(version.id, store.server)
 
         with reporting(progress):
             return self._in_turn(load)
@@ -169,18 +167,17 @@ class CodeGraph:
         piece = f"{subject} of {method_id(method)}"
 
         def ask(version: _Version) -> list[Row]:
-            connection = self._connection()
-            # Joern need not wait for a Neo4j that is still starting, and is therefore empty.
-            is_up = connection.done() or isinstance(self._server, Neo4jServer)
-            if not (is_up and connection.result()[1].is_loaded(f"{version.id}:{piece}")):
+            # Joern need not wait for a private Neo4j that is still starting, and is therefore empty.
+            is_empty = not self._server and self._connecting and not self._connecting.done()
+            if is_empty or not self._store().is_loaded(f"{version.id}:{piece}"):
                 self._load(version, piece, build(version))
-            return connection.result()[1].query(query, key=f"{version.id}:{method_id(method)}")
+            return self._store().query(query, key=f"{version.id}:{method_id(method)}")
 
         return self._in_turn(ask)
 
     def _in_turn(self, work: Callable[[_Version], _Result]) -> _Result:
         def run() -> _Result:
-            self._connection()
+            self._start_connecting()
             with self._asking:
                 return work(self._current())
 
@@ -203,36 +200,44 @@ class CodeGraph:
 
     def _load(self, version: _Version, piece: str, fragment: Fragment) -> None:
         """Puts a piece of the graph into Neo4j, and marks it as loaded. The empty name marks the whole."""
-        _, store = self._connection().result()
+        store = self._store()
         graph = ("GRAPH", {"id": "", "project": self._project.origin.name, "maker": maker()})
         nodes = [graph, *([("PART", {"id": piece})] if piece else []), *fragment.nodes]
         with writing(version.id):
             store.add(version.id, Fragment(nodes, fragment.edges), completes=[f"{version.id}:{piece}"])
 
-    def _connection(self) -> Future[tuple[Neo4jServer, Store]]:
+    def _store(self) -> Store:
+        assert self._connecting
+        return self._connecting.result()
+
+    def _start_connecting(self) -> None:
+        """Connects in the background, unless that is done. After a failure it tries anew."""
         with self._lock:
             if not self._connecting or (self._connecting.done() and self._connecting.exception()):
                 self._connecting = _in_background(self._connect)
-            return self._connecting
 
-    def _connect(self) -> tuple[Neo4jServer, Store]:
-        chosen = self._server or self._own(PrivateNeo4j())
-        server = chosen.wait() if isinstance(chosen, PrivateNeo4j) else chosen
-        store = self._own(Store(server))
-        if isinstance(chosen, Neo4jServer):
+    def _connect(self) -> Store:
+        if self._server:
+            store = self._own(Store(self._server))
             log.warning(
                 "The code graph, with names and fragments of source, goes to %s and stays until `pracrepair clean`.",
-                server.place,
+                self._server.place,
             )
+            store.prepare()
+            return store
+        private = self._own(PrivateNeo4j())
+        store = self._own(Store(private.wait()))
         store.prepare()
-        # A cold server takes a second to plan its first queries. It can do that while Joern works.
+        # A cold server takes two seconds to plan its first queries. It can plan them side by side, while Joern works.
         absent = "a key of the usual length"
-        store.add(absent, Fragment([], []))
-        for query in (_CALLERS, BODY):
-            store.query(query, key=absent)
-        if isinstance(chosen, PrivateNeo4j):
-            chosen.archive.save(self._spawn)
-        return server, store
+        planning: list[Future[Any]] = [
+            _in_background(lambda: store.add(absent, Fragment([], []))),
+            _in_background(lambda: [store.query(query, key=absent) for query in (_CALLERS, BODY)]),
+        ]
+        if private.archive.is_missing:
+            wait(planning)
+            private.archive.save(self._spawn)
+        return store
 
     def _spawn(self, command: Command, **options: Any) -> Child:
         return self._own(Child(command, **options))

@@ -28,11 +28,12 @@ _CONSTRAINT = "CREATE CONSTRAINT pracrepair_key IF NOT EXISTS FOR (n:PracRepair)
 _ADD_NODES = """
 UNWIND $all.nodes AS row
 MERGE (n:PracRepair {key: row[1]}) SET n:$(row[0]), n += row[2], n.graph = $all.graph"""
+# With EXISTS in place of the list, a plan that is made for an empty store scans all edges for each new one.
 _ADD_EDGES = """
 UNWIND $all.edges AS row
 MATCH (a:PracRepair {key: row[1]}) USING INDEX a:PracRepair(key)
 MATCH (b:PracRepair {key: row[2]}) USING INDEX b:PracRepair(key)
-WHERE NOT EXISTS { (a)-[known]->(b) WHERE type(known) = row[0] AND properties(known) = row[3] }
+WHERE NOT [row[0], b, row[3]] IN [(a)-[known]->(end) | [type(known), end, properties(known)]]
 CREATE (a)-[edge:$(row[0])]->(b) SET edge = row[3]"""
 _MARK = "UNWIND $all.completes AS key MATCH (n:PracRepair {key: key}) SET n.loaded = true"
 _UNMARK = "MATCH (n:PracRepair) WHERE n.key STARTS WITH $prefix AND n.loaded REMOVE n.loaded"
@@ -56,7 +57,7 @@ class Store:
                 "NEO4J_URI has to look like bolt://HOST:7687 or neo4j+s://HOST, with the login in NEO4J_USERNAME "
                 "and NEO4J_PASSWORD. Correct it, or unset PRACREPAIR_NEO4J to use a private server."
             )
-        self._server = server
+        self.server = server
         self._lock = threading.Lock()
         self._requests = 0
         self._closed = False
@@ -85,7 +86,7 @@ class Store:
 
     def query(self, cypher: str, **parameters: object) -> list[Row]:
         with self._request():
-            result = self._driver.execute_query(cypher, parameters, database_=self._server.database)
+            result = self._driver.execute_query(cypher, parameters, database_=self.server.database)
             return [dict(record) for record in result.records]
 
     def is_loaded(self, key: str) -> bool:
@@ -112,7 +113,7 @@ class Store:
             transaction.run(_MARK, all={"completes": list(completes)}).consume()
 
         # Only a transaction that the driver manages is tried again after a deadlock or a lost connection.
-        with self._request(), self._driver.session(database=self._server.database) as session:
+        with self._request(), self._driver.session(database=self.server.database) as session:
             session.execute_write(write)
 
     def graphs(self) -> list[str]:
@@ -134,16 +135,16 @@ class Store:
         try:
             yield
         except exceptions.AuthError as error:
-            message = f"Neo4j at {self._server.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            message = f"Neo4j at {self.server.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             raise EnvironmentFault(message) from error
         except (exceptions.DriverError, exceptions.Neo4jError, ValueError) as error:
-            if getattr(error, "code", None) == "Neo.ClientError.Database.DatabaseNotFound" and self._server.database:
+            if getattr(error, "code", None) == "Neo.ClientError.Database.DatabaseNotFound" and self.server.database:
                 raise EnvironmentFault(
-                    f"Neo4j at {self._server.uri} has no database {self._server.database}. Check NEO4J_DATABASE."
+                    f"Neo4j at {self.server.uri} has no database {self.server.database}. Check NEO4J_DATABASE."
                 ) from error
             cause = str(error).strip().partition("\n")[0]
             raise EnvironmentFault(
-                f"Cannot use Neo4j at {self._server.uri}: {cause.rstrip('.:')}. If it is your own, check "
+                f"Cannot use Neo4j at {self.server.uri}: {cause.rstrip('.:')}. If it is your own, check "
                 "NEO4J_URI and that server, or unset PRACREPAIR_NEO4J to use a private one. Then try again."
             ) from error
 
