@@ -1,68 +1,93 @@
-"""How soon the code graph answers on commons-compress 1.6: `python -m benchmarks.code_graph`.
+"""How soon the code graph answers in large code, against Maven's clean compile. code_graph.md has the method.
 
-The jars are at hand and nothing of the project is cached. The time includes copying and compiling the project.
-A rehearsal fetches the jars first; `--warm` skips it.
+python -m benchmarks.code_graph                  on commons-math3 3.0
+python -m benchmarks.code_graph PROJECT METHOD   on a Maven project of your own, which is not changed
 """
 
+import argparse
+import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.measuring import PeakMemory, clean_maven_test, empty_home, timed
-from pracrepair.cpg_loader.code_graph import CodeGraph
+from benchmarks.measuring import PeakMemory, empty_home, timed
 from pracrepair.eval.released import make_project, released_bug
-from pracrepair.project.project import Project
-from pracrepair.settings import Settings
-from pracrepair.tools.static_tools import get_callers_of_method, get_def_use_of_variable, get_structure_of_method
+from pracrepair.source.sources import Sources
+from pracrepair.toolchain.launchers import installed
+from pracrepair.tools.static_tools import get_callers_of_method, get_structure_of_method
 from pracrepair.workspace.workspace import Workspace
-from tests.support.running import baseline_of
 
-METHOD = "SevenZOutputFile#writeBits"
-
-
-def later_answers(graph: CodeGraph) -> None:
-    methods = [f"{m.owner}#{m.signature}" for m in graph.sources.file("SevenZOutputFile.java").outline.methods]
-    for name, tool in (
-        ("callers", get_callers_of_method),
-        ("structure, loading the body", get_structure_of_method),
-        ("structure again", get_structure_of_method),
-    ):
-        seconds = [timed(tool, graph, method=method) for method in methods]
-        print(f"{name}: median {statistics.median(seconds) * 1000:.0f} ms, most {max(seconds) * 1000:.0f} ms")
-    print(f"def-use: {timed(get_def_use_of_variable, graph, method=METHOD, variable='shift') * 1000:.0f} ms")
+LATER_QUESTIONS = 20
 
 
-def main(scratch: Path) -> bool:
-    origin = make_project(released_bug("Compress-21"), scratch / "compress")
-    if "--warm" not in sys.argv:
-        with empty_home(), Project.open(origin, with_tests=True) as project, CodeGraph(project) as graph:
-            graph.wait()
-            baseline_of(project)
-    maven = clean_maven_test(origin, "-o")
-    print(f"one clean mvn -o test: {maven:.1f} s")
+def run(*command: str | Path, cwd: Path) -> None:
+    subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.DEVNULL)
 
-    with empty_home(), PeakMemory() as peak:
-        start = time.perf_counter()
-        with Workspace(origin, Settings()) as workspace:  # As `inspect` does.
-            workspace.start_neo4j()
-            workspace.refresh()
-            graph = workspace.code_graph
-            opened = time.perf_counter() - start
-            answer = get_callers_of_method(graph, method=METHOD)
-            first = time.perf_counter() - start
-            assert "in writeFileEmptyStreams" in answer, answer
-            print(
-                f"first answer: {first:.1f} s, of which {opened:.1f} s to open the project; {first / maven:.2f} times"
-            )
-            later_answers(graph)
+
+def inspect(project: Path, method: str) -> None:
+    run(sys.executable, "-m", "pracrepair", "inspect", ".", "get_callers_of_method", f"method={method}", cwd=project)
+
+
+def edit(project: Path, sources: Sources, reference: str) -> None:
+    """Adds a statement to the method that is asked about, and moves every line below it."""
+    method = sources.method(reference)
+    file = project / method.path
+    data, start = file.read_bytes(), method.node.children[-1].start_byte + 1
+    file.write_bytes(data[:start] + b"\n        Thread.yield();" + data[start:])
+
+
+def later_answers(workspace: Workspace) -> None:
+    """Asks about methods that are spread evenly over the production code."""
+    graph = workspace.code_graph
+    files = [file for file in graph.sources if file.role == "main" and file.outline.methods]
+    methods = [file.outline.methods[-1] for file in files[:: len(files) // LATER_QUESTIONS or 1]]
+    for tool in (get_callers_of_method, get_structure_of_method):
+        seconds = [timed(tool, graph, method=f"{m.owner}#{m.signature}:{m.line}") for m in methods]
+        print(f"later {tool.name}: median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s")
+
+
+def measure(project: Path, method: str) -> bool:
+    compiled = shutil.copytree(project, project.with_name("compiled"))
+    maven = timed(run, *installed("Maven"), "-B", "-q", "-o", "test-compile", cwd=compiled)
+    print(f"Maven's clean compile: {maven:.1f} s")
+
+    def ratio(what: str, seconds: float) -> float:
+        print(f"{what}: {seconds:.1f} s, {seconds / maven:.2f} times", flush=True)
+        return seconds / maven
+
+    with empty_home():
+        with PeakMemory() as peak:
+            first = ratio("first answer", timed(inspect, project, method))
         print(f"peak memory of all processes: {peak.megabytes} MB")
-        with Project.open(origin) as project, CodeGraph(project) as graph:
-            print(f"first answer from a cached graph: {timed(get_callers_of_method, graph, method=METHOD):.1f} s")
-    return first <= 3 * maven
+        with Workspace.open(project) as workspace:
+            sources = workspace.project.sources
+        print(f"lines of Java: {sum(len(file.lines) for file in sources):,}")
+        edit(project, sources, method)
+        anew = ratio("after an edit, by a new command", timed(inspect, project, method))
+        with Workspace.open(project) as workspace:
+
+            def ask() -> None:
+                workspace.refresh()
+                get_callers_of_method(workspace.code_graph, method=method)
+
+            ask()
+            edit(project, workspace.project.sources, method)
+            running = ratio("after an edit, in an open workspace", timed(ask))
+            later_answers(workspace)
+    return first <= 2 and max(anew, running) <= 0.5
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if main(Path(folder)) else 1)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("project", nargs="?", type=Path)
+    parser.add_argument("method", nargs="?", default="ArithmeticUtils#gcd(int, int)")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "project")
+        if args.project:
+            shutil.copytree(args.project, copy, ignore=shutil.ignore_patterns(".git", "target"))
+        else:
+            make_project(released_bug("Math-22"), copy)
+        sys.exit(0 if measure(copy, args.method) else 1)
