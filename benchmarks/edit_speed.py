@@ -7,6 +7,8 @@ Exits with 1 if `run_tests` is not 50 times as fast as the Maven command that gi
 
 import argparse
 import os
+import random
+import re
 import statistics
 import sys
 import tempfile
@@ -25,6 +27,11 @@ from benchmarks.seeded_libraries import LIBRARIES, Seeded
 AIM = 50
 OUR_EDITS = 20
 MAVENS_EDITS = 3
+"""Twice this, and our own edits, are even numbers, so that the bug is back when the harmless edits begin."""
+
+_METHOD_START = re.compile(
+    rb"^ +(?:public|protected|private) (?:static )?[\w<>\[\]]+ \w+\(.*\)[\w ,]* \{", re.MULTILINE
+)
 
 
 def edits(project: Path, library: Seeded) -> Iterator[bool]:
@@ -38,20 +45,32 @@ def edits(project: Path, library: Seeded) -> Iterator[bool]:
         yield is_mended
 
 
+def harmless_edits(project: Path) -> Iterator[bool]:
+    """Adds a statement that does nothing to one method after another, chosen at random. The bug stays."""
+    chance, files = random.Random(0), sorted(project.glob("src/main/java/**/*.java"))
+    while True:
+        methods = [(file, found.end()) for file in files for found in _METHOD_START.finditer(file.read_bytes())]
+        file, start = chance.choice(methods)
+        text = file.read_bytes()
+        file.write_bytes(text[:start] + b" Thread.currentThread();" + text[start:])
+        yield False
+
+
 async def ours(project: Path, library: Seeded, editing: Iterator[bool]) -> list[float]:
-    """Returns the median seconds with no test named, and with the target's class named."""
+    """Returns the median seconds after an edit to the bug, with no test named and with one, and to any method."""
     arguments = ["-m", "pracrepair", "mcp", str(project)]
     medians = []
     async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as client:
         await client.call_tool("run_tests", {})
-        for named in ({}, {"test": library.target.partition("#")[0]}):
-            seconds = []
-            for is_mended in islice(editing, OUR_EDITS):
+        for named, source in (({}, editing), ({"test": library.target}, editing), ({}, harmless_edits(project))):
+            seconds, ran = [], []
+            for is_mended in islice(source, OUR_EDITS):
                 start = time.perf_counter()
                 run = (await client.call_tool("run_tests", named)).structured_content
                 seconds.append(time.perf_counter() - start)
+                ran.append(run["ran"])
                 assert any(test.endswith(library.target) for test in run["failing"]) != is_mended, run
-            print(f"{named or 'With no name'}: ran {run['ran']} tests; ms: {[round(1000 * s) for s in seconds]}")
+            print(f"Tests run: {ran}; milliseconds: {[round(1000 * s) for s in seconds]}")
             medians.append(statistics.median(seconds))
     return medians
 
@@ -68,10 +87,11 @@ def measure(name: str, folder: Path) -> bool:
     suite = after_edits(lambda: maven(project, "-o", "-Dmaven.test.failure.ignore"))
     target = after_edits(lambda: maven_on_target(project, library, "-o", "-Dmaven.test.failure.ignore"))
     with empty_home():
-        selected, named = anyio.run(ours, project, library, editing)
-    print(f"{name}, the suite: {suite / selected:.0f} times as fast, {selected:.3f} s against {suite:.1f} s")
-    print(f"{name}, one test: {target / named:.0f} times as fast, {named:.3f} s against {target:.1f} s")
-    return min(suite / selected, target / named) >= AIM
+        medians = anyio.run(ours, project, library, editing)
+    rows = list(zip(("the bug's method", "one test of it", "any method"), medians, (suite, target, suite), strict=True))
+    for what, own, mavens in rows:
+        print(f"{name}, {what}: {mavens / own:.0f} times as fast, {own:.3f} s against {mavens:.1f} s")
+    return all(mavens / own >= AIM for _, own, mavens in rows)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,12 @@ _OLD_SUREFIRE = re.compile(r"([\w$]+)(?:\[.*\])?\(((?:[\w$]+\.)*[\w$]+)\)")
 
 
 def select_tests(names: Iterable[str], report: TestReport) -> list[str]:
-    """The identifiers of the tests in `report` that the names stand for."""
-    known = list(dict.fromkeys(result.id for result in report.results))
+    """Returns the ids of the tests in `report` that the names stand for."""
+    return select_ids(names, list(dict.fromkeys(result.id for result in report.results)))
+
+
+def select_ids(names: Iterable[str], known: Sequence[str]) -> list[str]:
+    """Returns those of the known ids that the names stand for. Raises UsageError if a name stands for none."""
     return list(dict.fromkeys(test for name in names for test in _select(name, known)))
 
 
@@ -70,13 +74,13 @@ def _patterns(text: str) -> list[str]:
 
 
 def _matching(pattern: str, known: Sequence[str]) -> list[str]:
-    def dotted(test: str) -> str:
-        return "." + re.sub("[#$]", ".", test)
+    expression = re.compile("|".join(fnmatch.translate(f"*.{pattern}{rest}") for rest in ("", ".*")))
 
     def matches(test: str) -> bool:
-        if any(fnmatch.fnmatchcase(dotted(test), f"*.{pattern}{rest}") for rest in ("", ".*")):
+        dotted = "." + test.replace("#", ".").replace("$", ".")
+        if expression.match(dotted):
             return True
         # A class that failed as a whole stands for its methods.
-        return "#" not in test and "." in pattern and dotted(test).endswith("." + pattern.rpartition(".")[0])
+        return "#" not in test and "." in pattern and dotted.endswith("." + pattern.rpartition(".")[0])
 
     return [test for test in known if pattern and matches(test)]

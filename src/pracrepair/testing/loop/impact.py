@@ -1,5 +1,6 @@
 """What an edit can affect. Only for an edit to the bodies of methods does the reach of tests narrow that down."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -84,9 +85,15 @@ def _in_containers(project: Project) -> set[str]:
     """The test classes that share what a framework keeps for them, as Spring's do. No probe sees into that."""
     tests = {qualified_name(file): file.text for file in project.sources if file.role == "test"}
     found: set[str] = set()
-    pattern = _SHARES_A_CONTAINER
-    while latest := {name for name in tests.keys() - found if pattern.search(tests[name])}:
+    latest = {name for name, text in tests.items() if _names_a_container(text)}
+    while latest:
         found |= latest
         # Others may have it from a base class, an interface or an annotation.
         pattern = re.compile(rf"\b(?:{'|'.join(re.escape(name.rpartition('.')[2]) for name in latest)})\b")
+        latest = {name for name in tests.keys() - found if pattern.search(tests[name])}
     return found
+
+
+@functools.lru_cache(4096)
+def _names_a_container(text: str) -> bool:
+    return bool(_SHARES_A_CONTAINER.search(text))

@@ -10,7 +10,7 @@ from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.builds.unrun_tests import unrun_tests
 from pracrepair.project.focus import files_named
 from pracrepair.source.test_ids import TestId
-from pracrepair.source.test_names import select_tests, words_of
+from pracrepair.source.test_names import select_ids, words_of
 from pracrepair.testing.diagnostics import Diagnostics
 from pracrepair.testing.expectations import outer_class_of
 from pracrepair.testing.failing import tests_named
@@ -20,7 +20,7 @@ from pracrepair.testing.loop.reruns import Reruns
 from pracrepair.testing.observations import Conditions
 from pracrepair.testing.service import TestService
 from pracrepair.values.conditions import Under
-from pracrepair.values.records import Record, TestReport, TestResult
+from pracrepair.values.records import Record, TestReport
 
 _NAMED = 20
 _NOT_RUN = "not run"
@@ -139,7 +139,7 @@ class TestRuns:
             asked &= {*self._ledger.stale(), *(self._classes - self._ledger.listed())}
         ran = self._reruns.run(asked) if asked else set()
         try:
-            return self._ledger.report(self._select(names))
+            return self._ledger.report(select_ids(names, self._ledger.ids()))
         except UsageError as error:
             notes = unrun_tests(self._project.layout, self._ledger.report()) if not asked else []
             raise UsageError("\n".join([str(error), *notes[:1]])) from None
@@ -162,15 +162,11 @@ class TestRuns:
         paths = {f"{test_class.replace('.', '/')}.java": test_class for test_class in self._classes}
         classes = {paths[path] for path in files_named(name, paths)}
         with contextlib.suppress(UsageError):
-            chosen = self._select([name])
+            chosen = select_ids([name], self._ledger.ids())
             is_one_method = len(chosen) == 1 and TestId.parse(chosen[0]).method in words_of(name)
             if is_one_method or classes <= self._ledger.listed():
                 return set(chosen)
         return classes or self._classes - self._ledger.listed()
-
-    def _select(self, names: Sequence[str]) -> list[str]:
-        known = (TestResult.model_construct(id=test, status="passed") for test in self._ledger.ids())
-        return select_tests(names, TestReport.model_construct(results=tuple(known)))
 
     def _forget_what_is_gone(self) -> None:
         """A class that only a suite runs is not among the build's own, but its file is there."""

@@ -37,7 +37,7 @@ def follow_edits(service: TestService, ledger: Ledger, edits: Edits) -> bool:
     impact = impact_of(project, ledger, edits, kinds, made)
     if impact:
         compiled = sum(len(output.paths) for output in made.outputs)
-        log.info("Following edits to %s; %d compiled", count(len(edits.files), "file"), compiled)
+        log.debug("Following edits to %s; %d compiled", count(len(edits.files), "file"), compiled)
         ledger.remember(service.results.build().report)
         ledger.note_new(impact.new_classes)
         if impact.everything:
