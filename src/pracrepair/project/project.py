@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent import futures
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -13,6 +13,7 @@ from pracrepair.errors import PracRepairError, UsageError
 from pracrepair.project.builder import Builder, BuildResult, BuildScope
 from pracrepair.project.builds.job import Job
 from pracrepair.project.builds.services import with_service_files
+from pracrepair.project.builds.weaving import is_woven
 from pracrepair.project.copy.build_top import builds_outside
 from pracrepair.project.copy.compiled_tree import CompiledTree
 from pracrepair.project.copy.outside_servers import OutsideServers
@@ -150,6 +151,14 @@ class Project:
         """Whether the copy was made from the user's files as they are now, even if it then failed to build."""
         now = Snapshot.take(self.origin, self.options.ignore, self._snapshot, self._overlay)
         return self._snapshot is not None and now.fingerprint == self._snapshot.fingerprint
+
+    def is_woven(self, path: str) -> bool:
+        """Whether the build weaves code into this source's classes, which our own compiler would leave out."""
+        return path in self.sources.files and is_woven(self.layout, self.sources[path])
+
+    def only_build_can_run(self, paths: Collection[str]) -> bool:
+        """Whether our JVMs would misjudge a change to these files. They know a class by its name, and weave nothing."""
+        return self.sources.has_namesakes(paths) or any(map(self.is_woven, paths))
 
     def lay_over(self, overlay: Overlay) -> None:
         """From now on these files count as the user's."""
