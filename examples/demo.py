@@ -26,8 +26,9 @@ RECORDED_RUN = [
     *("--test", "SevenZOutputFileTest#testSevenEmptyFiles", "--at", "SevenZOutputFile#writeBits"),
 ]
 SEVEN_Z = "archivers.sevenz.SevenZOutputFileTest"
-RED_WITH_THE_REAL_FIX = (
-    "DetectCompressorTestCase#testDetection",  # Java 14 dropped Pack200.
+# These fail with the library's own fix too. Java 14 dropped Pack200, which the first three use.
+RED_CLASSES = ("Pack200TestCase", "Pack200UtilsTest", "DetectCompressorTestCase", "SevenZTestCase")
+RED_TESTS = (
     "archivers.zip.X5455_ExtendedTimestampTest#testSampleFile",  # Java's reading of dates past 2038 has changed.
     "archivers.tar.TarArchiveOutputStreamTest#testCount",  # These two fail in a folder with a long path.
     "archivers.tar.TarArchiveOutputStreamTest#testPadsOutputToFullBlockLength",
@@ -40,8 +41,8 @@ def the_bug() -> ReleasedBug:
     """Returns Compress-21 without the tests that fail for other reasons, so that its fix makes the build green."""
     bug = released_bug("Compress-21")
     omitted = {
-        "omitted_files": ("*/Pack200TestCase.java", "*/Pack200UtilsTest.java", "*/SevenZTestCase.java"),
-        "omitted_tests": tuple(f"org.apache.commons.compress.{test}" for test in RED_WITH_THE_REAL_FIX),
+        "omitted_files": tuple(f"*/{name}.java" for name in RED_CLASSES),
+        "omitted_tests": tuple(f"org.apache.commons.compress.{test}" for test in RED_TESTS),
     }
     return bug.model_copy(update={"release": bug.release.model_copy(update=omitted)})
 

@@ -83,14 +83,16 @@ def test_a_repair_ends_with_the_fault_the_commit_the_evidence_the_diff_the_check
 
 
 def test_a_leads_evidence_is_the_run_of_the_method_that_it_changes(run):
-    difference = "Trace diff of FeeTest#free\nThe test fails -> passes\n! 11 if (total >= 50): false -> true"
+    difference = (
+        "Trace diff of FeeTest#free\nThe test fails -> passes\n  - 12 x();\n  ! 11 if (total >= 50): false -> true"
+    )
     patch = Trial(origin="patterns", diff=DIFF, explanation="From fix patterns.", trace_diff=difference)
     assert closing_text(run, repaired(patch, "lead", lead="-old\n+new\n")) == [
         "A lead, not a repair (0 s)",
         HEAD[0],
         f"Where     {FEE}:11 and 13",
         HEAD[1],
-        "Evidence  ! 11 if (total >= 50): false -> true",
+        "Evidence  line 11 if (total >= 50): false -> true",
         "Patch     From fix patterns.",
         f"Lead      {closing.UNJUDGED_LEAD}",
         "-old",

@@ -15,6 +15,7 @@ IN_FULL = 3
 
 _SUSPECTS = 3
 _EVIDENCE_ROWS = 4
+_CHANGED_STEPS = 2
 _CHANGE_ROWS = 8
 _COLUMNS = 180
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
@@ -89,7 +90,7 @@ def _evidence(cause: Cause, patch: Trial | None, *, verbose: bool) -> Iterator[E
     if patch and patch.hypothesis:
         yield Entry("Evidence", patch.hypothesis.evidence)
     elif patch:
-        yield screen.code("Evidence", _first_rows(patch.trace_diff.splitlines()[2:], _EVIDENCE_ROWS))
+        yield screen.code("Evidence", changed_steps(patch.trace_diff))
     elif not (verbose or cause.reproduction):
         yield screen.code("Evidence", _first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
     if verbose:
@@ -105,6 +106,12 @@ def others_entries(causes: Sequence[Cause]) -> list[Entry]:
         status = "in the environment" if cause.status == "environment" else cause.status
         entries.append(Entry("Also", f"{text} ({status})", Style.CAUTION))
     return screen.first_few(entries, IN_FULL, "which --verbose and --json list")
+
+
+def changed_steps(trace_diff: str) -> str:
+    """Returns the few rows of a trace diff that tell most: the branches that go another way, or else other values."""
+    steps = {mark: re.findall(rf"^ +{mark} (.*)", trace_diff, re.MULTILINE) for mark in "!~"}
+    return _first_rows([f"line {step}" for step in steps["!"] or steps["~"]], _CHANGED_STEPS)
 
 
 def some_tests(tests: Sequence[str], most: int = 5) -> str:
