@@ -20,12 +20,13 @@ def deadlock(places: Places, notes: Notes, under: Under | None) -> Finding:
         kind = short(thread.wants.partition("@")[0]).removesuffix("$NonfairSync").removesuffix("$FairSync")
         numbers[kind] += 1
         names[thread.wants] = f"{kind} #{numbers[kind]}"
-    lines = []
+    lines, frames = [], []
     for thread in cycle:
+        stack = [*(map(places.at_lock, thread.stack[:1]) if thread.state == "BLOCKED" else thread.stack[:1]), *thread.stack[1:]]
+        frames += stack[:1]
         held = " and ".join(names[other.wants] for other in cycle if other.owner == thread.id)
-        where = f" {places.along(thread.stack)}" if thread.stack else ""
+        where = f" {places.along(stack)}" if stack else ""
         lines.append(f'"{thread.name}" holds {held} and wants {names[thread.wants]}{where}.')
-    frames = [thread.stack[0] for thread in cycle if thread.stack]
     culprit = f"{' and '.join(thread.name for thread in cycle)} each hold a lock that another wants"
     at = " and ".join(dict.fromkeys(map(places.brief, frames)))
     return Finding(Kind.DEADLOCK, under, f"{culprit}, at {at}" if at else culprit, lines, places.side_of(frames))

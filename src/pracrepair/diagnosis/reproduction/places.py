@@ -21,6 +21,16 @@ class Places:
     def brief(self, frame: str) -> str:
         return self.of(frame).rpartition("/")[2]
 
+    def at_lock(self, frame: str) -> str:
+        """Returns a blocked thread's frame at its `synchronized`, where the JVM often gives the line after."""
+        read, path = self._read(frame)
+        if not (read and path and read.line):
+            return frame
+        lines = self._sources[path].lines[: read.line]
+        near = range(len(lines), max(0, len(lines) - 4), -1)
+        line = next((number for number in near if "synchronized" in lines[number - 1]), read.line)
+        return f"{frame.rpartition(':')[0]}:{line})"
+
     def side_of(self, frames: Iterable[str]) -> Side | None:
         """Tells whether all these frames lie in tests, or all in production code."""
         paths = (self._read(frame)[1] for frame in frames)

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Notes where two threads use the same field, object or lock, where tasks begin, and who waits. */
 public final class Accesses {
-  private static final int USES_PER_POINT = 1000;
+  private static final int USES_PER_POINT = 300;
   private static final int MOST_OBJECTS = 200_000;
   private static final int REMEMBERED = 16;
   private static final Object STATIC = new Object();
@@ -79,25 +79,27 @@ public final class Accesses {
   /** Is told of each act, with the object that it concerns. That is null for a static field. */
   public static void at(Object target, int number) {
     Run run = Run.current();
-    if (run != null && run.accesses.watched) {
-      Actor actor = run.accesses.actors.get();
-      int count = actor.count(number);
-      if ((count <= USES_PER_POINT || target instanceof Lock) && Run.enter()) {
-        try {
-          run.accesses.act(actor, target, Point.of(number), count);
-        } finally {
-          Run.leave();
+    Point point = Point.of(number);
+    if (run != null && run.accesses.watched && !point.isDone() && Run.enter()) {
+      try {
+        Actor actor = run.accesses.actors.get();
+        int count = actor.count(number);
+        // Locks must be seen to be freed, however often that happens.
+        if (count > (point.act.equals("enter") ? 1 : USES_PER_POINT) && !(target instanceof Lock)) {
+          point.done();
+        } else {
+          run.accesses.act(actor, target, point);
         }
+      } finally {
+        Run.leave();
       }
     }
   }
 
-  private void act(Actor actor, Object target, Point point, int count) {
+  private void act(Actor actor, Object target, Point point) {
     switch (point.act) {
       case "enter":
-        if (count == 1
-            && !actor.isTest
-            && Caller.ofProject(new Throwable().getStackTrace()).size() == 1) {
+        if (!actor.isTest && Caller.ofProject(new Throwable().getStackTrace()).size() == 1) {
           run.note("tasks", access(actor, point, "enter", "", false).entry());
         }
         break;
@@ -128,6 +130,7 @@ public final class Accesses {
 
   private void calls(Actor actor, Object target, Point point) {
     actor.lastCall = point;
+    actor.holding(); // A lock that the callee takes anew must not pass for one that was kept.
     String method = point.subject;
     if (target instanceof Lock && method.matches("lock.*|tryLock")) {
       locks(actor, target, point);

@@ -19,8 +19,8 @@ public final class Delays {
     long millis;
     int times;
     String threads;
-    int taken;
-    boolean isTaken;
+    volatile int taken;
+    volatile boolean isTaken;
     String thread;
     String frame;
   }
@@ -45,8 +45,10 @@ public final class Delays {
   public static void at(int number) {
     Run run = Run.current();
     Point point = Point.of(number);
-    Delay delay = run == null ? null : run.delays.byPoint.get(point.name);
-    if (delay != null) {
+    Delay delay = run == null || point.isDone() ? null : run.delays.byPoint.get(point.name);
+    if (delay != null && delay.taken >= delay.times) {
+      point.done();
+    } else if (delay != null) {
       delay.frame = point.frame;
       if (point.act.equals("inside")) {
         PENDING.set(delay);
@@ -71,7 +73,7 @@ public final class Delays {
   }
 
   private void hold(Delay delay) {
-    if (delay.taken >= delay.times
+    if (delay.isTaken
         || !delay.threads.equals("any") && delay.threads.equals("test") != run.isTestThread()) {
       return;
     }

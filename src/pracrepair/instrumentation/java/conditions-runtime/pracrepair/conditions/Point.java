@@ -6,7 +6,9 @@ import java.util.Map;
 
 /** A point in the code that calls a hook, which it tells its number. */
 public final class Point {
+  private static final int MOST_THREADS = 64;
   private static final Map<String, Integer> NUMBERS = new HashMap<>();
+  private static final Thread[] NONE = {};
   private static volatile Point[] all = new Point[1024];
 
   /** The name that conditions use. It has no line, and so stays the same in a patched file. */
@@ -19,6 +21,9 @@ public final class Point {
   final String subject;
 
   final String frame;
+
+  /** The threads that this point has no more to tell of in this run. A hot loop asks only this. */
+  private volatile Thread[] done = NONE;
 
   private Point(String name, String act, String subject, String frame) {
     this.name = name;
@@ -37,6 +42,30 @@ public final class Point {
       NUMBERS.put(key, number);
     }
     return NUMBERS.get(key);
+  }
+
+  static synchronized void beginRun() {
+    for (int number = 0; number < NUMBERS.size(); number++) {
+      all[number].done = NONE;
+    }
+  }
+
+  boolean isDone() {
+    Thread current = Thread.currentThread();
+    for (Thread thread : done) {
+      if (thread == current) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  synchronized void done() {
+    if (done.length < MOST_THREADS) {
+      Thread[] more = Arrays.copyOf(done, done.length + 1);
+      more[done.length] = Thread.currentThread();
+      done = more;
+    }
   }
 
   static Point of(int number) {

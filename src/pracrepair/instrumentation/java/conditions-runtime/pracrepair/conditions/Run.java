@@ -60,6 +60,7 @@ public final class Run implements TestEvents.Listener, Runnable, BooleanSupplier
     state = new State(this, fingerprints);
     delays = new Delays(this);
     accesses = new Accesses(this);
+    Point.beginRun();
     current = this;
   }
 

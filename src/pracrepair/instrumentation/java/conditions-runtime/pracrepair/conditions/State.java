@@ -49,7 +49,10 @@ public final class State {
   }
 
   public static void reads(Object value, int point) {
-    use(Point.of(point).subject, value, false);
+    Point field = Point.of(point);
+    if (!field.isDone() && !use(field.subject, value, false)) {
+      field.done();
+    }
   }
 
   /** Is told a field's value before a write, and again after it. */
@@ -76,10 +79,11 @@ public final class State {
     use(LOCALE, null, true);
   }
 
-  private static void use(String name, Object value, boolean writes) {
+  /** Returns whether further uses are of interest. */
+  private static boolean use(String name, Object value, boolean writes) {
     Run run = Run.current();
     if (run == null || !run.state.watched || !Run.enter()) {
-      return;
+      return true;
     }
     try {
       if (run.state.followed.contains(name)) {
@@ -90,6 +94,7 @@ public final class State {
           run.note("inputs", Inputs.entry("order", caller, name));
         }
       }
+      return run.state.followed.contains(name);
     } finally {
       Run.leave();
     }

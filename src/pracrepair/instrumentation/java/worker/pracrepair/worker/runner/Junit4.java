@@ -26,9 +26,13 @@ import org.junit.runner.notification.RunNotifier;
 
 /** JUnit 4. Only what 4.4 already had is called, unless the build selects by category. */
 final class Junit4 extends ClassByClass {
-  /** {@code method[case](pkg.Class)}; JUnitParams writes {@code method(values) [0](pkg.Class)}. */
+  /**
+   * {@code method[case](pkg.Class)}; JUnitParams writes {@code method(values) [0](pkg.Class)}. A
+   * Kotlin method's name may hold round brackets.
+   */
   private static final Pattern NAME =
-      Pattern.compile("(.[^\\[(]*)(.*)\\(([^()]+)\\)", Pattern.DOTALL);
+      Pattern.compile(
+          "(\\w+(?=\\([^)]*\\)[(\\[]|\\(.*\\) \\[)|.[^\\[]*)(.*)\\(([^()]+)\\)", Pattern.DOTALL);
 
   Junit4(Selection selection, Reporter reporter) {
     super(selection, reporter);

@@ -119,7 +119,7 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
   }
 
   private static String withoutCase(String name) {
-    return name.replaceFirst("(?s)(.)[\\[(].*", "$1").trim();
+    return name.replaceFirst("(?s)^(\\w+)\\([^)]*\\)(?:\\s*\\[.*)?$|(.)\\[.*", "$1$2").trim();
   }
 
   private String idOf(TestIdentifier test) {
