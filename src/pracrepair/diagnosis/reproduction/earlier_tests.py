@@ -29,29 +29,59 @@ def earlier_tests(trials: Trials, seen: Notes) -> Steps:
         return
     reads = {read.subject: read for read in seen.of(Kind.ORDER)}
     reads |= {name: uses[0] for kind, name in _SETTINGS.items() if (uses := seen.of(kind))}
-    watch = trials.watching("state", state=[*reads] or ["nothing"])
-    changes: list[Change] = []
-    cleared: set[tuple[object, ...]] = set()
+    state = _State(trials, reads)
     batches = deque(_batches(trials, seen, reads))
     while batches:
         batch = batches.popleft()
-        trial = trials.run(Under(after=batch), watch, total=_BATCH_SECONDS if len(batch) > 1 else 4 * _BATCH_SECONDS)
+        trial = trials.run(Under(after=batch), state.watch, total=_BATCH_SECONDS * (1 if len(batch) > 1 else 4))
         trials.tried["earlier test"] += len(set(trial.notes.ran) - set(seen.ran))
         if rest := _after(batch, TestId.parse(trial.stopped_in).outer_class):
             batches.append(rest)
-        new = [
-            change
-            for change in trial.notes.changes
-            if change.test not in (trials.test, TestId.parse(trials.test).owner)
-        ]
-        changes += new
         yield None
-        for suspect in _suspects(new, changes, cleared):
+        for suspect in state.suspects(trial.notes.changes):
             if trials.turns(Under(after=(suspect,))):
-                yield _finding(trials, (suspect,), reads, changes)
+                yield _finding(trials, (suspect,), state)
             yield None
         if trials.differs(trial) and trials.turns(Under(after=batch)):
-            yield _finding(trials, _shrunk(trials, batch), reads, changes)
+            yield _finding(trials, _shrunk(trials, batch), state)
+
+
+class _State:
+    """The static fields and settings that the test reads, and what is known of who changes them."""
+
+    def __init__(self, trials: Trials, reads: dict[str, Input]) -> None:
+        self.reads, self._trials = reads, trials
+        self.watch = trials.watching("state", state=[*reads]) if reads else trials.watching()
+        self._own = {(change.name, change.stack[:1]) for change in trials.run(ALONE, self.watch).notes.changes}
+        self._changers: Counter[str] = Counter()
+        self._cleared: set[tuple[object, ...]] = set()
+
+    def ranked(self, changes: Sequence[Change]) -> list[Change]:
+        """Returns the changes of other tests, the most deliberate first.
+
+        What the test does by itself too, or many tests do, or happens far below a test's own code, fills a cache.
+        """
+
+        def rank(change: Change) -> tuple[int, ...]:
+            depth = sum(self._trials.places.side_of([frame]) != "test" for frame in change.stack)
+            return (change.name, change.stack[:1]) in self._own, min(depth, 3), self._changers[change.name]
+
+        return sorted((change for change in changes if change.test != self._trials.test and change.stack), key=rank)
+
+    def suspects(self, changes: Sequence[Change]) -> list[str]:
+        """Takes in a batch's changes, and returns the tests whose changes are unlike any that were tried."""
+        self._changers.update(change.name for change in changes)
+        suspects: list[str] = []
+        for change in self.ranked(changes):
+            likeness = change.name, change.stack[:2], change.after if change.after.isalpha() else ""
+            is_new = likeness not in self._cleared and change.test not in (
+                *suspects,
+                TestId.parse(self._trials.test).owner,
+            )
+            if is_new and len(suspects) < _SUSPECTS_A_BATCH:
+                suspects.append(change.test)
+                self._cleared.add(likeness)
+        return suspects
 
 
 def _batches(trials: Trials, seen: Notes, reads: dict[str, Input]) -> Iterator[tuple[str, ...]]:
@@ -108,18 +138,6 @@ def _relevance(trials: Trials, reads: dict[str, Input]) -> Counter[str]:
     return scores
 
 
-def _suspects(new: Sequence[Change], known: Sequence[Change], cleared: set[tuple[object, ...]]) -> list[str]:
-    """Returns the tests that made changes unlike any tried so far. What many tests change is likely a cache."""
-    changers = Counter(change.name for change in known)
-    suspects: list[str] = []
-    for change in sorted(new, key=lambda change: changers[change.name]):
-        likeness = change.name, change.stack[:2], change.after if change.after.isalpha() else ""
-        if likeness not in cleared and change.test not in suspects and len(suspects) < _SUSPECTS_A_BATCH:
-            suspects.append(change.test)
-            cleared.add(likeness)
-    return suspects
-
-
 def _shrunk(trials: Trials, batch: Sequence[str]) -> tuple[str, ...]:
     def suffice(some: Sequence[str]) -> bool:
         return trials.differs(trials.run(Under(after=tuple(some))))
@@ -129,20 +147,16 @@ def _shrunk(trials: Trials, batch: Sequence[str]) -> tuple[str, ...]:
     return tuple(narrowed(methods, suffice) if methods and suffice(methods) else classes)
 
 
-def _finding(trials: Trials, earlier: tuple[str, ...], reads: dict[str, Input], known: Sequence[Change]) -> Finding:
+def _finding(trials: Trials, earlier: tuple[str, ...], state: _State) -> Finding:
     if not TestId.parse(earlier[0]).method:
         earlier = _shrunk(trials, earlier)
     under, places = Under(after=earlier), trials.places
-    left = trials.run(under, trials.watching("state", state=[*reads] or ["nothing"])).notes.changes
-    changers = Counter(change.name for change in known)
-    changes = [change for change in left if change.test != trials.test and change.stack]
-    # A line of the test that sets a plain value says more than a cache that fills on the way.
-    changes.sort(key=lambda c: (changers[c.name], places.side_of(c.stack[:2]) == "code", c.before == c.after))
+    changes = state.ranked(trials.run(under, state.watch).notes.changes)
     who = " and ".join(map(short, earlier))
     is_needed = trials.habit == Habit.FAILS
     lines = [f"It {'passes' if is_needed else 'fails'} after {who}, and {'fails' if is_needed else 'passes'} alone."]
     for change in changes[:2]:
-        read = reads[change.name]
+        read = state.reads[change.name]
         was = f", where it was {change.before}" if change.before and change.before != change.after else ""
         lines.append(f"{short(change.test)} {_leaves(change)}{was}. It does so {places.along(change.stack)}.")
         lines.append(f"This test reads that {places.along(read.stack)}.")

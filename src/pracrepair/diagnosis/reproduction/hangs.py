@@ -22,7 +22,10 @@ def deadlock(places: Places, notes: Notes, under: Under | None) -> Finding:
         names[thread.wants] = f"{kind} #{numbers[kind]}"
     lines, frames = [], []
     for thread in cycle:
-        stack = [*(map(places.at_lock, thread.stack[:1]) if thread.state == "BLOCKED" else thread.stack[:1]), *thread.stack[1:]]
+        stack = [
+            *(map(places.at_lock, thread.stack[:1]) if thread.state == "BLOCKED" else thread.stack[:1]),
+            *thread.stack[1:],
+        ]
         frames += stack[:1]
         held = " and ".join(names[other.wants] for other in cycle if other.owner == thread.id)
         where = f" {places.along(stack)}" if stack else ""

@@ -116,6 +116,8 @@ class Notes(Record):
     """The points at which other threads enter the project's code."""
     starts: tuple[Access, ...] = ()
     """The calls that start a thread or hand over a task."""
+    hot: frozenset[str] = frozenset()
+    """The points that one thread passes many times."""
     waits: tuple[Wait, ...] = ()
     held: tuple[Held, ...] = ()
     deadlock: tuple[Thread, ...] = ()

@@ -31,6 +31,8 @@ _STRATEGIES: dict[_Strategy, tuple[Kind, ...]] = {
     seeds: (Kind.RANDOM,),
 }
 _HEAD_START_SECONDS = 10
+_THREADS_SHARE = 4
+"""Where threads share data they are the likeliest cause, and have the most to try."""
 _MOST_RUNS, _LEAST_RUNS = 20, 4
 _MEASURING_SECONDS = 3
 _TIMED_OUT = re.compile("Time(d?O|o)ut")
@@ -140,7 +142,7 @@ class _Search:
                 try:
                     if finding := next(steps[strategy]):
                         yield finding
-                    spent[strategy] += time.monotonic() - began
+                    spent[strategy] += (time.monotonic() - began) / (_THREADS_SHARE if strategy is delays else 1)
                 except StopIteration:
                     del spent[strategy]
 

@@ -11,15 +11,17 @@ from pracrepair.diagnosis.reproduction.notes import Access, Conflict, Notes, Wai
 from pracrepair.diagnosis.reproduction.places import Places, Side, short
 from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
 from pracrepair.values.conditions import Delay, Kind, Threads, Under
+from pracrepair.values.records import TestResult
 
 _TIGHT_MILLIS = 500
 """A time limit above this is generous: no delay is long enough to trip it."""
 _LONGEST_MILLIS = 3000
 _MARGIN_MILLIS = 150
-_LONG, _SHORT = (50, 4), (2, 100)
-"""The milliseconds and the number of delays at one point: to let a thread pass, and to stir a test with many rounds."""
+_LONG = 50, 4
+"""The milliseconds and the number of delays that let other threads pass a point."""
+_SHORT = 1, 300
+"""The same for a point in a loop, where the held thread must come back while the others are still at work."""
 _POINTS = 48
-_GROUPS = 12
 _NOT_SAFE_FOR_THREADS = re.compile(
     r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
 )
@@ -28,7 +30,7 @@ _NOT_SAFE_FOR_THREADS = re.compile(
 def delays(trials: Trials, seen: Notes) -> Steps:
     if not (seen.conflicts or seen.tasks):
         return
-    points = _points(seen)
+    points = _points(seen, [*filter(None, [trials.reported]), *trials.failures_alone[:1]])
     if trials.habit == Habit.FAILS:
         yield from _always_lost(trials, seen, points)
         return
@@ -39,9 +41,10 @@ def delays(trials: Trials, seen: Notes) -> Steps:
         yield None
 
 
-def _points(seen: Notes) -> list[Delay]:
+def _points(seen: Notes, failures: Sequence[TestResult]) -> list[Delay]:
     """Ranks the points at which a delay could change the order of two threads' accesses."""
     scores: dict[Delay, float] = {}
+    stacks = "".join(failure.stack for failure in failures)
     orders = {(conflict.first.point, conflict.second.point) for conflict in seen.conflicts}
     for conflict in seen.conflicts:
         for own, other in ((conflict.first, conflict.second), (conflict.second, conflict.first)):
@@ -50,6 +53,7 @@ def _points(seen: Notes) -> list[Delay]:
                 (conflict.second.point, conflict.first.point) in orders
             )
             score += 2 * (own.act == "lock" and own.locks > 0) - (own.act == "lock")
+            score += 4 * (f"{own.frame.partition('(')[0]}(" in stacks and not own.of_test)
             acts = {own.point: score}
             if own.act == "call":
                 acts[_as(own, "after")] = score - 1.5
@@ -76,37 +80,39 @@ def _threads_of(access: Access) -> Threads:
 def _plans(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Iterator[tuple[tuple[Delay, ...], Wait | None]]:
     """Yields the delays to try together, with the sleep or time limit that they are meant to outlast."""
     ranked = points[:_POINTS]
-    yield from (((_timed(point, *_LONG),), None) for point in ranked[:2] if not _short_waits(seen, of_test=True))
     if waits := _short_waits(seen, of_test=True):
         tasks = [point for point in points if ":enter:" in point.point]
         for point in [*tasks[:3], *(point for point in ranked if point.threads == "others" and point not in tasks)][:6]:
-            yield (_timed(point, _outlasting(waits, seen), 1),), max(waits, key=lambda wait: wait.total)
+            millis = _outlasting(sum(wait.total for wait in waits), seen)
+            yield (_timed(point, millis, 1),), max(waits, key=lambda wait: wait.total)
+    chance = random.Random(trials.seed)
+    hot = [point for point in points if _call_of(point) in seen.hot]
+    for at, point in enumerate(ranked):
+        yield (_timed(point, *(_SHORT if point in hot else _LONG)),), None
+        if at % 3 == 2 and len(points) > _POINTS // 2:  # Among many points, several at once find the right one sooner.
+            yield _stirring(chance, points, seen), None
     if waits := [wait for wait in _short_waits(seen, of_test=False) if wait.millis <= _TIGHT_MILLIS]:
         longest = max(waits, key=lambda wait: wait.millis)
         for point in [point for point in points if point.threads == "test"][:4]:
-            yield (
-                (_timed(point, _outlasting([longest.model_copy(update={"total": longest.millis})], seen), 1),),
-                longest,
-            )
-    chance = random.Random(trials.seed)
-    for at, point in enumerate(ranked):
-        if at >= 2 or _short_waits(seen, of_test=True):
-            yield (_timed(point, *_LONG),), None
-        if at % 4 == 3:  # Among many points, several at once find the one that matters sooner.
-            yield _stirring(chance, points), None
-    yield from (((_timed(point, *_SHORT),), None) for point in ranked[: _POINTS // 2])
-    yield from ((_stirring(chance, points), None) for _ in range(_GROUPS if len(points) > 1 else 0))
+            yield (_timed(point, _outlasting(longest.millis, seen), 1),), longest
+    yield from (((_timed(point, *_LONG),), None) for point in ranked if point in hot)
+    yield from ((_stirring(chance, points, seen), None) for _ in range(min(len(points) - 1, _POINTS)))
+
+
+def _call_of(delay: Delay) -> str:
+    """Returns the point that was watched for one that lies after or inside a call."""
+    return re.sub(":(after|inside):", ":call:", delay.point)
 
 
 def _timed(point: Delay, millis: int, times: int) -> Delay:
     return point._replace(millis=millis, times=times)
 
 
-def _stirring(chance: random.Random, points: Sequence[Delay]) -> tuple[Delay, ...]:
+def _stirring(chance: random.Random, points: Sequence[Delay], seen: Notes) -> tuple[Delay, ...]:
     """Returns a few points with delays that together are no longer than those of one."""
     chosen = {point.point: point for point in chance.sample(points, min(len(points), chance.randint(2, 8)))}
-    millis = chance.choice((1, 5, 20))
-    return tuple(_timed(point, millis, max(1, 240 // millis // len(chosen))) for point in chosen.values())
+    millis = 1 if seen.hot and chance.random() < 0.75 else 20
+    return tuple(_timed(point, millis, max(1, 300 // millis // len(chosen))) for point in chosen.values())
 
 
 def _short_waits(seen: Notes, *, of_test: bool) -> list[Wait]:
@@ -115,9 +121,10 @@ def _short_waits(seen: Notes, *, of_test: bool) -> list[Wait]:
     return [wait for wait in waits if wait.is_sleep or wait.millis <= _TIGHT_MILLIS]
 
 
-def _outlasting(waits: Sequence[Wait], seen: Notes) -> int:
+def _outlasting(millis: int, seen: Notes) -> int:
+    """Returns a delay that is longer than this, as far as it stays well within every generous time limit."""
     generous = [wait.millis // 2 for wait in seen.waits if not wait.is_sleep and wait.millis > _TIGHT_MILLIS]
-    return min(sum(wait.total for wait in waits) * 5 // 4 + _MARGIN_MILLIS, _LONGEST_MILLIS + _MARGIN_MILLIS, *generous)
+    return min([min(millis * 5 // 4, _LONGEST_MILLIS) + _MARGIN_MILLIS, *generous])
 
 
 def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes) -> Under | None:
@@ -128,7 +135,7 @@ def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes) -> Under | None
 
     if fails(group):
         return Under(delays=tuple(narrowed(group, fails)))
-    room = _outlasting([Wait(frame="", method="", of_test=True, millis=0, total=_TIGHT_MILLIS)], seen)
+    room = _outlasting(_TIGHT_MILLIS, seen)
     for millis in (1, 10, 100):
         longer = [_timed(delay, millis, max(1, room // millis // len(group))) for delay in group]
         if fails(longer):
@@ -186,7 +193,7 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
 
 def _race_at(delay: Delay, notes: Notes) -> Conflict | None:
     """Returns the two accesses whose order the delay decides."""
-    point = re.sub(":(after|inside):", ":call:", delay.point)
+    point = _call_of(delay)
     is_hand_over = ":enter:" in point or any(start.point == point for start in notes.starts)
 
     def is_at(conflict: Conflict) -> bool:

@@ -31,7 +31,7 @@ def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
             if not any(map(trials.keeps, pinned)):
                 yield _of_zone(trials, Under(zone=zone), seen)
         yield None
-    for under, words in _moments(trials, may_move=may_move) if readings else ():
+    for under, words in _moments(trials, may_move=may_move) if readings and trials.habit != Habit.FLIPS else ():
         controls = (under.but(clock=clock) for clock in _ordinary_moments())
         # If it fails at every time that we set, it compares ours with a clock that we do not, such as a file's.
         if trials.turns(under, counted_as="time of day or year") and any(map(trials.keeps, controls)):
@@ -54,7 +54,7 @@ def _of_moment(trials: Trials, under: Under, words: str, readings: Sequence[Inpu
     distinct = list({reading.place: reading for reading in readings}.values())
     frames = [trials.places.own_frame(reading.stack) for reading in distinct]
     when = f"{words} in {under.zone}" if under.zone else words
-    lines = [f"The outcome is another {when}."]
+    lines = [f"It {'passes' if trials.habit == Habit.FAILS else 'fails'} {when}."]
     lines += [f"{_name_of(reading)} reads the clock {trials.places.along(reading.stack)}." for reading in distinct[:3]]
     side = trials.places.side_of(frames)
     culprit = f"the clock, read at {trials.places.brief(frames[0])}, {when}"

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 /** Notes where two threads use the same field, object or lock, where tasks begin, and who waits. */
 public final class Accesses {
   private static final int USES_PER_POINT = 300;
+  private static final int OFTEN = 10;
   private static final int MOST_OBJECTS = 200_000;
   private static final int REMEMBERED = 16;
   private static final Object STATIC = new Object();
@@ -84,6 +85,9 @@ public final class Accesses {
       try {
         Actor actor = run.accesses.actors.get();
         int count = actor.count(number);
+        if (count == OFTEN) {
+          run.note("hot", point.name);
+        }
         // Locks must be seen to be freed, however often that happens.
         if (count > (point.act.equals("enter") ? 1 : USES_PER_POINT) && !(target instanceof Lock)) {
           point.done();
