@@ -8,11 +8,17 @@ from typing import Literal
 from pracrepair.instrumentation.agent import HELPERS, JAVA_SOURCES
 from pracrepair.project.project import Project
 from pracrepair.toolchain.agent import ASM, BOOT, Agent
-from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
+from pracrepair.toolchain.java_tool import CLASS_VERSION, JSON_WRITER, JavaTool
 from pracrepair.values.conditions import Under
 
 RUNTIME = JavaTool("conditions-runtime", JAVA_SOURCES / "conditions-runtime", provided=(BOOT,), shared=(JSON_WRITER,))
-REWRITER = JavaTool("conditions-agent", JAVA_SOURCES / "conditions-agent", libraries=ASM, provided=(BOOT, RUNTIME))
+REWRITER = JavaTool(
+    "conditions-agent",
+    JAVA_SOURCES / "conditions-agent",
+    libraries=ASM,
+    provided=(BOOT, RUNTIME),
+    shared=(CLASS_VERSION,),
+)
 _AGENT = Agent(RUNTIME, REWRITER, "pracrepair.conditioning.Transformer", HELPERS)
 
 Topic = Literal["inputs", "state", "threads", "loops"]

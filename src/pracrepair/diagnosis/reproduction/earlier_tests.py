@@ -17,7 +17,7 @@ _SETTINGS = {Kind.ZONE: "the default time zone", Kind.LOCALE: "the default local
 """The agent's names for the settings of the JVM that are no properties."""
 _SUSPECTS_A_BATCH = 8
 _LARGEST_BATCH = 32
-_BATCH_SECONDS = 15
+_BATCH_SECONDS = 4
 
 
 def earlier_tests(trials: Trials, seen: Notes) -> Steps:
@@ -30,13 +30,20 @@ def earlier_tests(trials: Trials, seen: Notes) -> Steps:
     reads = {read.subject: read for read in seen.of(Kind.ORDER)}
     reads |= {name: uses[0] for kind, name in _SETTINGS.items() if (uses := seen.of(kind))}
     state = _State(trials, reads)
+    ran: set[str] = set()
     batches = deque(_batches(trials, seen, reads))
     while batches:
         batch = batches.popleft()
-        trial = trials.run(Under(after=batch), state.watch, total=_BATCH_SECONDS * (1 if len(batch) > 1 else 4))
-        trials.tried["earlier test"] += len(set(trial.notes.ran) - set(seen.ran))
-        if rest := _after(batch, TestId.parse(trial.stopped_in).outer_class):
-            batches.append(rest)
+        # A slow class must not keep the other kinds waiting. It gets its turn again when there is more time.
+        limit, began = max(_BATCH_SECONDS, trials.elapsed), trials.elapsed
+        trial = trials.run(Under(after=batch), state.watch, total=limit + trials.seconds)
+        ran |= set(trial.notes.ran) - set(seen.ran)
+        trials.tried["earlier test"] = len(ran)
+        if trial.stopped_in:
+            stopped = TestId.parse(trial.stopped_in).outer_class
+            end = batch.index(stopped) if stopped in batch else len(batch)
+            was_cut_short = trials.elapsed - began >= limit
+            batches += filter(None, (batch[end + 1 :], batch[: end + 1] if was_cut_short else ()))
         yield None
         for suspect in state.suspects(trial.notes.changes):
             if trials.turns(Under(after=(suspect,))):
@@ -56,17 +63,17 @@ class _State:
         self._changers: Counter[str] = Counter()
         self._cleared: set[tuple[object, ...]] = set()
 
-    def ranked(self, changes: Sequence[Change]) -> list[Change]:
-        """Returns the changes of other tests, the most deliberate first.
+    def rank(self, change: Change) -> tuple[int, ...]:
+        """Ranks the most deliberate change first.
 
-        What the test does by itself too, or many tests do, or happens far below a test's own code, fills a cache.
+        What the test does by itself too, or happens far below a test's own code, or many tests do, fills a cache.
         """
+        depth = sum(self._trials.places.side_of([frame]) != "test" for frame in change.stack)
+        return (change.name, change.stack[:1]) in self._own, min(depth, 3), self._changers[change.name]
 
-        def rank(change: Change) -> tuple[int, ...]:
-            depth = sum(self._trials.places.side_of([frame]) != "test" for frame in change.stack)
-            return (change.name, change.stack[:1]) in self._own, min(depth, 3), self._changers[change.name]
-
-        return sorted((change for change in changes if change.test != self._trials.test and change.stack), key=rank)
+    def ranked(self, changes: Sequence[Change]) -> list[Change]:
+        of_others = (change for change in changes if change.test != self._trials.test and change.stack)
+        return sorted(of_others, key=self.rank)
 
     def suspects(self, changes: Sequence[Change]) -> list[str]:
         """Takes in a batch's changes, and returns the tests whose changes are unlike any that were tried."""
@@ -115,10 +122,6 @@ def _before(order: Sequence[str], test: str) -> tuple[str, ...]:
     return tuple(order[:end])
 
 
-def _after(batch: tuple[str, ...], stopped_in: str) -> tuple[str, ...]:
-    return batch[batch.index(stopped_in) + 1 :] if stopped_in in batch else ()
-
-
 def _relevance(trials: Trials, reads: dict[str, Input]) -> Counter[str]:
     """Scores the test classes by how much their text has to do with the state that the test reads."""
     texts = {qualified_name(file): file.text for file in trials.service.project.sources if file.role == "test"}
@@ -155,7 +158,7 @@ def _finding(trials: Trials, earlier: tuple[str, ...], state: _State) -> Finding
     who = " and ".join(map(short, earlier))
     is_needed = trials.habit == Habit.FAILS
     lines = [f"It {'passes' if is_needed else 'fails'} after {who}, and {'fails' if is_needed else 'passes'} alone."]
-    for change in changes[:2]:
+    for change in [c for c in changes if state.rank(c)[:2] == state.rank(changes[0])[:2]][:2]:
         read = state.reads[change.name]
         was = f", where it was {change.before}" if change.before and change.before != change.after else ""
         lines.append(f"{short(change.test)} {_leaves(change)}{was}. It does so {places.along(change.stack)}.")

@@ -135,6 +135,7 @@ class _Search:
             habit = trials.habit
             steps = {strategy: strategy(trials, seen) for strategy in self._strategies}
             spent = {s: -_HEAD_START_SECONDS * float(self._first in _STRATEGIES[s]) for s in self._strategies}
+            spent[delays] -= 1
             # The kind that has had the least time goes next, so that no slow kind keeps a quick one waiting.
             while spent and habit == trials.habit and not trials.sighted:
                 strategy, began = min(spent, key=spent.__getitem__), time.monotonic()

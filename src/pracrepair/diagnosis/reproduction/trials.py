@@ -102,7 +102,12 @@ class Trials:
         self.places = Places(self.service.project.sources)
         self.route = Route.NEW_JVM if self.service.route == Route.NEW_JVM else Route.WARM_JVM
         self.reported = next((failure for failure in self.failed_run.failures if failure.id == self.test), None)
+        self._began = time.monotonic()
         self._last_moment = self.deadline + _GRACE_SECONDS
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
 
     @property
     def module(self) -> Module:

@@ -18,17 +18,16 @@ import java.util.function.Predicate;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodTooLargeException;
-import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import pracrepair.conditions.Caller;
 import pracrepair.conditions.Run;
+import pracrepair.versions.ClassVersion;
 
 /**
  * Puts hooks into the JDK for the life of the JVM, and into other classes as far as the current run
  * needs them. It can retransform, which makes it come after the agents that trace and cover.
  */
 public final class Transformer implements ClassFileTransformer {
-  private static final int MAJOR_VERSION = 7;
 
   private final File root;
 
@@ -120,10 +119,7 @@ public final class Transformer implements ClassFileTransformer {
 
   /** Returns null if `change` finds nothing to change. */
   private static byte[] rewrite(byte[] original, Predicate<ClassNode> change) {
-    // ASM refuses the classes of a JDK newer than itself, though it can read their code.
-    byte[] bytes = original.clone();
-    bytes[MAJOR_VERSION] = (byte) Math.min(original[MAJOR_VERSION], Opcodes.V17);
-    ClassReader reader = new ClassReader(bytes);
+    ClassReader reader = new ClassReader(ClassVersion.lowered(original));
     ClassNode type = new ClassNode();
     reader.accept(type, 0);
     if (!change.test(type)) {
@@ -131,8 +127,6 @@ public final class Transformer implements ClassFileTransformer {
     }
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     type.accept(writer);
-    bytes = writer.toByteArray();
-    bytes[MAJOR_VERSION] = original[MAJOR_VERSION];
-    return bytes;
+    return ClassVersion.restored(writer.toByteArray(), original);
   }
 }
