@@ -45,6 +45,7 @@ class Delay(NamedTuple):
     point: str
     """`pkg.Class.method:act:subject`. It has no line, so that it still holds in a patched file."""
     millis: int
+    """With 0 a thread only gives way, for a tenth of a millisecond."""
     times: int = 1
     threads: Threads = "any"
 

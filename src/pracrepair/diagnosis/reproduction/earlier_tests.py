@@ -2,6 +2,7 @@
 
 import math
 import re
+import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
@@ -31,19 +32,22 @@ def earlier_tests(trials: Trials, seen: Notes) -> Steps:
     reads |= {name: uses[0] for kind, name in _SETTINGS.items() if (uses := seen.of(kind))}
     state = _State(trials, reads)
     ran: set[str] = set()
-    batches = deque(_batches(trials, seen, reads))
+    batches = deque((batch, _BATCH_SECONDS * math.sqrt(len(batch))) for batch in _batches(trials, seen, reads))
     while batches:
-        batch = batches.popleft()
-        # A slow class must not keep the other kinds waiting. It gets its turn again when there is more time.
-        limit, began = max(_BATCH_SECONDS, trials.elapsed), trials.elapsed
+        batch, limit = batches.popleft()
+        began = time.monotonic()
         trial = trials.run(Under(after=batch), state.watch, total=limit + trials.seconds)
         ran |= set(trial.notes.ran) - set(seen.ran)
         trials.tried["earlier test"] = len(ran)
         if trial.stopped_in:
             stopped = TestId.parse(trial.stopped_in).outer_class
             end = batch.index(stopped) if stopped in batch else len(batch)
-            was_cut_short = trials.elapsed - began >= limit
-            batches += filter(None, (batch[end + 1 :], batch[: end + 1] if was_cut_short else ()))
+            if batch[end + 1 :]:
+                batches.append((batch[end + 1 :], limit))
+            if (
+                time.monotonic() - began >= limit
+            ):  # A slow class must not keep the others waiting, and comes again later.
+                batches.append((batch[: end + 1], 4 * limit))
         yield None
         for suspect in state.suspects(trial.notes.changes):
             if trials.turns(Under(after=(suspect,))):

@@ -32,7 +32,7 @@ _STRATEGIES: dict[_Strategy, tuple[Kind, ...]] = {
 }
 _HEAD_START_SECONDS = 10
 _THREADS_SHARE = 4
-"""Where threads share data they are the likeliest cause, and have the most to try."""
+"""Threads that share data are the likeliest cause and have most to try, so they get this many times the time."""
 _MOST_RUNS, _LEAST_RUNS = 20, 4
 _MEASURING_SECONDS = 3
 _TIMED_OUT = re.compile("Time(d?O|o)ut")
@@ -143,7 +143,8 @@ class _Search:
                 try:
                     if finding := next(steps[strategy]):
                         yield finding
-                    spent[strategy] += (time.monotonic() - began) / (_THREADS_SHARE if strategy is delays else 1)
+                    share = _THREADS_SHARE * (4 if trials.example else 1) if strategy is delays else 1
+                    spent[strategy] += (time.monotonic() - began) / share
                 except StopIteration:
                     del spent[strategy]
 

@@ -2,8 +2,10 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 
 from pracrepair.diagnosis.history.narrowing import narrowed
 from pracrepair.diagnosis.reproduction import hangs
@@ -21,7 +23,7 @@ _LONG = 50, 4
 """The milliseconds and the number of delays that let other threads pass a point."""
 _SHORT = 1, 300
 """The same for a point in a loop, where the held thread must come back while the others are still at work."""
-_POINTS = 48
+_POINTS, _FIRST_POINTS = 48, 6
 _NOT_SAFE_FOR_THREADS = re.compile(
     r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
 )
@@ -30,21 +32,25 @@ _NOT_SAFE_FOR_THREADS = re.compile(
 def delays(trials: Trials, seen: Notes) -> Steps:
     if not (seen.conflicts or seen.tasks):
         return
-    points = _points(seen, [*filter(None, [trials.reported]), *trials.failures_alone[:1]])
     if trials.habit == Habit.FAILS:
-        yield from _always_lost(trials, seen, points)
+        yield from _always_lost(trials, seen, _points(seen, trials.example))
         return
-    for group, outlasts in _plans(trials, seen, points):
+    credit: Counter[str] = Counter()
+    is_first = True
+    for group, outlasts in _plans(trials, seen, credit):
         trials.tried["delay between threads"] += 1
-        if trials.differs(trials.run(Under(delays=group))) and (under := _firm(trials, group, seen)):
-            yield _finding(trials, under, seen, outlasts)
+        if trials.differs(trials.run(Under(delays=group))):
+            credit.update(delay.point for delay in group)
+            if under := _firm(trials, group, seen, or_likely=is_first):
+                is_first = False
+                yield _finding(trials, under, seen, outlasts)
         yield None
 
 
-def _points(seen: Notes, failures: Sequence[TestResult]) -> list[Delay]:
+def _points(seen: Notes, failure: TestResult | None) -> list[Delay]:
     """Ranks the points at which a delay could change the order of two threads' accesses."""
     scores: dict[Delay, float] = {}
-    stacks = "".join(failure.stack for failure in failures)
+    stack = failure.stack if failure else ""
     orders = {(conflict.first.point, conflict.second.point) for conflict in seen.conflicts}
     for conflict in seen.conflicts:
         for own, other in ((conflict.first, conflict.second), (conflict.second, conflict.first)):
@@ -53,7 +59,7 @@ def _points(seen: Notes, failures: Sequence[TestResult]) -> list[Delay]:
                 (conflict.second.point, conflict.first.point) in orders
             )
             score += 2 * (own.act == "lock" and own.locks > 0) - (own.act == "lock")
-            score += 4 * (f"{own.frame.partition('(')[0]}(" in stacks and not own.of_test)
+            score += 4 * (f"{own.frame.partition('(')[0]}(" in stack and not own.of_test)
             acts = {own.point: score}
             if own.act == "call":
                 acts[_as(own, "after")] = score - 1.5
@@ -77,26 +83,34 @@ def _threads_of(access: Access) -> Threads:
     return "test" if access.of_test else "others"
 
 
-def _plans(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Iterator[tuple[tuple[Delay, ...], Wait | None]]:
-    """Yields the delays to try together, with the sleep or time limit that they are meant to outlast."""
-    ranked = points[:_POINTS]
+def _plans(trials: Trials, seen: Notes, credit: Counter[str]) -> Iterator[tuple[tuple[Delay, ...], Wait | None]]:
+    """Yields the delays to try together, with the sleep or time limit that they are meant to outlast.
+
+    `credit` counts for each point the failures that it had a part in.
+    """
+    points = _points(seen, trials.example)
     if waits := _short_waits(seen, of_test=True):
         tasks = [point for point in points if ":enter:" in point.point]
-        for point in [*tasks[:3], *(point for point in ranked if point.threads == "others" and point not in tasks)][:6]:
+        for point in [*tasks[:3], *(point for point in points if point.threads == "others" and point not in tasks)][:6]:
             millis = _outlasting(sum(wait.total for wait in waits), seen)
             yield (_timed(point, millis, 1),), max(waits, key=lambda wait: wait.total)
     chance = random.Random(trials.seed)
-    hot = [point for point in points if _call_of(point) in seen.hot]
-    for at, point in enumerate(ranked):
-        yield (_timed(point, *(_SHORT if point in hot else _LONG)),), None
-        if at % 3 == 2 and len(points) > _POINTS // 2:  # Among many points, several at once find the right one sooner.
-            yield _stirring(chance, points, seen), None
+    tried: list[Delay] = []
+    while len(tried) < min(len(points), _POINTS):
+        points = _points(seen, trials.example)  # A failure that has turned up since tells where to look.
+        tried.append(next(point for point in points if point not in tried))
+        yield (_timed(tried[-1], *(_SHORT if _call_of(tried[-1]) in seen.hot else _LONG)),), None
+        if len(points) > _POINTS and len(tried) > _FIRST_POINTS:  # Several at once find the right one sooner.
+            yield _stirring(chance, points, seen, credit), None
     if waits := [wait for wait in _short_waits(seen, of_test=False) if wait.millis <= _TIGHT_MILLIS]:
         longest = max(waits, key=lambda wait: wait.millis)
         for point in [point for point in points if point.threads == "test"][:4]:
             yield (_timed(point, _outlasting(longest.millis, seen), 1),), longest
-    yield from (((_timed(point, *_LONG),), None) for point in ranked if point in hot)
-    yield from ((_stirring(chance, points, seen), None) for _ in range(min(len(points) - 1, _POINTS)))
+    yield from (((_timed(point, *_LONG),), None) for point in tried if _call_of(point) in seen.hot)
+    for done in count() if len(points) > 1 else ():
+        if done >= min(len(points), _POINTS) and not (trials.example and len(points) > _FIRST_POINTS):
+            break
+        yield _stirring(chance, points, seen, credit), None
 
 
 def _call_of(delay: Delay) -> str:
@@ -108,11 +122,17 @@ def _timed(point: Delay, millis: int, times: int) -> Delay:
     return point._replace(millis=millis, times=times)
 
 
-def _stirring(chance: random.Random, points: Sequence[Delay], seen: Notes) -> tuple[Delay, ...]:
-    """Returns a few points with delays that together are no longer than those of one."""
-    chosen = {point.point: point for point in chance.sample(points, min(len(points), chance.randint(2, 8)))}
-    millis = 1 if seen.hot and chance.random() < 0.75 else 20
-    return tuple(_timed(point, millis, max(1, 300 // millis // len(chosen))) for point in chosen.values())
+def _stirring(chance: random.Random, points: Sequence[Delay], seen: Notes, credit: Counter[str]) -> tuple[Delay, ...]:
+    """Returns some of the likelier points, with delays that together are about as long as those of one."""
+    weights = [(1 + credit[point.point]) ** 2 / (rank + _FIRST_POINTS) for rank, point in enumerate(points)]
+    millis = chance.choice((0, 0, 0, 1, 20) if seen.hot else (20,))
+    chosen = {point.point: point for point in chance.choices(points, weights, k=chance.randint(2, 8 if millis else 24))}
+    return _sharing(tuple(chosen.values()), millis, 300)
+
+
+def _sharing(group: Sequence[Delay], millis: int, total: int) -> tuple[Delay, ...]:
+    """Returns delays of this length that share a total time."""
+    return tuple(_timed(delay, millis, max(1, int(total / (millis or 0.1) / len(group)))) for delay in group)
 
 
 def _short_waits(seen: Notes, *, of_test: bool) -> list[Wait]:
@@ -127,24 +147,29 @@ def _outlasting(millis: int, seen: Notes) -> int:
     return min([min(millis * 5 // 4, _LONGEST_MILLIS) + _MARGIN_MILLIS, *generous])
 
 
-def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes) -> Under | None:
-    """Shrinks delays that have made the test fail once, and lengthens them until it fails each time."""
+def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes, *, or_likely: bool) -> Under | None:
+    """Lengthens delays that have made the test fail once until it fails each time, and then shrinks them.
 
-    def fails(some: Sequence[Delay]) -> bool:
-        return trials.turns(Under(delays=tuple(some)))
+    With `or_likely`, delays under which it fails twice in a row will do if there are no better.
+    """
+    room, millis = _outlasting(_TIGHT_MILLIS, seen), group[0].millis
+    likely: list[Sequence[Delay]] = []
 
-    if fails(group):
-        return Under(delays=tuple(narrowed(group, fails)))
-    room = _outlasting(_TIGHT_MILLIS, seen)
-    for millis in (1, 10, 100):
-        longer = [_timed(delay, millis, max(1, room // millis // len(group))) for delay in group]
-        if fails(longer):
-            return Under(delays=tuple(narrowed(longer, fails)))
-    return (
-        Under(delays=group)
-        if trials.habit == Habit.PASSES and trials.differs(trials.run(Under(delays=group)))
-        else None
+    def is_firm(delays: Sequence[Delay]) -> bool:
+        if not trials.turns(Under(delays=tuple(delays))):
+            return False
+        likely.append(delays)
+        return millis > 1 or all(trials.turns(Under(delays=tuple(delays))) for _ in range(2))  # Stirring is chancy.
+
+    lengths = (millis, 2 * millis) if millis > 1 else (0, 1)
+    firm = next(
+        filter(is_firm, (group, *(_sharing(group, length, room) for length in lengths if length <= room))), None
     )
+    if not firm:
+        return Under(delays=tuple(likely[0])) if likely and or_likely else None
+    # The delays that remain take over the time of those that go.
+    kept = narrowed(firm, lambda some: is_firm(_sharing(some, firm[0].millis, room)))
+    return Under(delays=firm if kept == firm else _sharing(kept, firm[0].millis, room))
 
 
 def _always_lost(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Steps:
@@ -169,14 +194,15 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
     notes = notes if notes.held else trials.run(under).notes
     delays = {delay.point: delay for delay in under.delays}
     held = [
-        f'It fails when "{one.thread}" is held up for {delays[one.point].millis} ms {_position(one.point)} '
+        f'It fails when "{one.thread}" is held up for {delays[one.point].millis or 0.1} ms {_position(one.point)} '
         f"{places.of(one.frame)}."
-        for one in notes.held
+        for one in notes.held[:3]
     ]
     if notes.deadlock:
         found = hangs.deadlock(places, notes, under)
         return replace(found, lines=[*found.lines, *held])
-    race = _race_at(under.delays[0], notes) or _race_at(under.delays[0], seen)
+    races = (_race_at(delay, source) for source in (notes, seen) for delay in under.delays)
+    race = next(filter(None, races), None)
     if outlasts:
         what = f"{'sleep' if outlasts.is_sleep else 'time limit'} of {outlasts.millis} ms"
         lines = [f"The {what} at {places.of(outlasts.frame)} counts on another thread being done by then.", *held]

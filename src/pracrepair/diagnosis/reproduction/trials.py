@@ -93,6 +93,8 @@ class Trials:
     alone: list[Trial] = field(default_factory=list)
     tried: Counter[str] = field(default_factory=Counter)
     """How many conditions were tried, by their noun in the singular."""
+    example: TestResult | None = None
+    """The first failure that was reported or seen, under whatever conditions."""
     sighted: TestResult | None = None
     """The first failure of a method, when `test` is a whole class."""
     seconds: float = 0
@@ -102,12 +104,8 @@ class Trials:
         self.places = Places(self.service.project.sources)
         self.route = Route.NEW_JVM if self.service.route == Route.NEW_JVM else Route.WARM_JVM
         self.reported = next((failure for failure in self.failed_run.failures if failure.id == self.test), None)
-        self._began = time.monotonic()
+        self.example = self.reported
         self._last_moment = self.deadline + _GRACE_SECONDS
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self._began
 
     @property
     def module(self) -> Module:
@@ -156,6 +154,7 @@ class Trials:
         if failure and not TestId.parse(self.test).method and TestId.parse(failure.id).method:
             self.sighted = self.sighted or failure
             return Trial(None, False, notes)
+        self.example = self.example or failure
         return Trial(failure, passed, notes, next((result.id for result in results if result.ends_the_run), ""))
 
     def run_alone(self, times: int, seconds: float) -> None:

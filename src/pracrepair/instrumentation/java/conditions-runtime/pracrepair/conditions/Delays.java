@@ -10,6 +10,9 @@ import java.util.Map;
 public final class Delays {
   private static final long SLICE_MILLIS = 10;
 
+  /** How long a delay of 0 ms lasts. No sleep is that short. */
+  private static final long MOMENT_NANOS = 100_000;
+
   /** The delay that is due inside the JDK's method which this thread is calling. */
   private static final ThreadLocal<Delay> PENDING = new ThreadLocal<>();
 
@@ -85,6 +88,9 @@ public final class Delays {
       delay.thread = delay.taken++ == 0 ? Thread.currentThread().getName() : delay.thread;
     }
     long began = System.nanoTime();
+    while (delay.millis == 0 && System.nanoTime() - began < MOMENT_NANOS) {
+      Thread.yield();
+    }
     boolean interrupted = false;
     for (long left = delay.millis; left > 0 && Run.current() == run; ) {
       try {
