@@ -66,7 +66,7 @@ def unreproduced_causes(investigation: Investigation) -> list[Cause]:
     known, causes = investigation.service.results.known(), []
     for failure in investigation.reproductions.unreproduced():
         if found := investigation.reproductions.searched.get(failure.id):
-            outcome = f"It passes here. {nothing_found(found)}"
+            outcome = f"It passes in the build here. {nothing_found(found)}"
         elif any(result.status == "passed" for result in results_of(failure.id, known)):
             outcome = "It passes here, and was not searched, as too many others were. Name it with --test."
         else:

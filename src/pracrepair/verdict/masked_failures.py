@@ -32,6 +32,7 @@ _RUNS_THE_TEST = {"evaluate", "proceed", "runBare", "runTest", "runChild", "runT
 _RERUNS = re.compile(r"\w*(Retry|Retrying|Rerun|Flaky)\w*")
 _REPEATS = re.compile(r"until\w*|retry\w*|eventually")
 _ASSERTS = re.compile(r"(assert|verify)\w*|fail")
+_NO_VALUE = re.compile(r"\W+|\d|(assert|is|get|find)\w*|iterator|next|stream|toArray")
 _PINS = re.compile(r"@(?:\w+\.)*(?:FixMethodOrder|Test(?:Method|Class)Order|Order)\b|\b(?:dependsOn\w+|priority)\s*=")
 _SYNCHRONIZES = re.compile(r"synchronized|volatile|lock|join|await\w*|acquire|invokeAll|Atomic\w+|Concurrent\w+")
 
@@ -57,6 +58,8 @@ def _weakenings(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
     is_as_strict = {Kind.HASH: _lists_other_orders, Kind.CLOCK: _lies_between_readings}.get(kind)
     if is_as_strict and any(map(is_as_strict, tests)):
         excused.add(WeakeningKind.WEAKER)
+    if kind == Kind.HASH and any(map(_finds_by_content, tests)):
+        excused |= {WeakeningKind.WEAKER, WeakeningKind.BYPASSED, WeakeningKind.DROPPED}
     yield from (f"The patch {way}." for way in changed_tests(tests).ways if way.kind not in excused)
     if not excused:
         yield from (sentence for revision in tests for sentence in _coarser_comparisons(revision))
@@ -67,6 +70,26 @@ def _lists_other_orders(revision: Revision) -> bool:
     known = {text_of(node) for node in descendants(revision.before.outline.root) if node.type == "string_literal"}
     new = set(map(text_of, revision.added("string_literal"))) - known
     return bool(new) and all(sorted(text) in map(sorted, known) for text in new)
+
+
+def _finds_by_content(revision: Revision) -> bool:
+    """Whether the test stops picking elements by their place, and asserts as much of the same values."""
+    old, new = (found("method_invocation", "array_access") for found in (revision.removed, revision.added))
+    picks, asserts = ([[n for n in side if rule(n)] for side in (old, new)] for rule in (_picks_by_place, _asserts))
+    if len(picks[0]) <= len(picks[1]) or len(asserts[0]) > len(asserts[1]):
+        return False
+    conditions = (node.child_by_field_name("condition") or node for node in revision.added("if_statement"))
+    kept = {word for node in (*asserts[1], *conditions) for word in tokens(node)}
+    lost = {word for node in asserts[0] for word in tokens(node)} - kept
+    return all(map(_NO_VALUE.fullmatch, lost)) and not any("Not" in text_of(node) for node in asserts[1])
+
+
+def _picks_by_place(node: Node) -> bool:
+    return bool(re.search(r"(\.get\(\d+\)|\[\d+]|\.(next|findFirst|getFirst)\(\))$", text_of(node)))
+
+
+def _asserts(node: Node) -> bool:
+    return bool(_ASSERTS.fullmatch(name_of(node)))
 
 
 def _lies_between_readings(revision: Revision) -> bool:
@@ -121,8 +144,10 @@ def _retries(tests: Sequence[Revision], kind: Kind) -> Iterator[str]:
         marks = (node for node in revision.added("annotation", "field_declaration") if "@" in text_of(node))
         if mark := next((node for node in marks if any(map(_RERUNS.fullmatch, tokens(node)))), None):
             yield f"{revision.where(mark)} has a failed test run again, by {quoted(mark)}."
-        root = revision.before.outline.root
-        once = {tokens(n) for n in descendants(root) if _is_a_step(n, kind) and not _is_in_a_conditional_loop(n)}
+        steps = [
+            n for method in revision.removed("method_declaration") for n in descendants(method) if _is_a_step(n, kind)
+        ]
+        once = set(map(tokens, steps)) - {tokens(step) for step in steps if _is_in_a_conditional_loop(step)}
         loops = [loop for loop in revision.added(*_LOOPS) if _ends_on_a_condition(loop) and _may_retry(loop, kind)]
         calls = (call for call in revision.added("method_invocation") if _is_repeater(name_of(call), repeaters))
         handed = [
@@ -151,15 +176,15 @@ def _is_a_step(node: Node, kind: Kind) -> bool:
     if not _is_call(node) or kind not in OF_THREADS:
         return _is_call(node)
     if node.type == "object_creation_expression":
-        return not any(_ASSERTS.fullmatch(name_of(outer)) for outer in _around(node))
+        return not any(map(_asserts, _around(node)))
     is_statement = bool(node.parent and node.parent.type == "expression_statement")
-    is_a_look = any(_ASSERTS.fullmatch(name_of(part)) or _SLEEPS.fullmatch(name_of(part)) for part in descendants(node))
+    is_a_look = any(_asserts(part) or _SLEEPS.fullmatch(name_of(part)) for part in descendants(node))
     return is_statement and not is_a_look
 
 
 def _may_retry(loop: Node, kind: Kind) -> bool:
     """Drawing random inputs until one is valid is no retry, unless the loop counts its attempts or asserts."""
-    asserts = any(part.type == "catch_clause" or _ASSERTS.fullmatch(name_of(part)) for part in descendants(loop))
+    asserts = any(part.type == "catch_clause" or _asserts(part) for part in descendants(loop))
     return kind != Kind.RANDOM or loop.type == "for_statement" or asserts
 
 

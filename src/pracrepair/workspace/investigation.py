@@ -24,6 +24,7 @@ from pracrepair.testing.failing import failing_among, failing_tests
 from pracrepair.testing.results import Baseline, Observer, of_classes
 from pracrepair.values.records import NOT_SEARCHED, Blame, FailedRun, Reproduction, Suspect, TestReport
 from pracrepair.values.variants import VARIANTS
+from pracrepair.verdict.validation.calibration import Flaky
 from pracrepair.verdict.validation.validator import Validator
 from pracrepair.verdict.witnesses.probing import Prober
 from pracrepair.workspace.reproductions import Reproductions
@@ -133,8 +134,10 @@ class Investigation:
             try:
                 self._failing = failing_tests(self.service, self._tests)
             except UsageError as error:
-                in_vain = self.reproductions.told_of(self.reproductions.searched)
-                raise UsageError(f"{error} {in_vain}".strip()) from None
+                searched = self.reproductions.searched
+                for test in (test for test, found in searched.items() if found.failed_alone):
+                    raise Flaky(test, self.reproductions.told_of([test])) from None
+                raise UsageError(f"{error} {self.reproductions.told_of(searched)}".strip()) from None
         return self._failing
 
     def find_unsteady(self, seconds: float = ALONE_SECONDS) -> list[str]:

@@ -152,7 +152,8 @@ class Reproductions:
 
 def nothing_found(found: Searched) -> str:
     ending = "" if found.complete else ", but its time was up before it had tried everything"
-    return f"A search found no conditions under which it fails on demand{ending}."
+    flips = f" It failed in {found.failed_alone} of {found.runs_alone} plain runs." if found.failed_alone else ""
+    return f"A search found no conditions under which it fails on demand{ending}.{flips}"
 
 
 def _selected(name: str, report: TestReport) -> list[str]:
