@@ -32,6 +32,8 @@ from pracrepair.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+_ONLY_AT_TIMES = "If a test fails only at times, name it with --test, or give CI's reports or log with --from."
+
 ALONE_SECONDS = 5.0
 """How long failing tests may take that are run again by themselves, to see whether they then pass."""
 QUICK_COVERAGE_SECONDS = 0.5
@@ -137,7 +139,9 @@ class Investigation:
                 searched = self.reproductions.searched
                 for test in (test for test, found in searched.items() if found.failed_alone):
                     raise Flaky(test, self.reproductions.told_of([test])) from None
-                raise UsageError(f"{error} {self.reproductions.told_of(searched)}".strip()) from None
+                is_green = not self._tests and self.service.results.known().passing
+                more = _ONLY_AT_TIMES if is_green else self.reproductions.told_of(searched)
+                raise UsageError(f"{error}\n{more}".strip()) from None
         return self._failing
 
     def find_unsteady(self, seconds: float = ALONE_SECONDS) -> list[str]:
