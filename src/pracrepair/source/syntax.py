@@ -70,6 +70,12 @@ def descendants(node: Node) -> Iterator[Node]:
         pending.extend(reversed(part.children))
 
 
+def ancestors(node: Node) -> Iterator[Node]:
+    """The nodes around a node, the innermost first."""
+    while node.parent:
+        yield (node := node.parent)
+
+
 def simple_type(written: str) -> str:
     """Reduces a type to its simple name: `java.util.List<String>...` becomes `List[]`."""
     written = re.sub(r"<.*>|@\S+|\bfinal\b", "", written, flags=re.DOTALL).replace("...", "[]")

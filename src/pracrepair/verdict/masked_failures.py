@@ -13,7 +13,7 @@ from itertools import zip_longest
 from tree_sitter import Node
 
 from pracrepair.source.sources import SourceFile
-from pracrepair.source.syntax import descendants, text_of
+from pracrepair.source.syntax import ancestors, descendants, text_of
 from pracrepair.values.conditions import Kind
 from pracrepair.values.records import Reproduction
 from pracrepair.values.weakenings import WeakeningKind
@@ -109,7 +109,7 @@ def _bounds(revision: Revision) -> list[Node]:
 
 
 def _statement_of(node: Node) -> Node:
-    return next((outer for outer in _around(node) if outer.type.endswith(("statement", "declaration"))), node)
+    return next((outer for outer in ancestors(node) if outer.type.endswith(("statement", "declaration"))), node)
 
 
 def _coarser_comparisons(revision: Revision) -> Iterator[str]:
@@ -176,7 +176,7 @@ def _is_a_step(node: Node, kind: Kind) -> bool:
     if not _is_call(node) or kind not in OF_THREADS:
         return _is_call(node)
     if node.type == "object_creation_expression":
-        return not any(map(_asserts, _around(node)))
+        return not any(map(_asserts, ancestors(node)))
     is_statement = bool(node.parent and node.parent.type == "expression_statement")
     is_a_look = any(_asserts(part) or _SLEEPS.fullmatch(name_of(part)) for part in descendants(node))
     return is_statement and not is_a_look
@@ -216,12 +216,7 @@ def _ends_on_a_condition(node: Node) -> bool:
 
 
 def _is_in_a_conditional_loop(node: Node) -> bool:
-    return any(map(_ends_on_a_condition, _around(node)))
-
-
-def _around(node: Node) -> Iterator[Node]:
-    while node.parent:
-        yield (node := node.parent)
+    return any(map(_ends_on_a_condition, ancestors(node)))
 
 
 def _longer_sleeps(revision: Revision) -> Iterator[str]:
@@ -247,7 +242,7 @@ class _Sleeps:
     def all(self) -> Iterator[tuple[float, Node]]:
         """Yields each with its milliseconds. One in a helper counts where that is called."""
         for node in self._nodes:
-            if (millis := self._millis(node)) and not any(outer in self._helpers.values() for outer in _around(node)):
+            if (millis := self._millis(node)) and not any(outer in self._helpers.values() for outer in ancestors(node)):
                 yield millis, node
 
     def _millis(self, node: Node, depth: int = 2) -> float:
@@ -261,7 +256,7 @@ class _Sleeps:
         )
         if not (is_spin or _SLEEPS.fullmatch(name_of(node))):
             return 0
-        counts = (outer.child_by_field_name("condition") for outer in _around(node) if outer.type == "for_statement")
+        counts = (outer.child_by_field_name("condition") for outer in ancestors(node) if outer.type == "for_statement")
         unit = next((size for name, size in _MILLIS.items() if name in text_of(node).lower()), 1.0)
         return unit * math.prod(self._amount(part) for part in (node, *counts) if part)
 

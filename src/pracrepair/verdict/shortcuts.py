@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tree_sitter import Node
 
 from pracrepair.source.replacements import OMISSION
-from pracrepair.source.syntax import descendants, text_of
+from pracrepair.source.syntax import ancestors, descendants, text_of
 from pracrepair.values.doubts import Doubt, DoubtKind
 from pracrepair.verdict.revision import Revision, quoted, tokens
 
@@ -54,7 +54,7 @@ def _copied_literals(revision: Revision, tests: Sequence[Node]) -> Iterator[Doub
 
 def _is_message_or_setting(literal: Node, revision: Revision) -> bool:
     """Whether a literal is thrown, or is an existing field's whole value. A right fix takes both from the test."""
-    around = list(_around(literal))
+    around = list(ancestors(literal))
     if any(node.type == "throw_statement" for node in around):
         return True
     in_a_list = around[0].type in ("argument_list", "array_initializer") and around[0].named_child_count > 1
@@ -153,11 +153,6 @@ def _dead_code(revision: Revision) -> Iterator[Doubt]:
 
 def _about(kind: DoubtKind, revision: Revision, node: Node) -> Doubt:
     return Doubt(kind=kind, subject=quoted(node), place=revision.where(node))
-
-
-def _around(node: Node) -> Iterator[Node]:
-    while node.parent:
-        yield (node := node.parent)
 
 
 def _operator(node: Node) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from pracrepair.errors import UsageError
-from pracrepair.project.builds.weaving import is_woven
 from pracrepair.project.copy.protection import ADVICE
 from pracrepair.source.layout import Module
 from pracrepair.source.patching import changed_methods, is_all_java
@@ -148,7 +147,7 @@ class Validator:
     def judge_targets(self, changes: Changes) -> Verdict:
         """Whether the targets pass, by the quickest means. Where that is the build, it runs only their classes."""
         self.check()
-        if self._quick and is_all_java(changes) and not self._project.sources.has_namesakes(changes):
+        if self._quick and is_all_java(changes) and not self._project.only_build_can_run(changes):
             return self.judge(changes, targets_only=True)
         with self._service.building:
             built = self._confirmation.build(changes, sorted({outer_class_of(target) for target in self.targets}))
@@ -333,10 +332,7 @@ class Validator:
         """An error counts only in files that we can compile unpatched."""
         if any(path.endswith("module-info.java") for path in changes):
             return False
-        if self._project.sources.has_namesakes(changes):  # Our JVMs know a patched class by its name alone.
-            return False
-        sources = self._project.sources.files
-        if any(is_woven(self._project.layout, sources[path]) for path in changes if path in sources):
+        if self._project.only_build_can_run(changes):
             return False
         homes = [module for module, _ in tests_by_module(self._project.layout, self.targets, {})]
         if any(module.directory != home.directory for module in self._repackaged(changes) for home in homes):
