@@ -1,6 +1,13 @@
 name: PracRepair
-description: After a failed Java build, look for a patch and leave it with a report and a summary.
+description: Look for a patch after a failed Java build, or review a pull request by its behaviour.
 inputs:
+  command:
+    description: fix, to look for a patch, or review, to compare the checkout with its merge base, which needs no model.
+    default: fix
+  base:
+    description: For review, the branch to compare with. By default the pull request's, or else the main branch.
+  from:
+    description: For fix, what failed in an earlier step or job, one path a line. JUnit XML, a folder, a zip or a log.
   project:
     description: The project's folder.
     default: .
@@ -33,13 +40,16 @@ inputs:
     default: pracrepair
 outputs:
   status:
-    description: plausible, lead (an edit that passes the tests, found with no model), unrepaired, refused (nothing to repair) or stopped.
+    description: plausible, lead (an edit that passes the tests, found with no model), unrepaired, reviewed, refused (nothing to do) or stopped.
     value: ${{ steps.repair.outputs.status }}
   mended:
     description: true if the patch mends every failure that the run took on, and otherwise false.
     value: ${{ steps.repair.outputs.mended }}
+  tests-harmed:
+    description: After a review, true if a test newly fails or was weakened, and otherwise false.
+    value: ${{ steps.repair.outputs.tests-harmed }}
   folder:
-    description: Holds patch.diff or lead.diff, report.html, summary.md and result.json.
+    description: Holds summary.md and result.json, and any patch.diff, lead.diff, tests.diff and report.html.
     value: ${{ steps.repair.outputs.folder }}
 runs:
   using: composite
@@ -66,12 +76,15 @@ runs:
         "$python" -m pip install --quiet -c "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
         printf 'python=%s\nlibraries=%s\n' "$python" "$libraries" >> "$GITHUB_OUTPUT"
     - id: repair
-      name: Look for a patch
+      name: Run PracRepair
       shell: bash
       env:
         PYTHON: ${{ steps.install.outputs.python }}
         LIBRARIES: ${{ steps.install.outputs.libraries }}
         PROJECT: ${{ inputs.project }}
+        COMMAND: ${{ inputs.command }}
+        BASE: ${{ inputs.base }}
+        FROM: ${{ inputs.from }}
         PRACREPAIR_MODEL: ${{ inputs.model }}
         PRACREPAIR_BASE_URL: ${{ inputs.base-url }}
         PRACREPAIR_REASONING_EFFORT: ${{ inputs.reasoning-effort }}

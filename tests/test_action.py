@@ -16,6 +16,8 @@ from pracrepair.llm.credentials import api_key
 from pracrepair.llm.providers import PROVIDERS, Provider, route_of
 from pracrepair.settings import load_settings
 from tests.support.endpoint import Endpoint
+from tests.support.projects import plain_project, price, price_test, write_files
+from tests.support.shop_history import commit, git
 
 ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -118,6 +120,33 @@ def test_a_checkout_gets_the_key_neither_by_its_settings_nor_by_a_python_module(
     assert (outputs["status"], outputs["mended"], server.requests) == ("refused", "false", [])
     assert "sets base_url" in json.loads((tmp_path / "pracrepair/result.json").read_text())["reason"]
     assert not (checkout / "imported").exists()
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_review_of_a_pull_request_goes_into_the_summary(tmp_path):
+    commit(project := plain_project(tmp_path / "shop", price(2) | price_test()))
+    git(project, "branch", "release")
+    write_files(project, price(3))
+    given = {"steps.install.outputs.python": sys.executable, "project": project, "command": "review"}
+    outputs, _ = run_step("repair", tmp_path, given, GITHUB_BASE_REF="release", PRACREPAIR_WITNESS_TIME="120")
+    assert (outputs["status"], outputs["tests-harmed"]) == ("reviewed", "true")
+    summary = (tmp_path / "summary").read_text()
+    assert "    Against release" in summary
+    assert "`Price.amount()` returned 2, and now returns 3" in summary
+    assert "PriceWitnessTest" in (tmp_path / "pracrepair/tests.diff").read_text()
+
+
+@pytest.mark.parametrize(
+    ("inputs", "cause"), [({"command": "review"}, "no Git repository"), ({"from": "\nlost.xml\n"}, "lost.xml")]
+)
+def test_a_refusal_is_told_in_the_summary(tmp_path, inputs, cause):
+    given = {
+        "steps.install.outputs.python": sys.executable,
+        "project": write_files(tmp_path, {"pom.xml": "<project/>"}),
+    }
+    assert run_step("repair", tmp_path, given | inputs)[0]["status"] == "refused"
+    assert cause in (tmp_path / "summary").read_text()
 
 
 def test_the_example_workflow_checks_out_the_history():

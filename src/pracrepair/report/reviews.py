@@ -1,4 +1,4 @@
-"""The closing texts of `review` and `check`, and a review as Markdown for a pull request."""
+"""The closing texts of `review` and `check`."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _TRACE_ROWS = 4
 _REST = "which --verbose and --json list"
 
 
-def review_heading(review: BranchReview) -> str:
+def _heading(review: BranchReview) -> str:
     """Says in a few words what a branch does."""
     methods = len({witness.method for witness in review.witnesses})
     findings = [
@@ -39,14 +39,14 @@ def review_heading(review: BranchReview) -> str:
 def review_screen(review: BranchReview, tests_file: str = "", *, verbose: bool = False) -> list[Entry]:
     """Returns the closing text of `review`. `tests_file` is where the witnesses' tests were saved."""
     style = Style.BAD if review.has_harmed_tests else Style.CAUTION if review.differing else Style.GOOD
-    entries = [screen.heading(review_heading(review), style), *_failures(review.diagnostics, verbose=verbose)]
+    entries = [screen.heading(_heading(review), style), *_failures(review.diagnostics, verbose=verbose)]
     entries += _weakened(review.weakened_tests, verbose=verbose)
     entries += _witnesses(review.witnesses, verbose=verbose)
     unreached = [Entry("Untested", str(one), Style.CAUTION) for one in review.unreached]
     entries += _few(unreached, _FEW, verbose=verbose)
     if unreached and review.unmeasured_test_classes:
-        left_out = f"{review.unmeasured_test_classes} slow or distant test classes"
-        entries.append(Entry("Untested", f"The coverage of {left_out} was not measured. They may reach this code."))
+        left_out = f"{review.unmeasured_test_classes} of the test classes"
+        entries.append(Entry("Untested", f"The coverage of {left_out} was not measured, and may include this code."))
     entries += [Entry("Checked", sentence, Style.GOOD) for sentence in review.checked]
     if review.newly_failing:
         entries.append(Entry("Next", "`pracrepair why` tells what broke the tests."))

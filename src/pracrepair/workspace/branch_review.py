@@ -39,7 +39,7 @@ class BranchReview(Findings):
     weakened_tests: tuple[WeakenedTest, ...] = ()
     unreached: tuple[Unreached, ...] = ()
     unmeasured_test_classes: int = 0
-    """How many were left out of a long suite's coverage. They may reach what counts as unreached."""
+    """How many have no coverage, for want of time or since only the build runs them. They may reach what counts as unreached."""
     seconds: float = 0
 
     @property
@@ -97,8 +97,9 @@ class _Branch:
         findings = Findings()
         if all_spots := [*spots, *changed_spots(sources, [edit for edit in edits if not edit.before.data])]:
             coverage = coverage_near(workspace, all_spots, first)
-            unreached = tuple(unreached_code(edits, coverage))
-            found = found.model_copy(update={"unreached": unreached, "unmeasured_test_classes": len(coverage.left_out)})
+            unmeasured = {*map(outer_class_of, report.passing)} - {*map(outer_class_of, coverage.passing)}
+            unreached = tuple(unreached_code(edits, coverage)) if coverage.passing or not unmeasured else ()
+            found = found.model_copy(update={"unreached": unreached, "unmeasured_test_classes": len(unmeasured)})
             allowed = workspace.settings.witness_time
             seconds = max(allowed - (time.monotonic() - began), allowed * 2 / 3)
 

@@ -46,12 +46,6 @@ class PatchCheck(Record):
     seconds: float = 0.0
     """What the verdict took, without the trace diff and the doubts."""
 
-    def __str__(self) -> str:
-        notes = [f"Witness: {witness}" for witness in self.witnesses]
-        notes += [*(f"Checked: {line}" for line in self.checked), *(f"Doubt: {line}" for line in self.doubts)]
-        heading = f"{self.patch}: {self.verdict} ({self.seconds:.2f} s)"
-        return "\n".join(filter(None, [heading, self.diagnostics, self.trace_diff, *notes])) + "\n"
-
 
 def changes_by(workspace: Workspace, patch: list[FilePatch]) -> Changes:
     names = (re.sub(r"^[ab]/", "", name) for file in patch for name in (file.old, file.new))

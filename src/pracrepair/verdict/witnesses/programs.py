@@ -98,6 +98,20 @@ def arranged(steps: Sequence[ProgramStep], order: Iterable[int]) -> Program:
     return tuple(program)
 
 
+def after_their_needs(steps: Sequence[ProgramStep], numbers: Iterable[int]) -> list[int]:
+    """Orders the given steps so that each comes right after those of its arguments' steps that are still missing."""
+    seen: set[int] = set()
+
+    def with_needs(number: int) -> Iterator[int]:
+        if number not in seen:
+            seen.add(number)
+            for used in steps[number].used:
+                yield from with_needs(used)
+            yield number
+
+    return [step for number in numbers for step in with_needs(number)]
+
+
 def needed_by(steps: Sequence[ProgramStep], numbers: Collection[int]) -> set[int]:
     """Returns the given steps' numbers, with those of the steps that make their arguments."""
     needed, pending = set(numbers), list(numbers)

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from pracrepair.verdict.witnesses.programs import Program, ProgramStep, arranged, needed_by
+from pracrepair.verdict.witnesses.programs import Program, ProgramStep, after_their_needs, arranged, needed_by
 
 _MOST_STEPS = 40
 _FOLLOWING_STEPS = 6
@@ -62,27 +62,14 @@ class Recording:
         is_early = {number for number in related if number < focus or self._roles[number] == "early"}
         changing = [n for n in is_early if not self._only_asks(n) and focus not in needed_by(self._steps, [n])]
         needed = needed_by(self._steps, [*changing, focus]) - {focus}
-        earlier = self._in_order([*sorted(needed, key=lambda n: (self._roles[n] != "early", n)), focus])
+        earlier = after_their_needs(self._steps, [*sorted(needed, key=lambda n: (self._roles[n] != "early", n)), focus])
         if len(earlier) > _MOST_STEPS:
-            earlier = self._in_order([focus])
+            earlier = after_their_needs(self._steps, [focus])
         if len(earlier) > _MOST_STEPS or earlier[-1] != focus or len(arranged(self._steps, earlier)) < len(earlier):
             return None
         later = sorted(related - is_early - set(earlier))[:_FOLLOWING_STEPS]
         test, invocation = self._invocations[focus]
         return Seed(arranged(self._steps, [*earlier, *later]), len(earlier) - 1, test, invocation == _INVENTED)
-
-    def _in_order(self, numbers: Iterable[int]) -> list[int]:
-        """Puts each step after those whose results it takes. Only a lambda's answer is recorded out of turn."""
-        seen: set[int] = set()
-
-        def after_its_needs(number: int) -> Iterator[int]:
-            if number not in seen:
-                seen.add(number)
-                for used in self._steps[number].used:
-                    yield from after_its_needs(used)
-                yield number
-
-        return [step for number in numbers for step in after_its_needs(number)]
 
     def _related(self, focus: int) -> set[int]:
         """Returns the steps that share objects with one: in its test, or where a shared object was set up."""

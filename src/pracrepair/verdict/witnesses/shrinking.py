@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pracrepair.verdict.witnesses.outcomes import Difference
 from pracrepair.verdict.witnesses.programs import (
     Program,
+    after_their_needs,
+    arranged,
     literals,
     needed_by,
     only,
@@ -39,7 +41,19 @@ def shrunk(differences: Sequence[Difference], compare: Comparing, *, same_values
                 unsettled.remove(index)
         if not unsettled:
             break
-    return smallest
+    nested = [_nested(difference.program) for difference in smallest]
+    found = compare(nested)
+    others = (found.get(program, one) for program, one in zip(nested, smallest, strict=True))
+    return [
+        other if (other.before, other.after) == (one.before, one.after) else one
+        for one, other in zip(smallest, others, strict=True)
+    ]
+
+
+def _nested(program: Program) -> Program:
+    """Moves each step to where its result is needed, so that it can be written there with no variable."""
+    used = {number for step in program for number in step.used}
+    return arranged(program, after_their_needs(program, (n for n in range(len(program)) if n not in used)))
 
 
 def _smaller(program: Program, same_values: bool) -> list[Program]:
