@@ -1,6 +1,6 @@
 """What `review` says of single commits: `python -m benchmarks.review CLONE --fixes A B --refactorings C D --out FILE`.
 
-CLONE is a clone that may be checked out at will. FILE gets a line of JSON for each commit, and a second run skips those.
+CLONE may be checked out at will. FILE gets a line of JSON for each commit, and a second run skips those.
 """
 
 import argparse

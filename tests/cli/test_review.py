@@ -104,9 +104,20 @@ def test_a_test_that_failed_before_is_not_new_and_the_witnesses_can_be_kept(tmp_
     commit(plain_project(tmp_path, FILES | old))
     project = branch(tmp_path, main_class("Fare", FARE.replace("age >= 65", "age > 65")))
     ran = pracrepair("review", project, env=PATIENT)
-    assert (ran.code, "1 fail at the merge base too" in ran.text) == (0, True)
+    assert (ran.code, "1 failed at the merge base too" in ran.text) == (0, True)
     git(project, "apply", ran.text.partition("`git apply ")[2].partition("`")[0])
     assert pracrepair("test", project, "--test", "FareWitnessTest").code == 0
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_a_test_that_fails_only_once_is_not_blamed_on_the_branch(tmp_path):
+    mark = (tmp_path / "has-run").as_posix()
+    once = f'@Test public void runs() throws Exception {{ assertFalse(new java.io.File("{mark}").createNewFile()); }}'
+    commit(plain_project(tmp_path / "shop", FILES))
+    found = pracrepair("review", branch(tmp_path / "shop", junit_class("OnceTest", once)), "--json").json
+    assert found["newly_failing"] == []
+    assert "shop.OnceTest#runs failed, and passed when the build ran again" in found["checked"][-1]
 
 
 def with_library(version, surefire=""):

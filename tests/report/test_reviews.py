@@ -55,6 +55,12 @@ def test_a_review_claims_the_same_results_only_if_inputs_ran_and_none_differed()
     assert heading() == "no test newly fails or is weakened"
 
 
+def test_a_long_text_in_a_witness_is_cut_unless_all_is_asked_for():
+    review = BranchReview(**BASE, witnesses=[WITNESS.model_copy(update={"call": f'parse("{"9" * 1000}", "b")'})])
+    assert f'`parse("{"9" * 30}...950 more...{"9" * 20}", "b")`' in screen.as_text(review_screen(review))
+    assert "9" * 1000 in screen.as_text(review_screen(review, verbose=True))
+
+
 def test_a_check_keeps_the_rest_of_the_trace_for_verbose():
     check = PatchCheck(
         patch="fix.diff",

@@ -1,5 +1,6 @@
 """The closing texts of `review` and `check`."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -16,6 +17,8 @@ _FEW = 4
 _WITNESSES = 8
 _FAILURE_ROWS = 6
 _TRACE_ROWS = 4
+_LONGEST_TEXT = 100
+_TEXT = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _REST = "which --verbose and --json list"
 
 
@@ -95,7 +98,13 @@ def _weakened(tests: Sequence[WeakenedTest], *, verbose: bool) -> list[Entry]:
 
 
 def _witnesses(witnesses: Sequence[Witness], *, verbose: bool) -> list[Entry]:
-    return _few([Entry("Changes", str(witness), Style.CAUTION) for witness in witnesses], _WITNESSES, verbose=verbose)
+    shown = (one if verbose else one.model_copy(update={"call": _TEXT.sub(_cut, one.call)}) for one in witnesses)
+    return _few([Entry("Changes", str(witness), Style.CAUTION) for witness in shown], _WITNESSES, verbose=verbose)
+
+
+def _cut(literal: re.Match[str]) -> str:
+    text = literal[1]
+    return literal[0] if len(text) <= _LONGEST_TEXT else f'"{text[:30]}...{len(text) - 50} more...{text[-20:]}"'
 
 
 def _few(entries: list[Entry], most: int, *, verbose: bool) -> list[Entry]:

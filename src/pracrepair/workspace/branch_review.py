@@ -39,7 +39,7 @@ class BranchReview(Findings):
     weakened_tests: tuple[WeakenedTest, ...] = ()
     unreached: tuple[Unreached, ...] = ()
     unmeasured_test_classes: int = 0
-    """How many have no coverage, for want of time or since only the build runs them. They may reach what counts as unreached."""
+    """How many have no coverage, for want of time or since only the build runs them. They may reach more."""
     seconds: float = 0
 
     @property
@@ -71,6 +71,7 @@ class _Branch:
         self._revisions = [edit.reversed for edit in revisions(self._project.sources, self._java, layout)]
         self._tests = changed_tests(self._revisions)
         self._built: BuildResult | None = None
+        self._flaky: set[str] = set()
 
     def review(self) -> BranchReview:
         workspace, sources = self._workspace, self._project.sources
@@ -82,9 +83,11 @@ class _Branch:
         report = self._service.results.build_all()
         began = time.monotonic()
         idle = self._idle_tests(report)
-        if report.failures or idle or not is_java or (spots and not compiled):
+        needs_classes = not is_java or bool(spots and not compiled)
+        if report.failures or idle or needs_classes:
             self._build_the_base([*(failure.id for failure in report.failures), *idle])
-        failures = self._new_failures(report)
+        no_longer_run = self._no_longer_run(idle)
+        failures = self._new_failures(report, needs_classes=needs_classes)
         spots += [spot for spot in self._affected_otherwise() if spot.method not in {one.method for one in spots}]
         first = [*dict.fromkeys(failure.id for failure in failures), *self._tests.updated, *self._tests.added]
         found = BranchReview(
@@ -92,7 +95,7 @@ class _Branch:
             branch=self._base.branch,
             newly_failing=tuple(dict.fromkeys(failure.id for failure in failures)),
             diagnostics=Diagnostics(sources).describe(failures),
-            weakened_tests=(*self._tests.weakened, *self._no_longer_run(idle)),
+            weakened_tests=(*self._tests.weakened, *no_longer_run),
         )
         findings = Findings()
         if all_spots := [*spots, *changed_spots(sources, [edit for edit in edits if not edit.before.data])]:
@@ -123,15 +126,25 @@ class _Branch:
         with reporting(lambda: "Building the merge base"):
             self._built = self._service.build(self._undoing, tests)
 
-    def _new_failures(self, report: TestReport) -> list[TestResult]:
+    def _new_failures(self, report: TestReport, *, needs_classes: bool) -> list[TestResult]:
+        """Returns the failures that the merge base does not have, and that are not seen to come and go."""
+
         def new_ones() -> list[TestResult]:
             before = Expectations(self._built.report if self._built else TestReport(), ())
-            return [f for f in report.failures if before.is_new(f.model_copy(update={"id": self._former_id(f.id)}))]
+            steady = (failure for failure in report.failures if failure.id not in self._flaky)
+            return [f for f in steady if before.is_new(f.model_copy(update={"id": self._former_id(f.id)}))]
 
-        older = [failure.id for failure in new_ones() if failure.id not in self._tests.added]
-        # A test that fails only after others may have passed there for being run without them.
-        if older and self._built and self._built.compiled and self._service.run(older).report.passing:
-            self._build_the_base(None)
+        failing = list(dict.fromkeys(failure.id for failure in new_ones()))
+        if passing_alone := self._service.run(failing).report.passing.intersection(failing) if failing else ():
+            with reporting(lambda: "Running the tests again"):
+                self._flaky = set(self._project.run_unpatched(()).passing.intersection(passing_alone))
+            # A test that fails only after others may have passed at the merge base for being run without them.
+            if self._flaky != passing_alone:
+                self._build_the_base(None)
+            elif needs_classes:  # That run has replaced the merge base's copy.
+                earlier = self._built
+                self._build_the_base(())
+                self._built = earlier
         return new_ones()
 
     def _idle_tests(self, report: TestReport) -> dict[str, WeakenedTest]:
@@ -186,8 +199,11 @@ class _Branch:
         if not has_spots:
             yield "No input was varied, as no production code of the merge base has changed."
         failing = len({failure.id for failure in report.failures})
-        older = f", and {failing - newly_failing} fail at the merge base too" if failing > newly_failing else ""
+        failed_before = failing - newly_failing - len(self._flaky)
+        older = f", and {failed_before} failed at the merge base too" if failed_before else ""
         yield f"The build ran {count(len(report.passing) + failing, 'test')}: {len(report.passing)} pass{older}."
+        for test in sorted(self._flaky):
+            yield f"{test} failed, and passed when the build ran again. `pracrepair why --test` can look for the cause."
         if self._built and not self._built.compiled:
             error = self._built.diagnostics.partition("\n")[0]
             yield f"The merge base does not build, so nothing is known of how it behaves: {error}"

@@ -15,7 +15,7 @@ from pracrepair.verdict.witnesses.explorer import LoadedVersion
 def compiled_version(service: TestService, changes: Changes) -> LoadedVersion | None:
     """Compiles changes to Java files in memory, or returns None if only the build can compile them."""
     sources = service.project.sources
-    if sources.has_namesakes(changes):
+    if service.project.only_build_can_run(changes):
         return None
     compilation = service.compile({path: b"" if data is DELETED else data for path, data in changes.items()})
     if not compilation.ok:
