@@ -24,7 +24,7 @@ from pracrepair.verdict.validation.further_tests import FurtherTestClass
 
 log = logging.getLogger(__name__)
 
-_LINES_OF_A_CHANGE = 30
+_LINES_OF_A_CHANGE = 20
 
 
 def write_tests(state: State, session: Session) -> Update:

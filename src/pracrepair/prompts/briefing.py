@@ -32,12 +32,13 @@ _LEADING_SCORE = 0.2
 _LINES_OF_A_LEADER = 110
 _WORDS_OF_A_LEADER = 700
 _FEW_WORDS = 200
+_LEAST_NAMED = 0.002
 _SHORTEST_EXCERPT = 200
 _MOST_PARTNERS = 4
 _USERS_OF_FIELDS = 5
 _FAILURES_COMPARED = 8
 _CHARACTERS_OF_ANOTHER_TEST = 1200
-_CALLED = re.compile(r"[\w.]+(?=\()")
+_CALLED = re.compile(r"\w+(?=\()")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ class Briefing:
         self.further_suspects = [
             f"{name} (line {suspect.line})"
             for name, suspect in sorted(names.items(), key=lambda pair: -pair[1].score)
-            if self._declaration_of(suspect) not in shown and f"{name}(" not in state.failing_path
+            if self._declaration_of(suspect) not in shown
+            and f"{name}(" not in state.failing_path
+            and (not is_ranked or suspect.score >= _LEAST_NAMED)
         ]
 
     @property
@@ -157,7 +160,7 @@ class Briefing:
         others = [code for failure in failures[:_FAILURES_COMPARED] for code in self._test_code(failure)[:1]]
         short = (code for code in others if len(code.code) <= _CHARACTERS_OF_ANOTHER_TEST)
         news = {code: set(_CALLED.findall(code.code)) - known - {code.declaration.name} for code in short}
-        return sorted((code for code in news if news[code]), key=lambda code: -len(news[code]))[:1]
+        return sorted((code for code in news if len(news[code]) > 1), key=lambda code: -len(news[code]))[:1]
 
     def _likely_code(self, suspects: Sequence[Suspect]) -> list[Excerpt]:
         chosen: dict[Declaration, Excerpt] = {}

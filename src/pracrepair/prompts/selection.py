@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pracrepair.source.sources import Sources
-from pracrepair.source.syntax import Method, text_of
+from pracrepair.source.syntax import Method, descendants, text_of
 from pracrepair.values.records import Suspect
 
 MOST_CHARACTERS = 14_000
@@ -30,9 +30,10 @@ def partners(sources: Sources, method: Method) -> Iterator[Method]:
 
     They are the other half of a recursion, near copies in other classes, and its short private helpers.
     """
+    code = text_of(method.node)
     own = (other for other in sources[method.path].outline.methods if other.owner == method.owner and other != method)
-    called = [other for other in own if _calls(method, other)]
-    yield from (other for other in called if _calls(other, method) and other.name != method.name)
+    called = [other for other in own if f"{other.name}(" in code and _calls(method, other)]
+    yield from (other for other in called if _calls(other, method))
     yield from _copies(sources, method)
     room = _HELPER_CHARACTERS
     for other in sorted(called, key=lambda other: other.end - other.start):
@@ -42,8 +43,14 @@ def partners(sources: Sources, method: Method) -> Iterator[Method]:
 
 
 def _calls(caller: Method, callee: Method) -> bool:
-    body = text_of(caller.node.child_by_field_name("body"))
-    return bool(re.search(rf"(?:(?<![\w.])|this\.){re.escape(callee.name)}\(|this::{re.escape(callee.name)}\b", body))
+    """Whether a method calls another of its class, as far as the name and the number of arguments tell."""
+    for node in descendants(caller.node):
+        if node.type == "method_invocation" and text_of(node.child_by_field_name("name")) == callee.name:
+            arguments = node.child_by_field_name("arguments")
+            given = sum(not child.is_extra for child in arguments.named_children) if arguments else 0
+            if text_of(node.child_by_field_name("object")) in ("", "this") and given == len(callee.parameters):
+                return True
+    return False
 
 
 def _copies(sources: Sources, method: Method) -> Iterator[Method]:

@@ -24,7 +24,7 @@ from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Conditions, Probe, Route, Version
 from pracrepair.testing.service import TestService
 from pracrepair.toolchain.agent import ASM, BOOT, Agent
-from pracrepair.toolchain.java_tool import JSON_WRITER, JavaTool
+from pracrepair.toolchain.java_tool import CLASS_VERSION, JSON_WRITER, JavaTool
 from pracrepair.values.records import Changes, Record, TestReport, TestResult
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,9 @@ log = logging.getLogger(__name__)
 TRACE_RUNTIME = JavaTool(
     "trace-runtime", JAVA_SOURCES / "trace-runtime", provided=(BOOT,), shared=(JSON_WRITER, VALUES)
 )
-TRACE_AGENT = JavaTool("trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT))
+TRACE_AGENT = JavaTool(
+    "trace-agent", JAVA_SOURCES / "trace-agent", ASM, provided=(TRACE_RUNTIME, BOOT), shared=(CLASS_VERSION,)
+)
 _AGENT = Agent(TRACE_RUNTIME, TRACE_AGENT, "pracrepair.tracing.TraceAgent", HELPERS)
 
 _LEVELS = {

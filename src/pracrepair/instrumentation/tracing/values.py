@@ -95,7 +95,8 @@ class Value:
             if len(text) <= width and not _UNOPENED.search(text):
                 return text
         brief = self._brief(width)
-        return brief if len(brief) <= width else f"{brief[: width - 3]}..."
+        end = f'..." (length {self.size})' if self._data["k"] == "string" and width > _NARROWEST else "..."
+        return brief if len(brief) <= width else brief[: width - len(end)] + end
 
     def _brief(self, width: int) -> str:
         """Shows the value by its first elements, or by those of its fields that hold something."""

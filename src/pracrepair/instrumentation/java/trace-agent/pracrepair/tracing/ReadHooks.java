@@ -22,10 +22,10 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 import pracrepair.trace.Evaluation;
+import pracrepair.versions.ClassVersion;
 
 /** Makes the JDK ask {@link Evaluation} before it gives out a file, a variable or a property. */
 final class ReadHooks implements ClassFileTransformer {
-  private static final int MAJOR_VERSION = 7;
   private static final String OBJECT = "Ljava/lang/Object;";
 
   /**
@@ -86,11 +86,8 @@ final class ReadHooks implements ClassFileTransformer {
       return null;
     }
     try {
-      // ASM refuses the classes of a JDK newer than itself, though these methods stay as they are.
-      byte[] bytes = original.clone();
-      bytes[MAJOR_VERSION] = (byte) Math.min(original[MAJOR_VERSION], Opcodes.V17);
       ClassNode type = new ClassNode();
-      new ClassReader(bytes).accept(type, 0);
+      new ClassReader(ClassVersion.lowered(original)).accept(type, 0);
       for (MethodNode method : type.methods) {
         for (Map.Entry<String, String> hook : hooks.get(name).entrySet()) {
           if ((method.name + method.desc).startsWith(hook.getKey())) {
@@ -100,9 +97,7 @@ final class ReadHooks implements ClassFileTransformer {
       }
       ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
       type.accept(writer);
-      byte[] hooked = writer.toByteArray();
-      hooked[MAJOR_VERSION] = original[MAJOR_VERSION];
-      return hooked;
+      return ClassVersion.restored(writer.toByteArray(), original);
     } catch (RuntimeException error) {
       // The JVM would drop the exception, and the expression would run unguarded.
       System.err.println("PracRepair cannot guard " + name + ". " + error);
