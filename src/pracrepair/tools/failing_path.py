@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from pracrepair.diagnosis.localisation.units import Unit
 from pracrepair.instrumentation.tracing import trace_text as text
 from pracrepair.instrumentation.tracing.values import Value
 from pracrepair.source.sources import Sources
@@ -105,9 +106,9 @@ class _Map:
             and call.called_at
             and self._role(call.called_at) == "test"
         ]
-        own = (call for call in direct if self._role(call.place) == "main" and self._method_at(call.place))
-        named = (call for call in own if self._name(call.place).partition("#")[2] not in ("toString", "equals"))
-        return sorted(named, key=lambda call: call.time)[-_CALLS_OF_THE_TEST:]
+        methods = {call: self._method_at(call.place) for call in direct if self._role(call.place) == "main"}
+        own = (call for call, m in methods.items() if m and not Unit(m.path, m.line, m.owner, m.name).is_routine)
+        return sorted(own, key=lambda call: call.time)[-_CALLS_OF_THE_TEST:]
 
     def _is_helper(self, call: Call) -> bool:
         return self._role(call.place) == "test" and bool(call.arguments) and not call.is_lambda

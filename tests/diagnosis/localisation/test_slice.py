@@ -56,6 +56,9 @@ FEE = """static int count;
     }
   }
   static void check(int weight) {
+    require(weight);
+  }
+  static void require(int weight) {
     if (weight < 0) throw new IllegalArgumentException();
   }"""
 FEE_TEST = """@Test public void heavy() {

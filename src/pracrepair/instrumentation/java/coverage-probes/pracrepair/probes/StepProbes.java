@@ -37,7 +37,6 @@ final class StepProbes extends Probes {
     this.heap = heap;
     inTest = Slots.inTest(firstSlot());
     Code code = new Code(owner, method.name, firstSlot(), method.maxLocals);
-    code.givesResult = !method.desc.endsWith("V");
     sites = new Sites(method, code, firstSlot(), this::slotOf);
     id = sites.all.get(0).id;
     values = keepsValues ? new ValueProbes(method, code, id) : null;

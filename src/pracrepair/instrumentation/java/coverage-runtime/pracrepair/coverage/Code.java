@@ -22,7 +22,6 @@ public final class Code {
   public final BitSet secrets = new BitSet();
 
   public int parameters;
-  public boolean givesResult;
 
   /** How often the method has been called in this JVM, and how often before the running test. */
   int calls;

@@ -102,8 +102,8 @@ public final class Steps {
       if (caller == null) {
         return;
       }
-      // To a test, a call's end is a result too: it may have been meant to throw.
-      if (code.givesResult || (Slots.inTest(caller.code.line) && !code.name.startsWith("<"))) {
+      // That a call ends is a result too: a test may have meant it to throw.
+      if (!code.name.startsWith("<") || (Slots.inTest(caller.code.line) && !code.isInitializer())) {
         caller.receive(frame.node, GRAPH);
       }
       // Back from one of its own methods, a test goes on in the middle of a line.
