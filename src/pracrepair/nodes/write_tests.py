@@ -30,7 +30,7 @@ _LINES_OF_A_CHANGE = 20
 def write_tests(state: State, session: Session) -> Update:
     trial, tests = state.trials[-1], session.further_tests()
     changes = session.changes(trial)
-    if not tests or not is_all_java(changes) or session.open_workspace().project.sources.has_namesakes(changes):
+    if not tests or not is_all_java(changes) or session.open_workspace().project.only_build_can_run(changes):
         return {}
     update: Update = {}
     try:

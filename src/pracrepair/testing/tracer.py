@@ -184,6 +184,8 @@ class Tracer:
 
     def _compile(self, request: _Request) -> tuple[Compilation | None, bool]:
         traced = sorted({scope.method.path for scope in request.plan.scopes} - set(request.changes))
+        if woven := next(filter(self.service.project.is_woven, request.changes), None):
+            raise BadReference(f"The build weaves code into {woven}, so it can be traced only without the patch.")
         if not traced and not request.changes:
             return None, True
         # With -Xjcov javac crashes on some switches over patterns.
