@@ -20,13 +20,14 @@ from pracrepair.project.copy.protection import GUARD
 from pracrepair.project.project import Project
 from pracrepair.system.process import Child
 from pracrepair.toolchain.agent import ASM, BOOT
-from pracrepair.toolchain.java_tool import JavaTool
+from pracrepair.toolchain.java_tool import CLASS_VERSION, JavaTool
 from pracrepair.toolchain.jdk import Jdk, write_argument_file
 
 WORKER = JavaTool(
     "worker",
     JAVA_SOURCES / "worker",
     libraries=ASM,
+    shared=(CLASS_VERSION,),
     provided=(
         BOOT,
         GUARD,

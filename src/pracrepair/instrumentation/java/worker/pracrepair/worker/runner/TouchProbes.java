@@ -14,10 +14,10 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import pracrepair.boot.Agent;
+import pracrepair.versions.ClassVersion;
 
 /** Makes the JDK tell of each file, program and connection that is used, by whatever library. */
 public final class TouchProbes implements ClassFileTransformer {
-  private static final int MAJOR_VERSION = 7;
   private static final String FILE = "java/io/File";
   private static final String PATH = "\\(Ljava/nio/file/Path;.*";
 
@@ -72,10 +72,7 @@ public final class TouchProbes implements ClassFileTransformer {
     if (!probes.containsKey(owner)) {
       return null;
     }
-    // ASM refuses the classes of a JDK newer than itself, though these methods stay as they are.
-    byte[] bytes = original.clone();
-    bytes[MAJOR_VERSION] = (byte) Math.min(original[MAJOR_VERSION], Opcodes.V17);
-    ClassReader reader = new ClassReader(bytes);
+    ClassReader reader = new ClassReader(ClassVersion.lowered(original));
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     reader.accept(
         new ClassVisitor(Opcodes.ASM9, writer) {
@@ -90,9 +87,7 @@ public final class TouchProbes implements ClassFileTransformer {
           }
         },
         0);
-    bytes = writer.toByteArray();
-    bytes[MAJOR_VERSION] = original[MAJOR_VERSION];
-    return bytes;
+    return ClassVersion.restored(writer.toByteArray(), original);
   }
 
   private static final class Telling extends MethodVisitor {
