@@ -254,7 +254,7 @@ class TestService:
             self.project, part.module, warm=False, protected=version.protected, overlay=overlay, jvm_args=jvm_args
         )
         with closing(runner.jvm) as jvm:
-            run = work(runner, request=request)
+            run = work(runner, classes=version.compilation and version.compilation.bytecode, request=request)
             jvm.child.wait_unless_stopped(_EXIT_SECONDS, self.project.stop)
         return run
 

@@ -110,9 +110,10 @@ class Runner:
         }
         if warm:
             self._setup["reloaded"] = [entry for entry in whole_path if entry not in frameworks.lasting]
-            self._setup["hidden"] = WORKER.class_path()
             own = (project.root, *(entry for entry in whole_path if entry.suffix != ".jar"))
             self._setup["own"] = {*own, *(folder.resolve() for folder in own)}
+        if warm or overlay:
+            self._setup["hidden"] = WORKER.class_path()
             jvm_args = [*jvm_args, *for_later_agents()]
         if warm and sees_into_libraries(module):
             self._setup["watchesLibraries"] = [""]

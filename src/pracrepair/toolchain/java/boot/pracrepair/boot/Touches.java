@@ -1,5 +1,7 @@
 package pracrepair.boot;
 
+import java.util.function.UnaryOperator;
+
 /** Passes on what the JDK's classes do outside the JVM. They can call only the boot class path. */
 public final class Touches {
   /** Is told the kind of act, and up to two of its arguments. */
@@ -9,7 +11,15 @@ public final class Touches {
 
   public static volatile Listener listener;
 
+  /** Names the file that is to be read in place of another. */
+  public static volatile UnaryOperator<Object> standIns;
+
   private Touches() {}
+
+  public static Object standInFor(Object file) {
+    UnaryOperator<Object> current = standIns;
+    return current == null ? file : current.apply(file);
+  }
 
   public static void touched(String kind, Object subject, Object how) {
     Listener current = listener;

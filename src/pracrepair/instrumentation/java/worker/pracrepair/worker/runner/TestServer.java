@@ -35,7 +35,9 @@ public final class TestServer {
     } else if (setup.has("reloaded")) {
       serve(channel, setup);
     }
-    run(channel, setup, channel.receive(), ClassLoader::getSystemClassLoader);
+    Message request = channel.receive();
+    PatchedFiles.show(setup, request);
+    run(channel, setup, request, ClassLoader::getSystemClassLoader);
     channel.send(new Message().add("done", ""));
     System.exit(0); // Whatever threads the tests left behind.
   }
@@ -48,6 +50,7 @@ public final class TestServer {
     Function<Object, Long> fingerprints = null;
     while (true) {
       Message request = channel.receive();
+      PatchedFiles.show(setup, request);
       stores.values().forEach(known -> known.forget(request.texts("stale")));
       // An agent needs the classes as javac wrote them.
       String rewriter =
@@ -92,6 +95,7 @@ public final class TestServer {
     Application application = null;
     while (true) {
       Message request = channel.receive();
+      PatchedFiles.show(setup, request);
       store.forget(request.texts("stale"));
       Deadline.passed = false;
       clean.restore();

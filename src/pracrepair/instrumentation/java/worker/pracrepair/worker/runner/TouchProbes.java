@@ -1,29 +1,11 @@
 package pracrepair.worker.runner;
 
-import java.lang.instrument.ClassFileTransformer;
-import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
-import java.security.ProtectionDomain;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
-import pracrepair.boot.Agent;
-import pracrepair.versions.ClassVersion;
 
 /** Makes the JDK tell of each file, program and connection that is used, by whatever library. */
-public final class TouchProbes implements ClassFileTransformer {
-  private static final String FILE = "java/io/File";
-  private static final String PATH = "\\(Ljava/nio/file/Path;.*";
-
-  /** For each class: a pattern of methods, the kind of act, and the variables to pass on. */
-  private final Map<String, List<String[]>> probes = new HashMap<>();
-
+public final class TouchProbes extends JdkProbes {
   /** Installs the probes for the rest of the JVM's life. */
   public TouchProbes() throws UnmodifiableClassException {
     add(FILE, "(exists|isFile|isDirectory|length|canRead)\\(.*", "look", "path");
@@ -50,71 +32,27 @@ public final class TouchProbes implements ClassFileTransformer {
     add("sun/nio/ch/DatagramChannelImpl", "(send|write)\\(.*", "connect");
     add("java/net/DatagramSocket", "send\\(.*", "connect");
     add("io/netty/channel/unix/Socket", "connect\\(Ljava/net/.*", "connect");
+    install();
+  }
 
-    Instrumentation instrumentation = Agent.instrumentation();
-    instrumentation.addTransformer(this, true);
-    List<Class<?>> loaded = new ArrayList<>();
-    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-      if (probes.containsKey(type.getName().replace('.', '/'))) {
-        loaded.add(type);
+  /** The operands are the variables to pass on, by number, or a file's own {@code path}. */
+  private void add(String owner, String methods, String kind, String... operands) {
+    put(owner, methods, code -> tell(code, kind, operands));
+  }
+
+  private static void tell(MethodVisitor code, String kind, String[] operands) {
+    code.visitLdcInsn(kind);
+    for (int i = 0; i < 2; i++) {
+      if (i >= operands.length) {
+        code.visitInsn(Opcodes.ACONST_NULL);
+      } else if (operands[i].equals("path")) {
+        code.visitVarInsn(Opcodes.ALOAD, 0);
+        code.visitFieldInsn(Opcodes.GETFIELD, FILE, "path", "Ljava/lang/String;");
+      } else {
+        code.visitVarInsn(Opcodes.ALOAD, Integer.parseInt(operands[i]));
       }
     }
-    instrumentation.retransformClasses(loaded.toArray(new Class<?>[0]));
-  }
-
-  private void add(String owner, String... probe) {
-    probes.computeIfAbsent(owner, absent -> new ArrayList<>()).add(probe);
-  }
-
-  @Override
-  public byte[] transform(
-      ClassLoader loader, String owner, Class<?> old, ProtectionDomain domain, byte[] original) {
-    if (!probes.containsKey(owner)) {
-      return null;
-    }
-    ClassReader reader = new ClassReader(ClassVersion.lowered(original));
-    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-    reader.accept(
-        new ClassVisitor(Opcodes.ASM9, writer) {
-          @Override
-          public MethodVisitor visitMethod(
-              int access, String name, String descriptor, String signature, String[] thrown) {
-            MethodVisitor code = super.visitMethod(access, name, descriptor, signature, thrown);
-            for (String[] probe : probes.get(owner)) {
-              code = (name + descriptor).matches(probe[0]) ? new Telling(code, probe) : code;
-            }
-            return code;
-          }
-        },
-        0);
-    return ClassVersion.restored(writer.toByteArray(), original);
-  }
-
-  private static final class Telling extends MethodVisitor {
-    private final String[] probe;
-
-    Telling(MethodVisitor code, String[] probe) {
-      super(Opcodes.ASM9, code);
-      this.probe = probe;
-    }
-
-    @Override
-    public void visitCode() {
-      super.visitCode();
-      visitLdcInsn(probe[1]);
-      for (int operand = 2; operand < 4; operand++) {
-        if (operand >= probe.length) {
-          visitInsn(Opcodes.ACONST_NULL);
-        } else if (probe[operand].equals("path")) {
-          visitVarInsn(Opcodes.ALOAD, 0);
-          visitFieldInsn(Opcodes.GETFIELD, FILE, "path", "Ljava/lang/String;");
-        } else {
-          visitVarInsn(Opcodes.ALOAD, Integer.parseInt(probe[operand]));
-        }
-      }
-      String descriptor = "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Object;)V";
-      visitMethodInsn(
-          Opcodes.INVOKESTATIC, "pracrepair/boot/Touches", "touched", descriptor, false);
-    }
+    String descriptor = "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Object;)V";
+    code.visitMethodInsn(Opcodes.INVOKESTATIC, TOUCHES, "touched", descriptor, false);
   }
 }
