@@ -10,8 +10,11 @@ from pracrepair.testing.observations import Route
 from pracrepair.tools.exchange_rows import exchange_rows
 from pracrepair.values.records import Suspect
 from pracrepair.workspace.workspace import Workspace
+from tests.support.command import pracrepair
+from tests.support.endpoint import Endpoint
 from tests.support.lending import WEB_TEST, edit, lending
 from tests.support.projects import write_files
+from tests.support.shop import conclusion
 
 pytestmark = pytest.mark.jvm
 
@@ -124,6 +127,19 @@ def test_a_wrong_query_is_the_first_suspect(workspace, wrong):
         first, second = with_queries(workspace.service, [test], [constructor])
     assert (first.owner, first.name, first.lines[0].line) == ("lending.Books", "onShelf", 8)
     assert first.score + second.score == pytest.approx(1)
+
+
+@pytest.mark.slow
+def test_fix_shows_a_model_the_wrong_query_with_its_sql_and_takes_a_patch_of_it(tmp_path):
+    project = lending(tmp_path / "lending")
+    edit(project, "Books.java", "copies > 0", "copies >= 0")
+    patch = conclusion({"path": "src/main/java/lending/Books.java", "old": "copies >= 0", "new": "copies > 0"})
+    with Endpoint([patch, {"source": ""}]) as server:
+        ran = pracrepair("fix", project, "--test", "BooksTest", "--model", "m", "--base-url", server.url, "--apply")
+    assert ran.code == 0, ran.stderr
+    assert '@Query("select b from Book b where b.author = :author and b.copies >= 0' in server.prompts[0]
+    assert "SQL, 2 rows, with ('Marsh'): select ... from book" in server.prompts[0]
+    assert "copies > 0" in (project / "src/main/java/lending/Books.java").read_text()
 
 
 _IMPORTS = """package lending;

@@ -27,7 +27,9 @@ abstract class JdkProbes implements ClassFileTransformer {
   private final Map<String, Map<String, Consumer<MethodVisitor>>> probes = new HashMap<>();
 
   final void put(String owner, String methods, Consumer<MethodVisitor> code) {
-    probes.computeIfAbsent(owner, absent -> new HashMap<>()).merge(methods, code, Consumer::andThen);
+    probes
+        .computeIfAbsent(owner, absent -> new HashMap<>())
+        .merge(methods, code, Consumer::andThen);
   }
 
   final void install() throws UnmodifiableClassException {
@@ -60,11 +62,14 @@ abstract class JdkProbes implements ClassFileTransformer {
               @Override
               public void visitCode() {
                 super.visitCode();
-                probes.get(owner).forEach((methods, code) -> {
-                  if ((name + descriptor).matches(methods)) {
-                    code.accept(this);
-                  }
-                });
+                probes
+                    .get(owner)
+                    .forEach(
+                        (methods, code) -> {
+                          if ((name + descriptor).matches(methods)) {
+                            code.accept(this);
+                          }
+                        });
               }
             };
           }
@@ -72,5 +77,4 @@ abstract class JdkProbes implements ClassFileTransformer {
         0);
     return ClassVersion.restored(writer.toByteArray(), original);
   }
-
 }

@@ -66,7 +66,9 @@ final class PatchedFiles implements UnaryOperator<Object> {
       return file;
     }
     File standIn = standIns.computeIfAbsent(path, this::write);
-    return file instanceof String ? standIn.getPath() : file instanceof Path ? standIn.toPath() : standIn;
+    return file instanceof String
+        ? standIn.getPath()
+        : file instanceof Path ? standIn.toPath() : standIn;
   }
 
   private File write(String path) {

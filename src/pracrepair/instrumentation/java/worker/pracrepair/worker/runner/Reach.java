@@ -118,6 +118,10 @@ public final class Reach {
     anyFilling = !FILLING.isEmpty() || !WATCHING.isEmpty();
   }
 
+  static synchronized boolean isWatched() {
+    return !WATCHING.isEmpty();
+  }
+
   /** Tells only those who watch. */
   static void watched(int hash) {
     if (anyFilling) {

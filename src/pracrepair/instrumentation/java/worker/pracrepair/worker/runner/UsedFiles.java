@@ -79,7 +79,8 @@ final class UsedFiles implements Touches.Listener {
     }
     if (writes || kind.equals("alter")) {
       effects.incrementAndGet();
-    } else if (!isTemporary) {
+    } else if (!isTemporary && (!path.endsWith(".java") || Reach.isWatched())) {
+      // A test that checks the sources reads them again in each run.
       found.computeIfAbsent(Arrays.asList(kind, path), UsedFiles::stamp);
     }
   }
