@@ -186,6 +186,20 @@ def test_kotlin_beside_java(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("junit", "package"), [("4.13.2", "org.junit"), ("5.10.2", "org.junit.jupiter.api")])
+def test_the_build_and_our_jvm_know_a_kotlin_test_by_its_whole_name(tmp_path, junit, package):
+    compiler = plugin("org.jetbrains.kotlin:kotlin-maven-plugin:2.2.21", "test-compile", phase="process-test-sources")
+    tests = "".join(f"@{package}.Test fun `is two ({n})`() {{ check(Price.amount() == {n}) }}\n" for n in (1, 2))
+    files = price(1) | {"src/test/java/shop/PriceTest.kt": f"package shop\nclass PriceTest {{\n{tests}}}"}
+    maven_project(
+        tmp_path, files, junit=junit, plugins=compiler, dependencies=["org.jetbrains.kotlin:kotlin-stdlib:2.2.21"]
+    )
+    with Project.open(tmp_path, with_tests=True) as project:
+        assert statuses(baseline_of(project)) == {"PriceTest#is two (1)": "passed", "PriceTest#is two (2)": "error"}
+        assert statuses(run_in_new_jvm(project, ["shop.PriceTest#is two (2)"])) == {"PriceTest#is two (2)": "error"}
+
+
+@pytest.mark.slow
 def test_a_patch_must_pass_checkstyle_even_if_that_is_bound_to_a_later_phase(tmp_path):
     rules = '<checkstyleRules><module name="Checker"><module name="FileTabCharacter"/></module></checkstyleRules>'
     checkstyle = plugin("org.apache.maven.plugins:maven-checkstyle-plugin:3.6.0", "check", rules)

@@ -38,7 +38,8 @@ final class Expressions {
       return false;
     }
     if (node.is(Kind.IDENTIFIER, Kind.MEMBER_SELECT)) {
-      boolean label = (node.parent.is(Kind.CASE) && !Statements.isOfAnArm(node)) || isLabel(node.parent);
+      boolean label =
+          (node.parent.is(Kind.CASE) && !Statements.isOfAnArm(node)) || isLabel(node.parent);
       return !label && (node.variable() != null || node.text().equals("this"));
     }
     return !node.is(Kind.PARENTHESIZED, Kind.PRIMITIVE_TYPE, Kind.ARRAY_TYPE, Kind.ANNOTATED_TYPE)

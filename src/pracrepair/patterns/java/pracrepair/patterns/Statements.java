@@ -41,12 +41,16 @@ final class Statements {
     return !(node.parent.tree instanceof ForLoopTree loop) || loop.getStatement() == node.tree;
   }
 
-  /** Whether the node is a case with expressions of its own: a guard, or a value after its arrow. */
+  /**
+   * Whether the node is a case with expressions of its own: a guard, or a value after its arrow.
+   */
   static boolean isArm(Node node) {
     return node.is(Kind.CASE) && node.children.stream().anyMatch(Statements::isOfAnArm);
   }
 
-  /** Whether the node is a case's guard or value. Its labels are neither, and must stay constant. */
+  /**
+   * Whether the node is a case's guard or value. Its labels are neither, and must stay constant.
+   */
   static boolean isOfAnArm(Node node) {
     return node.parent.tree instanceof CaseTree arm
         && node.tree instanceof ExpressionTree
