@@ -50,6 +50,12 @@ CLASSES = {
   static int sum(java.util.List<Integer> prices) {
     return prices.stream().mapToInt(price -> price + 1).sum();
   }""",
+    "Menu": """static int depth(int levels) {
+    return levels == 0 ? 0 : 1 + Math.max(0, below(levels));
+  }
+  public static int below(int levels) {
+    return depth(levels);
+  }""",
     "Mail": f"""static final java.util.regex.Pattern HOST = java.util.regex.Pattern.compile("({LABELS}|a\\\\.)*end");
   static boolean isHost(String text) {{
     return HOST.matcher(text).matches();
@@ -72,6 +78,7 @@ TESTS = """@org.junit.Rule public org.junit.rules.TestName name = new org.junit.
     assertEquals(100, rebate);
   }
   @Test public void sums() { assertEquals(3, Till.sum(java.util.Arrays.asList(1, 2))); }
+  @Test public void recurses() { Menu.depth(1); }
   @Test public void overflows() { Mail.isHost("a.".repeat(200000)); }"""
 
 
@@ -149,6 +156,12 @@ def test_a_stack_that_a_library_fills_still_leads_to_the_method_and_its_whole_co
     assert "java.util.regex.Pattern$" in text
     assert text.partition("# Suspects")[2].partition("## ")[2].startswith("Mail#isHost")
     assert 'label39|a\\\\.)*end"); [a literal of 319 characters]' in text
+
+
+def test_both_halves_of_an_endless_recursion_are_shown(workspace):
+    text = request(workspace, "recurses")
+    assert "| public static int below(int levels) {" in " ".join(text.split())
+    assert "| static int depth(int levels) {" in " ".join(text.split())
 
 
 def test_a_flat_ranking_gives_the_map_and_no_code(workspace):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import groupby, pairwise
 
-from pracrepair.diagnosis.localisation.units import Units
-from pracrepair.source.sources import SourceFile, Sources
+from pracrepair.diagnosis.localisation.units import statements_of
+from pracrepair.source.sources import SourceFile
 from pracrepair.source.syntax import Declaration, Method, text_of
 from pracrepair.tools.paging import LINE_CHARACTERS, clip
 
@@ -86,7 +86,7 @@ def constant_of(found: Declaration) -> str:
 
 def _unrun(file: SourceFile, method: Method, ran: Collection[int]) -> tuple[set[int], list[range]]:
     """Returns the lines of a method's statements that did not run, and the stretches in which none ran."""
-    statements = Units(Sources([file])).statements(file.path)
+    statements = statements_of(file)
     span = range(method.first_line, method.last_line + 1)
     own = {line: one for line in span if (one := statements.get(line)) and one.unit.line == method.line}
 

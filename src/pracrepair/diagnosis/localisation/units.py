@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from tree_sitter import Node, Query, QueryCursor
 
@@ -84,10 +85,10 @@ class Units:
         self._units: dict[Place, Unit | None] = {}
 
     def statements(self, path: str) -> dict[int, Statement]:
-        """Returns a file's statements by each line that they span. Of several on a line, the first counts."""
+        """Returns a production file's statements by line, and none for another file."""
         if path not in self._statements:
             file = self.sources[path]
-            self._statements[path] = _statements(file) if file.role == "main" else {}
+            self._statements[path] = statements_of(file) if file.role == "main" else {}
         return self._statements[path]
 
     def lines_of(self, unit: Unit) -> range:
@@ -113,7 +114,9 @@ class Units:
         return self._units[place]
 
 
-def _statements(file: SourceFile) -> dict[int, Statement]:
+@lru_cache(maxsize=64)
+def statements_of(file: SourceFile) -> dict[int, Statement]:
+    """Returns a file's statements by each line that they span. Of several on a line, the first counts."""
     outline = file.outline
     methods = {m.node.id: Unit(m.path, m.line, m.owner, m.name) for m in outline.methods}
     types = {declared.node.id: declared.owner for declared in outline.types}
