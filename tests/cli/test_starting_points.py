@@ -186,7 +186,7 @@ def test_an_outdated_test_is_updated_only_when_asked_and_never_weakened(tmp_path
 
     with Endpoint([conclusion(weaker, test_is_wrong=True), conclusion(update, test_is_wrong=True)]) as server:
         ran = fix(project, server, "--update-tests", "--apply")
-    assert "drops or replaces a call of assertEquals" in server.prompts[1]
+    assert "drops `assertEquals(2, Price.amount())` for the weaker" in server.prompts[1]
     assert (ran.code, ran.json["diff"], ran.json["broken_by"]) == (0, "", unasked.json["broken_by"])
     assert update["new"] in ran.json["tests_diff"]
     assert update["new"] in pracrepair("show", ran.json["run"], "--markdown").text
