@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
@@ -38,7 +39,7 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
   @Override
   boolean recognises(Class<?> type) {
     LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
-    request.selectors(DiscoverySelectors.selectClass(type));
+    request.selectors(byName(type));
     return selection.everything || launcher.discover(request.build()).containsTests();
   }
 
@@ -47,7 +48,7 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     outerClass = Selection.outer(classes.get(0).getName());
     LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
     // Whole classes and a filter, because selecting a method takes its parameter types.
-    classes.forEach(type -> request.selectors(DiscoverySelectors.selectClass(type)));
+    classes.forEach(type -> request.selectors(byName(type)));
     request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(isChosen(test, classes)));
     if (selection.setup.has("group")) {
       request.filters(TagFilter.includeTags(selection.setup.texts("group")));
@@ -61,6 +62,12 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     ordered.clear();
     launcher.execute(request.build(), this);
     return reported;
+  }
+
+  /** A framework such as Quarkus must load the class itself, as the context loader of discovery. */
+  private DiscoverySelector byName(Class<?> type) {
+    Thread.currentThread().setContextClassLoader(selection.loader());
+    return DiscoverySelectors.selectClass(type.getName());
   }
 
   private boolean isChosen(TestDescriptor test, List<Class<?>> classes) {
