@@ -11,15 +11,14 @@ import time
 from pathlib import Path
 
 from pracrepair.diagnosis.reproduction.search import search
-from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Conditions
 from pracrepair.testing.service import TestService
 from pracrepair.values.conditions import Under
-from tests.support.flaky_samples import samples, service_of_samples
+from tests.support.flaky_samples import LIMITS, samples, service_of_samples
 
 
 def failures_in(service: TestService, test: str, under: str, runs: int) -> int:
-    conditions = Conditions(Limits(60, 10), under=Under.parse(under))
+    conditions = Conditions(LIMITS, under=Under.parse(under))
     return sum(bool(service.run([test], conditions=conditions).report.failures) for _ in range(runs))
 
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
+from pracrepair.testing.jvm.runner import Limits
 from tests.support.projects import plain_project
 from tests.support.running import service_of
 
 FOLDER = Path(__file__).parents[1] / "diagnosis" / "reproduction" / "samples"
+LIMITS = Limits(120, 20)
 _MARKED = re.compile(r"// (\w+)(?:: (.*))?\s+@Test.*? void (\w+)")
 
 

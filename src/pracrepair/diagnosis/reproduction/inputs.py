@@ -65,9 +65,7 @@ def seeds(trials: Trials, seen: Notes) -> Steps:
         under = Under(seed=seed)
         others = (Under(seed=other) for other in range(seed + 1, seed + _SHUFFLES))
         if trials.turns(under, counted_as="random seed") and any(map(trials.keeps, others)):
-            lines = [
-                f"Random numbers with no seed come from {trials.places.along(d.stack)[3:]}." for d in draws[:_SHOWN]
-            ]
+            lines = [f"Random numbers are drawn with no seed {trials.places.along(d.stack)}." for d in draws[:_SHOWN]]
             frames = [trials.places.own_frame(draw.stack) for draw in draws]
             culprit = f"the random numbers drawn at {trials.places.brief(frames[0])}"
             yield trials.finding(

@@ -192,12 +192,10 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
     places = trials.places
     notes = trials.run(under, trials.watching("threads")).notes
     notes = notes if notes.held else trials.run(under).notes
-    delays = {delay.point: delay for delay in under.delays}
-    held = [
-        f'It fails when "{one.thread}" is held up for {delays[one.point].millis or 0.1} ms {_position(one.point)} '
-        f"{places.of(one.frame)}."
-        for one in notes.held[:3]
-    ]
+    stops = [f"{_position(one.point)} {places.of(one.frame)}" for one in notes.held]
+    who = f'"{notes.held[0].thread}" is' if len(stops) == 1 else "threads are"
+    listed = ", and ".join([*stops[:3], *([f"at {len(stops) - 3} more"] if stops[3:] else [])])
+    held = [f"It fails when {who} held up for {under.delays[0].millis or 0.1} ms {listed}."] if stops else []
     if notes.deadlock:
         found = hangs.deadlock(places, notes, under)
         return replace(found, lines=[*found.lines, *held])

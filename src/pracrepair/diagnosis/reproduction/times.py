@@ -1,7 +1,6 @@
 """The search that varies the time zone and the clock."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -24,14 +23,16 @@ def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
     readings = [reading for reading in seen.of(Kind.CLOCK) if reading.subject != "System.nanoTime"]
     may_move = uses_zone and not trials.pins("user.timezone", "TZ")
     zones = [trials.failed_run.zone if uses_zone else "", *(_ZONES if may_move else ())]
+    moments = list(_moments(trials, may_move=may_move)) if readings and trials.habit != Habit.FLIPS else []
     for zone in dict.fromkeys(filter(None, zones if trials.habit != Habit.FLIPS else ())):
         if trials.turns(Under(zone=zone), counted_as="time zone"):
             # What fails in this zone today may pass tomorrow.
             pinned = (Under(zone=zone, clock=clock) for clock in _ordinary_moments() if readings)
             if not any(map(trials.keeps, pinned)):
                 yield _of_zone(trials, Under(zone=zone), seen)
+            moments[:0] = _at(datetime.now(UTC).isoformat(), zone) if readings else ()
         yield None
-    for under, words in _moments(trials, may_move=may_move) if readings and trials.habit != Habit.FLIPS else ():
+    for under, words in moments:
         controls = (under.but(clock=clock) for clock in _ordinary_moments())
         # If it fails at every time that we set, it compares ours with a clock that we do not, such as a file's.
         if trials.turns(under, counted_as="time of day or year") and any(map(trials.keeps, controls)):
@@ -110,15 +111,7 @@ def _name_of(reading: Input) -> str:
 
 def _moments(trials: Trials, *, may_move: bool) -> Iterator[tuple[Under, str]]:
     """Yields the times at which code tends to go wrong, each in the near future, with the words for it."""
-    zone = trials.failed_run.zone
-    with suppress(ValueError):
-        reported = datetime.fromisoformat(trials.failed_run.moment)
-        if reported.tzinfo:
-            reported = _in_zone(reported, zone := zone or "UTC")
-        yield (
-            Under(zone=zone, clock=f"{reported:%Y-%m-%dT%H:%M:%S}"),
-            f"at the reported time, {reported:%Y-%m-%d %H:%M}",
-        )
+    yield from _at(trials.failed_run.moment, trials.failed_run.zone)
     winter, summer = _next(1, 14, _WEDNESDAY), _next(7, 14, _WEDNESDAY)
     times = {
         "in July": f"{summer}T{_MIDDAY}",
@@ -153,13 +146,17 @@ def _moments(trials: Trials, *, may_move: bool) -> Iterator[tuple[Under, str]]:
         yield Under(zone=zone, clock=f"{summer}T23:30:20.123"), "late on a summer evening"
 
 
-def _in_zone(moment: datetime, zone: str) -> datetime:
-    if zone.startswith(("GMT+", "GMT-")):
-        return moment.astimezone(datetime.strptime(zone[3:], "%z").tzinfo)
+def _at(moment: str, zone: str) -> list[tuple[Under, str]]:
+    """Returns the conditions for a moment in ISO 8601 as it was in a zone, or none if either is unknown."""
     try:
-        return moment.astimezone(ZoneInfo(zone))
-    except ZoneInfoNotFoundError:
-        raise ValueError(zone) from None
+        local = datetime.fromisoformat(moment)
+        if local.tzinfo:
+            zone = zone or "UTC"
+            is_offset = zone.startswith(("GMT+", "GMT-"))
+            local = local.astimezone(datetime.strptime(zone[3:], "%z").tzinfo if is_offset else ZoneInfo(zone))
+    except (ValueError, ZoneInfoNotFoundError):
+        return []
+    return [(Under(zone=zone, clock=f"{local:%Y-%m-%dT%H:%M:%S}"), f"on {local:%Y-%m-%d} at {local:%H:%M}")]
 
 
 def _ordinary_moments() -> list[str]:
