@@ -28,6 +28,9 @@ from tests.support.lending import WEB_TEST, edit, lending
 TRACED = f"{WEB_TEST}#lendsUpToTheLimit"
 WARM_UP, OUR_ROUNDS, BUILD_ROUNDS = 3, 15, 3
 
+Results = set[tuple[str, str, str]]
+"""Each test's id, status and message."""
+
 # Each place has a file, and its right text followed by others. The last two run while the context is made.
 PLACES = (
     ("Fines.java", ("rate, 500)", "rate, 400)", "rate, 50)")),
@@ -85,13 +88,13 @@ def meets(aim: int, what: str, ours: float, theirs: float) -> bool:
     return theirs / ours >= aim
 
 
-def maven(folder: Path, _: int) -> bool:
+def maven(folder: Path) -> bool:
     run_tests, trace = time_ours(lending(folder / "ours"))
     theirs = time_build(lending(folder / "theirs"), [*installed("Maven"), "-o", "test", f"-Dtest={WEB_TEST}"], 1)
     return all([meets(20, "run_tests", run_tests, theirs), meets(10, "A trace", trace, theirs)])
 
 
-def gradle(folder: Path, _: int) -> bool:
+def gradle(folder: Path) -> bool:
     run_tests, _trace = time_ours(lending(folder / "ours", "gradle"))
     project = lending(folder / "theirs", "gradle")
     # The daemon has a registry of its own, so that stopping it ends no other.
@@ -103,12 +106,12 @@ def gradle(folder: Path, _: int) -> bool:
     return meets(10, "run_tests", run_tests, theirs)
 
 
-def agreement(folder: Path, count: int) -> bool:
-    """A new JVM runs once for each distinct version of the code, however often the edits come back to it."""
+def agreement(folder: Path, count: int, every: int) -> bool:
+    """A new JVM runs after `every` so many edits. Its results also judge each other visit to that version."""
     project, chance = lending(folder / "lending"), random.Random(0)
     version = [0] * len(PLACES)
-    expected: dict[tuple[int, ...], TestReport] = {}
-    differing, sizes, kinds = 0, [], Counter[str]()
+    expected: dict[tuple[int, ...], Results] = {}
+    seen, sizes, kinds = [], [], Counter[str]()
     with Workspace.open(project) as workspace:
         workspace.run_tests()
         for number in range(count):
@@ -121,29 +124,33 @@ def agreement(folder: Path, count: int) -> bool:
             version[place] = choice
             replaced = workspace.service.replaced
             failing = set(workspace.run_tests().failing)
-            ours = messages(workspace.ledger.report())
+            seen.append((tuple(version), messages(workspace.ledger.report())))
             sizes.append(resident_megabytes())
             kinds.update(["red" if failing else "green", *["new JVM"] * (workspace.service.replaced - replaced)])
-            if tuple(version) not in expected:
-                expected[tuple(version)] = workspace.service.run(None, route=Route.NEW_JVM).report
-            if ours != (theirs := messages(expected[tuple(version)])):
-                differing += 1
-                print(f"Edit {number} to {name}: {sorted(ours ^ theirs)}", flush=True)
+            if number % every == 0 and tuple(version) not in expected:
+                expected[tuple(version)] = messages(workspace.service.run(None, route=Route.NEW_JVM).report)
+                print(f"Edit {number}: agrees: {seen[-1][1] == expected[tuple(version)]}; {sizes[-1]} MB")
+    differences = [ours ^ expected[code] for code, ours in seen if code in expected]
+    for difference in filter(None, differences):
+        print(sorted(difference))
     fifths = [round(statistics.median(sizes[n * count // 5 : (n + 1) * count // 5])) for n in range(5)]
-    print(f"{count - differing} of {count} edits agree, in {len(expected)} distinct versions. {dict(kinds)}")
+    print(f"{count} edits: {dict(kinds)}")
+    print(f"{differences.count(set())} of {len(differences)} compared results agree, in {len(expected)} versions")
     print(f"The median memory of each fifth is {fifths} MB, and the peak {max(sizes)} MB")
-    return not differing and fifths[-1] < 1.2 * fifths[1]
+    return not any(differences) and fifths[-1] < 1.2 * fifths[1]
 
 
-def messages(report: TestReport) -> set[tuple[str, str, str]]:
+def messages(report: TestReport) -> Results:
     return {(result.id, result.status, result.message) for result in report.results}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("measure", choices=("maven", "gradle", "agreement"))
-    parser.add_argument("--count", type=int, default=200, help="how many edits must agree; at least 5")
+    parser.add_argument("--count", type=int, default=200, help="how many edits to make; at least 5")
+    parser.add_argument("--every", type=int, default=1, help="start a new JVM only after so many edits")
     args = parser.parse_args()
-    measure = {"maven": maven, "gradle": gradle, "agreement": agreement}[args.measure]
+    agrees = partial(agreement, count=args.count, every=args.every)
+    measures: dict[str, Callable[[Path], bool]] = {"maven": maven, "gradle": gradle, "agreement": agrees}
     with tempfile.TemporaryDirectory() as scratch, empty_home():
-        sys.exit(0 if measure(Path(scratch), args.count) else 1)
+        sys.exit(0 if measures[args.measure](Path(scratch)) else 1)

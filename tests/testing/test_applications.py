@@ -178,7 +178,11 @@ LEFTOVERS = {
       @Autowired org.springframework.boot.test.web.client.TestRestTemplate web;
       @Test void lends() { assertEquals(new Desk.Receipt(1, 1, 0, "R1 Tides"),
         web.postForObject("/loans", Map.of("book", 1, "reader", "Bo"), Desk.Receipt.class)); } }""",
-    "RowsTest": """class RowsTest {
+    "ConstantTest": """class ConstantTest {
+      static class Way { static final String NAME = System.getProperty("way"); }
+      @Test void readsItOnce() { System.setProperty("way", "up"); assertEquals("up", Way.NAME); } }""",
+    "RowsTest": """@SpringJUnitConfig class RowsTest {
+      @Configuration static class Beans {}
       @Test void makesATable() throws Exception {
         try (var database = java.sql.DriverManager.getConnection("jdbc:h2:mem:own;DB_CLOSE_DELAY=-1")) {
           database.createStatement().execute("create table shelf (id int)"); } } }""",
@@ -194,7 +198,10 @@ def test_no_kind_of_leftover_reaches_a_later_run(tmp_path):
         for name in LEFTOVERS:
             runs = [workspace.service.run([f"lending.{name}"], route=Route.WARM_JVM) for _ in range(3)]
             assert [(len(run.report.passing), run.report.failures) for run in runs] == [(1, [])] * 3
-            assert (runs[-1].route == Route.KEPT_APPLICATION) == (name != "RowsTest"), name
+            assert (runs[-1].route == Route.KEPT_APPLICATION) == (name not in ("ConstantTest", "RowsTest")), name
         workspace.service.run(["lending.PropertyTest"])
         with edited(workspace, "PropertyTest.java", '"top")', '"low")'):
             assert failing(workspace, "lending.PropertyTest") == {"readsIt"}
+        assert failing(workspace, "lending.PropertyTest", "lending.ConstantTest") == set()
+        with edited(workspace, "ConstantTest.java", '"up")', '"down")'):
+            assert failing(workspace, "lending.ConstantTest") == {"readsItOnce"}

@@ -33,6 +33,9 @@ public final class Application {
   private static final Pattern LISTENING =
       Pattern.compile("(org\\.apache\\.tomcat\\.util|jdk\\.internal)\\.net\\..*");
 
+  private static final Pattern CHANGES_SETTINGS =
+      Pattern.compile("(set|clear|System)Propert|setDefault\\W|/Default(Locale|TimeZone)");
+
   private static volatile Application current;
 
   final KeptLoader loader;
@@ -98,6 +101,9 @@ public final class Application {
           if (!Collections.disjoint(altered, statics.reached)) {
             giveUp("the code in question ran while a class was initialized");
           }
+          if (statics.dependOnSettings() && loader.anyOwnClassNames(CHANGES_SETTINGS)) {
+            giveUp("a class was initialized from settings of the JVM that a test may change");
+          }
           if (givenUp == null) {
             loader.swap();
             contexts.closeMadeBy(altered);
@@ -113,7 +119,7 @@ public final class Application {
           if (Deadline.passed) {
             giveUp("a test ran out of time");
           }
-          if (givenUp == null) {
+          if (givenUp == null && hasStarted()) {
             loader.probeWith(Collections.emptyList());
             loader.swap();
             contexts.endRun();
@@ -186,8 +192,8 @@ public final class Application {
   public static void usingLibrary(String name) {
     try {
       current.statics.usingLibrary(name);
-    } catch (ClassNotFoundException | NoClassDefFoundError absent) {
-      current.giveUp(absent.toString());
+    } catch (ClassNotFoundException | NoClassDefFoundError | RuntimeException unknown) {
+      current.giveUp(unknown.toString());
     }
   }
 

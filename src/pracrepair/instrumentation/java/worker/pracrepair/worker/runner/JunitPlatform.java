@@ -84,7 +84,9 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
   /** Every version lets a filter do this. Only methods move: nested classes always run last. */
   private void order(TestDescriptor parent) {
     List<TestDescriptor> children = new ArrayList<>(parent.getChildren());
-    children.sort(Comparator.comparingInt(child -> isMethod(child) ? selection.imposed.rankOf(idOf(child)) : Integer.MAX_VALUE));
+    children.sort(
+        Comparator.comparingInt(
+            child -> isMethod(child) ? selection.imposed.rankOf(idOf(child)) : Integer.MAX_VALUE));
     for (TestDescriptor child : children) {
       parent.removeChild(child);
       parent.addChild(child);

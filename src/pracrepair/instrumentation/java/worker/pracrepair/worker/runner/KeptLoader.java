@@ -1,5 +1,7 @@
 package pracrepair.worker.runner;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import pracrepair.boot.Agent;
 
 /** A class loader that serves many runs. The bodies of its methods change with edits and probes. */
@@ -65,6 +68,12 @@ final class KeptLoader extends PatchLoader {
 
   boolean isOwn(String name) {
     return own.containsKey(name);
+  }
+
+  /** Whether the pattern is found among the names and texts in any of the project's classes. */
+  boolean anyOwnClassNames(Pattern pattern) {
+    return own.values().stream()
+        .anyMatch(code -> pattern.matcher(new String(code, ISO_8859_1)).find());
   }
 
   /** Takes the next version of the code, and returns the methods that differ in it. */

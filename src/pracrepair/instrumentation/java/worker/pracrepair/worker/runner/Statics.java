@@ -27,7 +27,7 @@ final class Statics {
     Saved(Shapes shapes, Class<?> type) {
       this.type = type;
       snapshot = new Snapshot(shapes, Collections.emptyList(), Collections.singleton(type));
-      marks.add(Hashes.of(type.getName() + ".<statics>"));
+      marks.add(markOf(type.getName()));
       for (Field field : shapes.staticFields(type)) {
         marks.add(Hashes.ofField(field));
       }
@@ -77,7 +77,7 @@ final class Statics {
   void usingLibrary(String name) throws ClassNotFoundException {
     Integer mark = libraries.get(name);
     if (mark == null) {
-      mark = Hashes.of(name + ".<statics>");
+      mark = markOf(name);
       Class<?> type = Class.forName(name, true, application.loader);
       if (libraries.putIfAbsent(name, mark) == null
           && type.getClassLoader() == application.loader) {
@@ -85,6 +85,15 @@ final class Statics {
       }
     }
     Reach.watched(mark);
+  }
+
+  /** Whether an initializer has read a system property, the locale or the time zone. */
+  boolean dependOnSettings() {
+    return reached.contains(markOf(System.class.getName()));
+  }
+
+  private static int markOf(String className) {
+    return Hashes.of(className + ".<statics>");
   }
 
   List<Saved> changed() {

@@ -24,6 +24,10 @@ public final class StaticsProbes implements BiFunction<byte[], Boolean, byte[]>,
           "(java|jdk|sun|pracrepair|kotlin|groovy|ch\\.qos|org\\.(springframework|hibernate|h2|junit"
               + "|mockito|assertj|hamcrest|slf4j|apache\\.(logging|commons\\.logging)))\\..*");
 
+  private static final Pattern READS_SETTINGS =
+      Pattern.compile(
+          "java/.*\\.(get(Property|Properties|Boolean|Integer|Long|Default)|systemDefault\\w*)");
+
   /** Until a context is made, each run has a new class loader, and rewrites the same bytes. */
   private static final Map<byte[], byte[]> MADE = Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -58,6 +62,8 @@ public final class StaticsProbes implements BiFunction<byte[], Boolean, byte[]>,
         String owner = ownerOfStatic(instruction).replace('/', '.');
         if (!owner.isEmpty() && !own.contains(owner) && !NOT_SAVED.matcher(owner).matches()) {
           code.insertBefore(instruction, call("usingLibrary", owner));
+        } else if (readsSettings(instruction)) {
+          code.insertBefore(instruction, call("usingLibrary", System.class.getName()));
         } else if (initializes && instruction.getOpcode() == RETURN) {
           code.insertBefore(instruction, call("initialized", type.name));
         }
@@ -66,6 +72,12 @@ public final class StaticsProbes implements BiFunction<byte[], Boolean, byte[]>,
         code.insert(call("initializing", type.name));
       }
     }
+  }
+
+  private static boolean readsSettings(AbstractInsnNode instruction) {
+    MethodInsnNode call =
+        instruction.getOpcode() == INVOKESTATIC ? (MethodInsnNode) instruction : null;
+    return call != null && READS_SETTINGS.matcher(call.owner + "." + call.name).matches();
   }
 
   private static String ownerOfStatic(AbstractInsnNode instruction) {
