@@ -7,15 +7,13 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
 from pracrepair.diagnosis.history.narrowing import narrowed
-from pracrepair.diagnosis.reproduction.notes import Change, Input, Notes
+from pracrepair.diagnosis.reproduction.notes import DEFAULTS, Change, Input, Notes
 from pracrepair.diagnosis.reproduction.places import short
 from pracrepair.diagnosis.reproduction.trials import ALONE, Finding, Habit, Steps, Trials
 from pracrepair.source.sources import qualified_name
 from pracrepair.source.test_ids import TestId
 from pracrepair.values.conditions import Kind, Under
 
-_SETTINGS = {Kind.ZONE: "the default time zone", Kind.LOCALE: "the default locale"}
-"""The agent's names for the settings of the JVM that are no properties."""
 _SUSPECTS_A_BATCH = 8
 _LARGEST_BATCH = 32
 _BATCH_SECONDS = 4
@@ -29,14 +27,14 @@ def earlier_tests(trials: Trials, seen: Notes) -> Steps:
     if trials.habit == Habit.FLIPS:
         return
     reads = {read.subject: read for read in seen.of(Kind.ORDER)}
-    reads |= {name: uses[0] for kind, name in _SETTINGS.items() if (uses := seen.of(kind))}
+    reads |= {name: uses[0] for kind, name in DEFAULTS.items() if (uses := seen.of(kind))}
     state = _State(trials, reads)
     ran: set[str] = set()
     batches = deque((batch, _BATCH_SECONDS * math.sqrt(len(batch))) for batch in _batches(trials, seen, reads))
     while batches:
         batch, limit = batches.popleft()
         began = time.monotonic()
-        trial = trials.run(Under(after=batch), state.watch, total=limit + trials.seconds)
+        trial = trials.run(Under(after=batch), state.watch, total=limit + trials.seconds[-1])
         ran |= set(trial.notes.ran) - set(seen.ran)
         trials.tried["earlier test"] = len(ran)
         if trial.stopped_in:
@@ -131,7 +129,7 @@ def _relevance(trials: Trials, reads: dict[str, Input]) -> Counter[str]:
     texts = {qualified_name(file): file.text for file in trials.service.project.sources if file.role == "test"}
     patterns = set()
     for name in reads:
-        if name in _SETTINGS.values():
+        if name in DEFAULTS.values():
             patterns.add(r"(?:TimeZone|Locale)\.setDefault")
         elif " " in name:
             patterns.add(re.escape(f'"{name.split()[-1]}"'))

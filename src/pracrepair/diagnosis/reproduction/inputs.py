@@ -1,10 +1,10 @@
 """The searches that vary what a test takes in: unspecified orders, the locale and random numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pracrepair.diagnosis.history.narrowing import narrowed
-from pracrepair.diagnosis.reproduction.notes import Input, Notes
-from pracrepair.diagnosis.reproduction.trials import Habit, Steps, Trials
+from pracrepair.diagnosis.reproduction.notes import DEFAULTS, Input, Notes
+from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
 from pracrepair.values.conditions import Kind, Under
 
 _SHUFFLES = 14
@@ -22,24 +22,15 @@ def unspecified_orders(trials: Trials, seen: Notes) -> Steps:
     numbers = [*([0] if trials.habit == Habit.FAILS else []), 1, 2, *range(first, first + _SHUFFLES)]
     for number in numbers:
         under = Under(hash=number)
-        if trials.turns(under, counted_as="hash order") and _has_control(
-            trials, (Under(hash=n) for n in (0, *numbers))
-        ):
-            found = deciding(trials, under, seen.of(Kind.HASH))
-            what = [_iterated(iteration) for iteration in found]
-            lines = [
-                f"The outcome depends on {words} {trials.places.along(iteration.stack)}."
-                for words, iteration in zip(what, found, strict=True)
-            ]
-            lines = [
-                *lines[:_SHOWN],
-                "Java does not specify that order. It can differ between JDKs, machines and runs.",
-            ]
+        # A test that does not flip by itself has its control in the JVM's own order.
+        controls = (trials.habit != Habit.FLIPS or trials.keeps(Under(hash=other)) for other in (0, *numbers))
+        if trials.turns(under, counted_as="hash order") and any(controls):
+            found = _deciding(trials, under, seen.of(Kind.HASH))[:_SHOWN]
+            lines = [f"The outcome depends on {_iterated(one)} {trials.places.along(one.stack)}." for one in found]
+            lines.append("Java does not specify that order. It can differ between JDKs, machines and runs.")
             frame = trials.places.own_frame(found[0].stack)
-            culprit = f"{what[0]} at {trials.places.brief(frame)}"
-            yield trials.finding(
-                Kind.HASH, under, culprit, lines, "test" if trials.places.side_of([frame]) == "test" else None
-            )
+            culprit = f"{_iterated(found[0])} at {trials.places.brief(frame)}"
+            yield trials.finding(Kind.HASH, under, culprit, lines, trials.places.test_if_within([frame]))
         yield None
 
 
@@ -50,11 +41,7 @@ def locales(trials: Trials, seen: Notes) -> Steps:
     for tag in dict.fromkeys(filter(None, (trials.failed_run.locale, *usual))):
         under = Under(locale=tag)
         if trials.turns(under, counted_as="locale"):
-            uses = deciding(trials, under, seen.of(Kind.LOCALE))
-            lines = [f"{use.api} uses the default locale {trials.places.along(use.stack)}." for use in uses[:_SHOWN]]
-            frame = trials.places.own_frame(uses[0].stack)
-            culprit = f"the default locale, used by {uses[0].api} at {trials.places.brief(frame)}"
-            yield trials.finding(Kind.LOCALE, under, culprit, lines, trials.places.side_of([frame]))
+            yield of_default(trials, Kind.LOCALE, under, seen)
         yield None
 
 
@@ -68,13 +55,20 @@ def seeds(trials: Trials, seen: Notes) -> Steps:
             lines = [f"Random numbers are drawn with no seed {trials.places.along(d.stack)}." for d in draws[:_SHOWN]]
             frames = [trials.places.own_frame(draw.stack) for draw in draws]
             culprit = f"the random numbers drawn at {trials.places.brief(frames[0])}"
-            yield trials.finding(
-                Kind.RANDOM, under, culprit, lines, "test" if trials.places.side_of(frames) == "test" else None
-            )
+            yield trials.finding(Kind.RANDOM, under, culprit, lines, trials.places.test_if_within(frames))
         yield None
 
 
-def deciding(trials: Trials, under: Under, uses: Sequence[Input]) -> Sequence[Input]:
+def of_default(trials: Trials, kind: Kind, under: Under, seen: Notes) -> Finding:
+    """Returns the finding for a zone or a locale that turns the test."""
+    uses = _deciding(trials, under, seen.of(kind))[:_SHOWN]
+    lines = [f"{use.api} uses {DEFAULTS[kind]} {trials.places.along(use.stack)}." for use in uses]
+    frame = trials.places.own_frame(uses[0].stack)
+    culprit = f"{DEFAULTS[kind]}, used by {uses[0].api} at {trials.places.brief(frame)}"
+    return trials.finding(kind, under, culprit, lines, trials.places.side_of([frame]))
+
+
+def _deciding(trials: Trials, under: Under, uses: Sequence[Input]) -> Sequence[Input]:
     """Narrows the places at which the test takes in an input to those at which it is enough to vary it."""
 
     def suffice(some: Sequence[Input]) -> bool:
@@ -82,11 +76,6 @@ def deciding(trials: Trials, under: Under, uses: Sequence[Input]) -> Sequence[In
 
     # The last use is the nearest to the assertion.
     return narrowed(uses[::-1], suffice) if len(uses) > 1 and suffice(uses) else uses[::-1]
-
-
-def _has_control(trials: Trials, others: Iterable[Under]) -> bool:
-    """Whether some other order leaves the outcome alone. A test that does not flip has one in the JVM's own."""
-    return trials.habit != Habit.FLIPS or any(map(trials.keeps, others))
 
 
 def _iterated(iteration: Input) -> str:

@@ -3,6 +3,9 @@
 from pracrepair.values.conditions import Kind
 from pracrepair.values.records import Record
 
+DEFAULTS = {Kind.ZONE: "the default time zone", Kind.LOCALE: "the default locale"}
+"""The agent's names for the settings of the JVM that are no properties."""
+
 
 class Input(Record):
     """A place at which the test takes in something that can differ from one run or machine to the next."""

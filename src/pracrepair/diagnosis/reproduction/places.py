@@ -37,6 +37,10 @@ class Places:
         sides = {self._sources[path].role == "test" for path in paths if path}
         return None if len(sides) != 1 else "test" if sides.pop() else "code"
 
+    def test_if_within(self, frames: Iterable[str]) -> Side | None:
+        """Blames the test for what only tests do. Production code may be right, and the test expect too much."""
+        return "test" if self.side_of(frames) == "test" else None
+
     def own_frame(self, stack: Sequence[str]) -> str:
         """Returns the innermost frame that is the project's, or failing that the innermost."""
         return next((frame for frame in stack if self._read(frame)[1]), stack[0])

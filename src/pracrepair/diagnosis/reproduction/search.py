@@ -74,7 +74,7 @@ def _trials(
 ) -> Iterator[Trials]:
     known = service.results.known().by_test().get(test, ())
     hangs_here = version == ORIGINAL and any(result.status == "timeout" for result in known)
-    each = HANG_SECONDS if hangs_here else min(service.project.options.test_timeout, seconds)
+    each = HANG_SECONDS if hangs_here else service.project.options.test_timeout
     with tempfile.TemporaryDirectory(prefix="notes-", dir=service.project.scratch) as folder:
         yield Trials(service, test, version, failed_run, seed, time.monotonic() + seconds, Path(folder), each)
 
@@ -118,13 +118,12 @@ class _Search:
                 trials.route, trials.alone = Route.NEW_JVM, []
         if not is_hang:
             trials.run_alone(3, 1)
-            trials.each = min(trials.each, HANG_SECONDS + 4 * trials.seconds)
         if trials.failures_alone:
             trials.run_alone(6, 1.5)
 
     def _findings(self) -> Iterator[Finding]:
         trials = self._trials
-        if trials.sighted or not (trials.failures_alone or any(trial.passed for trial in trials.alone)):
+        if trials.sighted or not (trials.failures_alone or trials.alone[0].notes.ran):
             return
         if trials.habit == Habit.FAILS and (stuck := self._stuck()):
             yield stuck

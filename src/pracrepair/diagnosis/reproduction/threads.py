@@ -175,7 +175,7 @@ def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes, *, or_likely: b
 def _always_lost(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Steps:
     """Shows a race in a test that always fails: it passes if the threads take turns."""
     races = [conflict for conflict in seen.conflicts if not conflict.guarded and conflict.first.act != "lock"]
-    millis = min(_LONGEST_MILLIS, round(2000 * trials.seconds) + _MARGIN_MILLIS)
+    millis = min(_LONGEST_MILLIS, round(2000 * trials.seconds[-1]) + _MARGIN_MILLIS)
     hand_overs = [_timed(point, millis, 1) for point in points if ":enter:" in point.point]
     hand_overs += [Delay(_as(start, "after"), millis, 8, _threads_of(start)) for start in seen.starts]
     for delay in list(dict.fromkeys(hand_overs))[:4] if races else ():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pracrepair.diagnosis.reproduction.inputs import deciding
+from pracrepair.diagnosis.reproduction.inputs import of_default
 from pracrepair.diagnosis.reproduction.notes import Input, Notes
 from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
 from pracrepair.values.conditions import Kind, Pause, Under
@@ -29,7 +29,7 @@ def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
             # What fails in this zone today may pass tomorrow.
             pinned = (Under(zone=zone, clock=clock) for clock in _ordinary_moments() if readings)
             if not any(map(trials.keeps, pinned)):
-                yield _of_zone(trials, Under(zone=zone), seen)
+                yield of_default(trials, Kind.ZONE, Under(zone=zone), seen)
             moments[:0] = _at(datetime.now(UTC).isoformat(), zone) if readings else ()
         yield None
     for under, words in moments:
@@ -43,23 +43,14 @@ def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
         yield from _pauses(trials, seen.of(Kind.CLOCK), crossing=bool(readings))
 
 
-def _of_zone(trials: Trials, under: Under, seen: Notes) -> Finding:
-    uses = deciding(trials, under, seen.of(Kind.ZONE))
-    lines = [f"{use.api} uses the default time zone {trials.places.along(use.stack)}." for use in uses[:3]]
-    frame = trials.places.own_frame(uses[0].stack)
-    culprit = f"the default time zone, used by {uses[0].api} at {trials.places.brief(frame)}"
-    return trials.finding(Kind.ZONE, under, culprit, lines, trials.places.side_of([frame]))
-
-
 def _of_moment(trials: Trials, under: Under, words: str, readings: Sequence[Input]) -> Finding:
     distinct = list({reading.place: reading for reading in readings}.values())
     frames = [trials.places.own_frame(reading.stack) for reading in distinct]
     when = f"{words} in {under.zone}" if under.zone else words
     lines = [f"It {'passes' if trials.habit == Habit.FAILS else 'fails'} {when}."]
     lines += [f"{_name_of(reading)} reads the clock {trials.places.along(reading.stack)}." for reading in distinct[:3]]
-    side = trials.places.side_of(frames)
     culprit = f"the clock, read at {trials.places.brief(frames[0])}, {when}"
-    return trials.finding(Kind.CLOCK, under, culprit, lines, side if side == "test" else None)
+    return trials.finding(Kind.CLOCK, under, culprit, lines, trials.places.test_if_within(frames))
 
 
 def _pauses(trials: Trials, readings: Sequence[Input], *, crossing: bool) -> Steps:

@@ -89,7 +89,7 @@ class Trials:
     deadline: float
     folder: Path
     each: float
-    """The time after which the test counts as hanging."""
+    """The time after which the test counts as hanging, until it is known how long it takes."""
     alone: list[Trial] = field(default_factory=list)
     tried: Counter[str] = field(default_factory=Counter)
     """How many conditions were tried, by their noun in the singular."""
@@ -97,8 +97,8 @@ class Trials:
     """The first failure that was reported or seen, under whatever conditions."""
     sighted: TestResult | None = None
     """The first failure of a method, when `test` is a whole class."""
-    seconds: float = 0
-    """How long the test itself takes."""
+    seconds: list[float] = field(default_factory=list)
+    """How long each run under no conditions took, with the set-up of its class."""
 
     def __post_init__(self) -> None:
         self.places = Places(self.service.project.sources)
@@ -138,18 +138,14 @@ class Trials:
             raise OutOfTime
         watch = watch or self.watching()
         watch.file.unlink(missing_ok=True)
-        each = self.each * (3 if "threads" in watch.topics else 1)
-        each += sum(delay.millis * delay.times for delay in under.delays) / 1000
-        each = max(each, self.service.project.options.test_timeout) if under.after else each
-        limits = Limits(min(total, max(left, 0) + max(self.each, _GRACE_SECONDS)), each)
+        each = self._limit(under, watch, route or self.route)
+        limits = Limits(min(total, max(left, 0) + max(each, _GRACE_SECONDS)), each)
         conditions = Conditions(limits, keep_going=False, under=under, watch=watch)
         results = self.service.run([self.test], self.version, conditions, route=route or self.route).report.results
         notes = Notes.model_validate_json(watch.file.read_bytes()) if watch.file.is_file() else Notes()
         own = [result for result in results if self._is_own(result.id)]
         failure = next((result for result in own if result.broken and self._is_sought(result, under, notes)), None)
         passed = any(result.status == "passed" for result in own) and not any(result.broken for result in own)
-        if under == ALONE and not watch.topics:
-            self.seconds = sum(result.seconds for result in own)
         log.debug("Under %s: %s", under, " ".join(dict.fromkeys(result.status for result in own)) or "it did not run")
         if failure and not TestId.parse(self.test).method and TestId.parse(failure.id).method:
             self.sighted = self.sighted or failure
@@ -161,7 +157,9 @@ class Trials:
         """Learns more of the test's habit, with at least one run."""
         end = time.monotonic() + seconds
         for _ in range(times):
+            began = time.monotonic()
             self.alone.append(self.run(ALONE))
+            self.seconds.append(time.monotonic() - began)
             if time.monotonic() > end:
                 break
 
@@ -198,6 +196,16 @@ class Trials:
         """Whether it is enough to vary the input at these places."""
         watch = replace(self.watching(), places=places)
         return self.turns(under, watch) if self.habit == Habit.FLIPS else self.differs(self.run(under, watch))
+
+    def _limit(self, under: Under, watch: Watch, route: Route) -> float:
+        """Returns the time for one test. It is short, since a wrong order of threads may well end in a hang."""
+        if under.after:
+            return self.service.project.options.test_timeout
+        if under == ALONE and not watch.topics:
+            return self.each
+        usual = max(self.seconds) if route == Route.NEW_JVM or watch.topics else self.seconds[-1]
+        held = sum((delay.millis or 0.1) * delay.times for delay in under.delays) / 1000
+        return min(self.each, HANG_SECONDS + 3 * usual) * (3 if "threads" in watch.topics else 1) + held
 
     def _repeats(self, alike: int) -> int:
         if self.habit != Habit.FLIPS:

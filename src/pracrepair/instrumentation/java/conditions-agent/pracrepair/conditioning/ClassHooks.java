@@ -79,7 +79,8 @@ final class ClassHooks {
     Type value = Type.getType(field.desc);
     int point = Point.number("", "", nameOf(field), "");
     if (writes) {
-      InsnList before = Code.of(new FieldInsnNode(Opcodes.GETSTATIC, field.owner, field.name, field.desc));
+      InsnList before =
+          Code.of(new FieldInsnNode(Opcodes.GETSTATIC, field.owner, field.name, field.desc));
       before.add(Code.telling(value, "State.writes", point));
       before.add(new InsnNode(value.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP));
       before.add(Code.telling(value, "State.writes", point));

@@ -76,21 +76,35 @@ final class JdkHooks {
   private static void orders() {
     for (String map : new String[] {"HashMap", "IdentityHashMap", "WeakHashMap", "Hashtable"}) {
       String owner = "java/util/" + map;
-      views(owner, "this$0", "KeySet", map.equals("Hashtable") ? "ValueCollection" : "Values", "EntrySet");
+      views(
+          owner,
+          "this$0",
+          "KeySet",
+          map.equals("Hashtable") ? "ValueCollection" : "Values",
+          "EntrySet");
     }
     String concurrent = "java/util/concurrent/ConcurrentHashMap";
     views(concurrent, "map", "KeySetView", "ValuesView", "EntrySetView");
     view("java/util/HashSet", "map", "java/util/HashMap", Reordered.KEYS);
     String immutable = "java/util/ImmutableCollections$";
     view(immutable + "MapN$1", "this$0", immutable + "MapN", Reordered.ENTRIES);
-    for (String owner : new String[] {immutable + "SetN", immutable + "Set12", "java/util/PriorityQueue"}) {
+    for (String owner :
+        new String[] {immutable + "SetN", immutable + "Set12", "java/util/PriorityQueue"}) {
       view(owner, null, null, Reordered.KEYS);
     }
     add(immutable + "MapN", "forEach\\(.*", JdkHooks::wholeMap);
     add(concurrent, "toString\\(.*", JdkHooks::wholeMap);
     atEntry("java/util/HashMap", "putVal\\(I.*", "Orders.inserted(" + OBJECT + ")V", 2);
-    atEntry("java/util/HashMap", "(computeIfAbsent|compute|merge)\\(.*", "Orders.inserted(" + OBJECT + ")V", 1);
-    atEntry(concurrent, "(putVal|computeIfAbsent|compute|merge)\\(.*", "Orders.inserted(" + OBJECT + ")V", 1);
+    atEntry(
+        "java/util/HashMap",
+        "(computeIfAbsent|compute|merge)\\(.*",
+        "Orders.inserted(" + OBJECT + ")V",
+        1);
+    atEntry(
+        concurrent,
+        "(putVal|computeIfAbsent|compute|merge)\\(.*",
+        "Orders.inserted(" + OBJECT + ")V",
+        1);
     atEntry("java/util/IdentityHashMap", "put\\(.*", "Orders.inserted(" + OBJECT + ")V", 1);
     atEntry(immutable + "SetN", "probe\\(.*", "Orders.inserted(" + OBJECT + ")V", 1);
     atEntry(immutable + "MapN", "probe\\(.*", "Orders.inserted(" + OBJECT + ")V", 1);
@@ -103,8 +117,14 @@ final class JdkHooks {
   }
 
   private static void inputs() {
-    atReturn("java/util/TimeZone", "getDefaultRef\\(.*", "Defaults.zone(Ljava/util/TimeZone;)Ljava/util/TimeZone;");
-    atReturn("java/util/Locale", "getDefault\\(.*", "Defaults.locale(Ljava/util/Locale;)Ljava/util/Locale;");
+    atReturn(
+        "java/util/TimeZone",
+        "getDefaultRef\\(.*",
+        "Defaults.zone(Ljava/util/TimeZone;)Ljava/util/TimeZone;");
+    atReturn(
+        "java/util/Locale",
+        "getDefault\\(.*",
+        "Defaults.locale(Ljava/util/Locale;)Ljava/util/Locale;");
     String readers =
         "java/util/Date java/util/GregorianCalendar java/util/JapaneseImperialCalendar"
             + " java/util/Timer java/util/TimerThread sun/util/locale/provider/CalendarProviderImpl"
@@ -121,7 +141,11 @@ final class JdkHooks {
 
   private static void state() {
     atEntry("java/lang/System", "getProperty\\(.*", "State.readsProperty(Ljava/lang/String;)V", 0);
-    atEntry("java/lang/System", "(set|clear)Property\\(.*", "State.setsProperty(Ljava/lang/String;)V", 0);
+    atEntry(
+        "java/lang/System",
+        "(set|clear)Property\\(.*",
+        "State.setsProperty(Ljava/lang/String;)V",
+        0);
     atEntry("java/util/TimeZone", "setDefault\\(.*", "State.setsZone()V");
     atEntry("java/util/Locale", "setDefault\\(.*", "State.setsLocale()V");
   }
@@ -143,7 +167,8 @@ final class JdkHooks {
         .computeIfAbsent(owner, first -> new ArrayList<>())
         .add(
             (type, method) -> {
-              if (method.instructions.size() > 0 && pattern.matcher(method.name + method.desc).matches()) {
+              if (method.instructions.size() > 0
+                  && pattern.matcher(method.name + method.desc).matches()) {
                 change.accept(type, method);
               }
             });
@@ -181,11 +206,13 @@ final class JdkHooks {
         });
   }
 
-  private static void before(String owner, String methods, Predicate<AbstractInsnNode> steps, String hook) {
+  private static void before(
+      String owner, String methods, Predicate<AbstractInsnNode> steps, String hook) {
     add(owner, methods, (type, method) -> insertBefore(method, steps, hook));
   }
 
-  private static void insertBefore(MethodNode method, Predicate<AbstractInsnNode> steps, String hook) {
+  private static void insertBefore(
+      MethodNode method, Predicate<AbstractInsnNode> steps, String hook) {
     for (AbstractInsnNode step : method.instructions.toArray()) {
       if (steps.test(step)) {
         method.instructions.insertBefore(step, hook(hook));
@@ -207,7 +234,8 @@ final class JdkHooks {
       isPrecise |= calls("getNanoTimeAdjustment").test(step);
     }
     if (isPrecise) {
-      insertBefore(method, JdkHooks::returnsAValue, "Clock.instant(Ljava/time/Instant;)Ljava/time/Instant;");
+      insertBefore(
+          method, JdkHooks::returnsAValue, "Clock.instant(Ljava/time/Instant;)Ljava/time/Instant;");
     } else if (!method.name.equals("<clinit>")) {
       method.instructions.forEach(step -> Code.redirectClock(step, "currentTimeMillis"));
     }
@@ -237,7 +265,8 @@ final class JdkHooks {
   }
 
   private static void wholeMap(ClassNode type, MethodNode method) {
-    InsnList code = Code.of(new VarInsnNode(ALOAD, 0), hook("Orders.map(" + OBJECT + ")Ljava/util/Map;"));
+    InsnList code =
+        Code.of(new VarInsnNode(ALOAD, 0), hook("Orders.map(" + OBJECT + ")Ljava/util/Map;"));
     delegate(method, code, "java/util/Map");
   }
 
@@ -250,7 +279,9 @@ final class JdkHooks {
     }
     code.add(new MethodInsnNode(INVOKEINTERFACE, contract, method.name, method.desc, true));
     code.add(new InsnNode(Type.getReturnType(method.desc).getOpcode(IRETURN)));
-    code.add(Code.of(own, new FrameNode(F_SAME1, 0, null, 1, new Object[] {contract}), new InsnNode(POP)));
+    code.add(
+        Code.of(
+            own, new FrameNode(F_SAME1, 0, null, 1, new Object[] {contract}), new InsnNode(POP)));
     method.instructions.insert(code);
   }
 }

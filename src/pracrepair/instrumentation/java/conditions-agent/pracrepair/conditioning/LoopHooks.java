@@ -19,7 +19,9 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.VarInsnNode;
 import pracrepair.conditions.Point;
 
-/** Has a method's loops tell of each turn, and of each variable, field and answer that they read. */
+/**
+ * Has a method's loops tell of each turn, and of each variable, field and answer that they read.
+ */
 final class LoopHooks implements Opcodes {
   private final ClassHooks owner;
   private final MethodNode method;
@@ -44,7 +46,9 @@ final class LoopHooks implements Opcodes {
   /** Returns where the instruction jumps back to, or -1. */
   private int headOf(int at) {
     AbstractInsnNode step = code.get(at);
-    return step instanceof JumpInsnNode ? code.subList(0, at).indexOf(((JumpInsnNode) step).label) : -1;
+    return step instanceof JumpInsnNode
+        ? code.subList(0, at).indexOf(((JumpInsnNode) step).label)
+        : -1;
   }
 
   private void loop(int head, int end) {

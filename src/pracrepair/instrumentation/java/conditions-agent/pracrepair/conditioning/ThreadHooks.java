@@ -20,8 +20,14 @@ import pracrepair.conditions.Point;
 final class ThreadHooks implements Opcodes {
   private static final Type ANY = Type.getType(OBJECT);
   private static final Type[] ELEMENTS = {
-    Type.INT_TYPE, Type.LONG_TYPE, Type.FLOAT_TYPE, Type.DOUBLE_TYPE, ANY,
-    Type.INT_TYPE, Type.INT_TYPE, Type.INT_TYPE
+    Type.INT_TYPE,
+    Type.LONG_TYPE,
+    Type.FLOAT_TYPE,
+    Type.DOUBLE_TYPE,
+    ANY,
+    Type.INT_TYPE,
+    Type.INT_TYPE,
+    Type.INT_TYPE
   };
   private static final Pattern WAITS =
       Pattern.compile(
@@ -55,7 +61,14 @@ final class ThreadHooks implements Opcodes {
       } else if (IALOAD <= opcode && opcode <= SALOAD) {
         before(step, "read", "element", "an array's element", true, Type.INT_TYPE);
       } else if (IASTORE <= opcode && opcode <= SASTORE && !isOfProbes(step)) {
-        before(step, "write", "element", "an array's element", true, Type.INT_TYPE, ELEMENTS[opcode - IASTORE]);
+        before(
+            step,
+            "write",
+            "element",
+            "an array's element",
+            true,
+            Type.INT_TYPE,
+            ELEMENTS[opcode - IASTORE]);
       }
     }
   }
@@ -69,14 +82,18 @@ final class ThreadHooks implements Opcodes {
     if (method.name.equals("<init>")) {
       return;
     }
-    String name = owner.nextName(method, "enter", method.name.startsWith("lambda$") ? "lambda" : "method");
+    String name =
+        owner.nextName(method, "enter", method.name.startsWith("lambda$") ? "lambda" : "method");
     InsnList code = delay(name, first);
     if (owner.needs.threads) {
       code.add(new InsnNode(ACONST_NULL));
       code.add(watch(name, "enter", "", first));
       if ((method.access & ACC_SYNCHRONIZED) != 0 && (owner.type.version & 0xFFFF) >= V1_5) {
         boolean isStatic = (method.access & ACC_STATIC) != 0;
-        code.add(isStatic ? new LdcInsnNode(Type.getObjectType(owner.type.name)) : new VarInsnNode(ALOAD, 0));
+        code.add(
+            isStatic
+                ? new LdcInsnNode(Type.getObjectType(owner.type.name))
+                : new VarInsnNode(ALOAD, 0));
         code.add(watch(name, "locked", method.name, first));
       }
     }
@@ -86,7 +103,9 @@ final class ThreadHooks implements Opcodes {
   private void field(FieldInsnNode field) {
     int opcode = field.getOpcode();
     // A constructor may write fields of an object that it must not yet pass on.
-    if (ClassHooks.isOfNoInterest(field) || owner.isFinal(field) || opcode == PUTFIELD && method.name.equals("<init>")) {
+    if (ClassHooks.isOfNoInterest(field)
+        || owner.isFinal(field)
+        || opcode == PUTFIELD && method.name.equals("<init>")) {
       return;
     }
     String act = opcode == PUTFIELD || opcode == PUTSTATIC ? "write" : "read";
@@ -95,11 +114,14 @@ final class ThreadHooks implements Opcodes {
   }
 
   private void call(MethodInsnNode call) {
-    if (call.name.equals("<init>") || call.owner.startsWith("pracrepair/") || call.name.equals("valueOf")) {
+    if (call.name.equals("<init>")
+        || call.owner.startsWith("pracrepair/")
+        || call.name.equals("valueOf")) {
       return;
     }
     Type[] arguments = Type.getArgumentTypes(call.desc);
-    String name = before(call, "call", call.name, call.name, call.getOpcode() != INVOKESTATIC, arguments);
+    String name =
+        before(call, "call", call.name, call.name, call.getOpcode() != INVOKESTATIC, arguments);
     if (owner.needs.threads && WAITS.matcher(call.owner + "." + call.name + call.desc).matches()) {
       method.instructions.insertBefore(call, spilling(arguments, waits(name, call, arguments)));
     }
@@ -118,7 +140,8 @@ final class ThreadHooks implements Opcodes {
     for (Type argument : arguments) {
       if (argument.getSort() == Type.LONG) {
         amount = new VarInsnNode(LLOAD, slot);
-      } else if (argument.getDescriptor().matches(".*/(TimeUnit|Duration);") && argument.getDescriptor().startsWith("Ljava")) {
+      } else if (argument.getDescriptor().matches(".*/(TimeUnit|Duration);")
+          && argument.getDescriptor().startsWith("Ljava")) {
         unit = new VarInsnNode(ALOAD, slot);
       }
       slot += argument.getSize();
@@ -135,7 +158,12 @@ final class ThreadHooks implements Opcodes {
 
   /** Puts hooks before a step whose object, if it has one, lies beneath these operands. */
   private String before(
-      AbstractInsnNode step, String act, String word, String subject, boolean hasObject, Type... above) {
+      AbstractInsnNode step,
+      String act,
+      String word,
+      String subject,
+      boolean hasObject,
+      Type... above) {
     String name = owner.nextName(method, act, word);
     InsnList code = delay(name, step);
     if (owner.needs.threads) {

@@ -70,7 +70,8 @@ public final class Transformer implements ClassFileTransformer {
   private byte[] ofUsers(String name, ProtectionDomain domain, byte[] bytes) {
     Run run = Run.current();
     String dotted = name.replace('/', '.');
-    boolean isGenerated = name.contains("$MockitoMock$") || name.contains("$$") || name.contains("$Proxy");
+    boolean isGenerated =
+        name.contains("$MockitoMock$") || name.contains("$$") || name.contains("$Proxy");
     if (run == null || isGenerated || Caller.isTool(dotted) || Caller.isJdk(dotted)) {
       return null;
     }
@@ -104,7 +105,10 @@ public final class Transformer implements ClassFileTransformer {
 
   /** A patch's new class has no origin, and a sibling module may come as a jar. */
   private boolean isOfTheProject(ProtectionDomain domain) {
-    URL origin = domain == null || domain.getCodeSource() == null ? null : domain.getCodeSource().getLocation();
+    URL origin =
+        domain == null || domain.getCodeSource() == null
+            ? null
+            : domain.getCodeSource().getLocation();
     if (origin == null || origin.getPath().endsWith("/")) {
       return true;
     }

@@ -164,10 +164,10 @@ public final class Accesses {
   }
 
   private void locks(Actor actor, Object lock, Point point) {
-      String type = (lock instanceof Class ? (Class<?>) lock : lock.getClass()).getName();
-      Access access = access(actor, point, "lock", type, true);
-      if (access.locks.stream().noneMatch(held -> held == lock)) {
-        remember(lock, " lock", access);
+    String type = (lock instanceof Class ? (Class<?>) lock : lock.getClass()).getName();
+    Access access = access(actor, point, "lock", type, true);
+    if (access.locks.stream().noneMatch(held -> held == lock)) {
+      remember(lock, " lock", access);
     }
   }
 
@@ -207,7 +207,8 @@ public final class Accesses {
     if (first.actor.isTest && second.actor.isTest) {
       return;
     }
-    boolean guarded = first.locks.stream().anyMatch(a -> second.locks.stream().anyMatch(b -> a == b));
+    boolean guarded =
+        first.locks.stream().anyMatch(a -> second.locks.stream().anyMatch(b -> a == b));
     boolean overtook = second.actor.heldFrom < first.time && first.time < second.actor.heldUntil;
     String key = first.point.name + first.actor.isTest + second.point.name + second.actor.isTest;
     conflicts.computeIfAbsent(
@@ -231,7 +232,8 @@ public final class Accesses {
     Run run = Run.current();
     if (run != null && run.accesses.watched) {
       Point point = Point.of(number);
-      TimeUnit implied = point.subject.endsWith("Nanos") ? TimeUnit.NANOSECONDS : TimeUnit.MILLISECONDS;
+      TimeUnit implied =
+          point.subject.endsWith("Nanos") ? TimeUnit.NANOSECONDS : TimeUnit.MILLISECONDS;
       long millis =
           unit instanceof Duration
               ? ((Duration) unit).toMillis()

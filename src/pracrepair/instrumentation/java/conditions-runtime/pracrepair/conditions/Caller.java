@@ -13,13 +13,29 @@ public final class Caller {
   private static final int FRAMES = 12;
   private static final String[] JDK = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
   private static final String[] TOOLS = {
-    "pracrepair.", "org.junit.", "junit.", "org.testng.", "org.mockito.", "net.bytebuddy.",
-    "org.objenesis.", "org.easymock.", "org.powermock.", "org.jacoco.", "org.opentest4j.",
-    "org.spockframework.", "org.codehaus.groovy.", "org.objectweb.asm."
+    "pracrepair.",
+    "org.junit.",
+    "junit.",
+    "org.testng.",
+    "org.mockito.",
+    "net.bytebuddy.",
+    "org.objenesis.",
+    "org.easymock.",
+    "org.powermock.",
+    "org.jacoco.",
+    "org.opentest4j.",
+    "org.spockframework.",
+    "org.codehaus.groovy.",
+    "org.objectweb.asm."
   };
   private static final String[] BESIDE_THE_POINT = {
-    "java.lang.ClassLoader", "java.lang.invoke.MethodHandleNatives", "java.util.logging.",
-    "org.slf4j.", "ch.qos.logback.", "org.apache.log4j.", "org.apache.logging."
+    "java.lang.ClassLoader",
+    "java.lang.invoke.MethodHandleNatives",
+    "java.util.logging.",
+    "org.slf4j.",
+    "ch.qos.logback.",
+    "org.apache.log4j.",
+    "org.apache.logging."
   };
 
   /** The JDK's frames above the caller, the innermost first. */

@@ -41,7 +41,8 @@ final class Hangs {
   }
 
   private static Map<String, Object> entry(ThreadInfo thread) {
-    Map<String, Object> entry = Run.entry("id", thread.getThreadId(), "name", thread.getThreadName());
+    Map<String, Object> entry =
+        Run.entry("id", thread.getThreadId(), "name", thread.getThreadName());
     entry.put("state", thread.getThreadState().name());
     entry.put("stack", Caller.ofProject(thread.getStackTrace()));
     entry.put("wants", thread.getLockName() == null ? "" : thread.getLockName());

@@ -20,8 +20,9 @@ import java.util.regex.Pattern;
  * Gives another order to what Java gives in no specified one. As on a real JVM, a table keeps its
  * order while it is unchanged, and its keys, values and entries agree.
  *
- * <p>Order 0 is that of insertion, 1 is descending, 2 is ascending, and the others are shuffled for each table. All start
- * from an order that no identity hash code decides, so that they are the same in every JVM.
+ * <p>Order 0 is that of insertion, 1 is descending, 2 is ascending, and the others are shuffled for
+ * each table. All start from an order that no identity hash code decides, so that they are the same
+ * in every JVM.
  */
 public final class Orders {
   private static final int MOST_TABLES = 50_000;

@@ -45,7 +45,8 @@ public final class Reordered extends AbstractSet<Object> {
   /** A set's would promise that values are distinct. */
   @Override
   public Spliterator<Object> spliterator() {
-    return Spliterators.spliterator(this, table instanceof ConcurrentMap ? Spliterator.CONCURRENT : 0);
+    return Spliterators.spliterator(
+        this, table instanceof ConcurrentMap ? Spliterator.CONCURRENT : 0);
   }
 
   Map<Object, Object> asMap() {
@@ -105,9 +106,11 @@ public final class Reordered extends AbstractSet<Object> {
     boolean entered = Run.enter();
     try {
       List<Object> items = new ArrayList<>();
-      Collection<?> all = table instanceof Map ? ((Map<?, ?>) table).entrySet() : (Collection<?>) table;
+      Collection<?> all =
+          table instanceof Map ? ((Map<?, ?>) table).entrySet() : (Collection<?>) table;
       for (Object item : all) {
-        items.add(table instanceof IdentityHashMap ? new Kept((Map.Entry<Object, Object>) item) : item);
+        items.add(
+            table instanceof IdentityHashMap ? new Kept((Map.Entry<Object, Object>) item) : item);
       }
       orders.arrange(items, this::keyOf, seed);
       return items;
@@ -118,7 +121,9 @@ public final class Reordered extends AbstractSet<Object> {
     }
   }
 
-  /** An entry of an IdentityHashMap, whose own entries are places in a table that removal shifts. */
+  /**
+   * An entry of an IdentityHashMap, whose own entries are places in a table that removal shifts.
+   */
   @SuppressWarnings("serial")
   private final class Kept extends AbstractMap.SimpleEntry<Object, Object> {
     Kept(Map.Entry<Object, Object> entry) {

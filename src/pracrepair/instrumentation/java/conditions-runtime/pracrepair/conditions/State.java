@@ -14,13 +14,17 @@ import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** Notes which static fields and settings of the JVM are read, and which test changes them where. */
+/**
+ * Notes which static fields and settings of the JVM are read, and which test changes them where.
+ */
 public final class State {
   private static final String PROPERTY = "the system property ";
   private static final String ZONE = "the default time zone";
   private static final String LOCALE = "the default locale";
 
-  /** How many of a test's uses of a field are looked at, to find the one that changes its object. */
+  /**
+   * How many of a test's uses of a field are looked at, to find the one that changes its object.
+   */
   private static final int CLOSE_LOOKS = 40;
 
   /** A field or setting that the running test has used. */

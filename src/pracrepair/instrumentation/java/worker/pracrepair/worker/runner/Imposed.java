@@ -55,7 +55,8 @@ final class Imposed implements TestEvents.Listener {
     try {
       if (fingerprints == null) {
         URL[] worker = {Imposed.class.getProtectionDomain().getCodeSource().getLocation()};
-        ClassLoader hidden = new URLClassLoader(worker, ClassLoader.getSystemClassLoader().getParent());
+        ClassLoader hidden =
+            new URLClassLoader(worker, ClassLoader.getSystemClassLoader().getParent());
         Class<?> type = hidden.loadClass("pracrepair.worker.runner.Fingerprints");
         fingerprints = (Function<Object, Long>) type.getConstructor().newInstance();
       }
@@ -84,7 +85,10 @@ final class Imposed implements TestEvents.Listener {
   /** Whether this test or class runs only for the state that it leaves. */
   boolean hides(String id) {
     String owner = id.split("#")[0];
-    if (earlier.isEmpty() || asked.contains(id) || asked.contains(owner) || asked.contains(Selection.outer(owner))) {
+    if (earlier.isEmpty()
+        || asked.contains(id)
+        || asked.contains(owner)
+        || asked.contains(Selection.outer(owner))) {
       return false;
     }
     if (id.contains("#")) {

@@ -80,7 +80,8 @@ final class Junit4 extends ClassByClass {
       return false;
     }
     if (selection.isOrdered() && runner instanceof Sortable) {
-      ((Sortable) runner).sort(new Sorter(Comparator.comparingInt(test -> rankOf(test, type.getName()))));
+      ((Sortable) runner)
+          .sort(new Sorter(Comparator.comparingInt(test -> rankOf(test, type.getName()))));
     }
     RunNotifier notifier = new RunNotifier();
     notifier.addListener(new Events(type.getName()));

@@ -120,7 +120,9 @@ final class Testng
     }
     return instances.stream()
         .filter(instance -> chosen.contains(idOf(instance.getMethod())))
-        .sorted(Comparator.comparingInt(instance -> selection.imposed.rankOf(idOf(instance.getMethod()))))
+        .sorted(
+            Comparator.comparingInt(
+                instance -> selection.imposed.rankOf(idOf(instance.getMethod()))))
         .collect(Collectors.toList());
   }
 

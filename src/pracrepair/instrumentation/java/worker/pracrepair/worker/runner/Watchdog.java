@@ -40,7 +40,8 @@ final class Watchdog {
       }
       if (now() - lastLook > DEADLOCK_SECONDS) {
         lastLook = now();
-        boolean waits = tests.getState() == Thread.State.WAITING || tests.getState() == Thread.State.BLOCKED;
+        boolean waits =
+            tests.getState() == Thread.State.WAITING || tests.getState() == Thread.State.BLOCKED;
         deadlocks = waits && reporter.imposed.isDeadlocked() ? deadlocks + 1 : 0;
       }
       if (deadlocks > 1
