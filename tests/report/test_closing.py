@@ -70,7 +70,7 @@ def test_a_repair_ends_with_the_fault_the_commit_the_evidence_the_diff_the_check
     assert heading.startswith("A plausible patch (0 s, 0 requests")
     assert rows == [
         HEAD[0],
-        f"Where     {FEE}:11 and 13",
+        f"Where     {FEE}:11 (also 13)",
         "Why       50 is left out.",
         HEAD[1],
         "Evidence  total=50",
@@ -90,7 +90,7 @@ def test_a_leads_evidence_is_the_run_of_the_method_that_it_changes(run):
     assert closing_text(run, repaired(patch, "lead", lead="-old\n+new\n")) == [
         "A lead, not a repair (0 s)",
         HEAD[0],
-        f"Where     {FEE}:11 and 13",
+        f"Where     {FEE}:11 (also 13)",
         HEAD[1],
         "Evidence  line 11 if (total >= 50): false -> true",
         "Patch     From fix patterns.",
@@ -154,3 +154,11 @@ def test_a_flaky_test_comes_with_its_cause_and_the_command_that_repeats_it():
         "Next      `pracrepair fix --test 'shop.FeeTest#free' --update-tests` looks for a patch. "
         "`pracrepair why --verbose` shows the failing run.",
     ]
+
+
+def test_tests_that_one_patch_mends_are_one_entry(run):
+    state = repaired(Trial(origin="model", diff=DIFF), "plausible")
+    state.causes.append(Cause(tests=("shop.OtherFeeTest#free",), status="mended"))
+    rows = closing_text(run, state)
+    assert rows[1].startswith("Fails     FeeTest#free and 2 more: ")
+    assert "OtherFeeTest" not in "".join(rows)

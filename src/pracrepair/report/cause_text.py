@@ -146,7 +146,7 @@ def _places(patch: Trial) -> Iterator[str]:
         named = re.search(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', file, re.MULTILINE)
         if not (named and (lines := list(_first_lines(file)))):
             continue
-        others = f" and {some_tests([str(line) for line in lines[1:]], 3)}" if lines[1:] else ""
+        others = f" (also {some_tests([str(line) for line in lines[1:]], 3)})" if lines[1:] else ""
         yield f"{named[1]}:{lines[0]}{others}"
 
 

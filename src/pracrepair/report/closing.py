@@ -1,12 +1,13 @@
 """The closing text of a repair. The diff goes to standard output, between the two halves."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from pracrepair.report import screen
 from pracrepair.report.cause_text import IN_FULL, cause_entries, others_entries, some_tests
 from pracrepair.report.screen import Entry, Style
 from pracrepair.runs import Run
 from pracrepair.state import State
+from pracrepair.values.records import Cause
 
 UNJUDGED_LEAD = "This edit makes the tests pass. With no model, nothing knows whether it is what was meant."
 
@@ -41,17 +42,33 @@ def before_the_diff(state: State, *, verbose: bool = False) -> Iterator[Entry]:
 
 def causes_entries(state: State, *, verbose: bool = False) -> Iterator[Entry]:
     """Tells in full of the first causes that the run worked on, and gives a line to each of the next few."""
-    patches = {episode.cause.tests: episode.patch for episode in state.episodes} or {
-        tuple(state.targets): state.offered
-    }
-    worked_on = [cause for cause in state.causes if cause.status not in ("not attempted", "environment")]
-    in_full = state.causes if verbose else worked_on[:IN_FULL] or state.causes[:1]
+    offered = [(e.cause.tests, e.patch) for e in state.episodes] or [(tuple(state.targets), state.offered)]
+    patches = {tests[0]: patch for tests, patch in offered if tests and patch}
+    causes = state.causes if verbose else _joined(state.causes, patches)
+    worked_on = [cause for cause in causes if cause.status not in ("not attempted", "environment")]
+    in_full = causes if verbose else worked_on[:IN_FULL] or causes[:1]
     for number, cause in enumerate(in_full, 1):
         if in_full[1:]:
             yield screen.heading(f"Cause {number}, {cause.status}")
-        patch = patches.get(cause.tests) if cause.status in ("mended", "lead") else None
+        patch = patches.get(cause.tests[0]) if _passes(cause) else None
         yield from cause_entries(cause, patch, verbose=verbose)
-    yield from others_entries([cause for cause in state.causes if cause not in in_full])
+    yield from others_entries([cause for cause in causes if cause not in in_full])
+
+
+def _joined(causes: Sequence[Cause], patched: Collection[str]) -> list[Cause]:
+    """Counts the tests that needed no patch of their own with the cause before them, whose patch mended them."""
+    joined: list[Cause] = []
+    for cause in causes:
+        mender = next((earlier for earlier in reversed(joined) if _passes(earlier)), None)
+        if mender and _passes(cause) and cause.tests[0] not in patched:
+            joined[joined.index(mender)] = mender.model_copy(update={"tests": (*mender.tests, *cause.tests)})
+        else:
+            joined.append(cause)
+    return joined
+
+
+def _passes(cause: Cause) -> bool:
+    return bool(cause.tests) and cause.status in ("mended", "lead")
 
 
 def after_the_diff(run: Run, state: State, *, verbose: bool = False, applies: bool = False) -> Iterator[Entry]:
