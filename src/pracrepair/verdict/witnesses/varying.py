@@ -108,6 +108,11 @@ class Variation:
             yield text[:at] + piece + text[at:]
             yield text[:at] + piece + text[at + 1 :]
             yield self._random.choice((piece, piece + text, text + piece, text[:at], text[:at] + text[at + 1 :]))
+        # A text with a syntax is best cut where a token begins.
+        starts = [token.start() for token in re.finditer(r"\w+|\W", text)]
+        for _ in range(_EDITS_OF_A_TEXT // 2 if starts[1:] else 0):
+            start, end = sorted(self._random.sample(starts, 2))
+            yield from (text[end:], text[:start] + text[end:], text[:end] + text[start:])
         for digits in list(re.finditer(r"\d{1,18}", text))[:3]:
             for number in (int(digits[0]) + 1, abs(int(digits[0]) - 1), 0, int(digits[0]) * 10):
                 yield f"{text[: digits.start()]}{number:0{len(digits[0])}}{text[digits.end() :]}"
