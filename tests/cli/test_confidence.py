@@ -24,7 +24,8 @@ def test_check_reviews_anyones_patch_and_its_tests_apply(project, tmp_path):
     right, narrow = pracrepair("check", project, "right.diff", "narrow.diff", "--json", cwd=tmp_path).json["results"]
     assert (right["confidence"], narrow["confidence"]) == ("low", "low")
     assert (right["doubts"], narrow["witnesses"] != []) == ([], True)
-    assert {"call": "Fees.share(0, 0)", "before": "throws ArithmeticException", "after": "0"} in right["witnesses"]
+    witness = {"call": "Fees.share(0, 0)", "before": "throws ArithmeticException", "after": "0", "method": "Fees.share"}
+    assert witness in right["witnesses"]
     subprocess.run(["git", "apply", "-"], input=right["tests_diff"].encode(), cwd=tmp_path, check=True)
     assert "Fees.share(0, 0)" in (tmp_path / "src/test/java/shop/FeesWitnessTest.java").read_text()
     assert "guess" not in pracrepair("check", project, tmp_path / "narrow.diff").text

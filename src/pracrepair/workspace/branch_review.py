@@ -5,11 +5,13 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from pydantic import Field
+
 from pracrepair.diagnosis.history.branch import MergeBase, files_at
 from pracrepair.diagnosis.history.undoing import kind_of
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.project.builder import BuildResult
-from pracrepair.source.layout import Module
+from pracrepair.source.layout import Layout, Module
 from pracrepair.source.syntax import text_of
 from pracrepair.source.test_ids import TestId
 from pracrepair.system.progress import reporting
@@ -26,6 +28,9 @@ from pracrepair.verdict.witnesses.versions import built_version, changed_package
 from pracrepair.workspace.green_changes import Findings, coverage_near, find_witnesses
 from pracrepair.workspace.workspace import Workspace
 
+_LEAST_SHARE = 0.6
+"""The part of `witness_time` that is left for witnesses, however long the steps before them took."""
+
 
 class BranchReview(Findings):
     """The review of a working tree."""
@@ -41,6 +46,8 @@ class BranchReview(Findings):
     unmeasured_test_classes: int = 0
     """How many have no coverage, for want of time or since only the build runs them. They may reach more."""
     seconds: float = 0
+    doubts: tuple[str, ...] = Field((), exclude=True)
+    """Doubts are about patches, and no part of this result."""
 
     @property
     def has_harmed_tests(self) -> bool:
@@ -69,53 +76,70 @@ class _Branch:
             path: data for path, data in self._undoing.items() if path.endswith(".java") and layout.module_of(path)
         }
         self._revisions = [edit.reversed for edit in revisions(self._project.sources, self._java, layout)]
+        self._edits = [edit for edit in self._revisions if edit.is_of_production]
+        self._compiled: LoadedVersion | None = None
         self._tests = changed_tests(self._revisions)
         self._built: BuildResult | None = None
         self._flaky: set[str] = set()
 
     def review(self) -> BranchReview:
-        workspace, sources = self._workspace, self._project.sources
-        edits = [edit for edit in self._revisions if edit.is_of_production]
-        spots = changed_spots(sources, [edit for edit in edits if edit.before.data])
+        sources = self._project.sources
+        spots = changed_spots(sources, [edit for edit in self._edits if edit.before.data])
         is_java = set(self._kinds.values()) <= {"code", "test"}
         # This is done while the build runs the tests.
-        compiled = compiled_version(self._service, self._java) if spots and is_java else None
+        self._compiled = compiled_version(self._service, self._java) if spots and is_java else None
+        needs_classes = not is_java or bool(spots and not self._compiled)
         report = self._service.results.build_all()
         began = time.monotonic()
-        idle = self._idle_tests(report)
-        needs_classes = not is_java or bool(spots and not compiled)
+        idle, selected = self._idle_tests(report), _selected_classes(self._project.layout)
         if report.failures or idle or needs_classes:
-            self._build_the_base([*(failure.id for failure in report.failures), *idle])
-        no_longer_run = self._no_longer_run(idle)
+            skipped = (test for test in idle if outer_class_of(test) in selected)
+            self._build_the_base([*(failure.id for failure in report.failures), *skipped])
+        weakened = (*self._tests.weakened, *self._no_longer_run(idle))
         failures = self._new_failures(report, needs_classes=needs_classes)
-        spots += [spot for spot in self._affected_otherwise() if spot.method not in {one.method for one in spots}]
-        first = [*dict.fromkeys(failure.id for failure in failures), *self._tests.updated, *self._tests.added]
+        failing = tuple(dict.fromkeys(failure.id for failure in failures))
+        known = {spot.method for spot in spots}
+        spots += [spot for spot in self._affected_otherwise(or_all=not spots) if spot.method not in known]
         found = BranchReview(
             base=self._base.commit,
             branch=self._base.branch,
-            newly_failing=tuple(dict.fromkeys(failure.id for failure in failures)),
+            newly_failing=failing,
             diagnostics=Diagnostics(sources).describe(failures),
-            weakened_tests=(*self._tests.weakened, *no_longer_run),
-        )
-        findings = Findings()
-        if all_spots := [*spots, *changed_spots(sources, [edit for edit in edits if not edit.before.data])]:
-            coverage = coverage_near(workspace, all_spots, first)
-            unmeasured = {*map(outer_class_of, report.passing)} - {*map(outer_class_of, coverage.passing)}
-            unreached = tuple(unreached_code(edits, coverage)) if coverage.passing or not unmeasured else ()
-            found = found.model_copy(update={"unreached": unreached, "unmeasured_test_classes": len(unmeasured)})
-            allowed = workspace.settings.witness_time
-            seconds = max(allowed - (time.monotonic() - began), allowed * 2 / 3)
+            weakened_tests=weakened,
+        ).model_copy(update=self._behaviour(report, spots, failing, began))
+        notes = self._notes(report, len(failing), has_spots=bool(spots))
+        return found.model_copy(update={"checked": (*found.checked, *notes)})
 
-            def earlier(module: Module) -> LoadedVersion | None:
-                tested = self._built and self._built.tested
-                return compiled or (built_version(module, tested, self._undoing) if tested else None)
+    def _behaviour(
+        self, report: TestReport, spots: Sequence[Spot], failing: Sequence[str], began: float
+    ) -> dict[str, object]:
+        """Finds the unreached code and the witnesses. What has passed since `began` is taken from their time."""
+        workspace = self._workspace
+        added = changed_spots(self._project.sources, [edit for edit in self._edits if not edit.before.data])
+        if not spots and not added:
+            return {}
+        first = [*failing, *self._tests.updated, *self._tests.added]
+        coverage = coverage_near(workspace, [*spots, *added], first)
+        unmeasured = {*map(outer_class_of, report.passing)} - {*map(outer_class_of, coverage.passing)}
+        unreached = tuple(unreached_code(self._edits, coverage)) if coverage.passing or not unmeasured else ()
+        allowed = workspace.settings.witness_time
+        seconds = max(allowed - (time.monotonic() - began), _LEAST_SHARE * allowed)
+        with reporting(lambda: "Comparing the two versions on generated inputs"):
+            findings = find_witnesses(
+                workspace,
+                coverage,
+                spots,
+                self._edits,
+                self._undoing,
+                seconds=seconds,
+                first=first,
+                earlier=self._earlier,
+            )
+        return {**dict(findings), "unreached": unreached, "unmeasured_test_classes": len(unmeasured)}
 
-            with reporting(lambda: "Comparing the two versions on generated inputs"):
-                findings = find_witnesses(
-                    workspace, coverage, spots, edits, self._undoing, seconds=seconds, first=first, earlier=earlier
-                )
-        checked = (*findings.checked, *self._notes(report, len(found.newly_failing), has_spots=bool(spots)))
-        return found.model_copy(update={**dict(findings), "checked": checked, "doubts": ()})
+    def _earlier(self, module: Module) -> LoadedVersion | None:
+        tested = self._built and self._built.tested
+        return self._compiled or (built_version(module, tested, self._undoing) if tested else None)
 
     def _build_the_base(self, tests: Sequence[str] | None) -> None:
         """Builds the merge base with the classes that these tests were in, or with all for None."""
@@ -153,29 +177,32 @@ class _Branch:
         inherited = {TestId.parse(test).method for test in ran}
         named = {self._tests.renamed.get(one.test, one.test) for one in self._tests.weakened} | {*self._tests.added}
         files = (file for file in self._project.sources if file.role == "test")
+        is_rebuilt, selected = "build" in self._kinds.values(), _selected_classes(self._project.layout)
         how = str(Weakening(kind=WeakeningKind.NOT_RUN, subject="the build now skips it or leaves it out"))
         return {
             test: WeakenedTest(test=self._former_id(test), how=how, file=file.path, line=method.line)
             for file in files
-            if file.path in self._undoing or "build" in self._kinds.values()
+            if file.path in self._undoing or is_rebuilt
             for test, method in enabled_tests(file).items()
+            if is_rebuilt or outer_class_of(test) in selected or test in self._tests.renamed.values()
             if test not in ran and test not in named and outer_class_of(test) not in ran
             if not (method.name in inherited and re.search(r"\babstract class|\binterface\b", file.text))
         }
 
     def _no_longer_run(self, idle: dict[str, WeakenedTest]) -> list[WeakenedTest]:
-        """Returns those of the idle tests that the merge base's build selects, and that pass there."""
+        """Returns the idle tests that the merge base's build selects. If today's does too, they must pass there."""
         if not self._built or not self._built.tested:
             return []
-        selected = {outer_class_of(name) for module in self._built.tested.modules for name in module.tests.classes}
+        before, now = _selected_classes(self._built.tested), _selected_classes(self._project.layout)
         return [
             one
-            for one in idle.values()
-            if one.test in self._built.report.passing and outer_class_of(one.test) in selected
+            for test, one in idle.items()
+            if outer_class_of(one.test) in before
+            if outer_class_of(test) not in now or one.test in self._built.report.passing
         ]
 
-    def _affected_otherwise(self) -> list[Spot]:
-        """Lists the methods that name a changed library's class or a changed resource, or all if none does."""
+    def _affected_otherwise(self, *, or_all: bool) -> list[Spot]:
+        """Lists the methods that name a changed library's class or a changed resource, or if none does, perhaps all."""
         tested = self._built and self._built.tested
         if not tested:
             return []
@@ -192,12 +219,12 @@ class _Branch:
             named = spots_naming([file], uses) if uses - {"*"} and not is_loading else []
             if uses or is_loading:
                 spots += named or [Spot(method) for method in file.outline.methods]
-        has_other_input = packages or resources or "other" in self._kinds.values()
+        has_other_input = or_all and (packages or resources or "other" in self._kinds.values())
         return spots or [Spot(method) for file in files if has_other_input for method in file.outline.methods]
 
     def _notes(self, report: TestReport, newly_failing: int, *, has_spots: bool) -> Iterator[str]:
         if not has_spots:
-            yield "No input was varied, as no production code of the merge base has changed."
+            yield "No input was varied, as nothing has changed in the production code that both versions have."
         failing = len({failure.id for failure in report.failures})
         failed_before = failing - newly_failing - len(self._flaky)
         older = f", and {failed_before} failed at the merge base too" if failed_before else ""
@@ -210,3 +237,7 @@ class _Branch:
 
     def _former_id(self, test: str) -> str:
         return next((old for old, new in self._tests.renamed.items() if new == test), test)
+
+
+def _selected_classes(layout: Layout) -> set[str]:
+    return {outer_class_of(name) for module in layout.modules for name in module.tests.classes}

@@ -23,7 +23,7 @@ from pracrepair.verdict.witnesses.probing import Prober
 from pracrepair.verdict.witnesses.written_tests import witness_tests
 from pracrepair.workspace.workspace import Workspace
 
-_COVERAGE_SECONDS = 6.0
+_COVERAGE_SECONDS = 5.0
 _LEAST_SECONDS_AN_AREA = 4.0
 
 

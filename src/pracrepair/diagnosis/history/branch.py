@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pracrepair.diagnosis.history.log import Log, find_commit
-from pracrepair.diagnosis.history.undoing import is_read_by_no_test
+from pracrepair.diagnosis.history.undoing import is_read_by_no_test, kind_of
 from pracrepair.diagnosis.history.versions import former_content
 from pracrepair.errors import UsageError
 from pracrepair.project.copy.git import GitError, git_bytes, git_text, has_commits
 from pracrepair.project.project import Project
+from pracrepair.project.unread_files import READ_BY_NO_BUILD
 from pracrepair.values.records import Changes
 
 _MAIN_BRANCHES = ("main", "master", "trunk", "develop")
@@ -62,6 +63,7 @@ def files_at(project: Project, commit: str) -> Changes:
         file.path: former_content(project, file.path, file.before.read() if file.before else None)
         for file in files
         if not is_read_by_no_test(project.layout, file)
+        if not READ_BY_NO_BUILD.match_file(file.path) or kind_of(project.layout, file.path) != "other"
     }
     return {path: content for path, content in former.items() if content is not None}
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -101,7 +101,7 @@ def area_of(
         tuple(sorted(members)),
         tuple(_tests_near(coverage, spots, neighbour, first)),
         tuple(revisions),
-        tuple(dict.fromkeys(map(_name_of, _entries(sources, [spot.method for spot in spots]))))[:_MOST_INVENTED],
+        tuple(dict.fromkeys(map(_name_of, islice(_entries(sources, [s.method for s in spots]), _MOST_INVENTED)))),
     )
 
 

@@ -70,7 +70,7 @@ final class InventedCalls {
           log.markInner(call(one, 0));
         }
       }
-    } catch (ClassNotFoundException | LinkageError | TypeNotPresentException unloadable) {
+    } catch (ClassNotFoundException | LinkageError | RuntimeException unloadable) {
       // Such a class then has only the calls that tests make.
     }
   }

@@ -21,7 +21,8 @@ final class TemporaryFiles {
     boolean isName = value instanceof File || value instanceof Path || value instanceof String;
     String name = isName ? value.toString() : "";
     boolean isInside = name.startsWith(FOLDER + File.separator) && !name.contains("..");
-    return isInside && new File(name).isFile() ? new File(name) : null;
+    boolean isOfTheProject = name.startsWith(System.getProperty("user.dir") + File.separator);
+    return isInside && !isOfTheProject && new File(name).isFile() ? new File(name) : null;
   }
 
   /** Returns a file's text, or null if it is long, is not UTF-8 or may hold a secret. */
