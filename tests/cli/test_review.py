@@ -55,6 +55,7 @@ def edited(fares):
 @pytest.mark.jvm
 def test_a_branch_is_told_by_its_results_its_tests_and_what_they_miss(edited):
     code = FARE.replace("age >= 65", "age > 65").replace('"Zone "', '"Zones "').replace("cents / 2", "cents >> 1")
+    code = code.replace("zones < 1", "zones < 0")
     tests = FARE_TEST.replace("@Test(expected", "@Ignore @Test(expected").replace("void adult", "void grownUp")
     tests += "\n  @Test public void fresh() { assertEquals(1, Extra.one()); }"
     extra = main_class("Extra", "static int one() { return Fare.cents(65, 1) * 0 + 1; }")
@@ -63,6 +64,7 @@ def test_a_branch_is_told_by_its_results_its_tests_and_what_they_miss(edited):
     ran = pracrepair("review", project, "--json", env=PATIENT)
     found = ran.json
     assert [tuple(witness.values()) for witness in sorted(found["witnesses"], key=str)] == [
+        ("Fare.cents(0, 0)", 'throws IllegalArgumentException("no zone")', "150", "Fare.cents"),
         ("Fare.cents(65, 1)", "0", "200", "Fare.cents"),
         ("Fare.refund(-1)", "0", "-1", "Fare.refund"),
         ("Fare.ticket(0)", '"Zone 0"', '"Zones 0"', "Fare.ticket"),

@@ -14,7 +14,7 @@ DELETED = [
     WeakenedTest(test=f"shop.OldTest#case{n}", how="deletes the test", file="OldTest.java", line=n)
     for n in range(1, 99)
 ]
-TRACE = "\n".join(["How the run differs", "Line, before, after", *(f"row {n}" for n in range(1, 7))])
+TRACE = "\n".join(["How the run differs", "Line, before, after", "Fare#cents:", *(f"  row {n}" for n in range(1, 7))])
 
 
 def test_a_review_tells_failures_weakenings_changes_and_gaps_and_then_what_to_do():
@@ -76,10 +76,10 @@ def test_a_check_keeps_the_rest_of_the_trace_for_verbose():
     assert screen.as_text(check_screen(check)) == (
         """\
 fix.diff: plausible (1.50 s, by the project's own build)
-Evidence  row 1
-          row 2
-          row 3
-          row 4
+Evidence  Fare#cents:
+            row 1
+            row 2
+            row 3
           ...
 Changes   `Fare.cents(65, 1)` returned 0, and now returns 200
 Checked   The patch changes the outcome of 4 of 900 inputs.

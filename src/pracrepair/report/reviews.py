@@ -66,7 +66,9 @@ def check_screen(check: PatchCheck, *, verbose: bool = False) -> list[Entry]:
     entries = [screen.heading(f"{check.patch}: {check.verdict} ({check.seconds:.2f} s{judge})", style)]
     entries += _weakened(check.weakened_tests, verbose=verbose) or _failures(check.diagnostics, verbose=verbose)
     rows = check.trace_diff.splitlines()
-    entries.append(screen.code("Evidence", "\n".join(rows if verbose else _first(rows[2:], _TRACE_ROWS))))
+    # The first method's name stands above the first indented row. What comes before it is headings.
+    steps = rows[next((max(number - 1, 0) for number, row in enumerate(rows) if row.startswith(" ")), 0) :]
+    entries.append(screen.code("Evidence", "\n".join(rows if verbose else _first(steps, _TRACE_ROWS))))
     entries += _witnesses(check.witnesses, verbose=verbose)
     entries += [Entry("Checked", sentence, Style.GOOD) for sentence in check.checked]
     entries += [Entry("Doubt", sentence, Style.CAUTION) for sentence in check.doubts]
@@ -74,7 +76,7 @@ def check_screen(check: PatchCheck, *, verbose: bool = False) -> list[Entry]:
         entries.append(Entry("Next", "Without --quick, the project's own build confirms it."))
     elif check.tests_diff:
         entries.append(Entry("Next", "With --json, `tests_diff` has these changes as tests to keep."))
-    elif rows[2 + _TRACE_ROWS :] and not verbose:
+    elif steps[_TRACE_ROWS:] and not verbose:
         entries.append(Entry("Next", "--verbose shows all that the patch changes in the failing run."))
     return entries
 

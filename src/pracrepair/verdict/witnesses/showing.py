@@ -84,7 +84,7 @@ def _distinct(witnesses: dict[Difference, TestedWitness]) -> list[TestedWitness]
     """Keeps the shortest witness of each thing that changes. A long one stays only where its method has no other.
 
     Two show the same if their outcomes are of the same kinds and they run the same changed lines, or if one method
-    has the very same outcomes in both.
+    has the same outcomes in both. Beside the same exception, any two values count as the same.
     """
     seen: set[object] = set()
     counts: Counter[str] = Counter()
@@ -93,10 +93,10 @@ def _distinct(witnesses: dict[Difference, TestedWitness]) -> list[TestedWitness]
         witnesses.items(), key=lambda pair: (len(pair[1].witness.call), size(pair[0].program))
     ):
         witness = one.witness
-        marks = {
-            (difference.lines or witness.method, *difference.kind[1:]),
-            (witness.method, witness.before, witness.after),
-        }
+        outcomes = difference.before, difference.after
+        is_about_throwing = any(outcome.throws for outcome in outcomes)
+        told = tuple(str(outcome) if outcome.throws or not is_about_throwing else "" for outcome in outcomes)
+        marks = {(difference.lines or witness.method, *difference.kind[1:]), (witness.method, told)}
         most = _OF_ONE_METHOD if len(witness.call) <= _AT_A_GLANCE else 1
         if seen.isdisjoint(marks) and counts[witness.method] < most:
             counts[witness.method] += 1
