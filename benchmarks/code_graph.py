@@ -2,6 +2,8 @@
 
 python -m benchmarks.code_graph                  on commons-math3 3.0
 python -m benchmarks.code_graph PROJECT METHOD   on a Maven project of your own, which is not changed
+
+Run it once beforehand, so that no download is timed.
 """
 
 import argparse
@@ -62,6 +64,7 @@ def measure(project: Path, method: str) -> bool:
             first = ratio("first answer", timed(inspect, project, method))
         print(f"peak memory of all processes: {peak.megabytes} MB")
         with Workspace.open(project) as workspace:
+            workspace.warm_up()  # Our compiler is built once for all projects, which is not to be timed.
             sources = workspace.project.sources
         print(f"lines of Java: {sum(len(file.lines) for file in sources):,}")
         edit(project, sources, method)

@@ -8,12 +8,13 @@ import pytest
 
 from pracrepair.errors import EnvironmentFault, UsageError
 from pracrepair.eval.attempt import Attempt
-from pracrepair.eval.benchmark import Bug
+from pracrepair.eval.benchmark import Bug, Case
 from pracrepair.eval.datasets import open_benchmark
 from pracrepair.eval.datasets.defects4j import split_of
 from pracrepair.eval.evaluation import claimed_folders
 from pracrepair.eval.ground_truth import GroundTruth
 from pracrepair.eval.plans import Plan
+from pracrepair.eval.triggering import with_triggering_tests
 from pracrepair.project.options import BuildOptions
 from pracrepair.project.project import Project
 from pracrepair.runs import Run
@@ -92,6 +93,42 @@ def test_rwb_puts_the_buggy_method_back_into_the_fixed_revision(tmp_path, space)
     assert (case.project / PACKER).read_bytes() == FILES[PACKER].replace("\n", "\r\n").encode()
     assert sorted(path.name for path in case.project.iterdir()) == ["pom.xml", "src"]
     assert GroundTruth(case).statements() == [f"{PACKER}:10", f"{PACKER}:15"]
+
+
+def test_rwb_gives_back_an_import_that_only_the_buggy_method_needs(tmp_path):
+    buggy = "  String name(Object o) { return Objects.toString(o, Units.NONE); }"
+    fix = "  String name(Object o) { return o == null ? null : o.toString(); } // Not Objects"
+    files = {
+        "src/shop/Label.java": f"package shop;\r\nclass Label {{\r\n{fix}\r\n}}\r\n",
+        "src/shop/Units.java": "package shop;\nimport java.util.Objects;\nclass Units {}",
+        "src/other/Other.java": "package other;\nimport far.Units;\nimport java.util.List;\nclass Other {}",
+    }
+    write_files(tmp_path / "rwb/Shop/1f", {path: text.encode() for path, text in files.items()})
+    entry = {"buggy": buggy, "fix": fix, "start": 3, "end": 3, "fixed_class_path": "src/shop/Label.java"}
+    (tmp_path / "rwb/RWB-V1.0.json").write_text(json.dumps({"Shop-1": entry}))
+    case = produce(open_benchmark("rwb", tmp_path / "rwb"), tmp_path)
+    whole = "package shop;\r\nimport java.util.Objects;\r\nclass Label {\r\n%s\r\n}\r\n"
+    assert (case.project / "src/shop/Label.java").read_bytes() == (whole % buggy).encode()
+    assert case.fix == {"src/shop/Label.java": (whole % fix).encode()}
+    assert GroundTruth(case).scenario == "SL"
+
+
+@pytest.mark.jvm
+def test_a_test_that_also_fails_with_the_fix_triggers_nothing(tmp_path):
+    files = {
+        "pracrepair.toml": '[[module]]\nsource_roots = ["src"]\ntest_roots = ["test"]\n'
+        f"class_path = {json.dumps([str(jar) for jar in fetch_jars(['junit:junit:4.13.2'])])}\n",
+        "src/Two.java": "class Two { static int get() { return 1; } }",
+        "test/TwoTest.java": """public class TwoTest {
+          @org.junit.Test public void always() { throw new Error(); }
+          @org.junit.Test public void two() { org.junit.Assert.assertEquals(2, Two.get()); }
+        }""",
+    }
+    write_files(tmp_path, files)
+    case = Case(project=tmp_path, fix={"src/Two.java": files["src/Two.java"].replace("1", "2").encode()})
+    assert with_triggering_tests(case).tests == ("TwoTest#two",)
+    with pytest.raises(UsageError, match="No test fails with the bug and passes with the developers' fix"):
+        with_triggering_tests(case.model_copy(update={"fix": {"src/Two.java": files["src/Two.java"].encode()}}))
 
 
 def test_an_rwb_checkout_at_another_revision_is_refused(tmp_path):

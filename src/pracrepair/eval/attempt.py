@@ -16,6 +16,7 @@ from pracrepair.eval.ground_truth import GroundTruth
 from pracrepair.eval.judge.comparison import compare_with_fix
 from pracrepair.eval.plans import Plan
 from pracrepair.eval.results import Result, ResultsFolder, write_shared
+from pracrepair.eval.triggering import with_triggering_tests
 from pracrepair.llm import pricing
 from pracrepair.llm.exchanges import ExchangeLog
 from pracrepair.llm.messages import Usage
@@ -91,6 +92,8 @@ class Attempt:
         shutil.rmtree(made, ignore_errors=True)
         made.mkdir(parents=True)
         case = self.benchmark.produce(self.bug, made)
+        if self.benchmark.lacks_triggering_tests:
+            case = with_triggering_tests(case)
         write_shared(stored, case.model_dump_json())
         return case
 

@@ -46,6 +46,8 @@ class Case(Record):
 
 class Benchmark(ABC):
     name: str
+    lacks_triggering_tests = False
+    """Whether they have to be found by running the tests with and without the developers' fix."""
 
     @abstractmethod
     def bugs(self) -> list[Bug]: ...

@@ -1,14 +1,20 @@
 """RWB in its public form: a JSON file a version, and a checkout of each fixed revision at `<Project>/<number>f`."""
 
+import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from pracrepair.errors import UsageError
 from pracrepair.eval.benchmark import Benchmark, Bug, Case
+from pracrepair.source.syntax import descendants, parse
 from pracrepair.system.saved_text import decode_saved
 from pracrepair.values.records import Record
+
+_IMPORT = re.compile(rb"^import [\w. ]+\.(\w+);", re.MULTILINE)
+_PACKAGE = re.compile(rb"^package [\w.]+;(\r?\n)", re.MULTILINE)
 
 
 class _Entry(Record):
@@ -22,6 +28,7 @@ class _Entry(Record):
 
 class Rwb(Benchmark):
     name = "rwb"
+    lacks_triggering_tests = True
 
     def __init__(self, data: Path | None, split: str | None) -> None:
         self._split = split or "1.0"
@@ -49,8 +56,12 @@ class Rwb(Benchmark):
         project = folder / "project"
         shutil.copytree(checkout, project, ignore=shutil.ignore_patterns(".git"))
         shutil.rmtree(project / "target", ignore_errors=True)  # It holds the fixed classes.
-        (project / entry.fixed_class_path).write_bytes(_with_the_bug(fixed, entry, file))
-        return Case(project=project, build_args=("-Drat.skip=true",), fix={entry.fixed_class_path: fixed})
+        buggy = _with_the_bug(fixed, entry, file)
+        # Both versions get the imports, so that the fix stays within the method.
+        imports = _lost_imports(fixed, buggy, file, checkout)
+        (project / entry.fixed_class_path).write_bytes(_importing(buggy, imports))
+        fix = {entry.fixed_class_path: _importing(fixed, imports)}
+        return Case(project=project, build_args=("-Drat.skip=true",), fix=fix)
 
 
 def _with_the_bug(fixed: bytes, entry: _Entry, file: Path) -> bytes:
@@ -64,3 +75,27 @@ def _with_the_bug(fixed: bytes, entry: _Entry, file: Path) -> bytes:
             buggy = [line + newline for line in text.encode(encoding, "replace").splitlines()]
             return b"".join((*lines[: entry.start - 1], *buggy, *lines[entry.end :]))
     raise UsageError(f"Lines {entry.start} to {entry.end} of {file} are not the fixed method. Reset that checkout.")
+
+
+def _lost_imports(fixed: bytes, buggy: bytes, file: Path, checkout: Path) -> list[bytes]:
+    """Returns the imports that only the buggy method needs, which the fixing commit has deleted.
+
+    RWB does not list them, so each is taken as the project's other files most often write it.
+    """
+    names = {name for name in _names(buggy) - _names(fixed) if not file.with_name(f"{name.decode()}.java").exists()}
+    found = (line for other in sorted(checkout.rglob("*.java")) for line in _IMPORT.finditer(other.read_bytes()))
+    counts = Counter((line[1], line[0]) for line in found if line[1] in names)
+    return sorted(dict(reversed([pair for pair, _ in counts.most_common()])).values())
+
+
+def _names(source: bytes) -> set[bytes]:
+    """Returns the capitalised names in a source, of types and constants, without those after a dot."""
+    words = (
+        node for node in descendants(parse(source.decode("latin-1")).root_node) if node.type.endswith("identifier")
+    )
+    first = (node.text for node in words if not (node.prev_sibling and node.prev_sibling.type == "."))
+    return {word for word in first if word and word[:1].isupper()} | set(_IMPORT.findall(source))
+
+
+def _importing(source: bytes, imports: list[bytes]) -> bytes:
+    return _PACKAGE.sub(lambda line: line[0] + b"".join(text + line[1] for text in imports), source, count=1)
