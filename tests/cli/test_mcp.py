@@ -8,8 +8,9 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tests.support.held_test import HeldTest
 from tests.support.processes import ends, running_jvms
-from tests.support.projects import junit_class, plain_project, price, price_test, write_files
+from tests.support.projects import plain_project, price, price_test, write_files
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 from tests.support.shop_history import commit
 
@@ -85,23 +86,16 @@ def test_review_names_the_test_that_an_edit_breaks(tmp_path):
 
 @pytest.mark.jvm
 def test_a_cancel_spares_the_first_build_and_ends_a_later_calls_jvms(tmp_path):
-    hold = tmp_path / "hold"
-    waits = f"""@Test public void waits() throws Exception {{
-        java.io.File.createTempFile("run", ".began", new java.io.File("{tmp_path.as_posix()}"));
-        while (new java.io.File("{hold.as_posix()}").exists()) Thread.sleep(10);
-    }}"""
-    project = plain_project(tmp_path / "shop", price(1) | price_test() | junit_class("HeldTest", waits))
-
-    def runs():
-        return len(list(tmp_path.glob("*.began")))
+    held = HeldTest(tmp_path)
+    project = plain_project(tmp_path / "shop", price(1) | price_test() | held.files())
 
     async def session():
         async with Client(server(str(project))) as client:
 
             async def cancelled(tool):
-                hold.touch()
-                call, before = asyncio.create_task(client.call_tool(tool, {})), runs()
-                while runs() == before:
+                held.hold()
+                call, before = asyncio.create_task(client.call_tool(tool, {})), held.runs()
+                while held.runs() == before:
                     assert not call.done(), call.result()
                     await asyncio.sleep(0.05)
                 jvms = running_jvms()
@@ -112,11 +106,11 @@ def test_a_cancel_spares_the_first_build_and_ends_a_later_calls_jvms(tmp_path):
 
             builds = await cancelled("locate")
             assert builds and not await asyncio.to_thread(ends, *builds, seconds=1)
-            hold.unlink()
+            held.release()
             assert (await client.call_tool("locate", {})).structured_content["targets"] == [PRICE]
             jvms = await cancelled("run_tests")
             assert jvms and await asyncio.to_thread(ends, *jvms, seconds=30)
-            hold.unlink()
+            held.release()
             assert (await client.call_tool("run_tests", {})).structured_content["failing"] == [PRICE]
 
     asyncio.run(session())
