@@ -66,5 +66,8 @@ def test_in_a_dropped_file_variables_are_marked_as_not_analysed_and_calls_are_fo
 
 def test_calls_resolve_through_the_projects_own_jdk_in_a_latin_1_file(graph):
     sure = [caller for caller in graph.callers(graph.sources.method("Old#twice(int)")) if caller.certain]
-    assert [(caller.path, caller.line) for caller in sure] == [("src/main/java/Old.java", 4)]
+    assert sorted((caller.path, caller.line) for caller in sure) == [
+        ("src/main/java/Old.java", 4),
+        ("src/main/java/Recent.java", 9),
+    ]
     assert "Old.java" not in get_callers_of_method(graph, method="Old#twice(String)")

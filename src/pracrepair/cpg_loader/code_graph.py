@@ -92,7 +92,6 @@ class CodeGraph:
         self._connecting: Future[Store] | None = None
         self._version: _Version | None = None
         self._joern = Joern(self._spawn)
-        self._resources.callback(self._joern.close)
         self._use = contextlib.ExitStack()
 
     @property
@@ -154,6 +153,7 @@ class CodeGraph:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+            self._joern.close()
             self._resources.close()
 
     def __enter__(self) -> Self:

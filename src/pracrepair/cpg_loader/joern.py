@@ -51,7 +51,7 @@ _READING_SECONDS = 600.0
 _MEMORY = ("-Xms192m", "-Xmn96m", "-Xss16m", "-XX:+ExitOnOutOfMemoryError")
 # The type solver reports each miss by an exception, from deep in the stack.
 _CHEAP_EXCEPTIONS = "-XX:-StackTraceInThrowable"
-# The JVM's own messages must stay out of the answers.
+# The JVM's own messages must not land in the middle of an answer.
 _QUIET = ("-Xlog:disable", "-XX:+DisplayVMOutputToStderr")
 
 
@@ -90,6 +90,7 @@ class Joern:
         self._spawn = spawn
         self._jvm: _Jvm | None = None
         self._opened: ClassPath | None = None
+        self._closed = False
 
     def warm_up(self) -> None:
         """Has the JVM load its classes, which takes it a second or two."""
@@ -106,12 +107,15 @@ class Joern:
         try:
             types: list[Row] = jvm.ask(["analyse", text, str(data_flow)], FILE_SECONDS)
         except _NoAnswer as fault:
+            if self._closed:
+                raise
             log.debug("%s", fault)
             return None
         jvm.archive.save(self._spawn)
         return types
 
     def close(self) -> None:
+        self._closed = True
         if jvm := self._jvm:
             jvm.close()
 
@@ -125,7 +129,6 @@ class Joern:
 
     def _running(self) -> "_Jvm":
         if not self._jvm or self._jvm.has_ended:
-            self.close()
             self._jvm, self._opened = _Jvm(self._spawn), None
         return self._jvm
 
@@ -178,6 +181,8 @@ class _Jvm:
     def _take(self, chunk: bytes) -> None:
         *ends, rest = chunk.split(b"\n")
         for end in ends:
-            self._answers.put(bytes(self._unfinished) + end)
+            # The JVM and its agents may print too.
+            if answer := (bytes(self._unfinished) + end).partition(b"\0")[2]:
+                self._answers.put(answer)
             self._unfinished.clear()
         self._unfinished += rest

@@ -13,7 +13,7 @@ import pracrepair.json.Json;
 
 /**
  * Answers requests about one project until it is ended. A request is a number of strings, each
- * after its length, and its answer is a line of JSON.
+ * after its length, and its answer is a line of JSON after a zero byte.
  */
 public final class Server {
   private static final String SAMPLE =
@@ -45,7 +45,8 @@ public final class Server {
       for (int count = requests.readInt(); count > 0; count--) {
         request.add(new String(requests.readNBytes(requests.readInt()), UTF_8));
       }
-      answers.println(Json.of(server.answer(request.get(0), request.subList(1, request.size()))));
+      Object answer = server.answer(request.get(0), request.subList(1, request.size()));
+      answers.println("\0" + Json.of(answer));
     }
   }
 

@@ -108,7 +108,7 @@ final class Solver implements TypeSolver {
 
     private Object once(Map<Node, Object> outcomes, Node node, Supplier<Object> resolve) {
       if (resolving) { // JavaParser's own questions have other answers while it infers a lambda's
-                       // types.
+        // types.
         return resolve.get();
       }
       Object outcome = outcomes.computeIfAbsent(node, key -> attempt(node, resolve));
