@@ -51,6 +51,9 @@ class Behaviour:
         if not self.count(*FAILING_SIDE):
             changed = f"{len(self.changed)} of {len(self.tried)} inputs like those that passed"
             return f"The patch changes the outcome of {changed}. The failing test's own input could not be varied."
+        if not self.count(*PASSING_SIDE):
+            changed = f"{len(self.changed)} of {len(self.tried)} inputs like the failing one"
+            return f"The patch changes the outcome of {changed}."
         near, far = (
             f"{len(self.differences(*roles))} of {self.count(*roles)}" for roles in (FAILING_SIDE, PASSING_SIDE)
         )

@@ -81,28 +81,36 @@ def _shown(
 
 
 def _distinct(witnesses: dict[Difference, TestedWitness]) -> list[TestedWitness]:
-    """Keeps the shortest witness of each thing that changes. A long one stays only where its method has no other.
+    """Keeps the plainest witness of each thing that changes. A long one stays only for code that no other runs.
 
     Two show the same if their outcomes are of the same kinds and they run the same changed lines, or if one method
     has the same outcomes in both. Beside the same exception, any two values count as the same.
     """
     seen: set[object] = set()
+    lines_shown: set[str] = set()
     counts: Counter[str] = Counter()
     kept = []
-    for difference, one in sorted(
-        witnesses.items(), key=lambda pair: (len(pair[1].witness.call), size(pair[0].program))
-    ):
+    for difference, one in sorted(witnesses.items(), key=lambda pair: _obscurity(pair[0], pair[1].witness)):
         witness = one.witness
         outcomes = difference.before, difference.after
         is_about_throwing = any(outcome.throws for outcome in outcomes)
         told = tuple(str(outcome) if outcome.throws or not is_about_throwing else "" for outcome in outcomes)
         marks = {(difference.lines or witness.method, *difference.kind[1:]), (witness.method, told)}
-        most = _OF_ONE_METHOD if len(witness.call) <= _AT_A_GLANCE else 1
-        if seen.isdisjoint(marks) and counts[witness.method] < most:
+        is_wanted = len(witness.call) <= _AT_A_GLANCE or not (counts[witness.method] or difference.lines & lines_shown)
+        if is_wanted and seen.isdisjoint(marks) and counts[witness.method] < _OF_ONE_METHOD:
             counts[witness.method] += 1
+            lines_shown |= difference.lines
             kept.append(one)
         seen |= marks
     return [one for one in witnesses.values() if one in kept]
+
+
+def _obscurity(difference: Difference, witness: Witness) -> tuple[object, ...]:
+    """Sorts first a witness that is short, shows its values, and calls the changed class itself."""
+    changed = {line[1:].partition(":")[0] for line in difference.lines}
+    is_indirect = TestId(difference.program[-1].owner).outer_class not in changed
+    hides_a_value = "O" in (difference.before.mark, difference.after.mark)
+    return len(witness.call) > _AT_A_GLANCE, hides_a_value, is_indirect, len(witness.call), size(difference.program)
 
 
 def _repeating(
