@@ -25,7 +25,7 @@ def test_links_and_named_tests_exist(page):
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
     for file in re.findall(r"`((?:\w+/)*test_\w+\.py)`", text):
-        assert (ROOT / "tests" / file).is_file(), file
+        assert (ROOT / "tests" / file.removeprefix("tests/")).is_file(), file
 
 
 def test_every_setting_is_described():
