@@ -52,6 +52,13 @@ def test_the_delays_of_a_race_still_bite_where_lines_have_moved_and_not_once_it_
     assert not search(service, test, version=mended, seed=1, seconds=240).reproduction
 
 
+@pytest.mark.parametrize("expected", ["SMALL,LARGE", "LARGE,SMALL"])
+def test_an_order_that_each_jvm_chooses_anew_gets_conditions_whichever_ours_has_chosen(service, expected):
+    version = patched(service, "ParcelsTest.java", "SMALL,LARGE", expected)
+
+    assert search(service, SAMPLES["listsSizes"].test, version=version, seconds=240).reproduction.under
+
+
 @pytest.mark.slow
 def test_a_fresh_search_outlasts_a_longer_sleep(service):
     longer = patched(service, "DockTest.java", "sleep(200)", "sleep(900)")

@@ -30,7 +30,13 @@ def unspecified_orders(trials: Trials, seen: Notes) -> Steps:
             lines.append("Java does not specify that order. It can differ between JDKs, machines and runs.")
             frame = trials.places.own_frame(found[0].stack)
             culprit = f"{_iterated(found[0])} at {trials.places.brief(frame)}"
-            yield trials.finding(Kind.HASH, under, culprit, lines, trials.places.test_if_within([frame]))
+            side = trials.places.test_if_within([frame])
+            # Each JVM chooses these orders anew, so that failing every time in ours does not make it so in the next.
+            is_chance = trials.habit == Habit.FAILS and found[0].subject.startswith(("Immutable", "reflection"))
+            others = (Under(hash=other) for other in numbers if is_chance)
+            if failing := next(filter(trials.keeps, others), None):
+                yield Finding(Kind.HASH, failing, culprit, lines, side)
+            yield trials.finding(Kind.HASH, under, culprit, lines, side)
         yield None
 
 
