@@ -38,7 +38,10 @@ JUPITER_IMPORTS = [
     "java.util.stream.*",
 ]
 JUPITER = {
-    "Base": "abstract class Base { @Test void inherited() { assertEquals(9, Square.of(3)); } }",
+    "Base": """abstract class Base {
+        @Test void inherited() { assertEquals(9, Square.of(3)); }
+        @Nested class Shared { @Test void inEachHeir() { assertEquals(9, Square.of(3)); } }
+    }""",
     "NewTest": """class NewTest extends Base {
         @ParameterizedTest(name = "same") @ValueSource(ints = {1, 2, 3, 4, 5})
         void squares(int n) { assertEquals(n * n, Square.of(n)); }
@@ -116,7 +119,15 @@ def test_jupiter_runs_what_the_build_runs(jupiter):
 
 @pytest.mark.parametrize(
     "target",
-    ["NewTest#squares", "NewTest#made", "NewTest#inherited", "NewTest$Inner#nested", "SourceTest#fed", "SetupTest"],
+    [
+        "NewTest#squares",
+        "NewTest#made",
+        "NewTest#inherited",
+        "NewTest$Inner#nested",
+        "Base$Shared#inEachHeir",
+        "SourceTest#fed",
+        "SetupTest",
+    ],
 )
 def test_every_kind_of_jupiter_test_can_be_a_target(jupiter, target):
     assert_mended_warm(jupiter, target)
@@ -124,7 +135,13 @@ def test_every_kind_of_jupiter_test_can_be_a_target(jupiter, target):
 
 def test_every_kind_of_jupiter_test_has_its_coverage(jupiter):
     methods = {f"NewTest#{name}" for name in ("squares", "made", "inherited")}
-    assert covering_square(jupiter) == {*methods, "NewTest$Inner#nested", "SourceTest#fed", "SetupTest"}
+    assert covering_square(jupiter) == {
+        *methods,
+        "NewTest$Inner#nested",
+        "Base$Shared#inEachHeir",
+        "SourceTest#fed",
+        "SetupTest",
+    }
 
 
 def test_cases_with_one_display_name_are_told_apart(jupiter):

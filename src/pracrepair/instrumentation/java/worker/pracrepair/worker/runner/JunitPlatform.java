@@ -44,12 +44,17 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
   }
 
   @Override
-  boolean runClasses(List<Class<?>> classes) {
+  boolean runClasses(List<Class<?>> classes) throws ClassNotFoundException {
     outerClass = Selection.outer(classes.get(0).getName());
+    // A class that is nested in an abstract test runs only as a part of that test's subclasses.
+    List<Class<?>> heirs = selection.heirsOf(outerClass);
     LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request();
     // Whole classes and a filter, because selecting a method takes its parameter types.
     classes.forEach(type -> request.selectors(byName(type)));
-    request.filters((PostDiscoveryFilter) test -> FilterResult.includedIf(isChosen(test, classes)));
+    heirs.forEach(type -> request.selectors(byName(type)));
+    String within = heirs.isEmpty() ? "" : outerClass + "$";
+    request.filters(
+        (PostDiscoveryFilter) test -> FilterResult.includedIf(isChosen(test, classes, within)));
     if (selection.setup.has("group")) {
       request.filters(TagFilter.includeTags(selection.setup.texts("group")));
     }
@@ -70,7 +75,7 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     return DiscoverySelectors.selectClass(type.getName());
   }
 
-  private boolean isChosen(TestDescriptor test, List<Class<?>> classes) {
+  private boolean isChosen(TestDescriptor test, List<Class<?>> classes, String within) {
     String id = idOf(test);
     if (selection.isOrdered()) {
       test.getParent().filter(ordered::add).ifPresent(this::order);
@@ -78,7 +83,8 @@ final class JunitPlatform extends ClassByClass implements TestExecutionListener 
     if (!id.contains("#")) {
       return !selection.skips(id);
     }
-    return classes.stream().anyMatch(type -> selection.includes(type.getName(), id));
+    return id.startsWith(within)
+        && classes.stream().anyMatch(type -> selection.includes(type.getName(), id));
   }
 
   /** Every version lets a filter do this. Only methods move: nested classes always run last. */

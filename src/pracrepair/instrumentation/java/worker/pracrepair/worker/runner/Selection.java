@@ -1,5 +1,6 @@
 package pracrepair.worker.runner;
 
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -86,6 +87,21 @@ final class Selection {
 
   Class<?> load(String name) throws ClassNotFoundException {
     return Class.forName(name, false, loader);
+  }
+
+  /** The test classes that extend an abstract one with nested classes, unless they run anyway. */
+  List<Class<?>> heirsOf(String outerClass) throws ClassNotFoundException {
+    List<Class<?>> heirs = new ArrayList<>();
+    Class<?> base = load(outerClass);
+    if (!Modifier.isAbstract(base.getModifiers()) || base.getDeclaredClasses().length == 0) {
+      return heirs;
+    }
+    for (String name : setup.texts("testClass")) {
+      if (!classes.containsKey(outer(name)) && base.isAssignableFrom(load(name))) {
+        heirs.add(load(name));
+      }
+    }
+    return heirs;
   }
 
   /** Whether a test that was found by way of the class `root` is to run. */
