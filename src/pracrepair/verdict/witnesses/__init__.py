@@ -1,1 +1,1 @@
-"""What a patch changes, shown by inputs that are made from the tests' own calls. docs/witnesses.md has the method."""
+"""What a patch changes, shown by inputs that are made from the tests' own calls. ARCHITECTURE.md has the method."""
