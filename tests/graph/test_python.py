@@ -81,7 +81,7 @@ def test_each_example_in_the_docs_prints_the_patch(number, tmp_path, monkeypatch
 def test_the_picture_in_the_docs_is_the_graph_in_the_code():
     script = Path(__file__).parents[2] / "scripts" / "draw_graph.py"
     drawn = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True).stdout
-    page = (Path(__file__).parents[2] / "docs" / "how-it-works.md").read_text()
+    page = (Path(__file__).parents[2] / "ARCHITECTURE.md").read_text()
     shown = set(re.findall(r"(\w+) -->(?:\|.*\|)? (\w+)", page))
     assert ("ask", "answer") in shown
     assert shown <= set(re.findall(r"(\w+) -\.?-> (\w+)", drawn))

@@ -51,7 +51,7 @@ def test_helpers_base_classes_and_test_data_are_no_tests(tmp_path):
             "Not run: PriceIT. Failsafe's integration tests were not run.",
         ),
         (junit_class("OldTest", A_TEST, "in-profile/"), {"tool": "Maven"}, "Switch on a profile"),
-        (junit_class("WebTest", A_TEST, source_set="e2e"), {"tool": "Gradle"}, "Add another task"),
+        (junit_class("WebTest", A_TEST, source_set="e2e"), {"tool": "Gradle"}, "add it with --build-arg=TASK"),
         (junit_class("Checks", A_TEST), {"tool": "javac"}, "Not run: Checks. Check `test_roots`"),
         ({"src/test/groovy/PriceSpec.groovy": "class PriceSpec extends Specification {}"}, {}, "Not run: PriceSpec."),
         ({}, {"skipped": ["shop.PriceTest#later"]}, "Skipped: shop.PriceTest#later."),
