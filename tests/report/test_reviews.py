@@ -14,7 +14,9 @@ DELETED = [
     WeakenedTest(test=f"shop.OldTest#case{n}", how="deletes the test", file="OldTest.java", line=n)
     for n in range(1, 99)
 ]
-TRACE = "\n".join(["How the run differs", "Line, before, after", "Fare#cents:", *(f"  row {n}" for n in range(1, 7))])
+TRACE = "\n".join(
+    ["How the run differs", "Line, before, after", "Fare#cents:", *(f"  ! {n} row {n}" for n in range(1, 7))]
+)
 
 
 def test_a_review_tells_failures_weakenings_changes_and_gaps_and_then_what_to_do():
@@ -61,6 +63,14 @@ def test_a_long_text_in_a_witness_is_cut_unless_all_is_asked_for():
     assert "9" * 1000 in screen.as_text(review_screen(review, verbose=True))
 
 
+def test_each_method_shows_its_two_shortest_witnesses():
+    many = [WITNESS.model_copy(update={"call": f"cents({'9' * n})"}) for n in (4, 3, 2, 1)]
+    other = WITNESS.model_copy(update={"call": "refund(1)", "method": "Fare.refund"})
+    rows = screen.as_text(review_screen(BranchReview(**BASE, witnesses=[*many, other]))).splitlines()
+    assert [row[10:].partition(" ")[0] for row in rows[1:]] == ["`cents(9)`", "`cents(99)`", "`refund(1)`", "and"]
+    assert rows[-1].endswith("and 2 more, which --verbose and --json list")
+
+
 def test_a_check_keeps_the_rest_of_the_trace_for_verbose():
     check = PatchCheck(
         patch="fix.diff",
@@ -76,10 +86,8 @@ def test_a_check_keeps_the_rest_of_the_trace_for_verbose():
     assert screen.as_text(check_screen(check)) == (
         """\
 fix.diff: plausible (1.50 s, by the project's own build)
-Evidence  Fare#cents:
-            row 1
-            row 2
-            row 3
+Evidence  line 1 row 1
+          line 2 row 2
           ...
 Changes   `Fare.cents(65, 1)` returned 0, and now returns 200
 Checked   The patch changes the outcome of 4 of 900 inputs.

@@ -34,5 +34,9 @@ def test_a_terminal_gets_words_wrapped_and_paths_and_commands_whole():
 
 
 def test_a_hundred_entries_are_the_first_few_and_a_count():
-    entries = screen.first_few([Entry("Fails", str(number)) for number in range(100)], 2, "in --json")
-    assert screen.as_text(entries).splitlines() == ["Fails     0", "          1", "          and 98 more, in --json"]
+    entries = screen.first_few([Entry("Fails", str(number)) for number in range(100)], 2)
+    assert screen.as_text(entries).splitlines() == [
+        "Fails     0",
+        "          1",
+        f"          and 98 more, {screen.IN_VERBOSE}",
+    ]

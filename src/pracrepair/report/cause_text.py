@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pracrepair.instrumentation.tracing.trace_text import count
 from pracrepair.report import screen
+from pracrepair.report.change_text import changed_steps
 from pracrepair.report.screen import Entry, Style
 from pracrepair.state import Trial
 from pracrepair.values.records import Cause, Suspect
@@ -15,9 +16,7 @@ IN_FULL = 3
 
 _SUSPECTS = 3
 _EVIDENCE_ROWS = 4
-_CHANGED_STEPS = 2
 _CHANGE_ROWS = 8
-_COLUMNS = 180
 _PACKAGE = re.compile(r"^(?:[a-z_]\w*\.)+(?=[A-Z])")
 
 
@@ -81,7 +80,7 @@ def _commit(cause: Cause, *, has_patch: bool, verbose: bool) -> Iterator[Entry]:
         yield screen.code("Commit", cause.change.diff)
     elif not has_patch:
         edited = [row for row in cause.change.diff.splitlines() if re.match(r"[-+](?!-- |\+\+ )", row)]
-        yield screen.code("Commit", _first_rows(edited, _CHANGE_ROWS))
+        yield screen.code("Commit", screen.first_rows(edited, _CHANGE_ROWS))
 
 
 def _evidence(cause: Cause, patch: Trial | None, *, verbose: bool) -> Iterator[Entry]:
@@ -92,7 +91,7 @@ def _evidence(cause: Cause, patch: Trial | None, *, verbose: bool) -> Iterator[E
     elif patch:
         yield screen.code("Evidence", changed_steps(patch.trace_diff))
     elif not (verbose or cause.reproduction):
-        yield screen.code("Evidence", _first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
+        yield screen.code("Evidence", screen.first_rows(cause.origin.splitlines()[1:], _EVIDENCE_ROWS))
     if verbose:
         for title, rows in (("The failing path", cause.path), ("Where the values came from", cause.origin)):
             yield screen.code("Evidence", rows and f"{title}:\n{rows}")
@@ -105,13 +104,7 @@ def others_entries(causes: Sequence[Cause]) -> list[Entry]:
         text = _failure(cause, verbose=False).partition("\n")[0]
         status = "in the environment" if cause.status == "environment" else cause.status
         entries.append(Entry("Also", f"{text} ({status})", Style.CAUTION))
-    return screen.first_few(entries, IN_FULL, "which --verbose and --json list")
-
-
-def changed_steps(trace_diff: str) -> str:
-    """Returns the few rows of a trace diff that tell most: the branches that go another way, or else other values."""
-    steps = {mark: re.findall(rf"^ +{mark} (.*)", trace_diff, re.MULTILINE) for mark in "!~"}
-    return _first_rows([f"line {step}" for step in steps["!"] or steps["~"]], _CHANGED_STEPS)
+    return screen.first_few(entries, IN_FULL)
 
 
 def some_tests(tests: Sequence[str], most: int = 5) -> str:
@@ -120,7 +113,7 @@ def some_tests(tests: Sequence[str], most: int = 5) -> str:
 
 def _failure(cause: Cause, *, verbose: bool) -> str:
     if not cause.tests:
-        return "The code does not compile\n" + _first_rows(cause.failure.splitlines(), _EVIDENCE_ROWS)
+        return "The code does not compile\n" + screen.first_rows(cause.failure.splitlines(), _EVIDENCE_ROWS)
     if verbose:
         return f"{some_tests(cause.tests)}\n{cause.failure}"
     tests = some_tests([_PACKAGE.sub("", test) for test in cause.tests], 1)
@@ -166,8 +159,3 @@ def _suspect(suspect: Suspect, *, verbose: bool) -> str:
     name = f"{suspect.owner.rpartition('.')[2]}#{suspect.name}"
     line = suspect.lines[0].line if suspect.lines else suspect.line
     return "; ".join([f"{name} at {suspect.path}:{line}", *(suspect.reasons if verbose else ())])
-
-
-def _first_rows(rows: Sequence[str], most: int) -> str:
-    shown = [row if len(row) <= _COLUMNS else f"{row[: _COLUMNS - 3]}..." for row in rows[:most]]
-    return "\n".join([*shown, *(["..."] if rows[most:] else [])])

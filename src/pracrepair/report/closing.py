@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pracrepair.report import screen
 from pracrepair.report.cause_text import IN_FULL, cause_entries, others_entries, some_tests
+from pracrepair.report.change_text import witness_entries
 from pracrepair.report.screen import Entry, Style
 from pracrepair.runs import Run
 from pracrepair.state import State
 from pracrepair.values.records import Cause
 
 UNJUDGED_LEAD = "This edit makes the tests pass. With no model, nothing knows whether it is what was meant."
-
-_WITNESSES = 3
 
 
 def heading(state: State) -> str:
@@ -72,8 +71,7 @@ def _passes(cause: Cause) -> bool:
 
 
 def after_the_diff(run: Run, state: State, *, verbose: bool = False, applies: bool = False) -> Iterator[Entry]:
-    witnesses = [Entry("Changes", str(witness)) for witness in state.witnesses]
-    yield from witnesses if verbose else screen.first_few(witnesses, _WITNESSES, "which `pracrepair show` lists")
+    yield from witness_entries(state.witnesses, verbose=verbose)
     yield from (Entry("Checked", line, Style.GOOD) for line in state.checked)
     yield from (Entry("Doubt", line, Style.CAUTION) for line in state.doubts)
     if state.status == "plausible" and state.still_failing:

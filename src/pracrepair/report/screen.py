@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
+IN_VERBOSE = "which --verbose and --json list"
+
+_COLUMNS = 180
 _INDENT = 10
 """The width of the labels' column."""
 
@@ -56,11 +59,18 @@ def diff(text: str) -> Entry:
     return Entry("", text, form=Form.DIFF)
 
 
-def first_few(entries: Sequence[Entry], most: int, rest: str) -> list[Entry]:
-    """Returns the first entries and a count of the others. `rest` says where those can be read."""
+def first_few(entries: Sequence[Entry], most: int) -> list[Entry]:
+    """Returns the first entries and a count of the others."""
     if len(entries) <= most + 1:
         return list(entries)
-    return [*entries[:most], replace(entries[most], text=f"and {len(entries) - most} more, {rest}", form=Form.PROSE)]
+    rest = f"and {len(entries) - most} more, {IN_VERBOSE}"
+    return [*entries[:most], replace(entries[most], text=rest, form=Form.PROSE)]
+
+
+def first_rows(rows: Sequence[str], most: int) -> str:
+    """Returns the first rows of a trace or a message, with dots for what is left out."""
+    shown = [row if len(row) <= _COLUMNS else f"{row[: _COLUMNS - 3]}..." for row in rows[:most]]
+    return "\n".join([*shown, *(["..."] if rows[most:] else [])])
 
 
 def as_text(entries: Iterable[Entry]) -> str:

@@ -37,7 +37,7 @@ def unrun_tests(layout: Layout, report: TestReport) -> list[str]:
     if android:
         notes.append(f"Not run: {_few([file.stem for file in android])}. {ANDROID}")
     if skipped:
-        notes.append(f"Skipped: {_few(skipped)}. Enable one if it shows the bug.")
+        notes.append(f"Skipped: {skipped[0]}{f' and {len(skipped) - 1} more' if skipped[1:] else ''}.")
     if groups := [group for module in layout.modules for group in module.tests.excluded_groups]:
         notes.append(f"The build leaves out the tests in these groups: {_few(groups)}.")
     if groups := [group for module in layout.modules for group in module.tests.groups]:
