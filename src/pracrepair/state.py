@@ -400,6 +400,13 @@ class State(RepairInput, RepairOutput):
     def can_refine(self) -> bool:
         return self.variant.refines and self.round < self.settings.refinements
 
+    def comes_and_goes(self, test: str) -> bool:
+        """Whether a search has seen the unpatched test both pass and fail."""
+        found = self.searched.get(test)
+        if not found:
+            return False
+        return found.failed_alone < found.runs_alone or bool(found.reproduction and found.reproduction.under)
+
     def with_last_trial(self, **changed: object) -> list[Trial]:
         return [*self.trials[:-1], self.trials[-1].model_copy(update=changed)]
 

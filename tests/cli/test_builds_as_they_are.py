@@ -151,4 +151,4 @@ def test_powermock(tmp_path):
     )
     result = fix(project).json
     assert MENDED in result["diff"]
-    assert "the test names" not in str(result["suspects"])
+    assert "is run by 1 failing" in str(result["suspects"]), "the ranking must have seen the run, and not only names"

@@ -99,11 +99,13 @@ def _causes(state: State, verdict: Verdict | None) -> list[Cause]:
         if cause in confirmed:
             causes.append(cause)
             continue
-        if mended := tuple(test for test in cause.tests if test in passing):
+        # One pass in the build says nothing of a test whose failure comes and goes.
+        lucky = set() if cause.status == "mended" else {test for test in cause.tests if state.comes_and_goes(test)}
+        if mended := tuple(test for test in cause.tests if test in passing - lucky):
             causes.append(
                 Cause(tests=mended, status="mended", explanation=_ON_THE_WAY, reproduction=cause.reproduction)
             )
-        if failing := tuple(test for test in cause.tests if test not in passing):
+        if failing := tuple(test for test in cause.tests if test not in mended):
             refuted = {"status": "unmended", "explanation": _UNCONFIRMED} if cause.status == "mended" else {}
             causes.append(cause.model_copy(update={"tests": failing, **refuted}))
     return causes

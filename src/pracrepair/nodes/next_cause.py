@@ -82,7 +82,7 @@ def _under_the_patches(state: State, session: Session, tests: list[str]) -> tupl
     """Which of the tests pass now, and how the others fail."""
     investigation = session.investigate()
     last = state.patches[-1].verdict if state.patches else None
-    if last and last.confirmed:
+    if last and last.confirmed and not any(map(state.comes_and_goes, tests)):
         mended = [test for test in tests if test in last.mended_too]
         if left := [test for test in tests if test not in mended]:
             investigation.aim_at(left)

@@ -63,7 +63,7 @@ def test_with_no_model_only_the_lines_that_broke_the_test_are_undone(bad_commit)
 @pytest.mark.slow
 def test_why_names_the_commit_the_suspect_and_the_wrong_value(bad_commit):
     project, bad = bad_commit
-    told = pracrepair("why", project).text
+    told = pracrepair("why", project, "--verbose").text
     assert f'Broken by commit {bad[:10]} ("Avoid the regex"), in {SLUG}' in told
     assert "Suspect   Slug#of" in told
     assert "a-&-b" in told.partition("The failing path")[2]
