@@ -13,6 +13,7 @@ from pracrepair.project.builds.build_failures import LOG_NOTE
 from pracrepair.report.diagnosis import bare_cause, failure_line, unreproduced_causes
 from pracrepair.source.places import find_places
 from pracrepair.state import State, Trial, Update
+from pracrepair.system.plain_text import some_of
 from pracrepair.testing.failing import failing_among
 from pracrepair.values.records import Cause, TestResult, Verdict
 from pracrepair.verdict.validation.calibration import Flaky, passing_targets
@@ -148,5 +149,4 @@ def _targets_fail_again(investigation: Investigation) -> bool:
 
 
 def few(tests: list[str]) -> str:
-    names = ", ".join(test.rpartition(".")[2] for test in tests[:3])
-    return names + (f" and {len(tests) - 3} more" if tests[3:] else "")
+    return some_of([test.rpartition(".")[2] for test in tests], 3)

@@ -13,6 +13,7 @@ from pracrepair.errors import UsageError
 from pracrepair.project.copy.working_copy import file_digests, fingerprint
 from pracrepair.runs import Run
 from pracrepair.state import State
+from pracrepair.system.plain_text import some_of
 
 log = logging.getLogger(__name__)
 
@@ -91,8 +92,7 @@ def _patterns(new: Collection[str], present: Collection[str]) -> list[str]:
 
 
 def _few(items: list[str]) -> str:
-    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
-    return ", ".join(items[:_NAMED]) + more
+    return some_of(items, _NAMED)
 
 
 def _refusal(state: State, changes: list[str]) -> UsageError:

@@ -17,9 +17,10 @@ from pracrepair.verdict import review as verdict
 def review(state: State, session: Session) -> Update:
     trial = state.trials[-1]
     found: dict[str, object] = {"exhibits": session.keep_exhibits(trial, state.targets[0])}
-    if not trial.hypothesis and is_all_java(changes := session.changes_of(trial.edits)):
+    changes = session.changes_of(trial.edits)
+    if not trial.hypothesis and is_all_java(changes):
         found["trace_diff"] = describe_trace_diff(session.open_workspace().tracer, state.targets[0], changes)
-    if state.settings.trust and is_all_java(session.changes_of(trial.edits)):
+    if state.settings.trust and is_all_java(changes):
         rivals = _rivals(state, session, state.waiting, state.trials[:-1])
         seen = _reviewed(state, session, trial, rivals)
         found |= {

@@ -30,6 +30,7 @@ from pracrepair.source.layout import Layout
 from pracrepair.source.sources import Sources
 from pracrepair.source.test_ids import TestId
 from pracrepair.system.home import home, write_whole
+from pracrepair.system.plain_text import some_of
 from pracrepair.system.process import Finished
 from pracrepair.system.progress import reporting
 from pracrepair.system.stopping import Stop
@@ -304,7 +305,4 @@ def _has_errors_in(paths: Collection[str], job: Job, finished: Finished) -> bool
 
 
 def _which_tests(job: Job) -> str:
-    if not job.only:
-        return "the tests"
-    first = job.only[0].rpartition(".")[2]
-    return f"{first} and {len(job.only) - 1} more" if job.only[1:] else first
+    return some_of([name.rpartition(".")[2] for name in job.only], 1) or "the tests"

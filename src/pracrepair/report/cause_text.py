@@ -9,6 +9,7 @@ from pracrepair.report import screen
 from pracrepair.report.change_text import changed_steps
 from pracrepair.report.screen import Entry, Style
 from pracrepair.state import Trial
+from pracrepair.system.plain_text import some_of
 from pracrepair.values.records import Cause, Suspect
 
 IN_FULL = 3
@@ -75,7 +76,7 @@ def _commit(cause: Cause, *, has_patch: bool, verbose: bool) -> Iterator[Entry]:
         if verbose and cause.broken_by_reason:
             yield Entry("Commit", f"No breaking change is known. {cause.broken_by_reason}")
         return
-    yield Entry("Commit", f"Broken by {cause.change.title}, in {some_tests(cause.change.paths, 3)}.")
+    yield Entry("Commit", f"Broken by {cause.change.title}, in {some_of(cause.change.paths, 3)}.")
     if verbose:
         yield screen.code("Commit", cause.change.diff)
     elif not has_patch:
@@ -107,16 +108,12 @@ def others_entries(causes: Sequence[Cause]) -> list[Entry]:
     return screen.first_few(entries, IN_FULL)
 
 
-def some_tests(tests: Sequence[str], most: int = 5) -> str:
-    return ", ".join(tests[:most]) + (f" and {len(tests) - most} more" if tests[most:] else "")
-
-
 def _failure(cause: Cause, *, verbose: bool) -> str:
     if not cause.tests:
         return "The code does not compile\n" + screen.first_rows(cause.failure.splitlines(), _EVIDENCE_ROWS)
     if verbose:
-        return f"{some_tests(cause.tests)}\n{cause.failure}"
-    tests = some_tests([_PACKAGE.sub("", test) for test in cause.tests], 1)
+        return f"{some_of(cause.tests)}\n{cause.failure}"
+    tests = some_of([_PACKAGE.sub("", test) for test in cause.tests], 1)
     return ": ".join(filter(None, (tests, _PACKAGE.sub("", " ".join(cause.failure.split())))))
 
 
@@ -139,7 +136,7 @@ def _places(patch: Trial) -> Iterator[str]:
         named = re.search(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', file, re.MULTILINE)
         if not (named and (lines := list(_first_lines(file)))):
             continue
-        others = f" (also {some_tests([str(line) for line in lines[1:]], 3)})" if lines[1:] else ""
+        others = f" (also {some_of([str(line) for line in lines[1:]], 3)})" if lines[1:] else ""
         yield f"{named[1]}:{lines[0]}{others}"
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from pracrepair.report import screen
-from pracrepair.report.cause_text import IN_FULL, cause_entries, others_entries, some_tests
+from pracrepair.report.cause_text import IN_FULL, cause_entries, others_entries
 from pracrepair.report.change_text import witness_entries
 from pracrepair.report.screen import Entry, Style
 from pracrepair.runs import Run
 from pracrepair.state import State
+from pracrepair.system.plain_text import some_of
 from pracrepair.values.records import Cause
 
 UNJUDGED_LEAD = "This edit makes the tests pass. With no model, nothing knows whether it is what was meant."
@@ -75,7 +76,7 @@ def after_the_diff(run: Run, state: State, *, verbose: bool = False, applies: bo
     yield from (Entry("Checked", line, Style.GOOD) for line in state.checked)
     yield from (Entry("Doubt", line, Style.CAUTION) for line in state.doubts)
     if state.status == "plausible" and state.still_failing:
-        yield Entry("Still red", f"With this patch, these fail: {some_tests(state.still_failing, 3)}", Style.BAD)
+        yield Entry("Still red", f"With this patch, these fail: {some_of(state.still_failing, 3)}", Style.BAD)
     if state.has_updated_tests:
         yield Entry("Tests", f"Their update, which `apply` writes too, is a diff of its own: {run.tests_diff_file}")
     elif state.tests_diff:

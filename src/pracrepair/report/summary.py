@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from pracrepair.report import screen
-from pracrepair.report.cause_text import some_tests
 from pracrepair.report.closing import UNJUDGED_LEAD, causes_entries, heading
 from pracrepair.state import State
-from pracrepair.system.plain_text import visible
+from pracrepair.system.plain_text import some_of, visible
 
 
 def render_summary(state: State) -> str:
@@ -32,7 +31,7 @@ def _lines(state: State) -> Iterator[str]:
         yield "**What it changes:**\n"
         yield _fenced("".join(f"{witness}\n" for witness in state.witnesses), "text")
     if has_patch and state.still_failing:
-        yield f"**Still failing:** {_text(some_tests(state.still_failing))}\n"
+        yield f"**Still failing:** {_text(some_of(state.still_failing))}\n"
     if state.tells_of_causes or state.broken_by:
         yield _fenced(screen.as_text(causes_entries(state)) + "\n", "text")
     yield from (f"- Checked: {_text(line)}" for line in state.checked)

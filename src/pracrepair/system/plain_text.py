@@ -1,6 +1,7 @@
 """Keeping what users, tests and models wrote as mere text in a terminal, a page or a spreadsheet."""
 
 import re
+from collections.abc import Sequence
 
 MASK = "[masked]"
 """What a model is shown in a secret's place."""
@@ -22,6 +23,11 @@ def spreadsheet_text(text: str) -> str:
     """The text for a CSV cell, with an apostrophe before it if a spreadsheet would take it for a formula."""
     shown = visible(text)
     return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """Lists the first names and counts the others, as in `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def shared_start(one: str, other: str) -> int:

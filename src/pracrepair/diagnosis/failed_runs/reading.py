@@ -13,6 +13,7 @@ from pracrepair.errors import UsageError
 from pracrepair.project.builds.reports import parse_report, read_report
 from pracrepair.project.project import Project
 from pracrepair.source.test_ids import TestId
+from pracrepair.system.plain_text import some_of
 from pracrepair.values.records import FailedRun, TestResult
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def read_failed_run(origin: Path, ignore: Sequence[str], names: Sequence[str], x
         raise UsageError(" ".join([*(troubles[:_NAMED] or [f"No test fails in {given}."]), advice]))
     tests = TestNames(origin, ignore)
     foreign = list(dict.fromkeys(TestId.parse(f.id).outer_class for f in failures if not tests.renamed(f)))
-    lacking = ", ".join(foreign[:_NAMED]) + (f" and {len(foreign) - _NAMED} more" if foreign[_NAMED:] else "")
+    lacking = some_of(foreign, _NAMED)
     run = _joined(recordings, failures, tests)
     if not run.failures:
         raise UsageError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pracrepair.source.layout import Layout
 from pracrepair.source.test_ids import TestId
+from pracrepair.system.plain_text import some_of
 from pracrepair.toolchain.build_causes import ANDROID
 from pracrepair.values.records import TestReport
 
@@ -37,7 +38,7 @@ def unrun_tests(layout: Layout, report: TestReport) -> list[str]:
     if android:
         notes.append(f"Not run: {_few([file.stem for file in android])}. {ANDROID}")
     if skipped:
-        notes.append(f"Skipped: {skipped[0]}{f' and {len(skipped) - 1} more' if skipped[1:] else ''}.")
+        notes.append(f"Skipped: {some_of(skipped, 1)}.")
     if groups := [group for module in layout.modules for group in module.tests.excluded_groups]:
         notes.append(f"The build leaves out the tests in these groups: {_few(groups)}.")
     if groups := [group for module in layout.modules for group in module.tests.groups]:
@@ -80,6 +81,4 @@ def _how_to_run(layout: Layout, classes: Sequence[str]) -> str:
 
 
 def _few(names: Sequence[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - _MOST_NAMED} more" if len(unique) > _MOST_NAMED else ""
-    return ", ".join(unique[:_MOST_NAMED]) + more
+    return some_of(list(dict.fromkeys(names)), _MOST_NAMED)
