@@ -207,6 +207,13 @@ def test_a_zip_that_is_cut_short_or_unpacks_to_too_much_is_refused(read, tmp_pat
         read(archive)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_report_in_words_that_quotes_junit_xml_is_no_test_report(tmp_path, encoding):
+    (tmp_path / "bug.md").write_text(f"The export writes {report()}, with no time.", encoding)
+    (tmp_path / "ci.xml").write_text(report(), encoding)
+    assert [files.is_test_report(str(tmp_path / name)) for name in ("bug.md", "ci.xml")] == [False, True]
+
+
 def test_a_path_with_nothing_to_read_is_refused(read, tmp_path):
     with pytest.raises(UsageError, match="No such file"):
         read(tmp_path / "absent")

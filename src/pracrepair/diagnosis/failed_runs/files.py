@@ -112,8 +112,8 @@ def _bounded(name: str, stream: IO[bytes], read_before: int) -> bytes:
 def _holds_junit_xml(member: _Member) -> bool:
     """A report's name counts too, since one that is cut short may have lost its first tag."""
     with member.open() as stream:
-        head = stream.read(_HEAD).replace(b"\0", b"")
-    return b"<testsuite" in head or PurePosixPath(member.name).match("TEST-*.xml")
+        tags = stream.read(_HEAD).replace(b"\0", b"").decode("ascii", "ignore")
+    return is_junit_xml(tags) or PurePosixPath(member.name).match("TEST-*.xml")
 
 
 def _opened(path: Path) -> IO[bytes]:
