@@ -31,8 +31,8 @@ _STRATEGIES: dict[_Strategy, tuple[Kind, ...]] = {
     seeds: (Kind.RANDOM,),
 }
 _HEAD_START_SECONDS = 10
-_THREADS_SHARE = 4
-"""Threads that share data are the likeliest cause and have most to try, so they get this many times the time."""
+_SHARES: dict[_Strategy, int] = {delays: 4, earlier_tests: 3}
+"""Threads and earlier tests are the likeliest causes and have most to try, so they get this many times the time."""
 _MOST_RUNS, _LEAST_RUNS = 20, 4
 _MEASURING_SECONDS = 3
 _TIMED_OUT = re.compile("Time(d?O|o)ut")
@@ -142,7 +142,7 @@ class _Search:
                 try:
                     if finding := next(steps[strategy]):
                         yield finding
-                    share = _THREADS_SHARE * (4 if trials.example else 1) if strategy is delays else 1
+                    share = _SHARES.get(strategy, 1) * (4 if trials.example and strategy is delays else 1)
                     spent[strategy] += (time.monotonic() - began) / share
                 except StopIteration:
                     del spent[strategy]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
+from itertools import product
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pracrepair.diagnosis.reproduction.inputs import of_default
@@ -12,8 +13,10 @@ from pracrepair.values.conditions import Kind, Pause, Under
 _ZONES = ("Asia/Tokyo", "America/Los_Angeles", "Asia/Kolkata", "Pacific/Kiritimati", "Pacific/Pago_Pago", "UTC")
 _WITH_SUMMER_TIME = "America/New_York"
 _MIDDAY = "11:34:20.123"
-_SHORT_PAUSE = 50
-"""The milliseconds that a garbage collection or a busy machine can cost. A longer pause needs a report."""
+_PAUSES = 50, 300
+"""The milliseconds that a garbage collection or a busy machine can cost."""
+_REPORTED_PAUSE = 1500
+"""A pause so long that only a reported failure gives reason to try it."""
 _PAUSED_READINGS = 8
 _WEDNESDAY, _SATURDAY, _SUNDAY = 2, 5, 6
 
@@ -64,21 +67,16 @@ def _pauses(trials: Trials, readings: Sequence[Input], *, crossing: bool) -> Ste
         "midnight passes": f"{day}T23:59:59.500",
         "a new year begins": f"{_next(12, 31)}T23:59:59.500",
     }
-    for number in numbers:
-        pair = readings[number - 2 : number]
-        for millis in (_SHORT_PAUSE, 1500) if trials.reported else (_SHORT_PAUSE,):
-            if trials.turns(under := Under(pause=Pause(number, millis)), counted_as="pause"):
-                yield _of_pause(trials, under, f"{millis} ms pass", pair)
-            yield None
+    for millis, number in product((*_PAUSES, _REPORTED_PAUSE) if trials.reported else _PAUSES, numbers):
+        if trials.turns(under := Under(pause=Pause(number, millis)), counted_as="pause"):
+            yield _of_pause(trials, under, f"{millis} ms pass", readings[number - 2 : number])
+        yield None
+    for number in numbers if crossing else ():
         under = Under(clock=turns["a new year begins"], pause=Pause(number, 500))
-        if (
-            crossing
-            and trials.turns(under, counted_as="pause")
-            and trials.keeps(under.but(clock=f"{day}T11:34:20.001"))
-        ):
+        if trials.turns(under, counted_as="pause") and trials.keeps(under.but(clock=f"{day}T11:34:20.001")):
             for words, clock in turns.items():
                 if trials.turns(under.but(clock=clock)):
-                    yield _of_pause(trials, under.but(clock=clock), words, pair)
+                    yield _of_pause(trials, under.but(clock=clock), words, readings[number - 2 : number])
                     break
         yield None
 

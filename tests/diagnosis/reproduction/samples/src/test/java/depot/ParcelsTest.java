@@ -39,6 +39,13 @@ class ParcelsTest {
   }
 
   // clock: the readings of the clock
+  @Test void isRoutedInAQuarterOfASecond() {
+    long start = System.nanoTime();
+    Parcels.route("a");
+    assertTrue(System.nanoTime() - start < 250_000_000); // blamed by isRoutedInAQuarterOfASecond
+  }
+
+  // clock: the readings of the clock
   @Test void isPackedAndSentOnOneDay() {
     LocalDate packed = LocalDate.now(ZoneId.systemDefault());
     assertEquals(packed, LocalDate.now()); // blamed by isPackedAndSentOnOneDay
