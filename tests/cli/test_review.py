@@ -113,13 +113,16 @@ def test_a_test_that_failed_before_is_not_new_and_the_witnesses_can_be_kept(tmp_
 
 @pytest.mark.jvm
 @pytest.mark.slow
-def test_a_test_that_fails_only_once_is_not_blamed_on_the_branch(tmp_path):
-    mark = (tmp_path / "has-run").as_posix()
-    once = f'@Test public void runs() throws Exception {{ assertFalse(new java.io.File("{mark}").createNewFile()); }}'
+@pytest.mark.parametrize("passes", ["run > 1", "run % 3 == 0 && run < 9"])
+def test_a_test_that_fails_only_at_times_is_not_blamed_on_the_branch(tmp_path, passes):
+    counter = f'new java.io.File("{tmp_path.as_posix()}/run" + run).createNewFile()'
+    code = (
+        f"@Test public void runs() throws Exception {{ int run = 1; while (!{counter}) run++; assertTrue({passes}); }}"
+    )
     commit(plain_project(tmp_path / "shop", FILES))
-    found = pracrepair("review", branch(tmp_path / "shop", junit_class("OnceTest", once)), "--json").json
+    found = pracrepair("review", branch(tmp_path / "shop", junit_class("OftenTest", code)), "--json").json
     assert found["newly_failing"] == []
-    assert "shop.OnceTest#runs failed, and passed when the build ran again" in found["checked"][-1]
+    assert "shop.OftenTest#runs failed, and passed when it ran again" in found["checked"][-1]
 
 
 def with_library(version, surefire=""):

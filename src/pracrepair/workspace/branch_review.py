@@ -30,6 +30,7 @@ from pracrepair.workspace.workspace import Workspace
 
 _LEAST_SHARE = 0.6
 """The part of `witness_time` that is left for witnesses, however long the steps before them took."""
+_REPEATS, _QUICK_SECONDS = 8, 0.5
 
 
 class BranchReview(Findings):
@@ -159,17 +160,29 @@ class _Branch:
             return [f for f in steady if before.is_new(f.model_copy(update={"id": self._former_id(f.id)}))]
 
         failing = list(dict.fromkeys(failure.id for failure in new_ones()))
-        if passing_alone := self._service.run(failing).report.passing.intersection(failing) if failing else ():
+        passed, self._flaky = self._repeat(failing, report)
+        if passing_alone := passed - self._flaky:
             with reporting(lambda: "Running the tests again"):
-                self._flaky = set(self._project.run_unpatched(()).passing.intersection(passing_alone))
+                self._flaky |= self._project.run_unpatched(()).passing & passing_alone
             # A test that fails only after others may have passed at the merge base for being run without them.
-            if self._flaky != passing_alone:
+            if passing_alone - self._flaky:
                 self._build_the_base(None)
             elif needs_classes:  # That run has replaced the merge base's copy.
                 earlier = self._built
                 self._build_the_base(())
                 self._built = earlier
         return new_ones()
+
+    def _repeat(self, failing: Sequence[str], report: TestReport) -> tuple[set[str], set[str]]:
+        """Runs failing tests without the others. Returns those that pass, and those that pass after a failure."""
+        seconds = sum(failure.seconds for failure in report.failures if failure.id in failing)
+        passed, failed, flipped = set[str](), set[str](), set[str]()
+        for _ in range((_REPEATS if seconds < _QUICK_SECONDS else 1) if failing else 0):
+            passing = self._service.run(failing, route=self._service.route).report.passing.intersection(failing)
+            passed |= passing
+            flipped |= passing & failed
+            failed |= set(failing) - passing
+        return passed, flipped
 
     def _idle_tests(self, report: TestReport) -> dict[str, WeakenedTest]:
         """Lists the enabled tests that the build did not run, where the branch may be the cause."""
@@ -230,7 +243,7 @@ class _Branch:
         older = f", and {failed_before} failed at the merge base too" if failed_before else ""
         yield f"The build ran {count(len(report.passing) + failing, 'test')}: {len(report.passing)} pass{older}."
         for test in sorted(self._flaky):
-            yield f"{test} failed, and passed when the build ran again. `pracrepair why --test` can look for the cause."
+            yield f"{test} failed, and passed when it ran again. `pracrepair why --test` can look for the cause."
         if self._built and not self._built.compiled:
             error = self._built.diagnostics.partition("\n")[0]
             yield f"The merge base does not build, so nothing is known of how it behaves: {error}"
