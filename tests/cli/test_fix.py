@@ -122,7 +122,10 @@ def test_clean_keeps_runs_unless_told_otherwise(repaired, pracrepair_home, tmp_p
     assert pracrepair("clean", env=env).code == 0
     assert not (tmp_path / "projects" / "0123-0").exists()
     assert [row["run"] for row in pracrepair("runs", "--json", env=env).json["runs"]] == [repaired.run]
+    (tmp_path / "reviews").mkdir()
+    (tmp_path / "reviews" / "0123.diff").touch()
     assert pracrepair("clean", "--runs", env=env).code == 0
+    assert not (tmp_path / "reviews").exists()
     assert pracrepair("runs", "--json", env=env).json == {"runs": []}
 
 

@@ -11,7 +11,7 @@ from pracrepair.project.copy.build_top import build_top
 from pracrepair.project.integration_tests import with_integration_tests_settled
 from pracrepair.report.reviews import review_screen
 from pracrepair.settings import existing_folder, load_settings, settings_folder
-from pracrepair.system.home import digest, home, write_whole
+from pracrepair.system.home import digest, reviews_folder, write_whole
 from pracrepair.workspace.branch_review import review_branch
 from pracrepair.workspace.workspace import Workspace
 
@@ -27,7 +27,7 @@ def review(args: argparse.Namespace) -> int:
     if args.json:
         print_json(found.model_dump())
     else:
-        tests_file = home() / "reviews" / f"{digest(str(project))[:8]}.diff"
+        tests_file = reviews_folder() / f"{digest(str(project))[:8]}.diff"
         if found.tests_diff:
             write_whole(tests_file, found.tests_diff)
         show(review_screen(found, str(tests_file) if found.tests_diff else "", verbose=args.verbose), sys.stdout)

@@ -10,11 +10,13 @@ from pracrepair.cli.output import harmless, print_bytes, print_json
 from pracrepair.cli.results import result_of
 from pracrepair.errors import UsageError
 from pracrepair.llm.exchanges import ExchangeLog
+from pracrepair.project.copy import trees
 from pracrepair.report.cause_text import causes_text
 from pracrepair.report.summary import render_summary
 from pracrepair.runs import Run
 from pracrepair.settings import load_settings
 from pracrepair.state import Finding, State, Trial
+from pracrepair.system.home import reviews_folder
 from pracrepair.system.plain_text import visible
 
 log = logging.getLogger(__name__)
@@ -157,7 +159,8 @@ def clean(args: argparse.Namespace) -> int:
     if args.runs:
         for run in idle:
             run.delete()
-        log.info("Deleted %s.", counted)
+        trees.remove(reviews_folder())
+        log.info("Deleted %s, and the tests that reviews saved.", counted)
     elif idle:
         log.info("Kept %s. `pracrepair clean --runs` deletes runs and their patches too.", counted)
     return 0

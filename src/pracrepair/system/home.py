@@ -16,6 +16,11 @@ def home() -> Path:
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_cache_path("pracrepair")
 
 
+def reviews_folder() -> Path:
+    """Where `review` saves the tests that it offers."""
+    return home() / "reviews"
+
+
 def digest(*parts: str | bytes) -> str:
     """A short key for the given content."""
     total = hashlib.sha256()
