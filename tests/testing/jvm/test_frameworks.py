@@ -192,9 +192,7 @@ def test_vintage_runs_beside_jupiter(tmp_path):
         assert_mended_warm(court, "OldTest#testThree", "CasesTest#squares", "SetupTest")
 
 
-@pytest.mark.parametrize(
-    ("version", "suite"), [("7.12.0", True), pytest.param("6.14.3", False, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("version", "suite"), [("7.12.0", True), ("6.14.3", False), ("6.8.8", True)])
 @pytest.mark.slow
 def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, version, suite):
     files = java_files(["org.testng.annotations.*", "static org.testng.Assert.*"], SQUARE, TESTNG)

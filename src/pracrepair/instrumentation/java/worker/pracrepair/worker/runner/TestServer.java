@@ -178,7 +178,13 @@ public final class TestServer {
   private static void runAll(List<String> frameworks, Selection selection, Reporter reporter) {
     List<String> left = selection.outerClasses();
     for (String name : frameworks) {
-      left = framework(name, selection, reporter).run(left);
+      try {
+        left = framework(name, selection, reporter).run(left);
+      } catch (ReflectiveOperationException | LinkageError mismatch) {
+        String why = "PracRepair's own JVM cannot drive this version of " + name;
+        left.forEach(outer -> reporter.notRun(outer, "", new LinkageError(why, mismatch)));
+        return;
+      }
       if (left.isEmpty()) {
         return;
       }
@@ -186,15 +192,12 @@ public final class TestServer {
   }
 
   /** By name, so that nothing links against a framework that the project does not have. */
-  private static Framework framework(String name, Selection selection, Reporter reporter) {
-    try {
-      return Class.forName("pracrepair.worker.runner." + name)
-          .asSubclass(Framework.class)
-          .getDeclaredConstructor(Selection.class, Reporter.class)
-          .newInstance(selection, reporter);
-    } catch (ReflectiveOperationException mismatch) {
-      throw new IllegalStateException("PracRepair cannot drive this test framework", mismatch);
-    }
+  private static Framework framework(String name, Selection selection, Reporter reporter)
+      throws ReflectiveOperationException {
+    return Class.forName("pracrepair.worker.runner." + name)
+        .asSubclass(Framework.class)
+        .getDeclaredConstructor(Selection.class, Reporter.class)
+        .newInstance(selection, reporter);
   }
 
   private static void reportExit() {

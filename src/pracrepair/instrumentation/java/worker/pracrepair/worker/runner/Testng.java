@@ -1,5 +1,6 @@
 package pracrepair.worker.runner;
 
+import java.beans.Expression;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,11 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.testng.IAlterSuiteListener;
 import org.testng.IInvokedMethod;
 import org.testng.IInvokedMethodListener;
 import org.testng.IMethodInstance;
 import org.testng.IMethodInterceptor;
+import org.testng.ISuite;
+import org.testng.ISuiteListener;
 import org.testng.ITestContext;
 import org.testng.ITestNGListener;
 import org.testng.ITestNGMethod;
@@ -27,11 +29,11 @@ import org.testng.annotations.Test;
 import org.testng.xml.XmlSuite;
 
 /**
- * TestNG 6.10 and later. It always gets the build's whole suite, for the sake of suite-wide setup
+ * TestNG 6.8 and later. It always gets the build's whole suite, for the sake of suite-wide setup
  * and of prerequisites in other classes, and we choose among the methods that it finds.
  */
 final class Testng
-    implements Framework, IAlterSuiteListener, IMethodInterceptor, IInvokedMethodListener {
+    implements Framework, ISuiteListener, IMethodInterceptor, IInvokedMethodListener {
   private final Selection selection;
   private final Reporter reporter;
   private final Set<String> found = new HashSet<>();
@@ -63,7 +65,7 @@ final class Testng
     if (selection.setup.has("excludedGroup")) {
       testng.setExcludedGroups(String.join(",", selection.setup.texts("excludedGroup")));
     }
-    testng.addListener((ITestNGListener) this);
+    listenTo(testng);
     reporter.turnTo(outerClasses.isEmpty() ? "" : outerClasses.get(0));
     testng.run();
     chosen.removeAll(invocations.keySet());
@@ -71,6 +73,15 @@ final class Testng
     List<String> left = new ArrayList<>(outerClasses);
     left.removeIf(name -> hasSuiteFile || found.contains(name));
     return left;
+  }
+
+  @SuppressWarnings("deprecation")
+  private void listenTo(TestNG testng) {
+    try {
+      testng.addListener((ITestNGListener) this);
+    } catch (NoSuchMethodError ofAnOldVersion) {
+      testng.addListener((Object) this);
+    }
   }
 
   private Class<?>[] testClasses() {
@@ -98,12 +109,23 @@ final class Testng
   }
 
   @Override
-  public void alter(List<XmlSuite> suites) {
-    for (XmlSuite suite : suites) {
-      suite.setParallel(XmlSuite.ParallelMode.NONE);
-      suite.setDataProviderThreadCount(1);
-      suite.getTests().forEach(test -> test.setParallel(XmlSuite.ParallelMode.NONE));
-      alter(suite.getChildSuites());
+  public void onStart(ISuite started) {
+    XmlSuite suite = started.getXmlSuite();
+    Object none = call(new XmlSuite(), "getParallel");
+    call(suite, "setParallel", none);
+    suite.setDataProviderThreadCount(1);
+    suite.getTests().forEach(test -> call(test, "setParallel", none));
+  }
+
+  @Override
+  public void onFinish(ISuite finished) {}
+
+  /** Calls a method whose types differ between the versions. */
+  private static Object call(Object target, String method, Object... arguments) {
+    try {
+      return new Expression(target, method, arguments).getValue();
+    } catch (Exception mismatch) {
+      throw new IllegalStateException(mismatch);
     }
   }
 
