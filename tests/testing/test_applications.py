@@ -140,6 +140,7 @@ def test_fix_shows_a_model_the_wrong_query_with_its_sql_and_takes_a_patch_of_it(
     assert '@Query("select b from Book b where b.author = :author and b.copies >= 0' in server.prompts[0]
     assert "SQL, 2 rows, with ('Marsh'): select ... from book" in server.prompts[0]
     assert "copies > 0" in (project / "src/main/java/lending/Books.java").read_text()
+    assert "only methods with no body have changed" in " ".join(ran.stderr.split())
 
 
 _IMPORTS = """package lending;

@@ -176,6 +176,9 @@ class Prober:
         targets = self._in_module(self.targets[:_RECORDED_TARGETS])
         if not area.members or (self.targets and not targets):
             return _Inputs(obstacle="the patch changes no code that a Java test runs")
+        changed = (method for edit in area.revisions for method in edit.changed_methods)
+        if {f"{m.owner}#{m.name}" for m in changed if m.node.children[-1].type == ";"}.issuperset(area.members):
+            return _Inputs(obstacle="only methods with no body have changed, such as a repository's")
 
         def recorded(tests: Sequence[str], share: float, invented: Sequence[str] = ()) -> Recording | None:
             seconds = share * (deadline - time.monotonic())
