@@ -18,6 +18,7 @@ from pracrepair.settings import load_settings
 from tests.support.endpoint import Endpoint
 from tests.support.projects import plain_project, price, price_test, write_files
 from tests.support.shop_history import commit, git
+from tests.support.unsteady import LOCALISED, LOG
 
 ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -135,6 +136,14 @@ def test_a_review_of_a_pull_request_goes_into_the_summary(tmp_path):
     assert "    Against release" in summary
     assert "`Price.amount()` returned 2, and now returns 3" in summary
     assert "PriceWitnessTest" in (tmp_path / "pracrepair/tests.diff").read_text()
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_the_cause_of_a_failure_in_another_jobs_log_goes_into_the_summary(tmp_path):
+    project, log = plain_project(tmp_path / "shop", LOCALISED), write_files(tmp_path, {"ci.log": LOG}) / "ci.log"
+    run_step("repair", tmp_path, {"steps.install.outputs.python": sys.executable, "project": project, "from": log})
+    assert "--under locale=de-DE" in (tmp_path / "summary").read_text()
 
 
 @pytest.mark.parametrize(

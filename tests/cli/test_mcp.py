@@ -13,6 +13,7 @@ from tests.support.processes import ends, running_jvms
 from tests.support.projects import plain_project, price, price_test, write_files
 from tests.support.shop import FILES, FIXED, PACKER, TARGET, shop_project
 from tests.support.shop_history import commit
+from tests.support.unsteady import POLLUTED, VICTIM
 
 PRICE = "shop.PriceTest#isTwo"
 
@@ -66,6 +67,21 @@ def test_an_agent_locates_traces_checks_and_sees_its_own_edit(tmp_path):
             assert "no test fails" in await call("locate", fails=True)
 
     asyncio.run(session())
+
+
+@pytest.mark.jvm
+@pytest.mark.slow
+def test_why_gives_conditions_that_run_tests_takes_and_that_leave_the_suite_as_it_was(tmp_path):
+    async def session():
+        async with Client(server(str(plain_project(tmp_path, POLLUTED)))) as client:
+
+            async def call(name, **arguments):
+                return (await client.call_tool(name, {"test": VICTIM, **arguments})).structured_content
+
+            under = (await call("why"))["causes"][0]["reproduction"]["under"]
+            return under, (await call("run_tests", under=under))["failing"], (await call("run_tests"))["failing"]
+
+    assert asyncio.run(session()) == ("after=shop.DutyFreeTest#isFree", [VICTIM], [])
 
 
 @pytest.mark.jvm

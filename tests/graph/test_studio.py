@@ -16,7 +16,9 @@ from pracrepair.system.reaper import kill_group
 from tests.support.endpoint import STALL, Endpoint, tool_calls
 from tests.support.ports import answers, free_port
 from tests.support.processes import ends
+from tests.support.projects import plain_project
 from tests.support.shop import FILES, HYPOTHESIS, PACKER, WHOLE_PATCH, debugger, shop_project
+from tests.support.unsteady import POLLUTED, VICTIM
 
 pytestmark = pytest.mark.jvm
 
@@ -72,6 +74,15 @@ def test_a_repair_pauses_takes_an_edit_finishes_and_forks(studio, shop):
         forked = client.runs.wait(thread, "pracrepair", checkpoint=fork["checkpoint"])
     assert (forked["status"], forked["diff"]) == ("plausible", result["diff"])
     assert sum("Suggestion: Try another way." in prompt for prompt in server.prompts) == 1
+
+
+@pytest.mark.slow
+def test_the_search_for_conditions_is_a_step_that_can_be_watched(studio, tmp_path):
+    given = {"project": str(plain_project(tmp_path, POLLUTED)), "tests": [VICTIM], "model": "none"}
+    events = get_sync_client(url=studio).runs.stream(None, "pracrepair", input=given, stream_mode="updates")
+    steps = {node: update for event in events for node, update in event.data.items()}
+    assert "find_conditions" in steps
+    assert steps["finish"]["causes"][0]["reproduction"]["under"] == "after=shop.DutyFreeTest#isFree"
 
 
 @pytest.mark.slow

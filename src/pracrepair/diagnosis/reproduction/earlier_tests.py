@@ -46,13 +46,14 @@ def earlier_tests(trials: Trials, seen: Notes) -> Steps:
                 time.monotonic() - began >= limit
             ):  # A slow class must not keep the others waiting, and comes again later.
                 batches.append((batch[: end + 1], 4 * limit))
-        yield None
         for suspect in state.suspects(trial.notes.changes):
+            if not trials.differs(trial):  # Otherwise the cause is at hand, and no other kind needs a turn.
+                yield None
             if trials.turns(Under(after=(suspect,))):
                 yield _finding(trials, (suspect,), state)
-            yield None
         if trials.differs(trial) and trials.turns(Under(after=batch)):
             yield _finding(trials, _shrunk(trials, batch), state)
+        yield None
 
 
 class _State:
@@ -167,7 +168,8 @@ def _finding(trials: Trials, earlier: tuple[str, ...], state: _State) -> Finding
         lines.append(f"This test reads that {places.along(read.stack)}.")
     if not changes:
         lines.append(
-            "No static field or setting that it reads was seen to change. The state may lie in a file or a library."
+            "No static field, setting or database that it reads was seen to change. "
+            "The state may lie in a file or a library."
         )
     culprit = f"{who}, which {_leaves(changes[0])}" if changes else who
     if is_needed:

@@ -54,7 +54,7 @@ def search(
     What is found in the last seconds may take some more to shrink and measure.
     """
     with _trials(service, test, failed_run or FailedRun(), version, seed, seconds) as trials:
-        searched, kind = _Search(trials, _STRATEGIES, first).run()
+        searched, kind = _Search(trials, _STRATEGIES, first).run(is_patient=True)
     if not trials.sighted:
         return searched
     left = max(trials.deadline - time.monotonic(), seconds / 3)
@@ -89,11 +89,13 @@ class _Search:
         self._best: tuple[Reproduction, TestResult] | None = None
         self._turn: Kind | None = None
 
-    def run(self) -> tuple[Searched, Kind | None]:
+    def run(self, *, is_patient: bool = False) -> tuple[Searched, Kind | None]:
         """Returns the outcome, and the kind that was tried last."""
         trials, complete = self._trials, False
         with suppress(OutOfTime):
             self._learn_habit()
+            if is_patient and trials.habit != Habit.FAILS:
+                trials.allow_for_a_slow_test()
             next((finding for finding in self._findings() if self._is_sure(finding)), None)
             complete = True
         reproduction, failure = self._best or (None, next(iter(trials.failures_alone), None))

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
+
 from pracrepair.diagnosis.reproduction.notes import Notes
 from pracrepair.diagnosis.reproduction.places import Places, Side
 from pracrepair.instrumentation.conditions import Topic, Watch
@@ -34,6 +36,8 @@ _MOST_REPEATS = 12
 _TIGHT_SECONDS = 0.5
 _GRACE_SECONDS = 20
 """The time to shrink and explain what was found just before the time was up."""
+_MOST_STRETCH = 3
+_GRADLE_LOGIC = GitIgnoreSpec.from_lines(["*.gradle", "*.gradle.kts", "gradle.properties", "buildSrc/", "build-logic/"])
 _FRAMEWORKS_LIMIT = re.compile(r"timed out after|exceeded timeout|within the time-out")
 
 
@@ -105,7 +109,8 @@ class Trials:
         self.route = Route.NEW_JVM if self.service.route == Route.NEW_JVM else Route.WARM_JVM
         self.reported = next((failure for failure in self.failed_run.failures if failure.id == self.test), None)
         self.example = self.reported
-        self._last_moment = self.deadline + _GRACE_SECONDS
+        self._grace: float = _GRACE_SECONDS
+        self._last_moment = self.deadline + self._grace
 
     @property
     def module(self) -> Module:
@@ -124,9 +129,20 @@ class Trials:
 
     def pins(self, *settings: str) -> bool:
         """Whether the build sets one of these properties or variables, which then are the same on every machine."""
-        tests = self.module.tests
+        project, tests = self.service.project, self.module.tests
         given = {*tests.environment, *(argument.removeprefix("-D").partition("=")[0] for argument in tests.jvm_args)}
+        if project.layout.tool == "Gradle" and "user.language" in given.intersection(settings):
+            # Gradle hands the machine's language to every test JVM, whether or not the build asks for one.
+            scripts = filter(_GRADLE_LOGIC.match_file, project.digests())
+            return any(b"user.language" in (project.root / path).read_bytes() for path in scripts)
         return not given.isdisjoint(settings)
+
+    def allow_for_a_slow_test(self) -> None:
+        """Gives a test of several seconds, such as one that starts an application, as many times the time."""
+        if (more := min(self.seconds[-1], _MOST_STRETCH) - 1) > 0:
+            self.deadline += more * max(self.deadline - time.monotonic(), 0)
+            self._grace *= 1 + more
+            self._last_moment = self.deadline + self._grace
 
     def watching(self, *topics: Topic, state: Sequence[str] = ()) -> Watch:
         return Watch(self.folder / "notes.json", topics, state)
@@ -176,7 +192,7 @@ class Trials:
                 if done and self.habit != Habit.FLIPS:  # It may flip by itself after all.
                     self.run_alone(3, 2)
                 return False
-        self.deadline = max(self.deadline, min(self._last_moment, time.monotonic() + _GRACE_SECONDS))
+        self.deadline = max(self.deadline, min(self._last_moment, time.monotonic() + self._grace))
         return True
 
     def keeps(self, under: Under) -> bool:

@@ -11,6 +11,7 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import pracrepair.conditions.Caller;
 import pracrepair.conditions.Point;
@@ -49,6 +50,8 @@ final class ClassHooks {
         changed |= needs.clock && Code.redirectClock(step, clocks);
         if (needs.state && step instanceof FieldInsnNode) {
           staticField(method, (FieldInsnNode) step);
+        } else if (needs.state && step instanceof MethodInsnNode) {
+          statement(method, (MethodInsnNode) step);
         }
       }
       changed |= method.instructions.size() != code.length;
@@ -87,6 +90,13 @@ final class ClassHooks {
       method.instructions.insertBefore(field, before);
     } else {
       method.instructions.insert(field, Code.telling(value, "State.reads", point));
+    }
+  }
+
+  private static void statement(MethodNode method, MethodInsnNode call) {
+    if (call.owner.matches("java/sql/\\w*Statement") && call.name.startsWith("execute")) {
+      String hook = call.name.equals("executeQuery") ? "State.queries()V" : "State.updates()V";
+      method.instructions.insertBefore(call, Code.hook(hook));
     }
   }
 

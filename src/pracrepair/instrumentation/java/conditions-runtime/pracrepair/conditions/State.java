@@ -12,15 +12,21 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /**
- * Notes which static fields and settings of the JVM are read, and which test changes them where.
+ * Notes which static fields, settings of the JVM and databases are read, and which test changes
+ * them where.
  */
 public final class State {
   private static final String PROPERTY = "the system property ";
   private static final String ZONE = "the default time zone";
   private static final String LOCALE = "the default locale";
+  private static final String DATABASE = "the database";
+
+  /** Stands for the content of all databases. An update counts even if it is rolled back. */
+  private static final AtomicLong UPDATES = new AtomicLong();
 
   /**
    * How many of a test's uses of a field are looked at, to find the one that changes its object.
@@ -83,6 +89,16 @@ public final class State {
     use(LOCALE, null, true);
   }
 
+  public static void queries() {
+    use(DATABASE, null, false);
+  }
+
+  public static void updates() {
+    queries();
+    use(DATABASE, null, true);
+    UPDATES.incrementAndGet();
+  }
+
   /** Returns whether further uses are of interest. */
   private static boolean use(String name, Object value, boolean writes) {
     Run run = Run.current();
@@ -92,9 +108,9 @@ public final class State {
     try {
       if (run.state.followed.contains(name)) {
         run.state.follow(name, value, writes);
-      } else if (!writes && run.state.followed.isEmpty() && run.state.read.add(name)) {
-        Caller caller = Caller.find();
-        if (caller != null) {
+      } else if (!writes && run.state.followed.isEmpty() && !run.state.read.contains(name)) {
+        Caller caller = Caller.find(); // A framework may use it first, as it starts.
+        if (caller != null && run.state.read.add(name)) {
           run.note("inputs", Inputs.entry("order", caller, name));
         }
       }
@@ -147,6 +163,9 @@ public final class State {
   private static Object valueOf(String name, Object ofField) {
     if (name.startsWith(PROPERTY)) {
       return System.getProperty(name.substring(PROPERTY.length()));
+    }
+    if (name.equals(DATABASE)) {
+      return UPDATES.toString();
     }
     if (name.equals(LOCALE)) {
       return Locale.getDefault() + " " + Locale.getDefault(Locale.Category.FORMAT);
