@@ -110,6 +110,14 @@ def test_a_reported_failure_that_nothing_brings_about_is_not_claimed(tmp_path):
     assert "JDK 1.8.0_402" in cause["explanation"]
 
 
+@pytest.mark.slow
+def test_why_says_so_if_a_slow_test_that_the_build_saw_fail_then_passes(tmp_path):
+    once = f'if (new java.io.File("{tmp_path.as_posix()}/ran").createNewFile()) {{ Thread.sleep(6000); fail(); }}'
+    files = POLLUTED | junit_class("OnceTest", f"@Test public void runs() throws Exception {{ {once} }}")
+    ran = pracrepair("why", plain_project(tmp_path / "shop", files), "--test", "OnceTest#runs")
+    assert "A search found no conditions" in " ".join((ran.text + ran.stderr).split())
+
+
 def test_a_polluting_test_is_mended_after_a_stop_and_the_fix_is_proved(tmp_path):
     def updating(new):
         return conclusion({"path": "DutyFreeTest.java", "old": "@Test", "new": new}, test_is_wrong=True)

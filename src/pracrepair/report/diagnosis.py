@@ -40,6 +40,7 @@ def diagnose_all(investigation: Investigation) -> list[Cause]:
                 continue
             found: dict[str, object] = {"change": change, "broken_by_reason": reason, "status": "unmended"}
             found["reproduction"] = investigation.reproductions.of(tests)
+            found["explanation"] = investigation.reproductions.doubt_about(tests)
             found["library_calls"] = library_calls(investigation, tests, change)
             cause = traced(investigation, cause.model_copy(update=found), investigation.rank_suspects())
         causes.append(cause)

@@ -124,8 +124,17 @@ class Reproductions:
 
     def explain(self, failure: TestResult) -> None:
         """Looks for a deadlock, a race or an unspecified order behind a failure that needs no conditions."""
-        if failure.id not in self.searched and (found := explain(self._service, failure)).reproduction:
-            self.take_up({failure.id: found})
+        if failure.id not in self.searched:
+            found = explain(self._service, failure)
+            if found.reproduction or found.failed_alone < found.runs_alone:
+                self.take_up({failure.id: found})
+
+    def doubt_about(self, tests: Sequence[str]) -> str:
+        """Says so if one of these failing tests has also passed, and nothing is known to decide that."""
+        for test in tests if not self.of(tests) else ():
+            if (found := self.searched.get(test)) and found.failed_alone < found.runs_alone:
+                return f"It also passes at times, when it runs alone. {self.told_of([test])}"
+        return ""
 
     def reported_run(self) -> FailedRun:
         if self._failed_run is None:

@@ -6,7 +6,8 @@ from pracrepair.diagnosis.reproduction.search import explain, search
 from pracrepair.testing.observations import Conditions, Version
 from pracrepair.values.conditions import Under
 from pracrepair.values.records import FailedRun, TestResult
-from tests.support.flaky_samples import LIMITS, samples, service_of_samples
+from tests.support.flaky_samples import LIMITS, samples, service_in, service_of_samples
+from tests.support.projects import junit_class, main_class, plain_project
 
 pytestmark = pytest.mark.jvm
 
@@ -91,3 +92,44 @@ def test_an_ordinary_failure_has_no_such_explanation_and_a_sure_deadlock_needs_n
     found = explain(service, stuck, seconds=240).reproduction
     assert (found.kind, found.under) == ("deadlock", "")
     assert '"worker-0" holds Dock #2 and wants Dock #1' in found.explanation
+
+
+@pytest.mark.slow
+def test_a_failure_that_shows_only_when_the_tests_own_wait_runs_out_is_found(tmp_path):
+    gate = """volatile boolean open;
+  void pass() { try { if (!open) { synchronized (this) { wait(); } } } catch (InterruptedException e) { } }
+  synchronized void open() { open = true; notifyAll(); }"""
+    test = """@Test public void opens() throws Exception {
+    Gate gate = new Gate();
+    Thread guest = new Thread(gate::pass);
+    guest.setDaemon(true);
+    guest.start();
+    Thread.sleep(20);
+    gate.open();
+    guest.join(5000);
+    assertFalse("left outside", guest.isAlive());
+  }"""
+    with service_in(plain_project(tmp_path, main_class("Gate", gate) | junit_class("GateTest", test))) as service:
+        searched = search(service, "shop.GateTest#opens", seconds=240)
+
+    assert (bool(searched.reproduction), searched.failure.message) == (True, "left outside")
+
+
+@pytest.mark.slow
+def test_atomic_updates_are_not_blamed_for_a_test_that_does_not_wait_for_them(tmp_path):
+    meter = """final java.util.concurrent.atomic.AtomicInteger ended = new java.util.concurrent.atomic.AtomicInteger();
+  void run(Runnable task) { new Thread(() -> { task.run(); ended.incrementAndGet(); }).start(); }"""
+    test = """@Test public void counts() throws Exception {
+    Meter meter = new Meter();
+    java.util.concurrent.CountDownLatch done = new java.util.concurrent.CountDownLatch(2);
+    meter.run(done::countDown);
+    meter.run(done::countDown);
+    done.await();
+    for (long start = System.nanoTime(); System.nanoTime() - start < 20_000_000; ) Thread.yield();
+    assertEquals(2, meter.ended.get());
+  }"""
+    with service_in(plain_project(tmp_path, main_class("Meter", meter) | junit_class("MeterTest", test))) as service:
+        found = search(service, "shop.MeterTest#counts", seconds=240).reproduction
+
+    assert found.at_fault != "code"
+    assert "AtomicInteger.get" in found.culprit

@@ -8,7 +8,7 @@ from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Tria
 from pracrepair.values.conditions import Kind, Under
 
 _SHUFFLES = 14
-_SEEDS = 400
+_SEEDS, _SEEDS_FOR_A_REPORT = 400, 20_000
 _LOCALES = ("de-DE", "tr-TR", "fr-FR", "ja-JP", "en-US")
 _SHOWN = 3
 _LISTS = {"reflection": "members", "folder": "files"}
@@ -54,7 +54,7 @@ def locales(trials: Trials, seen: Notes) -> Steps:
 def seeds(trials: Trials, seen: Notes) -> Steps:
     draws = seen.of(Kind.RANDOM)
     first = _SEEDS * trials.seed
-    for seed in range(first, first + _SEEDS) if draws else ():
+    for seed in range(first, first + (_SEEDS_FOR_A_REPORT if trials.reported else _SEEDS)) if draws else ():
         under = Under(seed=seed)
         others = (Under(seed=other) for other in range(seed + 1, seed + _SHUFFLES))
         if trials.turns(under, counted_as="random seed") and any(map(trials.keeps, others)):

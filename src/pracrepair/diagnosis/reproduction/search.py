@@ -12,7 +12,7 @@ from pracrepair.diagnosis.reproduction.earlier_tests import earlier_tests
 from pracrepair.diagnosis.reproduction.inputs import locales, seeds, unspecified_orders
 from pracrepair.diagnosis.reproduction.notes import Notes
 from pracrepair.diagnosis.reproduction.threads import delays
-from pracrepair.diagnosis.reproduction.times import zones_and_clocks
+from pracrepair.diagnosis.reproduction.times import stalls, zones_and_clocks
 from pracrepair.diagnosis.reproduction.trials import ALONE, HANG_SECONDS, Finding, Habit, OutOfTime, Steps, Trials
 from pracrepair.testing.observations import ORIGINAL, Route, Version
 from pracrepair.testing.service import TestService
@@ -24,6 +24,7 @@ _Strategy = Callable[[Trials, Notes], Steps]
 
 _STRATEGIES: dict[_Strategy, tuple[Kind, ...]] = {
     delays: (Kind.RACE, Kind.WAIT, Kind.DEADLOCK),
+    stalls: (Kind.WAIT,),
     earlier_tests: (Kind.ORDER,),
     unspecified_orders: (Kind.HASH,),
     zones_and_clocks: (Kind.ZONE, Kind.CLOCK),
@@ -54,7 +55,7 @@ def search(
     What is found in the last seconds may take some more to shrink and measure.
     """
     with _trials(service, test, failed_run or FailedRun(), version, seed, seconds) as trials:
-        searched, kind = _Search(trials, _STRATEGIES, first).run(is_patient=True)
+        searched, kind = _Search(trials, _STRATEGIES, first).run()
     if not trials.sighted:
         return searched
     left = max(trials.deadline - time.monotonic(), seconds / 3)
@@ -62,10 +63,16 @@ def search(
 
 
 def explain(service: TestService, failure: TestResult, *, seconds: float = 20) -> Searched:
-    """Names the deadlock, hang, race, unspecified order, zone, locale or time behind a failure that happens here."""
+    """Names the deadlock, hang, race, unspecified order, zone, locale or time behind a failure that happens here.
+
+    A test that proves to pass at times gets the whole search.
+    """
     with _trials(service, failure.id, FailedRun(failures=(failure,)), ORIGINAL, 0, seconds) as trials:
         trials.each = min(trials.each, HANG_SECONDS) if _is_hang(failure) else trials.each
-        return _Search(trials, (delays, unspecified_orders, zones_and_clocks, locales), None).run()[0]
+        trials.run_alone(1, 0)
+        if not trials.alone[0].passed:
+            return _Search(trials, (delays, unspecified_orders, zones_and_clocks, locales), None).run()[0]
+    return search(service, failure.id, trials.failed_run)
 
 
 @contextmanager
@@ -89,13 +96,13 @@ class _Search:
         self._best: tuple[Reproduction, TestResult] | None = None
         self._turn: Kind | None = None
 
-    def run(self, *, is_patient: bool = False) -> tuple[Searched, Kind | None]:
+    def run(self) -> tuple[Searched, Kind | None]:
         """Returns the outcome, and the kind that was tried last."""
         trials, complete = self._trials, False
         with suppress(OutOfTime):
             self._learn_habit()
-            if is_patient and trials.habit != Habit.FAILS:
-                trials.allow_for_a_slow_test()
+            if trials.habit != Habit.FAILS:
+                trials.allow_for_runs_of(trials.seconds[-1])
             next((finding for finding in self._findings() if self._is_sure(finding)), None)
             complete = True
         reproduction, failure = self._best or (None, next(iter(trials.failures_alone), None))
@@ -111,7 +118,8 @@ class _Search:
 
     def _learn_habit(self) -> None:
         trials = self._trials
-        trials.run_alone(1, 0)
+        if not trials.alone:
+            trials.run_alone(1, 0)
         is_hang = any(map(_is_hang, trials.failures_alone))
         if trials.habit == Habit.FAILS and not is_hang and not trials.reported and trials.route == Route.WARM_JVM:
             # Our class loader may be to blame, if it passes whenever it has a JVM to itself.

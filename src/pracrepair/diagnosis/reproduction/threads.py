@@ -11,12 +11,10 @@ from pracrepair.diagnosis.history.narrowing import narrowed
 from pracrepair.diagnosis.reproduction import hangs
 from pracrepair.diagnosis.reproduction.notes import Access, Conflict, Notes, Wait
 from pracrepair.diagnosis.reproduction.places import Places, Side, short
-from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
+from pracrepair.diagnosis.reproduction.trials import TIGHT_MILLIS, Finding, Habit, Steps, Trials
 from pracrepair.values.conditions import Delay, Kind, Threads, Under
 from pracrepair.values.records import TestResult
 
-_TIGHT_MILLIS = 500
-"""A time limit above this is generous: no delay is long enough to trip it."""
 _LONGEST_MILLIS = 3000
 _MARGIN_MILLIS = 150
 _LONG = 50, 4
@@ -27,6 +25,8 @@ _POINTS, _FIRST_POINTS = 48, 6
 _NOT_SAFE_FOR_THREADS = re.compile(
     r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
 )
+_ATOMIC_UPDATE = re.compile(r"\.(?:compareAnd\w+|getAnd\w+|\w+AndGet)$|Adder\.(?:add|increment|decrement)$")
+"""Two of these give the same in either order, or tell their callers, and so explain no failure."""
 
 
 def delays(trials: Trials, seen: Notes) -> Steps:
@@ -102,7 +102,7 @@ def _plans(trials: Trials, seen: Notes, credit: Counter[str]) -> Iterator[tuple[
         yield (_timed(tried[-1], *(_SHORT if _call_of(tried[-1]) in seen.hot else _LONG)),), None
         if len(points) > _POINTS and len(tried) > _FIRST_POINTS:  # Several at once find the right one sooner.
             yield _stirring(chance, points, seen, credit), None
-    if waits := [wait for wait in _short_waits(seen, of_test=False) if wait.millis <= _TIGHT_MILLIS]:
+    if waits := [wait for wait in _short_waits(seen, of_test=False) if wait.millis <= TIGHT_MILLIS]:
         longest = max(waits, key=lambda wait: wait.millis)
         for point in [point for point in points if point.threads == "test"][:4]:
             yield (_timed(point, _outlasting(longest.millis, seen), 1),), longest
@@ -138,12 +138,12 @@ def _sharing(group: Sequence[Delay], millis: int, total: int) -> tuple[Delay, ..
 def _short_waits(seen: Notes, *, of_test: bool) -> list[Wait]:
     """Returns the sleeps and the tight time limits of the test's thread, or of the others."""
     waits = (wait for wait in seen.waits if wait.of_test == of_test and wait.total)
-    return [wait for wait in waits if wait.is_sleep or wait.millis <= _TIGHT_MILLIS]
+    return [wait for wait in waits if wait.is_sleep or wait.millis <= TIGHT_MILLIS]
 
 
 def _outlasting(millis: int, seen: Notes) -> int:
     """Returns a delay that is longer than this, as far as it stays well within every generous time limit."""
-    generous = [wait.millis // 2 for wait in seen.waits if not wait.is_sleep and wait.millis > _TIGHT_MILLIS]
+    generous = [wait.millis // 2 for wait in seen.waits if not wait.is_sleep and wait.millis > TIGHT_MILLIS]
     return min([min(millis * 5 // 4, _LONGEST_MILLIS) + _MARGIN_MILLIS, *generous])
 
 
@@ -152,7 +152,7 @@ def _firm(trials: Trials, group: tuple[Delay, ...], seen: Notes, *, or_likely: b
 
     With `or_likely`, delays under which it fails twice in a row will do if there are no better.
     """
-    room, millis = _outlasting(_TIGHT_MILLIS, seen), group[0].millis
+    room, millis = _outlasting(TIGHT_MILLIS, seen), group[0].millis
     likely: list[Sequence[Delay]] = []
 
     def is_firm(delays: Sequence[Delay]) -> bool:
@@ -224,6 +224,7 @@ def _race_at(delay: Delay, notes: Notes) -> Conflict | None:
         return point in (conflict.first.point, conflict.second.point)
 
     near = [conflict for conflict in notes.conflicts if conflict.overtook or is_at(conflict) or is_hand_over]
+    near = [c for c in near if not all(_ATOMIC_UPDATE.search(access.subject) for access in (c.first, c.second))]
     return max(near, key=lambda c: (c.overtook and is_at(c), is_at(c), c.overtook, _telling(c)), default=None)
 
 
@@ -256,7 +257,8 @@ def _doing(access: Access) -> str:
 
 
 def _subject(access: Access) -> str:
-    return short(access.subject, 1 if access.act == "lock" else 2)
+    unmocked = re.sub(r"\$(?:\$|MockitoMock)[^.]*", "", access.subject)
+    return short(unmocked, 1 if access.act == "lock" else 2)
 
 
 def _culprit(places: Places, race: Conflict) -> str:

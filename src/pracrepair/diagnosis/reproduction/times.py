@@ -1,5 +1,6 @@
-"""The search that varies the time zone and the clock."""
+"""The searches that vary the time zone, the clock, and how long a test takes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from itertools import product
@@ -8,7 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from pracrepair.diagnosis.reproduction.inputs import of_default
 from pracrepair.diagnosis.reproduction.notes import Input, Notes
 from pracrepair.diagnosis.reproduction.trials import Finding, Habit, Steps, Trials
-from pracrepair.values.conditions import Kind, Pause, Under
+from pracrepair.source.test_ids import TestId
+from pracrepair.values.conditions import Delay, Kind, Pause, Under
 
 _ZONES = ("Asia/Tokyo", "America/Los_Angeles", "Asia/Kolkata", "Pacific/Kiritimati", "Pacific/Pago_Pago", "UTC")
 _WITH_SUMMER_TIME = "America/New_York"
@@ -18,6 +20,7 @@ _PAUSES = 50, 300
 _REPORTED_PAUSE = 1500
 """A pause so long that only a reported failure gives reason to try it."""
 _PAUSED_READINGS = 8
+_TIME_LIMIT = re.compile(r"@Timeout|\btime[oO]ut\s*=|assertTimeout|\bTimeout(?:\.\w+)?\(")
 _WEDNESDAY, _SATURDAY, _SUNDAY = 2, 5, 6
 
 
@@ -46,6 +49,23 @@ def zones_and_clocks(trials: Trials, seen: Notes) -> Steps:
         yield from _pauses(trials, seen.of(Kind.CLOCK), crossing=bool(readings))
 
 
+def stalls(trials: Trials, _seen: Notes) -> Steps:
+    """Holds up a test that its framework gives a time limit, as it starts and inside an `assertTimeout`."""
+    sources, (owner, name) = trials.service.project.sources, TestId.parse(trials.test)
+    files = (sources[declared.path] for declared in sources.types(owner) if trials.habit != Habit.FAILS)
+    methods = (m for file in files if _TIME_LIMIT.search(file.text) for m in file.outline.methods if m.name == name)
+    for method, part in product(methods, ("method", "lambda")):
+        under = Under(delays=(Delay(f"{owner}.{name}:enter:{part}", _PAUSES[-1]),))
+        if trials.turns(under, counted_as="stall") and (failure := trials.run(under).failure):
+            place = f"{method.path}:{method.first_line}"
+            lines = [f"The test at {place} runs out of time if a busy machine holds it up for {_PAUSES[-1]} ms."]
+            if re.search("(?i)time", failure.exception + failure.message):
+                yield Finding(
+                    Kind.WAIT, under, f"the time limit of the test at {place.rpartition('/')[2]}", lines, "test"
+                )
+        yield None
+
+
 def _of_moment(trials: Trials, under: Under, words: str, readings: Sequence[Input]) -> Finding:
     distinct = list({reading.place: reading for reading in readings}.values())
     frames = [trials.places.own_frame(reading.stack) for reading in distinct]
@@ -58,8 +78,10 @@ def _of_moment(trials: Trials, under: Under, words: str, readings: Sequence[Inpu
 
 def _pauses(trials: Trials, readings: Sequence[Input], *, crossing: bool) -> Steps:
     """Lets time pass between two readings: a moment, or the turn of a second, a minute, a day or a year."""
-    places = [reading.place for reading in readings]
-    numbers = [n for n, place in enumerate(places, 1) if n > 1 and places[:n].count(place) <= 2][:_PAUSED_READINGS]
+    stacks = [reading.stack for reading in readings]
+    numbers = [n for n, stack in enumerate(stacks, 1) if n > 1 and stacks[:n].count(stack) <= 2]
+    in_the_test = f".{TestId.parse(trials.test).method}("  # Its set-up may read the clock many times.
+    numbers = sorted(numbers, key=lambda n: not any(in_the_test in frame for frame in stacks[n - 1]))[:_PAUSED_READINGS]
     day = _next(1, 14, _WEDNESDAY)
     turns = {
         "a new second begins": f"{day}T11:34:20.500",

@@ -29,16 +29,19 @@ log = logging.getLogger(__name__)
 ALONE = Under()
 HANG_SECONDS = 3
 """The least time after which a test counts as hanging."""
+TIGHT_MILLIS = 500
+"""A time limit above this is generous: no delay is long enough to trip it."""
 
 _BY_CHANCE = 0.02
 """How likely a run of like outcomes may be, for a test that flips by itself, before we put it down to a condition."""
 _MOST_REPEATS = 12
-_TIGHT_SECONDS = 0.5
 _GRACE_SECONDS = 20
 """The time to shrink and explain what was found just before the time was up."""
 _MOST_STRETCH = 3
 _GRADLE_LOGIC = GitIgnoreSpec.from_lines(["*.gradle", "*.gradle.kts", "gradle.properties", "buildSrc/", "build-logic/"])
-_FRAMEWORKS_LIMIT = re.compile(r"timed out after|exceeded timeout|within the time-out")
+_OWN_LIMIT_SECONDS = 12
+"""The time for a test to run into a limit of its own, such as that of a `join`, and fail by itself."""
+_FRAMEWORKS_LIMIT = re.compile(r"(?:timed out after|exceeded timeout of|within the time-out) (\d+)( s| min)?")
 
 
 class OutOfTime(Exception):
@@ -109,8 +112,8 @@ class Trials:
         self.route = Route.NEW_JVM if self.service.route == Route.NEW_JVM else Route.WARM_JVM
         self.reported = next((failure for failure in self.failed_run.failures if failure.id == self.test), None)
         self.example = self.reported
-        self._grace: float = _GRACE_SECONDS
-        self._last_moment = self.deadline + self._grace
+        self._last_moment = self.deadline + _GRACE_SECONDS
+        self._stretch, self._patience = 1.0, 0
 
     @property
     def module(self) -> Module:
@@ -137,12 +140,12 @@ class Trials:
             return any(b"user.language" in (project.root / path).read_bytes() for path in scripts)
         return not given.isdisjoint(settings)
 
-    def allow_for_a_slow_test(self) -> None:
+    def allow_for_runs_of(self, seconds: float) -> None:
         """Gives a test of several seconds, such as one that starts an application, as many times the time."""
-        if (more := min(self.seconds[-1], _MOST_STRETCH) - 1) > 0:
-            self.deadline += more * max(self.deadline - time.monotonic(), 0)
-            self._grace *= 1 + more
-            self._last_moment = self.deadline + self._grace
+        if (stretch := min(seconds, _MOST_STRETCH)) > self._stretch:
+            self.deadline += (stretch / self._stretch - 1) * max(self.deadline - time.monotonic(), 0)
+            self._stretch = stretch
+            self._last_moment = self.deadline + stretch * _GRACE_SECONDS
 
     def watching(self, *topics: Topic, state: Sequence[str] = ()) -> Watch:
         return Watch(self.folder / "notes.json", topics, state)
@@ -163,6 +166,10 @@ class Trials:
         failure = next((result for result in own if result.broken and self._is_sought(result, under, notes)), None)
         passed = any(result.status == "passed" for result in own) and not any(result.broken for result in own)
         log.debug("Under %s: %s", under, " ".join(dict.fromkeys(result.status for result in own)) or "it did not run")
+        if under.delays and not (failure or self._patience) and any(result.status == "timeout" for result in own):
+            self._patience = _OWN_LIMIT_SECONDS
+            self.allow_for_runs_of(_OWN_LIMIT_SECONDS)
+            return self.run(under, watch, route, total)
         if failure and not TestId.parse(self.test).method and TestId.parse(failure.id).method:
             self.sighted = self.sighted or failure
             return Trial(None, False, notes)
@@ -192,7 +199,7 @@ class Trials:
                 if done and self.habit != Habit.FLIPS:  # It may flip by itself after all.
                     self.run_alone(3, 2)
                 return False
-        self.deadline = max(self.deadline, min(self._last_moment, time.monotonic() + self._grace))
+        self.deadline = max(self.deadline, min(self._last_moment, time.monotonic() + self._stretch * _GRACE_SECONDS))
         return True
 
     def keeps(self, under: Under) -> bool:
@@ -221,7 +228,9 @@ class Trials:
             return self.each
         usual = max(self.seconds) if route == Route.NEW_JVM or watch.topics else self.seconds[-1]
         held = sum((delay.millis or 0.1) * delay.times for delay in under.delays) / 1000
-        return min(self.each, HANG_SECONDS + 3 * usual) * (3 if "threads" in watch.topics else 1) + held
+        return (
+            min(self.each, HANG_SECONDS + self._patience + 3 * usual) * (3 if "threads" in watch.topics else 1) + held
+        )
 
     def _repeats(self, alike: int) -> int:
         if self.habit != Habit.FLIPS:
@@ -244,6 +253,6 @@ class Trials:
         if failure.status == "timeout":  # The limit is ours, and may only have been too short.
             is_stuck = all(thread.state in ("WAITING", "BLOCKED") for thread in notes.threads)
             return bool(self.reported) or (bool(notes.threads) and is_stuck)
-        held = sum(delay.millis for delay in notes.held) / 1000
-        is_tripped = failure.seconds > _TIGHT_SECONDS and 3 * held > failure.seconds
-        return not (is_tripped and _FRAMEWORKS_LIMIT.search(failure.message))
+        limit = _FRAMEWORKS_LIMIT.search(failure.message)
+        is_generous = limit and (limit[2] or int(limit[1]) > TIGHT_MILLIS)
+        return not (is_generous and 3 * sum(delay.millis for delay in notes.held) / 1000 > failure.seconds)

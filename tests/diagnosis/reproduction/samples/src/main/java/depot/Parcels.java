@@ -52,7 +52,7 @@ public class Parcels {
   }
 
   public static long stamp() {
-    return System.currentTimeMillis(); // blamed by isStampedAtOnce
+    return System.currentTimeMillis(); // blamed by isStampedAtOnce, isStampedTwiceAfterManyOthers
   }
 
   public static int shelf() {

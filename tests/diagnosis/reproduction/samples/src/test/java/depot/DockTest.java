@@ -60,6 +60,9 @@ class DockTest {
     dock.ship().get(300, TimeUnit.MILLISECONDS); // blamed by shipsInTime
   }
 
+  // wait: the time limit of the test
+  @Test @Timeout(value = 250, unit = TimeUnit.MILLISECONDS) void isFreeInNoTime() { assertEquals(1, dock.free()); } // blamed by isFreeInNoTime
+
   // steady
   @Test void ships() throws Exception {
     dock.ship().get(2, TimeUnit.SECONDS);

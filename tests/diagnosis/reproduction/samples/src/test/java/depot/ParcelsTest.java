@@ -46,6 +46,13 @@ class ParcelsTest {
   }
 
   // clock: the readings of the clock
+  @Test void isStampedTwiceAfterManyOthers() {
+    for (int other = 0; other < 20; other++) Parcels.stamp();
+    long first = Parcels.stamp();
+    assertTrue(Parcels.stamp() - first < 40);
+  }
+
+  // clock: the readings of the clock
   @Test void isPackedAndSentOnOneDay() {
     LocalDate packed = LocalDate.now(ZoneId.systemDefault());
     assertEquals(packed, LocalDate.now()); // blamed by isPackedAndSentOnOneDay
