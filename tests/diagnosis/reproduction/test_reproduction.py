@@ -116,7 +116,11 @@ def test_a_failure_that_shows_only_when_the_tests_own_wait_runs_out_is_found(tmp
 
 
 @pytest.mark.slow
-def test_atomic_updates_are_not_blamed_for_a_test_that_does_not_wait_for_them(tmp_path):
+@pytest.mark.parametrize(
+    ("count", "told"),
+    [("meter.ended.get()", '"main" calls AtomicInteger.get'), ("String.valueOf(meter.ended)", "await() at src/test")],
+)
+def test_other_threads_are_not_blamed_for_a_test_that_does_not_wait_for_them(tmp_path, count, told):
     meter = """final java.util.concurrent.atomic.AtomicInteger ended = new java.util.concurrent.atomic.AtomicInteger();
   void run(Runnable task) { new Thread(() -> { task.run(); ended.incrementAndGet(); }).start(); }"""
     test = """@Test public void counts() throws Exception {
@@ -124,12 +128,12 @@ def test_atomic_updates_are_not_blamed_for_a_test_that_does_not_wait_for_them(tm
     java.util.concurrent.CountDownLatch done = new java.util.concurrent.CountDownLatch(2);
     meter.run(done::countDown);
     meter.run(done::countDown);
-    done.await();
+    done.await(9, java.util.concurrent.TimeUnit.SECONDS);
     for (long start = System.nanoTime(); System.nanoTime() - start < 20_000_000; ) Thread.yield();
-    assertEquals(2, meter.ended.get());
-  }"""
+    assertEquals("2", "" + COUNT);
+  }""".replace("COUNT", count)
     with service_in(plain_project(tmp_path, main_class("Meter", meter) | junit_class("MeterTest", test))) as service:
         found = search(service, "shop.MeterTest#counts", seconds=240).reproduction
 
     assert found.at_fault != "code"
-    assert "AtomicInteger.get" in found.culprit
+    assert told in found.explanation

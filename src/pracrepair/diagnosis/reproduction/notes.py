@@ -60,6 +60,7 @@ class Conflict(Record):
 class Wait(Record):
     """A sleep, or a wait with a time limit."""
 
+    point: str
     frame: str
     method: str
     of_test: bool

@@ -22,11 +22,10 @@ _LONG = 50, 4
 _SHORT = 1, 300
 """The same for a point in a loop, where the held thread must come back while the others are still at work."""
 _POINTS, _FIRST_POINTS = 48, 6
+_EARLY_LOOKS = 3
 _NOT_SAFE_FOR_THREADS = re.compile(
     r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
 )
-_ATOMIC_UPDATE = re.compile(r"\.(?:compareAnd\w+|getAnd\w+|\w+AndGet)$|Adder\.(?:add|increment|decrement)$")
-"""Two of these give the same in either order, or tell their callers, and so explain no failure."""
 
 
 def delays(trials: Trials, seen: Notes) -> Steps:
@@ -75,7 +74,7 @@ def _points(seen: Notes, failure: TestResult | None) -> list[Delay]:
     return sorted(scores, key=lambda delay: -scores[delay])
 
 
-def _as(call: Access, act: str) -> str:
+def _as(call: Access | Wait, act: str) -> str:
     return call.point.replace(":call:", f":{act}:")
 
 
@@ -210,9 +209,29 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
     if not race:
         at = places.brief(notes.held[0].frame) if notes.held else under.delays[0].point
         return Finding(Kind.RACE, under, f"the timing of the thread at {at}", [*held, *stuck])
+    if not (race.first.of_test or race.second.of_test) and (early := _looks_too_early(trials, under, notes)):
+        if isinstance(early, Wait):
+            lines = [f"{early.method}() at {places.of(early.frame)} returns before the other threads are done.", *held]
+            return Finding(Kind.WAIT, under, f"the wait at {places.brief(early.frame)}", lines)
+        race, stuck = early, ["It passes if the test waits a moment before it looks."]
     return Finding(
         Kind.RACE, under, _culprit(places, race), [*_accesses(places, race), *held, *stuck], _side(places, race)
     )
+
+
+def _looks_too_early(trials: Trials, under: Under, notes: Notes) -> Wait | Conflict | None:
+    """Returns a wait of the test that ends too soon, or a read that comes too soon.
+
+    No pause of the test's own would mend a race between the other threads.
+    """
+    pairs = ((c, own) for c in notes.conflicts for own in (c.first, c.second) if own.of_test and not own.writes)
+    moments: dict[str, Wait | Conflict] = {_as(wait, "after"): wait for wait in notes.waits[::-1] if wait.of_test}
+    moments |= {own.point: conflict for conflict, own in pairs}
+    millis = min(sum(held.millis for held in notes.held), TIGHT_MILLIS) + _LONG[0]
+    for point in list(moments)[:_EARLY_LOOKS]:
+        if trials.keeps(under.but(delays=(*under.delays, Delay(point, millis, _LONG[1], "test")))):
+            return moments[point]
+    return None
 
 
 def _race_at(delay: Delay, notes: Notes) -> Conflict | None:
@@ -224,7 +243,6 @@ def _race_at(delay: Delay, notes: Notes) -> Conflict | None:
         return point in (conflict.first.point, conflict.second.point)
 
     near = [conflict for conflict in notes.conflicts if conflict.overtook or is_at(conflict) or is_hand_over]
-    near = [c for c in near if not all(_ATOMIC_UPDATE.search(access.subject) for access in (c.first, c.second))]
     return max(near, key=lambda c: (c.overtook and is_at(c), is_at(c), c.overtook, _telling(c)), default=None)
 
 

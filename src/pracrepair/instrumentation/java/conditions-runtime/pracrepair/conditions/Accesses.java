@@ -248,6 +248,7 @@ public final class Accesses {
         waits.computeIfAbsent(
             point.name + ofTest,
             first -> Run.entry("frame", point.frame, "method", point.subject, "of_test", ofTest));
+    entry.put("point", point.name);
     entry.merge("millis", millis, (a, b) -> Math.max((Long) a, (Long) b));
     entry.merge("total", millis, (a, b) -> (Long) a + (Long) b);
   }
