@@ -3,6 +3,7 @@
 import functools
 import re
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ _MARKS = {
     "jupiter-engine": "org/junit/jupiter/engine/JupiterTestEngine.class",
     "vintage": "org/junit/vintage/engine/VintageTestEngine.class",
     "spring": "org/springframework/test/context/cache/DefaultCacheAwareContextLoaderDelegate.class",
+    "mockito1": "org/mockito/cglib/proxy/Enhancer.class",
     "driver": "META-INF/services/java.sql.Driver",
 }
 # These keep nothing of one run that the next could see, and find test classes through the context class loader.
@@ -29,8 +31,12 @@ _STATELESS = re.compile(
     r"com/beust/(jcommander|testng)|groovy|groovyjarjar\w+|org/(codehaus|apache)/groovy|spock|io/leangen/geantyref|"
     r"org/spockframework(?!/(spring|guice|tapestry|unitils|junit4)))/"
 )
-# Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
-_VINTAGE_AND_JUNIT_4 = re.compile(r"junit/|org/junit/(?!platform/|jupiter/)")
+_RELOADED_WITH = {
+    # Vintage looks test classes up through JUnit 4's own loader, so both must be loaded with them.
+    "vintage": r"junit/|org/junit/(?!platform/|jupiter/)",
+    # Mockito 1 remembers the classes of its mocks by name, and would take an earlier run's.
+    "mockito1": r"org/mockito/",
+}
 _MANIFEST = "META-INF/MANIFEST.MF"
 
 
@@ -51,8 +57,8 @@ class Frameworks:
 @functools.cache
 def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
     jars = {mark: jar for jar in reversed(class_path) for mark in _marks(jar)}
-    has_vintage = "vintage" in jars
-    bundles = {jar: _split(jar, has_vintage) for jar in set(jars.values()) if len(_lifetimes(jar, has_vintage)) > 1}
+    reloaded = tuple(pattern for mark, pattern in _RELOADED_WITH.items() if mark in jars)
+    bundles = {jar: _split(jar, reloaded) for jar in set(jars.values()) if len(_lifetimes(jar, reloaded)) > 1}
     class_path = tuple(part for jar in class_path for part in bundles.get(jar, [jar]))
     drivers = []
     if "commons" in jars and ("jupiter" in jars or "engine" in jars):
@@ -62,7 +68,7 @@ def find_frameworks(class_path: tuple[Path, ...]) -> Frameworks:
         drivers.append("Testng")
     if "junit3" in jars and "vintage" not in jars:
         drivers.append("Junit4" if "junit4" in jars else "Junit3")
-    lasting = [jar for jar in class_path if _lifetimes(jar, has_vintage) == {True}]
+    lasting = [jar for jar in class_path if _lifetimes(jar, reloaded) == {True}]
     if "testng" in jars:  # It does not start without these.
         lasting += [jar for jar in class_path if jar.name.startswith(("slf4j-api", "bsh-"))]
     return Frameworks(tuple(drivers), class_path, tuple(lasting), "spring" in jars, "driver" in jars)
@@ -97,19 +103,19 @@ def _marks(entry: Path) -> list[str]:
     return [mark for mark, name in _MARKS.items() if name in names]
 
 
-def _lasts(name: str, has_vintage: bool) -> bool:
+def _lasts(name: str, reloaded: Sequence[str]) -> bool:
     """Whether a warm JVM loads this entry of a jar only once."""
     name = re.sub(r"^META-INF/versions/\d+/", "", name)
-    return bool(_STATELESS.match(name)) and not (has_vintage and _VINTAGE_AND_JUNIT_4.match(name))
+    return bool(_STATELESS.match(name)) and not any(re.match(pattern, name) for pattern in reloaded)
 
 
-def _lifetimes(entry: Path, has_vintage: bool) -> set[bool]:
+def _lifetimes(entry: Path, reloaded: Sequence[str]) -> set[bool]:
     classes = (name for name in _names(entry) if name.endswith(".class"))
     names = (name for name in classes if not name.startswith(("META-INF/", "module-info")))
-    return {_lasts(name, has_vintage) for name in names}
+    return {_lasts(name, reloaded) for name in names}
 
 
-def _split(bundle: Path, has_vintage: bool) -> list[Path]:
+def _split(bundle: Path, reloaded: Sequence[str]) -> list[Path]:
     """A jar such as JUnit's console-standalone as two: the framework that our drivers link to, and the rest."""
     parts = {"lasting.jar": True, "reloaded.jar": False}
 
@@ -118,8 +124,8 @@ def _split(bundle: Path, has_vintage: bool) -> list[Path]:
             for part, lasting in parts.items():
                 with zipfile.ZipFile(folder / part, "w") as jar:
                     for name in dict.fromkeys(whole.namelist()):
-                        if name == _MANIFEST or _lasts(name, has_vintage) == lasting:
+                        if name == _MANIFEST or _lasts(name, reloaded) == lasting:
                             jar.writestr(name, whole.read(name))
 
-    folder = cached(home() / "tools" / f"split-{digest(bundle.read_bytes(), str(has_vintage))}", write)
+    folder = cached(home() / "tools" / f"split-{digest(bundle.read_bytes(), *reloaded)}", write)
     return [folder / part for part in parts]

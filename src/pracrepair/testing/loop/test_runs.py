@@ -17,7 +17,7 @@ from pracrepair.testing.failing import tests_named
 from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.loop.ledger import Ledger
 from pracrepair.testing.loop.reruns import Reruns
-from pracrepair.testing.observations import Conditions
+from pracrepair.testing.observations import Conditions, Route
 from pracrepair.testing.service import TestService
 from pracrepair.values.conditions import Under
 from pracrepair.values.records import Record, TestReport
@@ -112,7 +112,9 @@ class TestRuns:
         options = self._project.options
         under = under.but(after=tuple(test for name in under.after for test in self._ids(name)))
         conditions = Conditions(Limits(options.timeout, options.test_timeout), under=under)
-        report = self._service.run([test for name in names for test in self._ids(name)], conditions=conditions).report
+        tests = [test for name in names for test in self._ids(name)]
+        # No build can give a second opinion here, so the JVM must be as new as the build's.
+        report = self._service.run(tests, conditions=conditions, route=Route.NEW_JVM).report
         if not report.results:
             raise UsageError(f"No test ran for {', '.join(names)}. Name a test method, or a class that has some.")
         return TestRun(
