@@ -7,7 +7,7 @@ from pracrepair.testing.observations import Conditions, Version
 from pracrepair.values.conditions import Under
 from pracrepair.values.records import FailedRun, TestResult
 from tests.support.flaky_samples import LIMITS, samples, service_in, service_of_samples
-from tests.support.projects import junit_class, main_class, plain_project
+from tests.support.projects import junit_class, main_class, plain_project, price
 
 pytestmark = pytest.mark.jvm
 
@@ -137,3 +137,17 @@ def test_other_threads_are_not_blamed_for_a_test_that_does_not_wait_for_them(tmp
 
     assert found.at_fault != "code"
     assert told in found.explanation
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_reported", [False, True])
+def test_a_test_that_can_run_only_once_in_a_jvm_is_searched_in_new_ones(tmp_path, is_reported):
+    test = """@Test public void prints() {
+    java.net.URL.setURLStreamHandlerFactory(protocol -> null);
+    assertEquals("1.5", String.format("%.1f", 1.5));
+  }"""
+    failure = TestResult(id="shop.TextTest#prints", status="failed", message="expected:<1[.]5> but was:<1[,]5>")
+    with service_in(plain_project(tmp_path, price(1) | junit_class("TextTest", test))) as service:
+        searched = search(service, failure.id, FailedRun(failures=(failure,) * is_reported), seconds=240)
+
+    assert searched.reproduction.under == "locale=de-DE"

@@ -120,16 +120,24 @@ class _Search:
         trials = self._trials
         if not trials.alone:
             trials.run_alone(1, 0)
-        is_hang = any(map(_is_hang, trials.failures_alone))
-        if trials.habit == Habit.FAILS and not is_hang and not trials.reported and trials.route == Route.WARM_JVM:
-            # Our class loader may be to blame, if it passes whenever it has a JVM to itself.
-            trials.run_alone(2, 2)
-            if trials.habit == Habit.FAILS and all(trials.run(ALONE, route=Route.NEW_JVM).passed for _ in range(2)):
-                trials.route, trials.alone = Route.NEW_JVM, []
-        if not is_hang:
+        if not any(map(_is_hang, trials.failures_alone)):
             trials.run_alone(3, 1)
+            if self._fails_only_when_warm():
+                trials.route, trials.alone = Route.NEW_JVM, []
+                trials.run_alone(3, 1)
         if trials.failures_alone:
             trials.run_alone(6, 1.5)
+
+    def _fails_only_when_warm(self) -> bool:
+        """Whether our class loader, or what an earlier run has left in the JVM, is to blame."""
+        trials = self._trials
+        if trials.route != Route.WARM_JVM or any(trial.passed for trial in trials.alone[1:] or trials.alone):
+            return False
+        if trials.reported and trials.alone[-1].failure:
+            return False
+        trials.run_alone(2, 2)
+        fails_on = not any(trial.passed for trial in trials.alone[1:])
+        return fails_on and all(trials.run(ALONE, route=Route.NEW_JVM).passed for _ in range(2))
 
     def _findings(self) -> Iterator[Finding]:
         trials = self._trials
