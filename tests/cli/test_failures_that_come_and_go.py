@@ -132,6 +132,7 @@ def test_a_polluting_test_is_mended_after_a_stop_and_the_fix_is_proved(tmp_path)
     assert ran.code == 0, ran.stderr
     assert "Searching for conditions" not in ran.stderr
     assert "after=shop.DutyFreeTest#isFree" in model.prompts[0]
+    assert "public void isFree() { Tax.rate = 0;" in model.prompts[0]
     assert "masks the failure" in model.prompts[1]
     assert ran.json["causes"][0]["reproduction"]["kind"] == "order"
     assert "reset()" in ran.json["tests_diff"]

@@ -88,7 +88,8 @@ class Briefing:
         else:
             listed = suspects if self.located else suspects[:_SUSPECTS_LISTED]
             self.code = [code for suspect in listed if (code := self._suspect_code(suspect))]
-        users = (*self.tests, *self.code[:_USERS_OF_FIELDS])
+        self.at_the_cause = self._code_at(state.reproduction.places) if state.reproduction else []
+        users = (*self.tests, *self.at_the_cause, *self.code[:_USERS_OF_FIELDS])
         self.fields = fields_used(self._sources, ((one.declaration, one.code) for one in users))
         shown = {one.declaration for one in (*self.code, *self.partners)}
         names = {f"{s.owner.rpartition('.')[2]}#{s.name}": s for s in reversed(suspects[:_SUSPECTS_NAMED])}
@@ -103,7 +104,7 @@ class Briefing:
     @property
     def shown_whole(self) -> set[Declaration]:
         """What a later part of the prompt need not repeat."""
-        shown = (*self.tests, *self.code, *self.partners)
+        shown = (*self.tests, *self.code, *self.partners, *self.at_the_cause)
         return {code.declaration for code in shown if " not shown]" not in code.code}
 
     def excerpt(self, found: Declaration, marked: tuple[int, ...] = (), most: int = 400) -> Excerpt:
@@ -153,6 +154,16 @@ class Briefing:
             marks = {method: () for method in declared if method.name == name and method.owner == owner} | marks
         visible = [(method, lines) for method, lines in marks.items() if method.path in self._visible.files]
         return [self.excerpt(method, lines, _LINES_OF_A_TEST) for method, lines in visible[:3]]
+
+    def _code_at(self, places: Sequence[tuple[str, int]]) -> list[Excerpt]:
+        """Returns the methods around some lines, unless they are shown already."""
+        shown = {code.declaration for code in (*self.tests, *self.code, *self.partners)}
+        marks: dict[Declaration, tuple[int, ...]] = {}
+        for path, line in places:
+            method = self._visible[path].outline.method_at(line) if path in self._visible.files else None
+            if method and method not in shown:
+                marks[method] = (*marks.get(method, ()), line)
+        return [self.excerpt(method, lines, _LINES_OF_A_SUSPECT) for method, lines in marks.items()][:_MOST_PARTNERS]
 
     def _most_different_test(self, failures: Sequence[TestResult]) -> list[Excerpt]:
         """Returns the other failing test with the most new names, since it may meet the fault in another place."""

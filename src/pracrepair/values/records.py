@@ -110,6 +110,8 @@ class Reproduction(Record):
     explanation: str = ""
     at_fault: Literal["test", "code"] | None = None
     """Whether the fix belongs in the tests or in the production code, where the evidence tells."""
+    places: tuple[tuple[str, int], ...] = ()
+    """The paths and lines that the explanation names."""
 
 
 class Verdict(Record):

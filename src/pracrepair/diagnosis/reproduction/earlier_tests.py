@@ -163,7 +163,9 @@ def _finding(trials: Trials, earlier: tuple[str, ...], state: _State) -> Finding
     lines = [f"It {'passes' if is_needed else 'fails'} after {who}, and {'fails' if is_needed else 'passes'} alone."]
     for change in [c for c in changes if state.rank(c)[:2] == state.rank(changes[0])[:2]][:2]:
         read = state.reads[change.name]
-        was = f", where it was {change.before}" if change.before and change.before != change.after else ""
+        # A collection that was null had only not been made yet.
+        says_nothing = change.before in ("", change.after) or (change.before == "null" and " " in change.after)
+        was = "" if says_nothing else f", where it was {change.before}"
         lines.append(f"{short(change.test)} {_leaves(change)}{was}. It does so {places.along(change.stack)}.")
         lines.append(f"This test reads that {places.along(read.stack)}.")
     if not changes:

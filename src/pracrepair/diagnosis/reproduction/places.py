@@ -1,5 +1,6 @@
 """The words for places in the code, as explanations give them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -12,11 +13,19 @@ Side = Literal["test", "code"]
 class Places:
     def __init__(self, sources: Sources) -> None:
         self._sources, self._files = sources, FrameFiles(sources)
+        self._named: dict[str, tuple[str, int]] = {}
 
     def of(self, frame: str) -> str:
         """Returns `path:line`, or for a library's frame the class and method."""
         read, path = self._read(frame)
-        return f"{path}:{read.line}" if path and read else frame.partition("(")[0]
+        if not (path and read and read.line):
+            return frame.partition("(")[0]
+        self._named[words := f"{path}:{read.line}"] = path, read.line
+        return words
+
+    def within(self, text: str) -> tuple[tuple[str, int], ...]:
+        """Returns the paths and lines that `of` has put into a text."""
+        return tuple(place for words, place in self._named.items() if re.search(rf"{re.escape(words)}\b", text))
 
     def brief(self, frame: str) -> str:
         return self.of(frame).rpartition("/")[2]

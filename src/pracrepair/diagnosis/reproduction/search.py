@@ -199,6 +199,7 @@ class _Search:
                 runs=len(runs),
                 explanation="\n".join(finding.lines),
                 at_fault=finding.at_fault,
+                places=trials.places.within(" ".join(finding.lines)),
             )
             self._best = reproduction, alike[0]
         return is_sure
