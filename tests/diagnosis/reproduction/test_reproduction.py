@@ -151,3 +151,18 @@ def test_a_test_that_can_run_only_once_in_a_jvm_is_searched_in_new_ones(tmp_path
         searched = search(service, failure.id, FailedRun(failures=(failure,) * is_reported), seconds=240)
 
     assert searched.reproduction.under == "locale=de-DE"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["1.9.5", "4.11.0"])
+def test_a_mocks_short_time_limit_is_named(tmp_path, version):
+    test = """@Test public void rings() {
+    Runnable bell = org.mockito.Mockito.mock(Runnable.class);
+    new Thread(() -> bell.run()).start();
+    org.mockito.Mockito.verify(bell, org.mockito.Mockito.timeout(400)).run();
+  }"""
+    plain_project(tmp_path, price(1) | junit_class("BellTest", test), f"org.mockito:mockito-core:{version}")
+    with (tmp_path / "pracrepair.toml").open("a") as settings:
+        settings.write("jvm_args = ['--add-opens=java.base/java.lang=ALL-UNNAMED']\n")
+    with service_in(tmp_path) as service:
+        assert "the time limit of 400 ms" in search(service, "shop.BellTest#rings", seconds=240).reproduction.culprit

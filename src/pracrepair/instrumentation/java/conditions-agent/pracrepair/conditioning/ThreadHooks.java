@@ -32,7 +32,7 @@ final class ThreadHooks implements Opcodes {
   private static final Pattern WAITS =
       Pattern.compile(
           "(java/lang/Thread|.*/TimeUnit|.*/Uninterruptibles|.*/ThreadUtils)\\.sleep\\w*\\(.*"
-              + "|.*\\.(wait|join|parkNanos|awaitNanos)\\(J.*|org/mockito/\\w+\\.(timeout|after)\\(J.*"
+              + "|.*\\.(wait|join|parkNanos|awaitNanos)\\(J.*|org/mockito/\\w+\\.(timeout|after)\\([IJ].*"
               + "|.*\\.(await\\w*|get|poll\\w*|offer\\w*|try\\w+|waitFor|atMost|orTimeout|invoke\\w+)"
               + "\\(.*JLjava/util/concurrent/TimeUnit;\\).*"
               + "|.*\\.(atMost|join|assertTimeout\\w*)\\(Ljava/time/Duration;.*");
@@ -146,11 +146,14 @@ final class ThreadHooks implements Opcodes {
       }
       slot += argument.getSize();
     }
+    boolean takesAnInt = call.desc.startsWith("(I)"); // As in Mockito 1.
     // TimeUnit.sleep has its unit on the stack, beneath the spilled amount.
     InsnList code =
         call.owner.endsWith("/TimeUnit")
             ? Code.of(new InsnNode(DUP), amount, new InsnNode(DUP2_X1), new InsnNode(POP2))
-            : Code.of(amount, unit);
+            : takesAnInt
+                ? Code.of(new VarInsnNode(ILOAD, method.maxLocals), new InsnNode(I2L), unit)
+                : Code.of(amount, unit);
     code.add(new LdcInsnNode(Point.number(name, "wait", call.name, owner.frame(method, call))));
     code.add(hook("Accesses.waits(J" + OBJECT + "I)V"));
     return code;
