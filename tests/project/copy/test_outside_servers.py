@@ -182,8 +182,8 @@ def test_the_commands_that_need_no_changed_code_still_work(tmp_path, server):
         for command in ("init", "add .", "-c user.name=a -c user.email=a@example.org commit -m Work"):
             subprocess.run(["git", *command.split()], cwd=project, check=True, capture_output=True)
     assert "1 failing" in pracrepair("test", project).text
-    for command in ("locate", "why"):
-        ran = pracrepair(command, project)
+    for command in (["locate"], ["why", "--verbose"]):
+        ran = pracrepair(*command, project)
         assert (ran.code, "isOld" in ran.text) == (0, True), ran.stderr
     assert "The history was not searched" in ran.text
 
