@@ -58,7 +58,7 @@ def test_the_actions_script_leaves_the_patch_the_report_and_a_summary(tmp_path):
         run(
             sys.executable,
             ROOT / "scripts/action.py",
-            env=os.environ | files | unset | inputs | {"RUNNER_TEMP": tmp_path, "PROJECT": project},
+            env=os.environ | files | unset | inputs | {"RUNNER_TEMP": tmp_path, "PROJECT": project, "COMMAND": "fix"},
         )
         return (tmp_path / "summary").read_text()
 
