@@ -39,6 +39,7 @@ def test_why_makes_a_failure_in_a_log_happen_and_its_command_repeats_it(tmp_path
     found = cause["reproduction"]
     assert (found["kind"], found["failed"]) == ("locale", found["runs"])
     assert cause["suspects"][0]["path"] == TEXT
+    assert found["at_fault"] is None  # The code may be meant to follow the locale.
     assert_repeats(project, cause)
 
 

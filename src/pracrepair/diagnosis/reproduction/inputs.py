@@ -71,7 +71,7 @@ def of_default(trials: Trials, kind: Kind, under: Under, seen: Notes) -> Finding
     lines = [f"{use.api} uses {DEFAULTS[kind]} {trials.places.along(use.stack)}." for use in uses]
     frame = trials.places.own_frame(uses[0].stack)
     culprit = f"{DEFAULTS[kind]}, used by {uses[0].api} at {trials.places.brief(frame)}"
-    return trials.finding(kind, under, culprit, lines, trials.places.side_of([frame]))
+    return trials.finding(kind, under, culprit, lines, trials.places.test_if_within([frame]))
 
 
 def _deciding(trials: Trials, under: Under, uses: Sequence[Input]) -> Sequence[Input]:

@@ -204,12 +204,13 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
         what = f"{'sleep' if outlasts.is_sleep else 'time limit'} of {outlasts.millis} ms"
         lines = [f"The {what} at {places.of(outlasts.frame)} counts on another thread being done by then.", *held]
         culprit = f"the {what} at {places.brief(outlasts.frame)}"
-        return Finding(Kind.WAIT, under, culprit, lines, places.side_of([outlasts.frame]))
+        return Finding(Kind.WAIT, under, culprit, lines, places.test_if_within([outlasts.frame]))
     stuck = hangs.waiting(places, notes.threads) if all(t.state != "RUNNABLE" for t in notes.threads) else []
     if not race:
         at = places.brief(notes.held[0].frame) if notes.held else under.delays[0].point
         return Finding(Kind.RACE, under, f"the timing of the thread at {at}", [*held, *stuck])
-    if not (race.first.of_test or race.second.of_test) and (early := _looks_too_early(trials, under, notes)):
+    is_with_the_test = race.overtook and (race.first.of_test or race.second.of_test)
+    if not is_with_the_test and (early := _looks_too_early(trials, under, notes)):
         if isinstance(early, Wait):
             lines = [f"{early.method}() at {places.of(early.frame)} returns before the other threads are done.", *held]
             return Finding(Kind.WAIT, under, f"the wait at {places.brief(early.frame)}", lines)
