@@ -8,9 +8,8 @@ from dataclasses import replace
 from itertools import count
 
 from pracrepair.diagnosis.history.narrowing import narrowed
-from pracrepair.diagnosis.reproduction import hangs
+from pracrepair.diagnosis.reproduction import hangs, race_text
 from pracrepair.diagnosis.reproduction.notes import Access, Conflict, Notes, Wait
-from pracrepair.diagnosis.reproduction.places import Places, Side, short
 from pracrepair.diagnosis.reproduction.trials import TIGHT_MILLIS, Finding, Habit, Steps, Trials
 from pracrepair.values.conditions import Delay, Kind, Threads, Under
 from pracrepair.values.records import TestResult
@@ -23,9 +22,6 @@ _SHORT = 1, 300
 """The same for a point in a loop, where the held thread must come back while the others are still at work."""
 _POINTS, _FIRST_POINTS = 48, 6
 _EARLY_LOOKS = 3
-_NOT_SAFE_FOR_THREADS = re.compile(
-    r"java\.(util\.(Array(List|Deque)|Linked\w+|(Hash|Tree)(Map|Set)|PriorityQueue)|text\.SimpleDateFormat)\.\w+"
-)
 
 
 def delays(trials: Trials, seen: Notes) -> Steps:
@@ -62,7 +58,7 @@ def _points(seen: Notes, failure: TestResult | None) -> list[Delay]:
             acts = {own.point: score}
             if own.act == "call":
                 acts[_as(own, "after")] = score - 1.5
-                if _NOT_SAFE_FOR_THREADS.fullmatch(own.subject) and own.writes and not conflict.guarded:
+                if race_text.NOT_SAFE_FOR_THREADS.fullmatch(own.subject) and own.writes and not conflict.guarded:
                     acts[_as(own, "inside")] = score + 1
             for point, worth in acts.items():
                 delay = Delay(point, 0, 0, _threads_of(own))
@@ -180,10 +176,15 @@ def _always_lost(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Steps:
     for delay in list(dict.fromkeys(hand_overs))[:4] if races else ():
         if trials.turns(Under(delays=(delay,)), counted_as="delay between threads"):
             race = max(races, key=_telling)
-            lines = [*_accesses(trials.places, race), "It passes when the threads do not run at the same time."]
+            lines = [
+                *race_text.accesses(trials.places, race),
+                "It passes when the threads do not run at the same time.",
+            ]
             under = Under(delays=(_timed(points[0], *_LONG),))
             sure = under if trials.keeps(under) else None
-            yield Finding(Kind.RACE, sure, _culprit(trials.places, race), lines, _side(trials.places, race))
+            yield Finding(
+                Kind.RACE, sure, race_text.culprit(trials.places, race), lines, race_text.side(trials.places, race)
+            )
         yield None
 
 
@@ -191,7 +192,7 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
     places = trials.places
     notes = trials.run(under, trials.watching("threads")).notes
     notes = notes if notes.held else trials.run(under).notes
-    stops = [f"{_position(one.point)} {places.of(one.frame)}" for one in notes.held]
+    stops = [f"{race_text.position(one.point)} {places.of(one.frame)}" for one in notes.held]
     who = f'"{notes.held[0].thread}" is' if len(stops) == 1 else "threads are"
     listed = ", and ".join([*stops[:3], *([f"at {len(stops) - 3} more"] if stops[3:] else [])])
     held = [f"It fails when {who} held up for {under.delays[0].millis or 0.1} ms {listed}."] if stops else []
@@ -209,14 +210,18 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
     if not race:
         at = places.brief(notes.held[0].frame) if notes.held else under.delays[0].point
         return Finding(Kind.RACE, under, f"the timing of the thread at {at}", [*held, *stuck])
-    is_with_the_test = race.overtook and (race.first.of_test or race.second.of_test)
+    is_with_the_test = any(own.of_test and (race.overtook or not own.writes) for own in (race.first, race.second))
     if not is_with_the_test and (early := _looks_too_early(trials, under, notes)):
         if isinstance(early, Wait):
             lines = [f"{early.method}() at {places.of(early.frame)} returns before the other threads are done.", *held]
             return Finding(Kind.WAIT, under, f"the wait at {places.brief(early.frame)}", lines)
         race, stuck = early, ["It passes if the test waits a moment before it looks."]
     return Finding(
-        Kind.RACE, under, _culprit(places, race), [*_accesses(places, race), *held, *stuck], _side(places, race)
+        Kind.RACE,
+        under,
+        race_text.culprit(places, race),
+        [*race_text.accesses(places, race), *held, *stuck],
+        race_text.side(places, race),
     )
 
 
@@ -255,40 +260,3 @@ def _telling(conflict: Conflict) -> tuple[bool, ...]:
         first.writes and second.writes,
         not (first.of_test or second.of_test),
     )
-
-
-def _position(point: str) -> str:
-    act, subject = point.split(":")[1], point.split(":")[2].partition(".")[0]
-    words = {"after": f"after {subject}() at", "inside": f"inside {subject}() at", "call": f"before {subject}() at"}
-    return words.get(act) or {"enter": "as it starts at", "lock": "before the lock at"}.get(act, f"before the {act} at")
-
-
-def _accesses(places: Places, race: Conflict) -> list[str]:
-    first, second = (f'"{a.thread}" {_doing(a)} at {places.of(a.frame)}' for a in (race.first, race.second))
-    is_plain = race.first.act in ("read", "write") or _NOT_SAFE_FOR_THREADS.fullmatch(race.first.subject)
-    unlocked = ", with no lock in common" if is_plain and not race.guarded else ""
-    return [f"{first}, and {second}{unlocked}."]
-
-
-def _doing(access: Access) -> str:
-    verb = {"read": "reads", "write": "writes", "call": "calls", "lock": "locks the"}[access.act]
-    return f"{verb} {_subject(access)}"
-
-
-def _subject(access: Access) -> str:
-    unmocked = re.sub(r"\$(?:\$|MockitoMock)[^.]*", "", access.subject)
-    return short(unmocked, 1 if access.act == "lock" else 2)
-
-
-def _culprit(places: Places, race: Conflict) -> str:
-    subjects = " and ".join(dict.fromkeys(_subject(access) for access in (race.first, race.second)))
-    at = " and ".join(dict.fromkeys(places.brief(access.frame) for access in (race.first, race.second)))
-    return f"{'the lock of the ' if race.first.act == 'lock' else ''}{subjects}, used by two threads at {at}"
-
-
-def _side(places: Places, race: Conflict) -> Side | None:
-    """A test that itself looks at what another thread has not finished is at fault, wherever that lies."""
-    side = places.side_of((race.first.frame, race.second.frame))
-    if not (race.first.of_test or race.second.of_test):
-        return side
-    return None if side == "code" else "test"
