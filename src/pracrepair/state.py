@@ -405,7 +405,7 @@ class State(RepairInput, RepairOutput):
         found = self.searched.get(test)
         if not found:
             return False
-        return found.failed_alone < found.runs_alone or bool(found.reproduction and found.reproduction.under)
+        return found.has_passed_alone or bool(found.reproduction and found.reproduction.under)
 
     def with_last_trial(self, **changed: object) -> list[Trial]:
         return [*self.trials[:-1], self.trials[-1].model_copy(update=changed)]

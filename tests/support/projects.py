@@ -92,6 +92,13 @@ def plain_project(folder: Path, files: dict[str, str | bytes], *libraries: str) 
     return write_files(folder, {"pracrepair.toml": module, **files})
 
 
+def mockito_project(folder: Path, files: dict[str, str | bytes], artifact: str) -> Path:
+    """A `plain_project` in which Mockito 1 can define its classes too."""
+    with (plain_project(folder, files, f"org.mockito:{artifact}") / "pracrepair.toml").open("a") as settings:
+        settings.write("jvm_args = ['--add-opens=java.base/java.lang=ALL-UNNAMED']\n")
+    return folder
+
+
 def main_class(name: str, body: str, module: str = "") -> dict[str, str]:
     """The file of the public class `shop.<name>`. `module` is a folder, with its slash."""
     return {f"{module}src/main/java/shop/{name}.java": f"package shop;\n\npublic class {name} {{\n  {body}\n}}\n"}

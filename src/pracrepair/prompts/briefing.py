@@ -163,7 +163,8 @@ class Briefing:
             method = self._visible[path].outline.method_at(line) if path in self._visible.files else None
             if method and method not in shown:
                 marks[method] = (*marks.get(method, ()), line)
-        return [self.excerpt(method, lines, _LINES_OF_A_SUSPECT) for method, lines in marks.items()][:_MOST_PARTNERS]
+        first = list(marks.items())[:_MOST_PARTNERS]
+        return [self.excerpt(method, lines, _LINES_OF_A_SUSPECT) for method, lines in first]
 
     def _most_different_test(self, failures: Sequence[TestResult]) -> list[Excerpt]:
         """Returns the other failing test with the most new names, since it may meet the fault in another place."""

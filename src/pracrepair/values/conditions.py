@@ -153,3 +153,7 @@ class Searched(Record):
     """How often the test ran under no conditions. It failed in `failed_alone` of these runs."""
     complete: bool = True
     """Whether all that was planned was tried before the time was up."""
+
+    @property
+    def has_passed_alone(self) -> bool:
+        return self.failed_alone < self.runs_alone

@@ -126,13 +126,13 @@ class Reproductions:
         """Looks for a deadlock, a race or an unspecified order behind a failure that needs no conditions."""
         if failure.id not in self.searched:
             found = explain(self._service, failure)
-            if found.reproduction or found.failed_alone < found.runs_alone:
+            if found.reproduction or found.has_passed_alone:
                 self.take_up({failure.id: found})
 
     def doubt_about(self, tests: Sequence[str]) -> str:
         """Says so if one of these failing tests has also passed, and nothing is known to decide that."""
         for test in tests if not self.of(tests) else ():
-            if (found := self.searched.get(test)) and found.failed_alone < found.runs_alone:
+            if (found := self.searched.get(test)) and found.has_passed_alone:
                 return f"It also passes at times, when it runs alone. {self.told_of([test])}"
         return ""
 

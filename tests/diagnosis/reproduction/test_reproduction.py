@@ -7,7 +7,7 @@ from pracrepair.testing.observations import Conditions, Version
 from pracrepair.values.conditions import Under
 from pracrepair.values.records import FailedRun, TestResult
 from tests.support.flaky_samples import LIMITS, samples, service_in, service_of_samples
-from tests.support.projects import junit_class, main_class, plain_project, price
+from tests.support.projects import junit_class, main_class, mockito_project, plain_project, price
 
 pytestmark = pytest.mark.jvm
 
@@ -161,8 +161,6 @@ def test_a_mocks_short_time_limit_is_named(tmp_path, version):
     new Thread(() -> bell.run()).start();
     org.mockito.Mockito.verify(bell, org.mockito.Mockito.timeout(400)).run();
   }"""
-    plain_project(tmp_path, price(1) | junit_class("BellTest", test), f"org.mockito:mockito-core:{version}")
-    with (tmp_path / "pracrepair.toml").open("a") as settings:
-        settings.write("jvm_args = ['--add-opens=java.base/java.lang=ALL-UNNAMED']\n")
+    mockito_project(tmp_path, price(1) | junit_class("BellTest", test), f"mockito-core:{version}")
     with service_in(tmp_path) as service:
         assert "the time limit of 400 ms" in search(service, "shop.BellTest#rings", seconds=240).reproduction.culprit

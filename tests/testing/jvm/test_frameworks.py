@@ -7,7 +7,7 @@ from pracrepair.testing.jvm.runner import Limits
 from pracrepair.testing.observations import Route
 from tests.support.flaky_samples import service_in
 from tests.support.judging import java_files, open_court, statuses
-from tests.support.projects import dependency, junit_class, maven_project, plain_project, price
+from tests.support.projects import dependency, junit_class, maven_project, mockito_project, price
 from tests.support.running import baseline_of, run_in_new_jvm, service_of
 from tests.support.tracing import observed
 
@@ -224,10 +224,7 @@ def test_testng_runs_prerequisites_and_a_skipped_target_is_not_mended(tmp_path, 
 @pytest.mark.parametrize("mockito", ["mockito-core:1.9.5", "mockito-all:1.10.19"])
 def test_mockito_1_mocks_a_class_in_run_after_run(tmp_path, mockito):
     files = price(1) | junit_class("MockTest", "@Test public void mocks() { org.mockito.Mockito.mock(Price.class); }")
-    plain_project(tmp_path, files, f"org.mockito:{mockito}")
-    with (tmp_path / "pracrepair.toml").open("a") as settings:
-        settings.write("jvm_args = ['--add-opens=java.base/java.lang=ALL-UNNAMED']\n")
-    with service_in(tmp_path) as service:
+    with service_in(mockito_project(tmp_path, files, mockito)) as service:
         reports = [service.run(["shop.MockTest"], route=Route.WARM_JVM).report for _ in range(3)]
     assert [report.passing for report in reports] == [{"shop.MockTest#mocks"}] * 3
 

@@ -176,14 +176,10 @@ def _always_lost(trials: Trials, seen: Notes, points: Sequence[Delay]) -> Steps:
     for delay in list(dict.fromkeys(hand_overs))[:4] if races else ():
         if trials.turns(Under(delays=(delay,)), counted_as="delay between threads"):
             race = max(races, key=_telling)
-            lines = [
-                *race_text.accesses(trials.places, race),
-                "It passes when the threads do not run at the same time.",
-            ]
             under = Under(delays=(_timed(points[0], *_LONG),))
             sure = under if trials.keeps(under) else None
-            yield Finding(
-                Kind.RACE, sure, race_text.culprit(trials.places, race), lines, race_text.side(trials.places, race)
+            yield race_text.finding(
+                trials.places, race, sure, ["It passes when the threads do not run at the same time."]
             )
         yield None
 
@@ -216,13 +212,7 @@ def _finding(trials: Trials, under: Under, seen: Notes, outlasts: Wait | None) -
             lines = [f"{early.method}() at {places.of(early.frame)} returns before the other threads are done.", *held]
             return Finding(Kind.WAIT, under, f"the wait at {places.brief(early.frame)}", lines)
         race, stuck = early, ["It passes if the test waits a moment before it looks."]
-    return Finding(
-        Kind.RACE,
-        under,
-        race_text.culprit(places, race),
-        [*race_text.accesses(places, race), *held, *stuck],
-        race_text.side(places, race),
-    )
+    return race_text.finding(places, race, under, [*held, *stuck])
 
 
 def _looks_too_early(trials: Trials, under: Under, notes: Notes) -> Wait | Conflict | None:

@@ -94,7 +94,7 @@ final class ClassHooks {
   }
 
   private static void statement(MethodNode method, MethodInsnNode call) {
-    if (call.owner.matches("java/sql/\\w*Statement") && call.name.startsWith("execute")) {
+    if (call.name.startsWith("execute") && call.owner.matches("java/sql/\\w*Statement")) {
       String hook = call.name.equals("executeQuery") ? "State.queries()V" : "State.updates()V";
       method.instructions.insertBefore(call, Code.hook(hook));
     }
